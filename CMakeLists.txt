@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(llperf VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LLPERF_WERROR "Treat compiler warnings as errors" OFF)
+option(LLPERF_TESTS "Define the test targets, where their tools are found" ON)
+set(LLPERF_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(Targets)
+
+add_subdirectory(lib)
+add_subdirectory(tools)

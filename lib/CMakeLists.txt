@@ -1,0 +1,1 @@
+llperf_add_subdirectories()

@@ -1,0 +1,26 @@
+#ifndef LLPERF_OBJECT_SEARCHOPTIONS_H
+#define LLPERF_OBJECT_SEARCHOPTIONS_H
+
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+/// Where to look for binaries. The tool fills in the defaults that come from
+/// its environment; an empty member is not searched.
+struct SearchOptions {
+  std::string SymFs;
+  /// perf's cache.
+  std::string BuildIdDir;
+  std::vector<std::string> DebugDirs;
+  std::string Vmlinux;
+  std::string Kallsyms;
+  /// A package of split DWARF to try before `BINARY.dwp`.
+  std::string Dwp;
+  /// Whether to ask the servers in DEBUGINFOD_URLS.
+  bool Debuginfod = false;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,88 @@
+// One binary, or other source of code, as a recording knew it.
+#ifndef LLPERF_PROFILE_MAPPEDOBJECT_H
+#define LLPERF_PROFILE_MAPPEDOBJECT_H
+
+#include "Support/Address.h"
+#include "Support/BuildId.h"
+#include "Support/Id.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+enum class ObjectKind : uint8_t {
+  File,
+  Vdso,
+  Kernel,
+  KernelModule,
+  /// The anonymous executable memory of one process.
+  Jit,
+  /// A mapping that no file stands behind, such as `[vsyscall]` or BPF code.
+  Special,
+  /// Addresses outside every mapping.
+  Unknown,
+};
+
+/// A name that the recording itself holds (a KSYMBOL record).
+struct RecordedSymbol {
+  std::string Name;
+  uint64_t Size = 0;
+};
+
+struct RefusedFile {
+  std::string Path;
+  /// Such as "its build id is 12ab…".
+  std::string Why;
+};
+
+/// How the search for an object's files went. Symbolize fills it in.
+struct ObjectSources {
+  /// The files used; empty where none was found or needed.
+  std::string Code, Symbols, Dwarf;
+  std::vector<RefusedFile> Refused;
+  /// What would mend missing names, and missing lines: a command if possible.
+  std::string NameRemedy, LineRemedy;
+};
+
+struct MappedObject {
+  ObjectKind Kind = ObjectKind::Unknown;
+  /// As recorded, less any " (deleted)".
+  std::string Path;
+  /// As reports show it: `libc.so.6`, `[kernel.kallsyms]`, `[JIT] tid 12`.
+  std::string Name;
+  BuildId Id;
+  bool Deleted = false;
+
+  /// With no id, all there is to tell whether the file changed. Zero: unknown.
+  uint32_t DeviceMajor = 0, DeviceMinor = 0;
+  uint64_t Inode = 0, InodeGeneration = 0;
+  /// When the recording was last written, in nanoseconds since 1970, or zero.
+  int64_t RecordedAt = 0;
+  /// The recording machine's `uname -r`, if known.
+  std::string KernelRelease;
+
+  /// The first process that mapped it; for Jit, its owner.
+  int32_t Pid = -1;
+  /// Jit: the jitdump file that the process mapped, if any.
+  std::string JitDumpPath;
+  /// Jit: whether the recording's clock is CLOCK_MONOTONIC, as jitdump's is.
+  bool MonotonicClock = false;
+
+  /// Kernel: a symbol (usually `_text`) and where it was. KernelModule: no
+  /// name, and where its text began.
+  std::string ReferenceSymbol;
+  RuntimeAddress ReferenceAddress;
+
+  /// Special: the one function that fills the mapping, if it has a name.
+  RecordedSymbol Symbol;
+
+  ObjectSources Sources;
+};
+
+using ObjectId = Id<MappedObject>;
+
+} // namespace llperf
+
+#endif

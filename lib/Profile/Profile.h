@@ -1,0 +1,188 @@
+// Counted samples, in tables that refer to each other by id. Ingest fills in
+// the counts, Symbolize the names, and every view reads only this.
+//
+// The order of stacks and of samples depends on how threads shared the work,
+// so views break ties by content, never by id.
+#ifndef LLPERF_PROFILE_PROFILE_H
+#define LLPERF_PROFILE_PROFILE_H
+
+#include "Profile/MappedObject.h"
+#include "Profile/RecordingInfo.h"
+#include "Support/Address.h"
+#include "Support/Id.h"
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+using StringId = Id<std::string>;
+
+/// A thread under one name. One that is renamed has an entry for each name.
+struct Thread {
+  int32_t Pid = -1, Tid = -1;
+  std::string Comm;
+  /// The last name of this thread and of its process, which perf shows beside
+  /// a thread's or process's number.
+  std::string LastComm, ProcessComm;
+};
+using ThreadId = Id<Thread>;
+
+/// A range of an object's code with one name.
+struct Symbol {
+  ObjectId Object;
+  /// Not demangled. For stripped code, such as `libfoo.so+0x1a20`.
+  std::string Name;
+  LinkAddress Start;
+  uint64_t Size = 0;
+};
+using SymbolId = Id<Symbol>;
+
+/// A source position, and the function (inlined or not) that holds it.
+struct Frame {
+  /// Mangled where a linkage name is known, else qualified by its scopes.
+  StringId Function;
+  StringId File;
+  uint32_t Line = 0, Column = 0;
+};
+
+/// Why a location has no name.
+enum class Unresolved : uint8_t {
+  No,
+  NoMapping,
+  /// The mapping has no file, and the recording no name for it.
+  NoFile,
+  FileNotFound,
+  /// Every file found has another build id, or none.
+  FileReplaced,
+  FileUnreadable,
+  /// Its Symbol, if it has one, is a function's range with a made-up name.
+  Stripped,
+  OutsideSegments,
+  BetweenSymbols,
+  KernelAddressesHidden,
+  NoJitSymbol,
+};
+
+/// The values are those of PERF_RECORD_MISC_CPUMODE_MASK.
+enum class CpuMode : uint8_t {
+  Unknown,
+  Kernel,
+  User,
+  Hypervisor,
+  GuestKernel,
+  GuestUser,
+};
+
+/// A distinct place in code. The table is sorted by object, then position.
+struct Location {
+  ObjectId Object;
+  CpuMode Mode = CpuMode::Unknown;
+  /// Such an address is looked up one byte earlier, inside the call.
+  bool IsReturnAddress = false;
+  Unresolved Reason = Unresolved::No;
+  /// The file offset in a File or Vdso object, else the runtime address.
+  uint64_t Position = 0;
+  /// In a Jit object with a jitdump, where addresses are reused: a moment at
+  /// which this code was there. Else zero.
+  uint64_t Time = 0;
+
+  /// What Position is in the object's file; Position itself if there is none.
+  LinkAddress Address;
+  SymbolId Function;
+  /// A run of Profile::Frames, innermost first; all but the last are inlined.
+  /// Empty where there is no debug information.
+  uint32_t FirstFrame = 0, FrameCount = 0;
+};
+using LocationId = Id<Location>;
+
+/// The innermost frame of a stack. A caller's id is lower than its callees'.
+struct StackNode {
+  Id<StackNode> Caller;
+  LocationId Where;
+};
+using StackId = Id<StackNode>;
+
+/// Whether a stack is whole and, if not, why. What cut it short lies in the
+/// object of its outermost frame, except for MissingCaller.
+enum class StackEnd : uint8_t {
+  Whole,
+  /// The copy of the stack ran out. Views put it under a `[truncated]` root.
+  StackCopyTooSmall,
+  /// The kernel's limit on a chain's length, or --max-stack.
+  DepthLimit,
+  /// A frame-pointer chain led outside every executable mapping.
+  JunkFramePointer,
+  /// The innermost user function had set up no frame, which hides its caller.
+  MissingCaller,
+  /// The outermost frame's binary was not found.
+  NoBinary,
+  /// It has no call-frame rules, or they led nowhere.
+  NoUnwindRules,
+  /// The user half of the chain was deferred and never came.
+  UserChainLost,
+  /// The hardware's branch stack was full.
+  BranchStackFull,
+};
+
+enum class Prediction : uint8_t { Unknown, Predicted, Mispredicted };
+
+/// All that tells counts apart. A member that the query did not ask for keeps
+/// its default.
+struct SampleKey {
+  EventId Event;
+  ThreadId Thread;
+  /// The sampled instruction or, for a branch, its target.
+  LocationId Where;
+  /// The whole stack. Its innermost node is at Where.
+  StackId Stack;
+  LocationId BranchFrom;
+  StringId Cgroup;
+  int32_t Cpu = -1;
+  StackEnd End = StackEnd::Whole;
+  Prediction Branch = Prediction::Unknown;
+  /// The start of the time slot.
+  uint64_t Time = 0;
+
+  bool operator==(const SampleKey &) const = default;
+};
+
+struct Weight {
+  uint64_t Samples = 0, Period = 0;
+
+  Weight &operator+=(const Weight &Other) {
+    Samples += Other.Samples;
+    Period += Other.Period;
+    return *this;
+  }
+};
+
+struct SampleCount {
+  SampleKey Key;
+  Weight Cost;
+};
+
+struct Profile {
+  std::vector<RecordingInfo> Inputs;
+  Table<Event> Events;
+  Table<Thread> Threads;
+  Table<MappedObject> Objects;
+  Table<Location> Locations;
+  Table<StackNode> Stacks;
+  std::vector<SampleCount> Samples;
+
+  Table<Symbol> Symbols;
+  std::vector<Frame> Frames;
+  /// Names of functions, source files and cgroups, each once.
+  Table<std::string> Strings;
+
+  std::span<const Frame> frames(const Location &Where) const {
+    return {Frames.data() + Where.FirstFrame, Where.FrameCount};
+  }
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,54 @@
+// What a view needs from its input. What it does not ask for costs nothing.
+#ifndef LLPERF_PROFILE_QUERY_H
+#define LLPERF_PROFILE_QUERY_H
+
+#include <cstdint>
+#include <vector>
+
+namespace llperf {
+
+/// How deeply locations are named. Each level includes those before it.
+enum class Detail : uint8_t {
+  /// No binary is opened.
+  Objects,
+  /// Link addresses and symbols. DWARF is not read.
+  Symbols,
+  /// One frame for each location: the innermost file and line, with no name.
+  Lines,
+  /// Whole inline chains.
+  Inlines,
+};
+
+/// Inclusive at both ends, in the recording's nanoseconds.
+struct TimeRange {
+  uint64_t First = 0, Last = UINT64_MAX;
+};
+
+/// Part of the time between a recording's first and last samples, from 0 to 1.
+struct TimeShare {
+  double From = 0, To = 1;
+};
+
+struct Query {
+  Detail Depth = Detail::Symbols;
+
+  // The dimensions of the counting key, beyond event, thread and location.
+  bool Stacks = false;
+  /// One count for each branch record, in place of one for each sample.
+  bool Branches = false;
+  bool ByCpu = false, ByCgroup = false;
+  /// The width of a time slot in nanoseconds, or zero for no slots.
+  uint64_t TimeQuantum = 0;
+
+  /// The most frames to keep of a stack, from the innermost.
+  uint32_t MaxStack = 1024;
+
+  // Samples outside these are not counted at all. Empty means no selection.
+  std::vector<uint32_t> Cpus;
+  std::vector<TimeRange> Times;
+  std::vector<TimeShare> TimeShares;
+};
+
+} // namespace llperf
+
+#endif

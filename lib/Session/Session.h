@@ -1,0 +1,41 @@
+#ifndef LLPERF_SESSION_SESSION_H
+#define LLPERF_SESSION_SESSION_H
+
+#include "Object/SearchOptions.h"
+#include "Profile/Profile.h"
+#include "Profile/Query.h"
+#include "Support/Error.h"
+#include "Support/Runtime.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+/// Inputs taken through the passes to one named profile. Sessions share
+/// nothing, so any number can live in a process.
+class Session {
+public:
+  /// Reads only the inputs' headers. A path of `-` is standard input.
+  static llvm::Expected<std::unique_ptr<Session>>
+  open(const std::vector<std::string> &Paths, const SearchOptions &Search,
+       const Runtime &Run);
+  ~Session();
+
+  /// Counts, merges and names the samples. Call it once.
+  llvm::Error load(const Query &Wanted);
+
+  /// Before load, only Inputs (without record counts) and Events are there,
+  /// which is enough to choose a query.
+  const Profile &profile() const;
+
+private:
+  struct State;
+  explicit Session(std::unique_ptr<State> Self);
+  std::unique_ptr<State> Self;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,30 @@
+#ifndef LLPERF_SUPPORT_DIAGNOSTICS_H
+#define LLPERF_SUPPORT_DIAGNOSTICS_H
+
+#include <functional>
+#include <mutex>
+#include <set>
+#include <string>
+#include <utility>
+
+namespace llperf {
+
+/// Hands each distinct warning to its owner, once. Safe on any thread, but
+/// parallel passes should warn after they join, so that the order is fixed.
+class Diagnostics {
+public:
+  using Handler = std::function<void(const std::string &)>;
+
+  explicit Diagnostics(Handler OnWarning) : OnWarning(std::move(OnWarning)) {}
+
+  void warn(const std::string &Message);
+
+private:
+  Handler OnWarning;
+  std::mutex Lock;
+  std::set<std::string> Seen;
+};
+
+} // namespace llperf
+
+#endif

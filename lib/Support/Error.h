@@ -1,0 +1,16 @@
+#ifndef LLPERF_SUPPORT_ERROR_H
+#define LLPERF_SUPPORT_ERROR_H
+
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
+
+namespace llperf {
+
+/// An error for the user. The message names the file, the cause and what to do.
+inline llvm::Error makeError(const llvm::Twine &Message) {
+  return llvm::createStringError(llvm::inconvertibleErrorCode(), Message);
+}
+
+} // namespace llperf
+
+#endif
