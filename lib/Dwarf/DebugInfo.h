@@ -1,0 +1,100 @@
+#ifndef LLPERF_DWARF_DEBUGINFO_H
+#define LLPERF_DWARF_DEBUGINFO_H
+
+#include "Dwarf/Frame.h"
+#include "Support/Address.h"
+#include "Support/BuildId.h"
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace llperf {
+class ElfImage;
+}
+
+namespace llperf::dwarf {
+
+/// How to reach the files that hold the rest of the debug information. The
+/// callbacks may be empty, and may run on any thread, one at a time.
+struct Companions {
+  using Image = std::shared_ptr<const ElfImage>;
+
+  /// The file shared through dwz, or null. Path is as recorded: if relative,
+  /// it starts from the real folder of the debug file. If Id is not empty, the
+  /// file must have that build id. It is empty for .debug_sup, whose checksum
+  /// DebugInfo compares itself.
+  std::function<Image(const std::string &Path, const BuildId &Id)>
+      OpenSupplement;
+  /// A .dwo or .dwp file, or null. DebugInfo compares the units' ids itself.
+  std::function<Image(const std::string &Path)> OpenSplit;
+  /// Packages to try, in order: --dwp, or the binary's path with ".dwp" added.
+  std::vector<std::string> PackagePaths;
+  /// Where to look for a .dwo that is not at its recorded path, such as the
+  /// binary's folder.
+  std::vector<std::string> SplitFolders;
+};
+
+enum class Depth : uint8_t {
+  /// At most one frame: the innermost file and line, with no function. Much
+  /// cheaper, since it reads little besides line tables.
+  Lines,
+  /// A frame for the function and for each call inlined into it.
+  Inlines,
+};
+
+struct Problem {
+  enum class Kind : uint8_t { MissingSupplement, MissingSplitFile, Damaged };
+
+  Kind What = Kind::Damaged;
+  /// The cause and any remedy, to follow "PATH: ".
+  std::string Message;
+
+  auto operator<=>(const Problem &) const = default;
+};
+
+/// The DWARF of one ELF file. Nothing is read until it is needed, and what has
+/// been read is kept, so repeated small lookups are cheap. Damage costs only
+/// the answers that depend on the damaged part.
+///
+/// One thread at a time may use an object; different objects share nothing.
+class DebugInfo {
+public:
+  /// Whether the file has DWARF at all, compressed or not.
+  static bool isPresentIn(const ElfImage &Image);
+
+  explicit DebugInfo(std::shared_ptr<const ElfImage> Image,
+                     Companions Others = {});
+  DebugInfo(const DebugInfo &) = delete;
+  DebugInfo &operator=(const DebugInfo &) = delete;
+  ~DebugInfo();
+
+  /// Addresses may come in any order, and repeat. Small batches start no
+  /// threads unless there is much to inflate.
+  FrameTable lookup(std::span<const LinkAddress> Addresses, Depth Wanted,
+                    unsigned Threads = 1);
+
+  /// The function, not counting inlined ones, whose code holds Address, or
+  /// null.
+  const Declaration *functionAt(LinkAddress Address);
+  /// The static variable that starts at Address (as its symbol gives it), or
+  /// null. The first call reads every unit.
+  const Declaration *variableAt(LinkAddress Address);
+
+  /// The name within its namespaces, classes and functions, for an entry with
+  /// no linkage name: "(anonymous namespace)::run::{lambda}::operator()".
+  std::string qualifiedName(const Declaration &Entry);
+
+  /// The problems met since the last call, each once, in a fixed order.
+  std::vector<Problem> takeProblems();
+
+private:
+  struct State;
+  std::unique_ptr<State> Self;
+};
+
+} // namespace llperf::dwarf
+
+#endif

@@ -1,0 +1,77 @@
+// What the debug information says about an address. Every pointer and view
+// here lives as long as the DebugInfo that gave it.
+#ifndef LLPERF_DWARF_FRAME_H
+#define LLPERF_DWARF_FRAME_H
+
+#include "Support/Address.h"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace llperf::dwarf {
+
+/// Two units that name one file may give two of these.
+struct SourceFile {
+  /// Joined to the compilation directory.
+  std::string_view Path;
+  /// Without the compilation directory, as for --relativenames.
+  std::string_view RelativePath;
+
+  std::string_view baseName() const { return Path.substr(Path.rfind('/') + 1); }
+};
+
+/// A function or variable as declared. Frames of one function mostly share
+/// one, so its address is a good key for a cache, but does not identify it.
+struct Declaration {
+  /// Mangled. Empty in C, and for many local C++ functions.
+  std::string_view LinkageName;
+  std::string_view Name;
+  /// Null when unknown.
+  const SourceFile *File = nullptr;
+  uint32_t Line = 0;
+  /// Where the entry is, for DebugInfo::qualifiedName.
+  uint32_t EntryOffset = 0;
+  const struct Unit *Owner = nullptr;
+
+  /// What llvm-symbolizer prints by default, before demangling.
+  std::string_view linkageOrName() const {
+    return LinkageName.empty() ? Name : LinkageName;
+  }
+};
+
+struct Frame {
+  static constexpr LinkAddress NoStart{~uint64_t(0)};
+
+  /// Null for code that has lines only, such as assembly, and at Depth::Lines.
+  const Declaration *Function = nullptr;
+  /// Null when unknown.
+  const SourceFile *File = nullptr;
+  /// Where this copy of the function starts; NoStart if it is in pieces.
+  LinkAddress Start = NoStart;
+  uint32_t Line = 0;
+  uint32_t Column = 0;
+  uint32_t Discriminator = 0;
+};
+
+/// The answers to one batch of addresses.
+class FrameTable {
+public:
+  /// The frames of the batch's Index'th address, innermost first. Empty when
+  /// the debug information does not cover it. Valid while this table lives.
+  std::span<const Frame> operator[](size_t Index) const {
+    return Answers[Index];
+  }
+  size_t size() const { return Answers.size(); }
+
+private:
+  friend class Batch;
+
+  std::vector<std::span<const Frame>> Answers;
+  std::vector<std::vector<Frame>> Blocks;
+};
+
+} // namespace llperf::dwarf
+
+#endif
