@@ -1,0 +1,185 @@
+// An ELF file of any class and byte order, in memory. Immutable, so safe on any
+// thread. Whatever it hands out lives as long as the image.
+#ifndef LLPERF_OBJECT_ELFIMAGE_H
+#define LLPERF_OBJECT_ELFIMAGE_H
+
+#include "Object/MappedFile.h"
+#include "Support/Address.h"
+#include "Support/BuildId.h"
+#include "Support/Error.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+struct LinkRange {
+  LinkAddress Start, End;
+
+  bool contains(LinkAddress Where) const {
+    return Start <= Where && Where < End;
+  }
+};
+
+enum class Compression : uint8_t { None, Zlib, Zstd, Unknown };
+
+struct ElfSection {
+  std::string_view Name;
+  uint32_t Index = 0, Type = 0, Link = 0, Info = 0;
+  uint64_t Flags = 0, Alignment = 0, EntrySize = 0;
+  /// In a relocatable file, allocated sections get distinct made-up addresses.
+  /// Code starts at zero, laid out as the kernel lays out a module.
+  LinkAddress Address;
+  /// Once inflated. The file's own claim, so a damaged one can be huge.
+  uint64_t Size = 0;
+  /// Past any compression header. Empty for SHT_NOBITS, or if cut off.
+  std::string_view Stored;
+  /// `.zdebug_*` sections count as Zlib.
+  Compression Packing = Compression::None;
+
+  LinkRange range() const { return {Address, Address + Size}; }
+};
+
+struct ElfSegment {
+  uint32_t Type = 0, Flags = 0;
+  FileOffset Offset;
+  LinkAddress Address;
+  uint64_t FileSize = 0, MemorySize = 0, Alignment = 0;
+};
+
+struct ElfSymbol {
+  /// Never null. Not a view, since few names are ever measured.
+  const char *Name = "";
+  /// In a relocatable file, counted from its section's made-up address.
+  LinkAddress Address;
+  uint64_t Size = 0;
+  /// Null if it is undefined, absolute or common.
+  const ElfSection *Section = nullptr;
+  uint8_t Type = 0, Binding = 0;
+};
+
+struct ElfRelocation {
+  uint64_t Offset = 0;
+  uint32_t Type = 0, Symbol = 0;
+  /// Absent for SHT_REL, where it is stored at the place to relocate.
+  std::optional<int64_t> Addend;
+};
+
+class ElfImage;
+using ImagePtr = std::shared_ptr<const ElfImage>;
+
+class ElfImage {
+public:
+  /// Opens a regular file, unpacking it if it is xz, zstd or gzip. Unless
+  /// Wanted is empty, a file with another build id, or none, is a WrongBuildId
+  /// error. Errors give only the cause: the caller adds the path.
+  static llvm::Expected<ImagePtr> open(const std::string &Path,
+                                       const BuildId &Wanted);
+  /// The same for bytes at hand. Path is only what messages call them.
+  static llvm::Expected<ImagePtr> parse(MappedFile File, std::string Path,
+                                        const BuildId &Wanted);
+
+  const std::string &path() const { return Path; }
+  const FileIdentity &identity() const { return File.identity(); }
+  std::string_view bytes() const { return File.bytes(); }
+  const BuildId &buildId() const { return Id; }
+
+  bool isLittleEndian() const { return LittleEndian; }
+  /// 4 or 8.
+  uint8_t addressSize() const { return AddressSize; }
+  /// EM_*, and ET_*.
+  uint16_t machine() const { return Machine; }
+  uint16_t type() const { return Type; }
+  bool isRelocatable() const;
+  LinkAddress entryPoint() const { return Entry; }
+
+  std::span<const ElfSection> sections() const { return Sections; }
+  /// The first of that name with stored bytes, or null. `.debug_x` also finds
+  /// `.zdebug_x`.
+  const ElfSection *section(std::string_view Name) const;
+  /// The first of an SHT_* type with stored bytes, or null.
+  const ElfSection *sectionOfType(uint32_t SectionType) const;
+
+  std::span<const ElfSegment> segments() const { return Segments; }
+  /// The first of a PT_* type, or null.
+  const ElfSegment *segment(uint32_t SegmentType) const;
+
+  /// Sorted, and present in a debug file too.
+  std::span<const LinkRange> executableRanges() const { return Executable; }
+  /// False for a debug file, which keeps the headers of code but not its bytes.
+  bool hasCode() const;
+
+  /// By the PT_LOAD that holds the offset, an executable one if there is one.
+  /// A debug file has lost its offsets, so they are worked out as linkers do.
+  std::optional<LinkAddress> linkAddress(FileOffset Offset) const;
+  /// From there to the end of what the file stores of that segment, or empty.
+  std::string_view bytesAt(LinkAddress Where) const;
+
+  size_t symbolCount(const ElfSection &Table) const;
+  /// Index is below symbolCount.
+  ElfSymbol symbol(const ElfSection &Table, size_t Index) const;
+  void forEachSymbol(const ElfSection &Table,
+                     llvm::function_ref<void(const ElfSymbol &)> Visit) const;
+  void forEachRelocation(
+      const ElfSection &Table,
+      llvm::function_ref<void(const ElfRelocation &)> Visit) const;
+
+  /// Whether Target's bytes mean nothing until they are relocated.
+  bool needsRelocation(const ElfSection &Target) const;
+  /// Relocates an inflated copy of a debug section of a relocatable file. After
+  /// an error, all the relocations that were understood have been applied.
+  llvm::Error relocate(const ElfSection &Target, std::span<char> Copy) const;
+
+private:
+  ElfImage(MappedFile File, std::string Path)
+      : File(std::move(File)), Path(std::move(Path)) {}
+
+  template <typename ELFT> llvm::Error readHeaders();
+  template <typename Visitor> auto withLayout(Visitor Visit) const;
+  void layOutSections();
+  void findExecutableRanges();
+  void findBuildId();
+  std::optional<LinkAddress> linkAddressInDebugFile(FileOffset Offset) const;
+  void visitSymbols(const ElfSection &Table, size_t First, size_t End,
+                    llvm::function_ref<void(const ElfSymbol &)> Visit) const;
+
+  MappedFile File;
+  std::string Path;
+  BuildId Id;
+  bool LittleEndian = true;
+  uint8_t AddressSize = 8;
+  uint16_t Machine = 0, Type = 0;
+  LinkAddress Entry;
+  std::vector<ElfSection> Sections;
+  std::vector<ElfSegment> Segments;
+  std::vector<LinkRange> Executable;
+};
+
+/// The GNU build id in a run of ELF notes, or an empty one.
+BuildId buildIdInNotes(std::string_view Notes, bool LittleEndian,
+                       uint64_t Alignment);
+
+/// A file broke the build-id rule.
+class WrongBuildId : public llvm::ErrorInfo<WrongBuildId> {
+public:
+  static char ID; // NOLINT: LLVM tells errors apart by this address.
+
+  explicit WrongBuildId(BuildId Found) : Found(std::move(Found)) {}
+  const BuildId &found() const { return Found; }
+  void log(llvm::raw_ostream &OS) const override;
+  std::error_code convertToErrorCode() const override;
+
+private:
+  BuildId Found;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,96 @@
+#include "Object/MappedFile.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include <cerrno>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace llperf {
+namespace {
+
+int64_t nanoseconds(const timespec &Time) {
+  int64_t Result = 0;
+  if (__builtin_mul_overflow(Time.tv_sec, 1'000'000'000, &Result) ||
+      __builtin_add_overflow(Result, Time.tv_nsec, &Result))
+    return 0;
+  return Result;
+}
+
+FileIdentity identify(const struct stat &Status) {
+  return {Status.st_dev, Status.st_ino, static_cast<uint64_t>(Status.st_size),
+          nanoseconds(Status.st_mtim), nanoseconds(Status.st_ctim)};
+}
+
+llvm::Error lastError() {
+  return llvm::errorCodeToError({errno, std::generic_category()});
+}
+
+llvm::Error checkRegular(int Result, const struct stat &Status) {
+  if (Result != 0)
+    return lastError();
+  if (S_ISDIR(Status.st_mode))
+    return llvm::errorCodeToError(
+        std::make_error_code(std::errc::is_a_directory));
+  if (!S_ISREG(Status.st_mode))
+    return makeError("not a regular file");
+  return llvm::Error::success();
+}
+
+struct Descriptor {
+  int Value;
+
+  explicit Descriptor(int Value) : Value(Value) {}
+  Descriptor(const Descriptor &) = delete;
+  Descriptor &operator=(const Descriptor &) = delete;
+  ~Descriptor() {
+    if (Value >= 0)
+      ::close(Value);
+  }
+};
+
+} // namespace
+
+std::optional<FileIdentity> FileIdentity::of(const std::string &Path) {
+  struct stat Status = {};
+  if (::stat(Path.c_str(), &Status) != 0)
+    return std::nullopt;
+  return identify(Status);
+}
+
+MappedFile::MappedFile(std::string Contents, const FileIdentity &Origin)
+    : Identity(Origin) {
+  auto Held = std::make_shared<const std::string>(std::move(Contents));
+  Bytes = *Held;
+  Owner = std::move(Held);
+}
+
+llvm::Expected<MappedFile> MappedFile::open(const std::string &Path) {
+  // Merely opening a device can act on it, so look first; then look again at
+  // what was opened, which may be something else by now.
+  struct stat Status = {};
+  if (llvm::Error E = checkRegular(::stat(Path.c_str(), &Status), Status))
+    return E;
+  Descriptor File(::open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (File.Value < 0)
+    return lastError();
+  if (llvm::Error E = checkRegular(::fstat(File.Value, &Status), Status))
+    return E;
+
+  MappedFile Result;
+  Result.Identity = identify(Status);
+  if (Status.st_size == 0)
+    return Result;
+  using llvm::sys::fs::mapped_file_region;
+  std::error_code Failure;
+  auto Region = std::make_shared<mapped_file_region>(
+      File.Value, mapped_file_region::readonly, Status.st_size, 0, Failure);
+  if (Failure)
+    return llvm::errorCodeToError(Failure);
+  Result.Bytes = {Region->const_data(), Region->size()};
+  Result.Owner = std::move(Region);
+  return Result;
+}
+
+} // namespace llperf

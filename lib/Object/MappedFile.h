@@ -1,0 +1,47 @@
+#ifndef LLPERF_OBJECT_MAPPEDFILE_H
+#define LLPERF_OBJECT_MAPPEDFILE_H
+
+#include "Support/Error.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace llperf {
+
+/// Enough to tell that a path now leads to another file, or a rewritten one.
+struct FileIdentity {
+  uint64_t Device = 0, Inode = 0, Size = 0;
+  /// In nanoseconds since 1970.
+  int64_t ModifiedAt = 0, ChangedAt = 0;
+
+  bool operator==(const FileIdentity &) const = default;
+
+  /// Nothing if the path leads nowhere.
+  static std::optional<FileIdentity> of(const std::string &Path);
+};
+
+/// A file's bytes, held without a descriptor. Copies share them.
+class MappedFile {
+public:
+  /// Refuses all but regular files, since a path from a recording may name a
+  /// device or a pipe. Errors give only the cause.
+  static llvm::Expected<MappedFile> open(const std::string &Path);
+  explicit MappedFile(std::string Contents, const FileIdentity &Origin = {});
+
+  std::string_view bytes() const { return Bytes; }
+  const FileIdentity &identity() const { return Identity; }
+
+private:
+  MappedFile() = default;
+
+  std::shared_ptr<const void> Owner;
+  std::string_view Bytes;
+  FileIdentity Identity;
+};
+
+} // namespace llperf
+
+#endif
