@@ -1,7 +1,10 @@
 llperf_library(Support
   SOURCES
     BuildId.cpp
+    Demangle.cpp
     Diagnostics.cpp
     Parallel.cpp
+    Text.cpp
     Timings.cpp
+  LLVM demangle
   LINK absl::flat_hash_map absl::flat_hash_set Threads::Threads)

@@ -1,0 +1,142 @@
+#include "Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+namespace llperf {
+
+/// The length of the printable ASCII that starts Text. With Quoted, `"` and `\`
+/// end it too. Nearly all text is such, so this looks at 16 bytes at a time.
+template <bool Quoted> static size_t plainLength(std::string_view Text) {
+  using Block = signed char __attribute__((vector_size(16)));
+  auto IsSpecial = [](auto Bytes) {
+    auto Special = (Bytes < ' ') | (Bytes == '\x7f');
+    if constexpr (Quoted)
+      Special |= (Bytes == '"') | (Bytes == '\\');
+    return Special;
+  };
+  size_t At = 0;
+  for (; At + sizeof(Block) <= Text.size(); At += sizeof(Block)) {
+    Block Bytes;
+    std::memcpy(&Bytes, Text.data() + At, sizeof Bytes);
+    auto Special = IsSpecial(Bytes);
+    uint64_t Halves[2];
+    std::memcpy(Halves, &Special, sizeof Halves);
+    if (Halves[0] | Halves[1])
+      break;
+  }
+  while (At < Text.size() && !IsSpecial(static_cast<signed char>(Text[At])))
+    ++At;
+  return At;
+}
+
+/// Copies Text to Out, leaving to Escape each character that is not plain. Its
+/// second argument is false for a byte that is not UTF-8.
+template <bool Quoted, typename Function>
+static void appendEscaped(std::string &Out, std::string_view Text,
+                          Function Escape) {
+  while (true) {
+    size_t Plain = plainLength<Quoted>(Text);
+    Out.append(Text.substr(0, Plain));
+    Text.remove_prefix(Plain);
+    if (Text.empty())
+      return;
+    const auto *Bytes = reinterpret_cast<const llvm::UTF8 *>(Text.data());
+    bool Valid = llvm::isLegalUTF8Sequence(Bytes, Bytes + Text.size());
+    size_t Length = Valid ? llvm::getNumBytesForUTF8(*Bytes) : 1;
+    Escape(Text.substr(0, Length), Valid);
+    Text.remove_prefix(Length);
+  }
+}
+
+/// Of a character that is not printable ASCII: whether it is in C0, DEL or C1.
+static bool isControl(std::string_view Character) {
+  return Character.size() == 1 ||
+         (Character >= "\xc2\x80" && Character <= "\xc2\x9f");
+}
+
+static std::string hexByte(char Byte) {
+  return llvm::toHex(llvm::StringRef(&Byte, 1), /*LowerCase=*/true);
+}
+
+void appendTerminalSafe(std::string &Out, std::string_view Text) {
+  appendEscaped<false>(Out, Text, [&](std::string_view Character, bool Valid) {
+    if (Valid && !isControl(Character))
+      Out.append(Character);
+    else
+      for (char Byte : Character)
+        Out.append("\\x").append(hexByte(Byte));
+  });
+}
+
+std::string terminalSafe(std::string_view Text) {
+  std::string Out;
+  appendTerminalSafe(Out, Text);
+  return Out;
+}
+
+void appendJsonString(std::string &Out, std::string_view Text) {
+  constexpr std::string_view Special = "\"\\\n\r\t";
+  constexpr std::string_view Letters = "\"\\nrt";
+  Out += '"';
+  appendEscaped<true>(Out, Text, [&](std::string_view Character, bool Valid) {
+    if (!Valid)
+      Out.append("\xef\xbf\xbd");
+    else if (size_t At = Special.find(Character); At != std::string_view::npos)
+      Out.append({'\\', Letters[At]});
+    else if (isControl(Character))
+      Out.append("\\u00").append(hexByte(Character.back()));
+    else
+      Out.append(Character);
+  });
+  Out += '"';
+}
+
+std::string jsonString(std::string_view Text) {
+  std::string Out;
+  appendJsonString(Out, Text);
+  return Out;
+}
+
+std::string csvCell(std::string_view Text) {
+  std::string Cell;
+  if (llvm::StringRef(Text).ltrim(' ').find_first_of("=+-@") == 0)
+    Cell += '\'';
+  appendTerminalSafe(Cell, Text);
+  // Spreadsheets in many locales split at semicolons.
+  if (Cell.find_first_of(",;\"") == std::string::npos)
+    return Cell;
+  std::string Quoted = "\"";
+  for (char Byte : Cell)
+    Quoted.append(Byte == '"' ? 2 : 1, Byte);
+  return Quoted + '"';
+}
+
+std::string_view withoutByteOrderMark(std::string_view Text) {
+  llvm::StringRef Rest = Text;
+  Rest.consume_front("\xef\xbb\xbf");
+  return Rest;
+}
+
+std::string_view takeLine(std::string_view &Text) {
+  std::string_view Line = Text.substr(0, Text.find('\n'));
+  Text.remove_prefix(std::min(Line.size() + 1, Text.size()));
+  while (Line.ends_with('\r'))
+    Line.remove_suffix(1);
+  return Line;
+}
+
+std::vector<std::string_view> contentLines(std::string_view Text) {
+  std::vector<std::string_view> Lines;
+  for (Text = withoutByteOrderMark(Text); !Text.empty();)
+    if (llvm::StringRef Line = llvm::StringRef(takeLine(Text)).trim();
+        !Line.empty())
+      Lines.push_back(Line);
+  return Lines;
+}
+
+} // namespace llperf

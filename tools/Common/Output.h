@@ -1,0 +1,49 @@
+#ifndef LLPERF_COMMON_OUTPUT_H
+#define LLPERF_COMMON_OUTPUT_H
+
+#include "Support/Error.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <system_error>
+
+namespace llperf {
+
+/// Standard output, or a file that appears whole or not at all.
+class Output : public llvm::raw_ostream {
+public:
+  /// Called at the first write that fails, so that no more work is wasted.
+  using FailureHandler = std::function<void(std::error_code)>;
+
+  explicit Output(FailureHandler OnFailure);
+  ~Output() override;
+
+  /// Writes to Path from now on. Call it before the first write.
+  llvm::Error redirect(const std::string &Path);
+  /// Flushes, and gives the file its name.
+  void commit();
+  /// Leaves whatever was at the path before.
+  void discard();
+
+  bool is_displayed() const override;
+  /// The terminal's width, or 0 when this is not a terminal.
+  unsigned columns() const;
+
+private:
+  void write_impl(const char *Bytes, size_t Size) override;
+  uint64_t current_pos() const override { return Written; }
+  size_t preferred_buffer_size() const override { return size_t{64} << 10; }
+
+  struct Replacement;
+  FailureHandler OnFailure;
+  std::unique_ptr<Replacement> Pending;
+  int Descriptor = 1;
+  uint64_t Written = 0;
+};
+
+} // namespace llperf
+
+#endif

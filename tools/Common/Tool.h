@@ -1,0 +1,116 @@
+// What every tool shares: the common options, diagnostics, output and exit.
+//
+//   int main(int Argc, char **Argv) {
+//     Tool Self("perf-thing", "Shows a thing.", "[OPTION]...");
+//     Self.commandLine().flag("-n,--number", Number, "Show numbers");
+//     Self.parse(Argc, Argv);
+//     auto Opened = Self.check(open(Path, Self.search(), Self.runtime()));
+//     Self.out() << ...;
+//     Self.finish();
+//   }
+#ifndef LLPERF_COMMON_TOOL_H
+#define LLPERF_COMMON_TOOL_H
+
+#include "Common/CommandLine.h"
+#include "Common/Output.h"
+#include "Object/SearchOptions.h"
+#include "Support/Demangle.h"
+#include "Support/Diagnostics.h"
+#include "Support/Runtime.h"
+#include "Support/Timings.h"
+
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+enum class ExitStatus : uint8_t { Done, Failed, Usage, GateTripped };
+
+class Tool {
+public:
+  /// Usage is what follows the name on the usage line of --help.
+  Tool(const std::string &Name, const std::string &Summary,
+       const std::string &Usage);
+
+  /// Add the tool's own options before parse. A short name that the tool takes
+  /// here is dropped from the common option that would have had it.
+  CommandLine &commandLine() { return Options; }
+  /// Adds --[no-]demangle and --full-names, which decide nameStyle.
+  void addNameOptions();
+
+  /// Adds the common options and reads the arguments. Ends the process after
+  /// --help, --version or wrong usage.
+  void parse(int Argc, char **Argv);
+  void parse(const std::vector<std::string> &Words);
+
+  const Runtime &runtime() const { return Run; }
+  SearchOptions &search() { return Search; }
+  NameStyle nameStyle() const;
+  /// -q, which also silences warnings.
+  bool quiet() const { return Quiet; }
+  /// How many times -v was given.
+  unsigned verbosity() const { return Verbosity; }
+  /// Whether out() should be coloured.
+  bool color() const { return useColor(Out.is_displayed()); }
+
+  /// Buffered. A failed write ends the process, quietly for a closed pipe.
+  Output &out() { return Out; }
+
+  /// Prints a warning, once.
+  void warn(const std::string &Message) { Diags.warn(Message); }
+  /// Prints an error and goes on: the output is kept, and Ending is the exit
+  /// status. Call it before printing, so that a closed pipe cannot hide it.
+  void report(ExitStatus Ending, const std::string &Message);
+
+  [[noreturn]] void fail(const std::string &Message);
+  [[noreturn]] void failUsage(const std::string &Message);
+
+  /// Ends the process with status 1 on an error.
+  void check(llvm::Error Result);
+  template <typename T> T check(llvm::Expected<T> Result) {
+    check(Result.takeError());
+    return std::forward<T>(*Result);
+  }
+  /// Likewise with status 2.
+  void checkUsage(llvm::Error Result);
+  template <typename T> T checkUsage(llvm::Expected<T> Result) {
+    checkUsage(Result.takeError());
+    return std::forward<T>(*Result);
+  }
+
+  /// Completes the output and ends the process without destroying what main
+  /// holds, which the kernel frees faster.
+  [[noreturn]] void finish();
+
+private:
+  enum class When : uint8_t { Auto, Always, Never };
+
+  void addSearchOptions();
+  void addGeneralOptions();
+  void completeSearch();
+  bool useColor(bool OnTerminal) const;
+  void print(const char *Severity, const char *Color,
+             const std::string &Message) const;
+  void onWriteFailure(std::error_code Cause);
+  [[noreturn]] void exit();
+
+  std::string Name;
+  CommandLine Options;
+  Diagnostics Diags;
+  Timings Timers;
+  Runtime Run;
+  SearchOptions Search;
+  Output Out;
+  std::string OutputPath;
+  ExitStatus Status = ExitStatus::Done;
+  When Color = When::Auto;
+  unsigned Verbosity = 0;
+  bool Quiet = false;
+  bool ShowTimings = false;
+  bool Demangle = true;
+  bool FullNames = false;
+};
+
+} // namespace llperf
+
+#endif
