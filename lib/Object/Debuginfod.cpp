@@ -1,0 +1,110 @@
+#include "Object/Debuginfod.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <dlfcn.h>
+#include <mutex>
+#include <system_error>
+#include <unistd.h>
+
+namespace llperf {
+
+static constexpr const char *LibraryName = "libdebuginfod.so.1";
+
+/// The library's functions are declared here, so that building needs neither
+/// it nor its header.
+struct Debuginfod::Client {
+  using Handle = struct OpaqueClient *;
+  /// With a size of zero, the id is in hexadecimal.
+  using FindFile = int(Handle, const char *Id, int IdSize, char **Found);
+  using FindSource = int(Handle, const char *Id, int IdSize, const char *Source,
+                         char **Found);
+  using OnProgress = int(Handle, long Done, long Total);
+
+  std::mutex Lock;
+  void *Library = nullptr;
+  Handle Connection = nullptr;
+  /// Why downloads have been given up.
+  std::string Outage;
+
+  ~Client() {
+    if (Connection)
+      function<void(Handle)>("debuginfod_end")(Connection);
+  }
+
+  template <typename Type> Type *function(const char *Name) const {
+    return reinterpret_cast<Type *>(::dlsym(Library, Name));
+  }
+
+  void connect() {
+    Library = ::dlopen(LibraryName, RTLD_LAZY | RTLD_LOCAL);
+    if (Library)
+      Connection = function<Handle()>("debuginfod_begin")();
+    if (!Connection)
+      Outage = std::string("DEBUGINFOD_URLS is set, but ") + LibraryName +
+               " cannot be loaded; install it (libdebuginfod1 in Debian), or "
+               "pass --no-debuginfod";
+  }
+
+  /// A dead server would cost its time-out for every file. Cancelling each
+  /// later download at its start still leaves the cache in use.
+  void giveUp(const std::string &Servers, int Cause) {
+    Outage = "cannot download from " + Servers + ": " +
+             std::generic_category().message(Cause) +
+             "; check DEBUGINFOD_URLS and DEBUGINFOD_TIMEOUT, or pass "
+             "--no-debuginfod";
+    function<void(Handle, OnProgress *)>("debuginfod_set_progressfn")(
+        Connection, [](Handle, long, long) { return 1; });
+  }
+
+  template <typename Type, typename... Extra>
+  llvm::Expected<std::string> fetch(const char *Name, const BuildId &Id,
+                                    Extra... Arguments) {
+    std::string Servers =
+        llvm::StringRef(std::getenv("DEBUGINFOD_URLS")).trim().str();
+    if (Servers.empty() || Id.empty())
+      return "";
+    std::scoped_lock Guard(Lock);
+    if (!Connection && Outage.empty())
+      connect();
+    if (!Connection)
+      return makeError(Outage);
+
+    char *Found = nullptr;
+    int Result = function<Type>(Name)(Connection, Id.hex().c_str(), 0,
+                                      Arguments..., &Found);
+    std::unique_ptr<char, void (*)(void *)> Owner(Found, std::free);
+    if (Result >= 0) {
+      ::close(Result);
+      return Found;
+    }
+    if (Outage.empty()) {
+      // EFBIG comes of the user's own DEBUGINFOD_MAXSIZE.
+      if (Result == -ENOENT || Result == -EFBIG)
+        return "";
+      giveUp(Servers, -Result);
+    }
+    return makeError(Outage);
+  }
+};
+
+Debuginfod::Debuginfod() : Self(std::make_unique<Client>()) {}
+Debuginfod::~Debuginfod() = default;
+
+llvm::Expected<std::string> Debuginfod::fetchDebugInfo(const BuildId &Id) {
+  return Self->fetch<Client::FindFile>("debuginfod_find_debuginfo", Id);
+}
+
+llvm::Expected<std::string> Debuginfod::fetchExecutable(const BuildId &Id) {
+  return Self->fetch<Client::FindFile>("debuginfod_find_executable", Id);
+}
+
+llvm::Expected<std::string> Debuginfod::fetchSource(const BuildId &Id,
+                                                    const std::string &Path) {
+  if (!Path.starts_with('/'))
+    return "";
+  return Self->fetch<Client::FindSource>("debuginfod_find_source", Id,
+                                         Path.c_str());
+}
+
+} // namespace llperf

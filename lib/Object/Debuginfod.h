@@ -1,0 +1,38 @@
+#ifndef LLPERF_OBJECT_DEBUGINFOD_H
+#define LLPERF_OBJECT_DEBUGINFOD_H
+
+#include "Support/BuildId.h"
+#include "Support/Error.h"
+
+#include <memory>
+#include <string>
+
+namespace llperf {
+
+/// Downloads from the servers in DEBUGINFOD_URLS through elfutils' client, so
+/// that its cache, time-outs and remembered misses are shared with gdb. The
+/// library is loaded on first use, and never without that variable.
+///
+/// Each call gives the path of a file in the client's cache, an empty path when
+/// no server has it, or an error worth a warning. Once the servers cannot be
+/// reached, only the cache is searched. A server can send anything: the caller
+/// must verify the file's id. Safe on any thread.
+class Debuginfod {
+public:
+  Debuginfod();
+  ~Debuginfod();
+
+  llvm::Expected<std::string> fetchDebugInfo(const BuildId &Id);
+  llvm::Expected<std::string> fetchExecutable(const BuildId &Id);
+  /// Path is absolute, as the debug information has it.
+  llvm::Expected<std::string> fetchSource(const BuildId &Id,
+                                          const std::string &Path);
+
+private:
+  struct Client;
+  std::unique_ptr<Client> Self;
+};
+
+} // namespace llperf
+
+#endif
