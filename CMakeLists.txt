@@ -15,3 +15,7 @@ include(Targets)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(LLPERF_TESTS)
+  add_subdirectory(unittests)
+  add_subdirectory(test)
+endif()

@@ -46,6 +46,7 @@ function(llperf_library name)
   list(TRANSFORM ARG_USES PREPEND llperf)
   target_link_libraries(llperf${name} PUBLIC ${ARG_USES} ${ARG_LINK})
   llperf_link_llvm(llperf${name} support ${ARG_LLVM})
+  set_property(GLOBAL APPEND PROPERTY LLPERF_LIBRARIES llperf${name})
 endfunction()
 
 # Adds every folder below the current one that has a CMakeLists.txt.

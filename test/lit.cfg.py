@@ -1,0 +1,93 @@
+"""Configures lit. docs/testing.md lists what a test can use."""
+
+import os
+import platform
+import shutil
+import sys
+
+import lit.formats
+
+if "site_config" not in lit_config.params:
+    lit_config.fatal("run the tests with BUILD/run-lit")
+lit_config.load_config(config, lit_config.params["site_config"])
+
+config.name = "llperf"
+config.suffixes = [".test", ".s", ".c", ".cpp", ".yaml"]
+config.excludes = ["Inputs", "bin"]
+config.test_source_root = os.path.dirname(os.path.abspath(__file__))
+config.test_format = lit.formats.ShTest(
+    execute_external=True,
+    preamble_commands=[
+        "rm -rf %t %t.* && mkdir -p %t.home %t.cwd && cd %t.cwd"
+        " && export HOME=%t.home"
+    ],
+)
+
+utils = os.path.join(os.path.dirname(config.test_source_root), "utils")
+path = os.pathsep.join([
+    config.llperf_tools,
+    os.path.join(config.test_exec_root, "bin"),
+    os.path.join(config.test_source_root, "bin"),
+    utils,
+    config.llvm_tools,
+    os.environ["PATH"],
+])
+
+# Built from nothing, so that no setting of the user's reaches a test.
+config.environment = {
+    "PATH": path,
+    "LC_ALL": "C.UTF-8",
+    "TZ": "UTC",
+    "LLPERF_DEBUG_FILE_DIRECTORY": "/nonexistent",
+    # A sanitizer's report must not pass for an expected exit status of 1.
+    # LLVM's archives are not instrumented, so their poisoning is unreliable.
+    "ASAN_OPTIONS": "allow_user_poisoning=0:abort_on_error=1",
+    "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",
+    "GOCACHE": os.path.join(config.test_exec_root, "go-cache"),
+    "GOPROXY": "off",
+    "RUSTUP_HOME": os.environ.get("RUSTUP_HOME",
+                                  os.path.expanduser("~/.rustup")),
+}
+if "update" in lit_config.params:
+    config.environment["UPDATE_GOLDEN"] = "1"
+
+
+def find(*names):
+    found = (shutil.which(name, path=path) for name in names)
+    return next(filter(None, found), None)
+
+
+def find_llvm(name):
+    """The newest supported release of a Clang or LLD program."""
+    return find(*(f"{name}-{major}" for major in range(22, 18, -1)), name)
+
+
+optional = {
+    "gcc": find("gcc"),
+    "gxx": find("g++"),
+    "clang": find_llvm("clang"),
+    "clangxx": find_llvm("clang++"),
+    "lld": find_llvm("ld.lld"),
+    "gnu-addr2line": find("addr2line"),
+    **{name: find(name) for name in (
+        "debuginfod", "dwp", "dwz", "go", "ld.gold", "mold", "node",
+        "objcopy", "perf", "rustc", "xz", "zstd")},
+}
+config.available_features.update(filter(optional.get, optional))
+config.available_features.update(
+    [platform.machine(), f"llvm-{config.llvm_major}"])
+if config.sanitizers:
+    config.available_features.add("sanitizers")
+
+lld_folder = os.path.dirname(os.path.realpath(optional["lld"] or ""))
+substitutions = {
+    **{name: optional[name] or name for name in (
+        "gcc", "gxx", "clang", "clangxx", "lld", "gnu-addr2line")},
+    "cc": optional["gcc"] or optional["clang"],
+    "cxx": optional["gxx"] or optional["clangxx"],
+    "use-lld": f"-B{lld_folder} -fuse-ld=lld",
+    "python": sys.executable,
+    "bin": config.llperf_tools,
+}
+config.substitutions += [
+    (rf"%{name}\b", value) for name, value in substitutions.items()]

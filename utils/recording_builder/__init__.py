@@ -1,0 +1,1 @@
+"""Turns a text description into a perf.data recording, for tests."""
