@@ -1,5 +1,6 @@
 llperf_library(Object
   SOURCES
+    EhFrame.cpp
     ElfImage.cpp
     MappedFile.cpp
     Relocate.cpp

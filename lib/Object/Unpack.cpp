@@ -1,5 +1,7 @@
 #include "Object/Unpack.h"
 
+#include "Object/ElfImage.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <algorithm>
@@ -64,10 +66,11 @@ llvm::Expected<std::string> unpackZstd(std::string_view In) {
   });
 }
 
-llvm::Expected<std::string> unpackGzip(std::string_view In) {
+template <uint32_t Wrapper>
+llvm::Expected<std::string> inflate(std::string_view In) {
   auto Stream = std::make_unique<inflate_state>();
   isal_inflate_init(Stream.get());
-  Stream->crc_flag = ISAL_GZIP;
+  Stream->crc_flag = Wrapper;
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only read.
   Stream->next_in = reinterpret_cast<uint8_t *>(const_cast<char *>(In.data()));
   Stream->avail_in = std::min(In.size(), UnpackedLimit);
@@ -87,7 +90,7 @@ llvm::Expected<MappedFile> unpack(MappedFile File) {
   std::string_view In = File.bytes();
   auto *Unpack = In.starts_with("\xfd\x37zXZ")        ? unpackXz
                  : In.starts_with("\x28\xb5\x2f\xfd") ? unpackZstd
-                 : In.starts_with("\x1f\x8b")         ? unpackGzip
+                 : In.starts_with("\x1f\x8b")         ? inflate<ISAL_GZIP>
                                                       : nullptr;
   if (!Unpack)
     return File;
@@ -95,6 +98,12 @@ llvm::Expected<MappedFile> unpack(MappedFile File) {
   if (!Out)
     return Out.takeError();
   return MappedFile(std::move(*Out), File.identity());
+}
+
+llvm::Expected<std::string> unpack(const ElfSection &Section) {
+  return Section.Packing == Compression::Zstd
+             ? unpackZstd(Section.Stored)
+             : inflate<ISAL_ZLIB>(Section.Stored);
 }
 
 } // namespace llperf

@@ -1,4 +1,4 @@
-// Whole files that are compressed: kernel modules, and MiniDebugInfo.
+// What is unpacked in one go: kernel modules, MiniDebugInfo and .debug_frame.
 #ifndef LLPERF_OBJECT_UNPACK_H
 #define LLPERF_OBJECT_UNPACK_H
 
@@ -6,8 +6,13 @@
 
 namespace llperf {
 
+struct ElfSection;
+
 /// What is inside an xz, zstd or gzip file. Any other comes back as it is.
 llvm::Expected<MappedFile> unpack(MappedFile File);
+
+/// Section is compressed.
+llvm::Expected<std::string> unpack(const ElfSection &Section);
 
 } // namespace llperf
 

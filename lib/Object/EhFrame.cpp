@@ -1,0 +1,244 @@
+#include "Object/EhFrame.h"
+
+#include "Object/ByteCursor.h"
+#include "Object/Unpack.h"
+
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/BinaryFormat/ELF.h"
+
+#include <algorithm>
+
+using namespace llvm::dwarf;
+
+namespace llperf {
+namespace {
+
+constexpr uint8_t FormatMask = 0x0f, BaseMask = 0x70;
+constexpr size_t TableRowSize = 8;
+
+uint64_t readNumber(ByteCursor &In, uint8_t Encoding, unsigned AddressSize) {
+  switch (Encoding & FormatMask) {
+  case DW_EH_PE_absptr:
+    return In.word(AddressSize);
+  case DW_EH_PE_uleb128:
+    return In.uleb();
+  case DW_EH_PE_sleb128:
+    return In.sleb();
+  case DW_EH_PE_udata2:
+    return In.read<uint16_t>();
+  case DW_EH_PE_sdata2:
+    return In.read<int16_t>();
+  case DW_EH_PE_udata4:
+    return In.u32();
+  case DW_EH_PE_sdata4:
+    return In.read<int32_t>();
+  case DW_EH_PE_udata8:
+  case DW_EH_PE_sdata8:
+    return In.u64();
+  default:
+    In.fail();
+    return 0;
+  }
+}
+
+/// What a CIE says, and how its FDEs are written.
+struct CommonEntry {
+  FrameDescription Rules;
+  uint8_t PointerEncoding = DW_EH_PE_absptr;
+  bool HasAugmentationData = false;
+};
+
+void readAugmentation(std::string_view Letters, ByteCursor Data,
+                      unsigned AddressSize, CommonEntry &Common) {
+  for (char Letter : Letters) {
+    if (Letter == 'R')
+      Common.PointerEncoding = Data.u8();
+    else if (Letter == 'S')
+      Common.Rules.IsSignalFrame = true;
+    else if (Letter == 'L')
+      Data.u8();
+    else if (Letter == 'P')
+      readNumber(Data, Data.u8(), AddressSize);
+  }
+}
+
+std::optional<CommonEntry> readCommonEntry(std::string_view Body,
+                                           const ElfImage &Image) {
+  ByteCursor In(Body, Image.isLittleEndian());
+  CommonEntry Common;
+  uint8_t Version = In.u8();
+  std::string_view Letters = In.cString();
+  if (Version >= 4)
+    In.take(2); // The sizes of an address and of a segment selector.
+  Common.Rules.CodeAlignment = In.uleb();
+  Common.Rules.DataAlignment = In.sleb();
+  Common.Rules.ReturnAddressRegister = Version == 1 ? In.u8() : In.uleb();
+  Common.HasAugmentationData = Letters.starts_with('z');
+  // Without a length, there is no telling where unknown data ends.
+  if (!Common.HasAugmentationData && !Letters.empty() && Letters != "S")
+    return std::nullopt;
+  std::string_view Data = In.take(Common.HasAugmentationData ? In.uleb() : 0);
+  readAugmentation(Letters, {Data, Image.isLittleEndian()}, Image.addressSize(),
+                   Common);
+  Common.Rules.InitialInstructions = In.rest();
+  return In ? std::optional(Common) : std::nullopt;
+}
+
+} // namespace
+
+struct EhFrame::Entry {
+  std::string_view Body;
+  /// Absent in a CIE.
+  std::optional<uint64_t> CommonOffset;
+  uint64_t NextOffset = 0;
+};
+
+EhFrame::EhFrame(ImagePtr TheImage, Section Which)
+    : Image(std::move(TheImage)), IsDebugFrame(Which == Section::DebugFrame) {
+  // There the entries' addresses are still to be filled in.
+  if (Image->isRelocatable())
+    return;
+  if (const ElfSection *Found =
+          Image->section(IsDebugFrame ? ".debug_frame" : ".eh_frame")) {
+    Bytes = Found->Stored;
+    Address = Found->Address;
+    if (Found->Packing != Compression::None) {
+      Inflated = llvm::expectedToOptional(unpack(*Found)).value_or("");
+      Bytes = Inflated;
+    }
+  }
+  if (!IsDebugFrame && Image->hasCode())
+    readSearchTable();
+}
+
+void EhFrame::readSearchTable() {
+  const ElfSegment *Segment = Image->segment(llvm::ELF::PT_GNU_EH_FRAME);
+  if (!Segment)
+    return;
+  TableBase = Segment->Address;
+  std::string_view Header =
+      Image->bytesAt(TableBase).substr(0, Segment->FileSize);
+  ByteCursor In(Header, Image->isLittleEndian());
+  uint8_t Version = In.u8(), StartEncoding = In.u8(), CountEncoding = In.u8(),
+          RowEncoding = In.u8();
+  LinkAddress Start(readPointer(In, StartEncoding, Header.data(), TableBase));
+  if (!In || Version != 1)
+    return;
+  if (Bytes.empty()) {
+    Address = Start;
+    Bytes = Image->bytesAt(Start);
+  }
+  uint64_t Rows = readNumber(In, CountEncoding, Image->addressSize());
+  if (RowEncoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4) &&
+      Rows <= In.rest().size() / TableRowSize)
+    SearchTable = In.take(Rows * TableRowSize);
+}
+
+uint64_t EhFrame::readPointer(ByteCursor &In, uint8_t Encoding,
+                              const char *Base, LinkAddress BaseAddress) const {
+  LinkAddress Here = BaseAddress + (In.rest().data() - Base);
+  uint64_t Value = readNumber(In, Encoding, Image->addressSize());
+  if ((Encoding & BaseMask) == DW_EH_PE_pcrel)
+    Value += Here.Value;
+  else if ((Encoding & BaseMask) != 0)
+    In.fail();
+  return Image->addressSize() == 4 ? static_cast<uint32_t>(Value) : Value;
+}
+
+std::optional<EhFrame::Entry> EhFrame::entryAt(uint64_t Offset) const {
+  ByteCursor In(Bytes, Image->isLittleEndian(), Offset);
+  uint64_t Length = In.u32();
+  bool Is64 = Length == DW_LENGTH_DWARF64;
+  if (Is64)
+    Length = In.u64();
+  uint64_t IdOffset = Bytes.size() - In.rest().size();
+  ByteCursor Content(In.take(Length), Image->isLittleEndian());
+  uint64_t Id = Content.word(Is64 && IsDebugFrame ? 8 : 4);
+  if (!In)
+    return std::nullopt;
+
+  Entry Result{Content.rest(), std::nullopt, IdOffset + Length};
+  if (Content && IsDebugFrame && Id != (Is64 ? DW64_CIE_ID : DW_CIE_ID))
+    Result.CommonOffset = Id;
+  else if (!IsDebugFrame && Id != 0)
+    Result.CommonOffset = IdOffset - Id;
+  return Result;
+}
+
+std::optional<FrameDescription> EhFrame::describe(uint64_t Offset) const {
+  std::optional<Entry> Fde = entryAt(Offset);
+  if (!Fde || !Fde->CommonOffset)
+    return std::nullopt;
+  std::optional<Entry> Cie = entryAt(*Fde->CommonOffset);
+  if (!Cie || Cie->CommonOffset)
+    return std::nullopt;
+  std::optional<CommonEntry> Common = readCommonEntry(Cie->Body, *Image);
+  if (!Common)
+    return std::nullopt;
+
+  ByteCursor In(Fde->Body, Image->isLittleEndian());
+  FrameDescription Result = Common->Rules;
+  uint8_t Encoding = Common->PointerEncoding;
+  LinkAddress Start(readPointer(In, Encoding, Bytes.data(), Address));
+  Result.Range = {Start,
+                  Start + readNumber(In, Encoding, Image->addressSize())};
+  if (Common->HasAugmentationData)
+    In.take(In.uleb());
+  Result.Instructions = In.rest();
+  return In ? std::optional(Result) : std::nullopt;
+}
+
+std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
+  auto Cell = [&](size_t Row, size_t Column) {
+    return TableBase + ByteCursor(SearchTable, Image->isLittleEndian(),
+                                  (Row * TableRowSize) + (Column * 4))
+                           .read<int32_t>();
+  };
+  size_t Low = 0, High = SearchTable.size() / TableRowSize;
+  while (Low < High) {
+    size_t Middle = (Low + High) / 2;
+    if (Cell(Middle, 0) <= Where)
+      Low = Middle + 1;
+    else
+      High = Middle;
+  }
+  return Low == 0 ? std::nullopt : std::optional(Cell(Low - 1, 1) - Address);
+}
+
+void EhFrame::buildIndex() const {
+  // Linkers leave the entries of discarded functions at address zero.
+  auto IsLive = [&](LinkRange Range) {
+    std::span<const LinkRange> Code = Image->executableRanges();
+    return Range.Start < Range.End &&
+           (Range.Start.Value != 0 || Code.empty() || Code[0].Start.Value == 0);
+  };
+  uint64_t Offset = 0;
+  while (std::optional<Entry> Next = entryAt(Offset)) {
+    if (std::optional<FrameDescription> Fde = describe(Offset);
+        Fde && IsLive(Fde->Range))
+      Index.push_back({Fde->Range.Start, Offset});
+    Offset = Next->NextOffset;
+  }
+  std::sort(Index.begin(), Index.end(), [](IndexRow A, IndexRow B) {
+    return std::pair(A.Start, A.Offset) < std::pair(B.Start, B.Offset);
+  });
+}
+
+std::optional<uint64_t> EhFrame::searchIndex(LinkAddress Where) const {
+  std::call_once(Indexed, [this] { buildIndex(); });
+  auto After =
+      std::partition_point(Index.begin(), Index.end(),
+                           [&](IndexRow Row) { return Row.Start <= Where; });
+  return After == Index.begin() ? std::nullopt
+                                : std::optional(After[-1].Offset);
+}
+
+std::optional<FrameDescription> EhFrame::find(LinkAddress Where) const {
+  std::optional<uint64_t> Offset =
+      SearchTable.empty() ? searchIndex(Where) : searchTable(Where);
+  std::optional<FrameDescription> Fde =
+      Offset ? describe(*Offset) : std::nullopt;
+  return Fde && Fde->Range.contains(Where) ? Fde : std::nullopt;
+}
+
+} // namespace llperf

@@ -1,0 +1,79 @@
+// Names by address, whatever their source.
+#ifndef LLPERF_OBJECT_SYMBOLTABLE_H
+#define LLPERF_OBJECT_SYMBOLTABLE_H
+
+#include "Support/Address.h"
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+/// In rising order of preference.
+enum class Binding : uint8_t { Weak, Local, Global };
+
+struct SymbolEntry {
+  LinkAddress Start;
+  /// The bytes that it names. With no size of its own, a symbol reaches to the
+  /// next one or the end of its section, unless it is a label inside another.
+  uint64_t Size = 0;
+  /// Not demangled, and with any `@VERSION`.
+  const char *Name = "";
+  /// For SymbolTable::origin.
+  uint32_t Origin : 28 = 0;
+  Binding Scope : 2 = Binding::Global;
+  bool HasOwnSize : 1 = true;
+  bool IsCode : 1 = true;
+  /// For SymbolTable alone: how far back the entry is that reaches further.
+  uint32_t StepsToOuter = 0;
+
+  bool contains(LinkAddress Where) const { return Where - Start < Size; }
+};
+
+/// Immutable, so safe on any thread.
+class SymbolTable {
+public:
+  struct Contents {
+    /// In the order of their source. Where HasOwnSize is false, Size is the
+    /// most that the symbol could cover.
+    std::vector<SymbolEntry> Entries;
+    /// Indexed by SymbolEntry::Origin.
+    std::vector<const char *> Origins = {""};
+    /// Whatever holds the text of the names.
+    std::vector<std::shared_ptr<const void>> Owners;
+  };
+
+  /// Which of several names for one address is given.
+  enum class Aliases : uint8_t {
+    /// As perf ranks ELF symbols: the one that has a size, is not weak, is
+    /// global, has fewer leading underscores, is longer, comes first.
+    Ranked,
+    /// As perf treats kallsyms.
+    Last,
+  };
+
+  SymbolTable() = default;
+  explicit SymbolTable(Contents Source, Aliases Choice = Aliases::Ranked);
+
+  /// The innermost symbol that covers the address, or null.
+  const SymbolEntry *find(LinkAddress Where) const;
+  /// The first symbol of exactly that name, or null. It reads them all.
+  const SymbolEntry *scanFor(std::string_view Name) const;
+  /// By address, aliases included.
+  std::span<const SymbolEntry> entries() const { return Held.Entries; }
+  /// The STT_FILE name of a local ELF symbol, the module of a kallsyms one, or
+  /// nothing.
+  std::string_view origin(const SymbolEntry &Entry) const {
+    return Held.Origins[Entry.Origin];
+  }
+
+private:
+  Contents Held;
+};
+
+} // namespace llperf
+
+#endif

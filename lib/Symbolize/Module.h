@@ -1,0 +1,83 @@
+#ifndef LLPERF_SYMBOLIZE_MODULE_H
+#define LLPERF_SYMBOLIZE_MODULE_H
+
+#include "Dwarf/DebugInfo.h"
+#include "Object/ObjectFiles.h"
+#include "Object/SymbolTable.h"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+/// All that is known of one binary, each part read on first use and then kept.
+/// Whatever it hands out lives as long as it does. One thread at a time may use
+/// a module; different modules share nothing that changes.
+class Module {
+public:
+  explicit Module(std::shared_ptr<ObjectFiles> Files);
+  /// A kernel in the addresses of its kallsyms, which gives the names. Files
+  /// supplies the lines, if it finds a vmlinux.
+  Module(std::shared_ptr<ObjectFiles> Files,
+         std::shared_ptr<const SymbolTable> Kallsyms);
+  Module(const Module &) = delete;
+  Module &operator=(const Module &) = delete;
+  ~Module();
+
+  /// The images, and the files refused.
+  ObjectFiles &files();
+  std::optional<LinkAddress> linkAddress(FileOffset Offset);
+
+  /// The function, variable or PLT stub (`puts@plt`) at an address, or null.
+  const SymbolEntry *symbolAt(LinkAddress Where);
+  /// The STT_FILE name of a local symbol, or nothing.
+  std::string_view sourceFileOf(const SymbolEntry &Symbol);
+  /// Where symbolAt finds nothing: the function's range, from .eh_frame.
+  std::optional<LinkRange> unnamedFunctionAt(LinkAddress Where);
+  /// The file that most names come from, and whether it names only what the
+  /// binary exports.
+  std::string symbolSource();
+  bool isStripped();
+
+  /// Functions and variables, by address. Name is mangled, demangled with or
+  /// without parameters, or a glob over any of those.
+  std::vector<const SymbolEntry *> symbolsNamed(std::string_view Name);
+
+  /// Both tables have an entry for each address.
+  struct Answers {
+    std::vector<const SymbolEntry *> Symbols;
+    dwarf::FrameTable Frames;
+
+    /// Innermost first; empty where there is no debug information.
+    std::span<const dwarf::Frame> frames(size_t Index) const {
+      return Index < Frames.size() ? Frames[Index]
+                                   : std::span<const dwarf::Frame>();
+    }
+  };
+  /// symbolAt and DWARF for a batch, read side by side. Addresses may come in
+  /// any order, and repeat. Use Answers::frames, since a module without DWARF
+  /// leaves Frames empty.
+  Answers lookup(std::span<const LinkAddress> Addresses, dwarf::Depth Wanted,
+                 unsigned Threads = 1);
+
+  /// Where a symbol's function or variable is declared, or null.
+  const dwarf::Declaration *declarationOf(const SymbolEntry &Symbol);
+  /// Null if no file has DWARF.
+  dwarf::DebugInfo *debugInfo();
+
+  /// Whole messages about what has gone wrong since the last call: debug files
+  /// refused, missing or damaged.
+  std::vector<std::string> takeWarnings();
+
+private:
+  struct State;
+  std::unique_ptr<State> Self;
+};
+
+} // namespace llperf
+
+#endif
