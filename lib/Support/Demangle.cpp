@@ -5,8 +5,10 @@
 #include "llvm/Support/ConvertUTF.h"
 
 #include <cstdlib>
+#include <cxxabi.h>
 #include <memory>
 #include <optional>
+#include <vector>
 
 using llvm::StringRef;
 
@@ -88,16 +90,83 @@ demangleLegacyRust(StringRef Name, NameStyle Style, StringRef &Ending) {
   return std::nullopt;
 }
 
-static std::optional<std::string> demangleCpp(StringRef Name, NameStyle Style) {
-  if (Style == NameStyle::Full)
-    return takeText(llvm::itaniumDemangle(Name));
-  // A thunk's target keeps its parameters, as in perf.
-  return takeText(llvm::itaniumDemangle(Name, /*ParseParams=*/false));
+/// LLVM counts closures as 'lambda', 'lambda0', 'lambda1'; GNU as #1, #2, #3.
+static std::string takeOrdinal(StringRef &Text) {
+  unsigned Index = 0;
+  unsigned Ordinal = Text.consumeInteger(10, Index) ? 1 : Index + 2;
+  Text.consume_front("'");
+  return "#" + std::to_string(Ordinal) + "}";
 }
 
-std::string demangle(std::string_view Name, NameStyle Style) {
-  bool IsRust = Name.starts_with("_R");
-  if (Style == NameStyle::Mangled || !(IsRust || Name.starts_with("_Z")) ||
+/// GNU's own demangler cannot leave out parameters, and knows fewer manglings.
+static std::string inGnuSpelling(StringRef Text) {
+  std::string Out;
+  // What follows each parenthesis that is still open.
+  std::vector<std::string> Closers;
+  while (!Text.empty()) {
+    if (Text.consume_front("'lambda")) {
+      Out += "{lambda";
+      std::string Ordinal = takeOrdinal(Text);
+      size_t Parameters = std::min(Text.find('('), Text.size() - 1) + 1;
+      Out += Text.take_front(Parameters);
+      Text = Text.substr(Parameters);
+      Closers.push_back(std::move(Ordinal));
+      continue;
+    }
+    if (Text.consume_front("'unnamed")) {
+      Out += "{unnamed type" + takeOrdinal(Text);
+      continue;
+    }
+    char Next = Text.front();
+    Text = Text.drop_front();
+    if ((Next == '<' || Next == '>') && Out.ends_with(Next)) {
+      bool IsShift = StringRef(Out).drop_back().ends_with("operator") &&
+                     (Text.empty() ||
+                      !(llvm::isAlnum(Text.front()) || Text.front() == '_'));
+      if (!IsShift)
+        Out += ' ';
+    }
+    Out += Next;
+    if (Next == '(') {
+      Closers.emplace_back();
+    } else if (Next == ')' && !Closers.empty()) {
+      Out += Closers.back();
+      Closers.pop_back();
+    }
+  }
+  return Out;
+}
+
+static std::optional<std::string> demangleCpp(StringRef Name, NameStyle Style,
+                                              Spelling Manner) {
+  std::optional<std::string> Text = takeText(
+      llvm::itaniumDemangle(Name, /*ParseParams=*/Style == NameStyle::Full));
+  if (Manner == Spelling::Llvm)
+    return Text;
+  if (Text)
+    return inGnuSpelling(*Text);
+  // LLVM rejects some dependent names in signatures, as GCC mangles them.
+  return takeText(
+      abi::__cxa_demangle(Name.str().c_str(), nullptr, nullptr, nullptr));
+}
+
+static void appendEnding(std::string &Out, StringRef Ending, Spelling Manner) {
+  if (Manner == Spelling::Llvm) {
+    Out.append(" (").append(Ending).append(")");
+    return;
+  }
+  // In `.isra.0.cold`, a number belongs to the word before it.
+  for (StringRef Part : llvm::split(Ending.drop_front(), '.')) {
+    if (Out.ends_with(']') && llvm::all_of(Part, llvm::isDigit))
+      Out.pop_back();
+    else
+      Out += " [clone ";
+    Out.append(".").append(Part).append("]");
+  }
+}
+
+std::string demangle(std::string_view Name, NameStyle Style, Spelling Manner) {
+  if (Style == NameStyle::Mangled || !looksMangled(Name) ||
       Name.size() > LongestName)
     return std::string(Name);
 
@@ -111,13 +180,13 @@ std::string demangle(std::string_view Name, NameStyle Style) {
   if (!Text) {
     StringRef Base = Symbol.substr(0, Symbol.find('.'));
     Ending = Symbol.drop_front(Base.size());
-    Text =
-        IsRust ? takeText(llvm::rustDemangle(Base)) : demangleCpp(Base, Style);
+    Text = Base.starts_with("_R") ? takeText(llvm::rustDemangle(Base))
+                                  : demangleCpp(Base, Style, Manner);
   }
   if (!Text)
     return std::string(Name);
   if (Style == NameStyle::Full && !Ending.empty())
-    Text->append(" (").append(Ending).append(")");
+    appendEnding(*Text, Ending, Manner);
   Text->append(Version);
   return std::move(*Text);
 }

@@ -14,8 +14,20 @@ enum class NameStyle : uint8_t {
   Full,
 };
 
+/// perf and binutils write `A<B<int> >`, `{lambda()#1}` and `[clone .cold]`
+/// where LLVM's tools write `A<B<int>>`, `'lambda'()` and `(.cold)`.
+enum class Spelling : uint8_t { Gnu, Llvm };
+
 /// A C++ or Rust name as its users write it. Any other comes back unchanged.
-std::string demangle(std::string_view Name, NameStyle Style);
+/// `@plt` and symbol versions are kept. Short drops the endings that compilers
+/// give to copies of a function, as perf does.
+std::string demangle(std::string_view Name, NameStyle Style,
+                     Spelling Manner = Spelling::Gnu);
+
+/// Whether demangle could change the name.
+inline bool looksMangled(std::string_view Name) {
+  return Name.starts_with("_Z") || Name.starts_with("_R");
+}
 
 } // namespace llperf
 
