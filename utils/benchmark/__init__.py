@@ -1,0 +1,1 @@
+"""Times the tools beside their peers, on programs that Debian ships."""

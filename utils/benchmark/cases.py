@@ -1,0 +1,66 @@
+"""What is timed, and against whom."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from .measure import Command, Race
+from .workloads import Workloads, cpython, debug_file, libjvm
+
+FLAT = ["--no-children", "-g", "none", "--no-inline"]
+BY_LINE = [*FLAT, "-s", "srcline"]
+
+
+class Bench(NamedTuple):
+    inputs: Workloads
+    tools: Path
+    perfs: dict[str, str]
+    # Command lines, with {} for the binary.
+    symbolizers: dict[str, str]
+    samply: str | None
+
+    def report(self, recording: Path, flags: list[str], evidence: str,
+               perf_flags: list[str] | None = None) -> Race:
+        common: Command = ["--stdio", "-i", recording]
+        return Race([self.tools / "perf-hist", *common, *flags],
+                    {name: [perf, "report", *common, *(perf_flags or flags)]
+                     for name, perf in self.perfs.items()}, evidence)
+
+    def symbolize(self, binary: Path, count: int,
+                  inflated: bool = False) -> Race:
+        file = self.inputs.inflated(binary) if inflated else debug_file(binary)
+        return Race([self.tools / "perf-symbolize", f"--obj={file}"],
+                    {name: [word.replace("{}", str(file))
+                            for word in shlex.split(line)]
+                     for name, line in self.symbolizers.items()},
+                    "/", self.inputs.addresses(binary, count))
+
+    def fold(self, recording: Path) -> Race:
+        peers: dict[str, Command] = {}
+        if self.samply:
+            peers["samply"] = [self.samply, "import", recording,
+                               "--save-only", "-o", "profile.json"]
+        return Race([self.tools / "perf-export", "-i", recording,
+                     "--format=folded", "--no-inline"], peers, "_start;")
+
+
+CASES: dict[str, Callable[[Bench], Race]] = {
+    "report-flat": lambda bench: bench.report(
+        bench.inputs.cpython_chains(), FLAT, "_PyEval"),
+    "report-lines-cpython": lambda bench: bench.report(
+        bench.inputs.cpython_chains(), BY_LINE, "ceval.c:"),
+    "report-lines-jvm": lambda bench: bench.report(
+        bench.inputs.jvm_compiling(), BY_LINE, ".hpp:"),
+    "symbolize-cpython": lambda bench: bench.symbolize(cpython(), 100000),
+    "symbolize-jvm": lambda bench: bench.symbolize(libjvm(), 100000),
+    "symbolize-jvm-inflated": lambda bench: bench.symbolize(
+        libjvm(), 100000, inflated=True),
+    "symbolize-jvm-one": lambda bench: bench.symbolize(libjvm(), 1),
+    "stacks-dwarf": lambda bench: bench.report(
+        bench.inputs.cpython_dwarf(), [], "(inlined)"),
+    "stacks-folded": lambda bench: bench.fold(bench.inputs.cpython_dwarf()),
+    # perf's own call graph of these chains needs many gigabytes.
+    "stacks-junk": lambda bench: bench.report(
+        bench.inputs.cpython_chains(), [], "_PyEval", perf_flags=FLAT),
+}

@@ -1,0 +1,114 @@
+"""Recordings, debug files and address lists, made on first use and kept."""
+
+import glob
+import random
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from .prepare import UTILS, install
+
+PROGRAMS = UTILS / "programs"
+
+
+def _output(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE,
+                          text=True).stdout
+
+
+def _build_id(binary: Path) -> str:
+    return str(re.findall(r"Build ID: (\w+)",
+                          _output("readelf", "-n", binary))[0])
+
+
+def debug_file(binary: Path) -> Path:
+    name = _build_id(binary)
+    return Path("/usr/lib/debug/.build-id", name[:2], name[2:] + ".debug")
+
+
+def cpython() -> Path:
+    install("python3.11 python3.11-dbg")
+    return Path("/usr/bin/python3.11")
+
+
+def libjvm() -> Path:
+    install("openjdk-17-jdk-headless openjdk-17-dbg")
+    return Path(
+        glob.glob("/usr/lib/jvm/java-17-openjdk-*/lib/server/libjvm.so")[0])
+
+
+class Workloads:
+    def __init__(self, folder: Path, scale: float) -> None:
+        self._folder = folder
+        self._scale = scale
+
+    def _kept(self, name: str, binary: Path,
+              make: Callable[[Path], object]) -> Path:
+        """The name holds the binary's id, so an upgrade makes a new file."""
+        path = self._folder / f"{_build_id(binary)[:8]}-{name}"
+        if not path.exists():
+            print(f"Making {path}", file=sys.stderr)
+            self._folder.mkdir(parents=True, exist_ok=True)
+            unfinished = path.with_name("unfinished")
+            unfinished.unlink(missing_ok=True)
+            make(unfinished)
+            unfinished.rename(path)
+        return path
+
+    def _recording(self, name: str, binary: Path, options: str,
+                   *command: str | Path) -> Path:
+        return self._kept(f"{name}.data", binary, lambda path: _output(
+            "perf", "record", "-q", "-N", "-e", "cpu-clock", *options.split(),
+            "-o", path, "--", *command))
+
+    def _cpython_recording(self, name: str, samples: int, frequency: int,
+                           options: str) -> Path:
+        samples = round(samples * self._scale)
+        python = cpython()
+        return self._recording(
+            f"{name}-{samples}", python, f"-F {frequency} {options}", python,
+            PROGRAMS / "interpret.py", str(samples / frequency))
+
+    def cpython_chains(self) -> Path:
+        """CPython has no frame pointers, so these call chains are junk."""
+        return self._cpython_recording("chains", 1000000, 20000, "-g")
+
+    def cpython_dwarf(self) -> Path:
+        return self._cpython_recording("dwarf", 20000, 2000,
+                                       "-m 64M --call-graph dwarf")
+
+    def jvm_compiling(self) -> Path:
+        library = libjvm()
+        programs = library.parents[2] / "bin"
+        _output(programs / "javac", "-d", self._folder,
+                PROGRAMS / "Compile.java")
+        frequency = max(round(4000 * self._scale), 10)
+        return self._recording(
+            f"jvm-{frequency}", library, f"-F {frequency} -g",
+            programs / "java", "-Xcomp", "-XX:-TieredCompilation",
+            "-cp", self._folder, "Compile")
+
+    def inflated(self, binary: Path) -> Path:
+        """It has no id, so that no tool goes back to the compressed file."""
+        return self._kept("inflated", binary, lambda path: _output(
+            "objcopy", "--decompress-debug-sections", "-R",
+            ".note.gnu.build-id", debug_file(binary), path))
+
+    def addresses(self, binary: Path, count: int) -> Path:
+        """Addresses spread evenly over the functions' bytes, in no order."""
+        count = max(round(count * self._scale), 1)
+
+        def make(path: Path) -> None:
+            functions = [
+                (int(start, 16), int(size, 16)) for start, size in re.findall(
+                    r"^(\w+) (\w+) [tTwW] ",
+                    _output("nm", "-S", debug_file(binary)), re.MULTILINE)]
+            chance = random.Random(1)
+            chosen = chance.choices(functions, [size for _, size in functions],
+                                    k=count)
+            path.write_text("".join(f"{start + chance.randrange(size):#x}\n"
+                                    for start, size in chosen))
+
+        return self._kept(f"{count}.addresses", binary, make)
