@@ -22,6 +22,8 @@ config.test_format = lit.formats.ShTest(
         " && export HOME=%t.home"
     ],
 )
+if lit_config.maxIndividualTestTimeIsSupported[0]:
+    lit_config.maxIndividualTestTime = 120
 
 utils = os.path.join(os.path.dirname(config.test_source_root), "utils")
 path = os.pathsep.join([

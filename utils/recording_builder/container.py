@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from . import features
 from .machine import padded
-from .recording import SAMPLE, Record, Recording
+from .recording import FINISHED_ROUND, SAMPLE, Record, Recording
 
 MAGIC = int.from_bytes(b"PERFILE2", "little")
 HEADER_ATTR, HEADER_TRACING_DATA, HEADER_BUILD_ID = 64, 66, 67
@@ -108,14 +108,16 @@ class Writer:
         return stream + self._data(self._recording.records)
 
     def directory(self) -> dict[str, bytes]:
-        """Unless the text chooses, samples take turns in two parts."""
+        """Unless the text chooses, samples take turns in two parts. perf
+        marks no rounds in this form."""
         turns = itertools.cycle((0, 1))
         parts: dict[int | None, list[Record]] = {None: [], 0: []}
         for record in self._recording.records:
             part = record.part
             if part is None and record.kind == SAMPLE:
                 part = next(turns)
-            parts.setdefault(part, []).append(record)
+            if record.kind != FINISHED_ROUND:
+                parts.setdefault(part, []).append(record)
         version = {features.DIRECTORY_FORMAT: self._machine.words([1])}
         files = {"data": self._file(parts.pop(None), self._features | version)}
         return files | {f"data.{part}": self._data(records)

@@ -8,7 +8,7 @@ from .machine import Machine
 KERNEL_PID = -1
 MODES = {"unknown": 0, "kernel": 1, "user": 2, "hv": 3, "guest-kernel": 4,
          "guest-user": 5}
-SAMPLE = 9
+SAMPLE, FINISHED_ROUND = 9, 68
 # From here on, records are made by perf and not by the kernel.
 FIRST_USER_TYPE = 64
 

@@ -7,15 +7,15 @@ from . import elf
 from .addresses import Symbols
 from .declarations import find_event
 from .machine import c_string, padded
-from .recording import (FIRST_USER_TYPE, KERNEL_PID, MODES, SAMPLE, BuildId,
-                        Record, Recording)
+from .recording import (FINISHED_ROUND, FIRST_USER_TYPE, KERNEL_PID, MODES,
+                        SAMPLE, BuildId, Record, Recording)
 from .samples import Origin, Sample
 from .text import (Statement, TextError, choose, from_path, nanoseconds,
                    number, to_path)
 
 MMAP, LOST, COMM, EXIT, FORK, MMAP2, LOST_SAMPLES = 1, 2, 3, 4, 7, 10, 13
 KSYMBOL, CGROUP, CALLCHAIN_DEFERRED = 17, 19, 22
-FINISHED_ROUND, AUXTRACE = 68, 71
+AUXTRACE = 71
 # Bit 13 of misc means one thing for each record type.
 MISC_MMAP_DATA = MISC_COMM_EXEC = MISC_FORK_EXEC = 1 << 13
 MISC_MMAP_BUILD_ID = 1 << 14
