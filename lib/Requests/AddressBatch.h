@@ -1,0 +1,59 @@
+#ifndef LLPERF_REQUESTS_ADDRESSBATCH_H
+#define LLPERF_REQUESTS_ADDRESSBATCH_H
+
+#include "Symbolize/Module.h"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace llperf::requests {
+
+/// What a module knows of an address.
+struct Resolved {
+  const SymbolEntry *Symbol = nullptr;
+  /// The source file that the symbol table gives, where DWARF has none.
+  std::string_view SymbolFile;
+  std::span<const dwarf::Frame> Frames;
+};
+
+/// Gathers addresses so that each module is asked once. The modules must
+/// outlive it.
+class AddressBatch {
+public:
+  /// Tickets count up from zero.
+  using Ticket = uint32_t;
+
+  Ticket add(Module &Owner, LinkAddress Where);
+  Ticket nextTicket() const { return static_cast<Ticket>(Slots.size()); }
+
+  void resolve(dwarf::Depth Wanted, unsigned Threads);
+  /// After resolve, and safe on any thread.
+  Resolved operator[](Ticket Held) const;
+
+private:
+  struct Group {
+    Module *Owner = nullptr;
+    std::vector<LinkAddress> Addresses;
+    Module::Answers Answers;
+    /// Empty if no address needs one.
+    std::vector<std::string_view> SymbolFiles;
+  };
+  struct Slot {
+    uint32_t Group = 0, Index = 0;
+  };
+
+  uint32_t groupOf(Module &Owner);
+
+  std::vector<Group> Groups;
+  std::vector<Slot> Slots;
+  /// By a hash of the address: where it was last put in its group. Hot
+  /// addresses stay here, so they are looked up once however often they come.
+  static constexpr unsigned RecentBits = 12;
+  std::vector<uint32_t> Recent = std::vector<uint32_t>(1U << RecentBits);
+};
+
+} // namespace llperf::requests
+
+#endif

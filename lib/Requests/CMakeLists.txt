@@ -1,0 +1,18 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/Symbolize/CMakeLists.txt)
+  return()
+endif()
+llperf_library(Requests
+  SOURCES
+    AddressBatch.cpp
+    FrameNamer.cpp
+    JsonPrinter.cpp
+    LineReader.cpp
+    LogFilter.cpp
+    LogFrames.cpp
+    ProcessMaps.cpp
+    Request.cpp
+    Responder.cpp
+    SymbolLookup.cpp
+    Targets.cpp
+    TextPrinter.cpp
+  USES Support Object Symbolize)

@@ -1,0 +1,46 @@
+#ifndef LLPERF_REQUESTS_PROCESSMAPS_H
+#define LLPERF_REQUESTS_PROCESSMAPS_H
+
+#include "Support/Address.h"
+#include "Support/Error.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace llperf::requests {
+
+/// The address space of a process, as /proc/PID/maps gives it.
+class ProcessMaps {
+public:
+  struct Mapping {
+    RuntimeAddress Start, End;
+    FileOffset Offset;
+    uint64_t Inode = 0;
+    /// Empty for anonymous memory, or a name in brackets such as `[vdso]`.
+    std::string Path;
+    /// The file was removed or replaced after it was mapped.
+    bool Deleted = false;
+
+    FileOffset offsetOf(RuntimeAddress Where) const {
+      return Offset + (Where - Start);
+    }
+  };
+
+  /// Lines that are no mapping are skipped, so smaps and crash logs will do.
+  static llvm::Expected<ProcessMaps> read(const std::string &Path);
+
+  /// Null when nothing is mapped there.
+  const Mapping *find(RuntimeAddress Where) const;
+
+private:
+  std::vector<Mapping> Mappings;
+};
+
+/// A path that opens the very file that a live process has mapped, though it be
+/// deleted or in a container. Empty if there is none that we may read.
+std::string pathInLiveProcess(unsigned Pid, const ProcessMaps::Mapping &Mapped);
+
+} // namespace llperf::requests
+
+#endif

@@ -1,0 +1,200 @@
+#include "Requests/Request.h"
+
+#include "Support/BuildId.h"
+#include "Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <charconv>
+
+using llvm::StringRef;
+
+namespace llperf::requests {
+
+/// StringRef::trim builds a table of characters at each call.
+static StringRef trimmed(StringRef Text) {
+  while (!Text.empty() && llvm::isSpace(Text.front()))
+    Text = Text.drop_front();
+  while (!Text.empty() && llvm::isSpace(Text.back()))
+    Text = Text.drop_back();
+  return Text;
+}
+
+static bool consumeHexPrefix(StringRef &Word) {
+  return Word.consume_front("0x") || Word.consume_front("0X");
+}
+
+static bool parseNumber(StringRef Word, const Syntax &How, uint64_t &Value) {
+  if (How.Rules == Dialect::LlvmSymbolizer && !How.Hex)
+    return !Word.getAsInteger(0, Value);
+  int Base = consumeHexPrefix(Word) || How.Hex ? 16 : 10;
+  auto [End, Failure] = std::from_chars(Word.begin(), Word.end(), Value, Base);
+  return Failure == std::errc() && End == Word.end();
+}
+
+Request parseSymbol(std::string_view Text) {
+  Request Parsed{.Line = Text, .Symbol = Text};
+  auto [Name, Offset] = StringRef(Text).rsplit('+');
+  if (uint64_t Value = 0;
+      !Name.empty() && !Offset.trim().getAsInteger(0, Value)) {
+    Parsed.Symbol = Name.rtrim();
+    Parsed.Value = Value;
+  }
+  return Parsed;
+}
+
+/// Reads the address, or the symbol, that Text starts with.
+static void parseLocation(StringRef Text, const Syntax &How, Request &Parsed) {
+  StringRef Word = Text.take_until(llvm::isSpace);
+  if (Word.empty()) {
+    Parsed.Fault = Flaw::NoAddress;
+  } else if (parseNumber(Word, How, Parsed.Value)) {
+    return;
+  } else if (llvm::isDigit(Word.front())) {
+    Parsed.Fault = Flaw::NotANumber;
+    Parsed.Symbol = Word;
+  } else {
+    // A C++ name with its parameters has spaces.
+    bool Whole = How.Rules == Dialect::Native && Text.contains('(');
+    Request Named = parseSymbol(Whole ? Text : Word);
+    Parsed.Symbol = Named.Symbol;
+    Parsed.Value = Named.Value;
+  }
+}
+
+/// GNU addr2line takes as many hexadecimal digits as it finds, so nearly every
+/// line is an address.
+static Request parseForAddr2line(StringRef Line) {
+  StringRef Text = trimmed(Line);
+  if (!Text.empty() && !llvm::isDigit(Text.front()) &&
+      (!llvm::isHexDigit(Text.front()) || Text.contains('+')))
+    return parseSymbol(Text);
+  Request Parsed{.Line = Line};
+  consumeHexPrefix(Text);
+  if (std::from_chars(Text.begin(), Text.end(), Parsed.Value, 16).ec ==
+      std::errc::result_out_of_range)
+    Parsed.Value = UINT64_MAX;
+  return Parsed;
+}
+
+/// Removes a path, which may be in quotes, from the start of Text.
+static StringRef takePath(StringRef &Text, Flaw &Fault) {
+  StringRef Path;
+  if (Text.starts_with("\"") || Text.starts_with("'")) {
+    size_t End = Text.find(Text.front(), 1);
+    if (End == StringRef::npos)
+      Fault = Flaw::UnclosedQuote;
+    Path = Text.slice(1, End);
+    Text = Text.substr(Path.size() + 2);
+  } else {
+    Path = Text.take_until(llvm::isSpace);
+    Text = Text.drop_front(Path.size());
+  }
+  Text = trimmed(Text);
+  return Path;
+}
+
+static void setBuildId(StringRef Hex, ModuleName &Module, Request &Parsed) {
+  if (BuildId::fromHex(Hex))
+    Module.HexId = Hex;
+  else
+    Parsed.Fault = Flaw::BadBuildId;
+}
+
+/// `[CODE|DATA|FRAME] [[FILE:|BUILDID:]MODULE] ADDRESS`
+static void parseCommand(StringRef Text, const Syntax &How, ModuleName &Module,
+                         Request &Parsed) {
+  if (Text.consume_front("DATA "))
+    Parsed.Asks = Question::Data;
+  else if (Text.consume_front("FRAME "))
+    Parsed.Asks = Question::Locals;
+  else
+    Text.consume_front("CODE ");
+  Text = trimmed(Text);
+
+  bool IsFile = Text.consume_front("FILE:");
+  bool IsId = !IsFile && Text.consume_front("BUILDID:");
+  if (IsFile || IsId) {
+    Text = trimmed(Text);
+    if (Text.starts_with("FILE:") || Text.starts_with("BUILDID:"))
+      Parsed.Fault = Flaw::RepeatedPrefix;
+    else if (How.ModuleIsGiven)
+      Parsed.Fault = Flaw::ModuleNamedTwice;
+  }
+  if (!How.ModuleIsGiven && Parsed.Fault == Flaw::None) {
+    StringRef Name = takePath(Text, Parsed.Fault);
+    if (IsId)
+      setBuildId(Name, Module, Parsed);
+    else
+      Module.Path = Name;
+  }
+  if (Parsed.Fault == Flaw::None)
+    parseLocation(Text, How, Parsed);
+}
+
+/// `[MODULE<tab>]ADDRESS<tab>...`, with `BUILDID:hex` in any column.
+static void parseRow(StringRef Text, const Syntax &How, ModuleName &Module,
+                     Request &Parsed) {
+  Parsed.IsRow = true;
+  auto [First, Rest] = Text.split('\t');
+  First = trimmed(First);
+  StringRef Second = trimmed(Rest.split('\t').first);
+  uint64_t Ignored = 0;
+  bool StartsWithModule =
+      !How.ModuleIsGiven || (!parseNumber(First, How, Ignored) &&
+                             Second.starts_with_insensitive("0x"));
+  if (StartsWithModule && !First.starts_with("BUILDID:"))
+    Module.Path = First;
+  parseLocation(StartsWithModule ? Second : First, How, Parsed);
+  for (StringRef Column : llvm::split(Text, '\t'))
+    if (Column = trimmed(Column); Column.consume_front("BUILDID:"))
+      setBuildId(Column, Module, Parsed);
+}
+
+Request parseRequest(std::string_view Line, const Syntax &How,
+                     ModuleName &Module) {
+  Module = {};
+  Line = withoutByteOrderMark(Line);
+  if (How.Rules == Dialect::Addr2line)
+    return parseForAddr2line(Line);
+  Request Parsed{.Line = Line};
+  StringRef Text = trimmed(Line);
+  if (How.ModuleIsGiven && parseNumber(Text, How, Parsed.Value))
+    return Parsed;
+  if (Text.empty())
+    Parsed.Fault = Flaw::Blank;
+  else if (How.Rules == Dialect::Native && Text.contains('\t'))
+    parseRow(Text, How, Module, Parsed);
+  else
+    parseCommand(Text, How, Module, Parsed);
+  return Parsed;
+}
+
+bool looksHexadecimal(std::string_view Word) {
+  constexpr size_t MostDigits = 16;
+  return Word.size() <= MostDigits && llvm::all_of(Word, llvm::isHexDigit) &&
+         !llvm::all_of(Word, llvm::isDigit);
+}
+
+const char *describe(Flaw Fault) {
+  switch (Fault) {
+  case Flaw::None:
+  case Flaw::Blank:
+    break;
+  case Flaw::NoAddress:
+    return "no module offset has been specified";
+  case Flaw::NotANumber:
+    return "expected a number as module offset";
+  case Flaw::BadBuildId:
+    return "wrong format of build-id";
+  case Flaw::RepeatedPrefix:
+    return "duplicate input file specification prefix";
+  case Flaw::ModuleNamedTwice:
+    return "input file has already been specified";
+  case Flaw::UnclosedQuote:
+    return "unbalanced quotes in input file name";
+  }
+  return "";
+}
+
+} // namespace llperf::requests

@@ -1,0 +1,41 @@
+#ifndef LLPERF_REQUESTS_RESPONDER_H
+#define LLPERF_REQUESTS_RESPONDER_H
+
+#include "Requests/Answer.h"
+#include "Requests/Targets.h"
+#include "Support/Runtime.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace llperf::requests {
+
+/// Gives exactly one answer to each request, in order.
+class Responder {
+public:
+  /// Complain is told of each request that is bad, or names a bad module.
+  Responder(Targets &Modules, const Format &How, bool Hex, const Runtime &Run,
+            Targets::Handler Complain);
+
+  /// Text holds a request on each line.
+  void answerLines(std::string_view Text, llvm::raw_ostream &Out);
+  void answerArguments(std::span<const std::string> Words,
+                       llvm::raw_ostream &Out);
+
+private:
+  class Round;
+
+  Targets &Modules;
+  const Format &How;
+  Syntax Grammar;
+  const Runtime &Run;
+  Targets::Handler Complain;
+  bool InTable = false;
+};
+
+} // namespace llperf::requests
+
+#endif

@@ -1,0 +1,57 @@
+#include "Requests/SymbolLookup.h"
+
+#include "Requests/FrameNamer.h"
+#include "Support/Text.h"
+
+namespace llperf::requests {
+
+static void appendMatch(std::string &Out, uint64_t Address, uint64_t Size,
+                        std::string_view Name, const ShownFrame &Place,
+                        OutputStyle Style) {
+  if (Style == OutputStyle::Json) {
+    Out += R"({"Address":")";
+    appendHex(Out, Address);
+    Out += R"(","FileName":)" + jsonString(Place.File) + R"(,"Line":)" +
+           std::to_string(Place.Line) + R"(,"Name":)" + jsonString(Name) +
+           R"(,"Size":)" + std::to_string(Size) + "}";
+  } else {
+    appendHex(Out, Address);
+    Out += "\t" + std::to_string(Size) + "\t" + terminalSafe(Name) + "\t";
+    appendFileAndLine(Out, Place);
+  }
+  Out += '\n';
+}
+
+std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
+                          const Format &How, unsigned Threads) {
+  Request Asked = parseSymbol(Pattern);
+  bool HasOffset = Asked.Symbol.size() < Pattern.size();
+  std::vector<const SymbolEntry *> Symbols = Owner.symbolsNamed(Asked.Symbol);
+  AddressBatch Starts;
+  for (const SymbolEntry *Symbol : Symbols)
+    Starts.add(Owner, Symbol->Start + Asked.Value);
+  Starts.resolve(dwarf::Depth::Lines, Threads);
+
+  FrameNamer Namer(How);
+  std::string Out;
+  AddressBatch::Ticket Held = 0;
+  for (const SymbolEntry *Symbol : Symbols) {
+    ShownFrame Place = Namer.declaration(
+        *Symbol, HasOffset ? nullptr : Owner.declarationOf(*Symbol));
+    std::string Name(Place.Function);
+    if (HasOffset) {
+      Name += '+';
+      appendHex(Name, Asked.Value);
+    }
+    // Assembly declares nothing, but has lines.
+    if (Resolved Code = Starts[Held++];
+        Place.File.empty() && !Code.Frames.empty())
+      Place = Namer.flatFrame(Code);
+    appendMatch(Out, Symbol->Start.Value + Asked.Value,
+                Symbol->HasOwnSize || Symbol->IsCode ? Symbol->Size : 0, Name,
+                Place, How.Style);
+  }
+  return Out;
+}
+
+} // namespace llperf::requests

@@ -1,0 +1,20 @@
+#ifndef LLPERF_REQUESTS_SYMBOLLOOKUP_H
+#define LLPERF_REQUESTS_SYMBOLLOOKUP_H
+
+#include "Requests/Answer.h"
+#include "Symbolize/Module.h"
+
+#include <string>
+#include <string_view>
+
+namespace llperf::requests {
+
+/// A line for each function or variable that Pattern names:
+/// `ADDRESS<tab>SIZE<tab>NAME<tab>FILE:LINE`, or a JSON object. For `NAME+0x1f`
+/// it gives that address and its line. Empty when nothing matches.
+std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
+                          const Format &How, unsigned Threads);
+
+} // namespace llperf::requests
+
+#endif

@@ -1,0 +1,190 @@
+#include "Requests/Targets.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <sys/stat.h>
+
+using llvm::StringRef;
+
+namespace llperf::requests {
+
+Targets::Targets(TargetOptions Options, SearchOptions Search, Handler Warn)
+    : Options(std::move(Options)), Cache(std::move(Search)),
+      Warn(std::move(Warn)) {}
+
+llvm::Error Targets::checkGiven() {
+  if (Options.namesProcess())
+    return readMaps();
+  if (!Options.namesAnything())
+    return llvm::Error::success();
+  const Target &Main = given();
+  if (!Main.Opened)
+    return makeError(Main.Error);
+  if (Options.Section.empty())
+    return llvm::Error::success();
+  if (ImagePtr Image = Main.Opened->files().primary())
+    for (const ElfSection &Section : Image->sections())
+      if (Section.Name == Options.Section) {
+        SectionRange = Section.range();
+        return llvm::Error::success();
+      }
+  return makeError(Main.Name + ": cannot find section " + Options.Section);
+}
+
+llvm::Error Targets::readMaps() {
+  MapsAreFresh = true;
+  auto Read = ProcessMaps::read(
+      Options.Pid ? "/proc/" + std::to_string(Options.Pid) + "/maps"
+                  : Options.MapsPath);
+  if (!Read)
+    return Read.takeError();
+  Maps = std::move(*Read);
+  return llvm::Error::success();
+}
+
+const Target &Targets::keep(
+    std::string Name, const BuildId &Id,
+    llvm::function_ref<llvm::Expected<std::shared_ptr<Module>>()> Open) {
+  auto [Entry, IsNew] = InBatch.try_emplace({Name, Id});
+  Target &Kept = Entry->second;
+  if (IsNew) {
+    Kept.Name = Name.empty() ? StringRef(Id.hex()).upper() : std::move(Name);
+    if (auto Opened = Open())
+      Kept.Opened = std::move(*Opened);
+    else
+      Kept.Error = llvm::toString(Opened.takeError());
+  }
+  return Kept;
+}
+
+const Target &Targets::open(const std::string &Path, const BuildId &Id) {
+  return keep(Path, Id, [&] { return Cache.open(Path, Id); });
+}
+
+const Target &Targets::kernel() {
+  return keep("[kernel]", {}, [&] { return Cache.openKernel(); });
+}
+
+const Target &Targets::given() {
+  if (!Given) {
+    if (Options.Kernel)
+      Given = &kernel();
+    else
+      Given =
+          Options.namesFile() ? &open(Options.Object, Options.Id) : &Nothing;
+  }
+  return *Given;
+}
+
+const Target &Targets::named(const ModuleName &Name) {
+  if (Name.empty())
+    return given();
+  if (LastNamed && Name == LastName)
+    return *LastNamed;
+  using llvm::sys::path::filename;
+  BuildId Id = BuildId::fromHex(Name.HexId).value_or(BuildId());
+  bool MeansGiven =
+      !Options.Object.empty() &&
+      (Name.Path.empty() || filename(Name.Path) == filename(Options.Object));
+  LastName = Name;
+  LastNamed = MeansGiven ? &open(Options.Object, Id.empty() ? Options.Id : Id)
+                         : &open(std::string(Name.Path), Id);
+  return *LastNamed;
+}
+
+const Target &Targets::mapped(const ProcessMaps::Mapping &Mapping) {
+  const std::string &Path = Mapping.Path;
+  if (Path == "[vdso]")
+    return open(Path, {});
+  if (!Path.starts_with('/'))
+    return Nothing;
+  std::string Name = Mapping.Deleted ? Path + " (deleted)" : Path;
+  return keep(Name, {}, [&]() -> llvm::Expected<std::shared_ptr<Module>> {
+    std::string Usable = Mapping.Deleted ? "" : Path;
+    if (Options.Pid)
+      Usable = pathInLiveProcess(Options.Pid, Mapping);
+    if (Usable.empty())
+      return makeError(Path + " was deleted or replaced after the process "
+                              "mapped it; name a copy with --obj and "
+                              "--file-offsets");
+    if (struct stat File = {}; !Options.Pid && Mapping.Inode != 0 &&
+                               ::stat(Path.c_str(), &File) == 0 &&
+                               File.st_ino != Mapping.Inode)
+      Warn(Path + " has another inode than in " + Options.MapsPath +
+           "; if it was rebuilt since, its answers are wrong");
+    return Cache.open(Usable, {});
+  });
+}
+
+Targets::Place Targets::locateInProcess(RuntimeAddress Where) {
+  // A live process may have loaded more. If it has ended, the last maps serve.
+  if (!MapsAreFresh)
+    llvm::consumeError(readMaps());
+  const ProcessMaps::Mapping *Mapping = Maps.find(Where);
+  if (!Mapping)
+    return {&Nothing};
+  const Target *&In = ByMapping[Mapping];
+  if (!In)
+    In = &mapped(*Mapping);
+  if (!In->Opened)
+    return {In};
+  return {In, In->Opened->linkAddress(Mapping->offsetOf(Where))};
+}
+
+Targets::Place Targets::locate(const ModuleName &Name, uint64_t Address) {
+  Address -= Options.AdjustVma;
+  if (Options.ReturnAddresses && Address > 0)
+    --Address;
+  if (Name.empty() && Options.namesProcess())
+    return locateInProcess(RuntimeAddress(Address));
+  const Target &In = named(Name);
+  if (!In.Opened)
+    return {&In};
+  if (Options.FileOffsets)
+    return {&In, In.Opened->linkAddress(FileOffset(Address))};
+  if (!SectionRange)
+    return {&In, LinkAddress(Address)};
+  if (Address >= SectionRange->End - SectionRange->Start)
+    return {&In};
+  return {&In, SectionRange->Start + Address};
+}
+
+bool Targets::isFull() const {
+  // Far more than the cache keeps, since a table that goes round its modules
+  // would have each of them opened again for every batch.
+  return InBatch.size() >= 8 * ModuleCache::DefaultLimit;
+}
+
+void Targets::endBatch() {
+  for (auto &[Key, Each] : InBatch)
+    if (Each.Opened)
+      for (const std::string &Message : Each.Opened->takeWarnings())
+        Warn(Message);
+  InBatch.clear();
+  ByMapping.clear();
+  Given = LastNamed = nullptr;
+  MapsAreFresh = Options.Pid == 0;
+}
+
+std::vector<const SymbolEntry *>
+placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
+  // perf sends a comma after each address, which should not cost an index.
+  if (llvm::none_of(Name, llvm::isAlnum))
+    return {};
+  std::vector<const SymbolEntry *> Found = Owner.symbolsNamed(Name);
+  auto Differs = [&](const SymbolEntry *Symbol) {
+    StringRef Full = Symbol->Name;
+    return Full != StringRef(Name) && Full.split('@').first != StringRef(Name);
+  };
+  if (How == NameMatch::Exact || !llvm::all_of(Found, Differs))
+    llvm::erase_if(Found, Differs);
+  Found.erase(llvm::unique(Found,
+                           [](const SymbolEntry *A, const SymbolEntry *B) {
+                             return A->Start == B->Start;
+                           }),
+              Found.end());
+  return Found;
+}
+
+} // namespace llperf::requests

@@ -1,0 +1,108 @@
+// Decides which module a request means, and which address in it.
+#ifndef LLPERF_REQUESTS_TARGETS_H
+#define LLPERF_REQUESTS_TARGETS_H
+
+#include "Requests/ProcessMaps.h"
+#include "Requests/Request.h"
+#include "Symbolize/ModuleCache.h"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace llperf::requests {
+
+/// What the command line says about every request.
+struct TargetOptions {
+  std::string Object;
+  BuildId Id;
+  bool Kernel = false;
+  /// Addresses are those of this live process, or of this copy of its maps.
+  unsigned Pid = 0;
+  std::string MapsPath;
+  bool FileOffsets = false;
+  /// Addresses count from this section of Object.
+  std::string Section;
+  uint64_t AdjustVma = 0;
+  bool ReturnAddresses = false;
+
+  bool namesFile() const { return !Object.empty() || !Id.empty(); }
+  bool namesProcess() const { return Pid != 0 || !MapsPath.empty(); }
+  bool namesAnything() const { return namesFile() || Kernel || namesProcess(); }
+};
+
+struct Target {
+  /// As answers show it.
+  std::string Name;
+  /// Null when there is none to use, and then Error says why.
+  std::shared_ptr<Module> Opened;
+  std::string Error;
+};
+
+/// Holds the modules of one batch at a time. Each batch opens its own afresh
+/// through the cache, and so notices files that were replaced.
+class Targets {
+public:
+  using Handler = std::function<void(const std::string &)>;
+
+  Targets(TargetOptions Options, SearchOptions Search, Handler Warn);
+
+  /// Fails if what the command line names is unusable.
+  llvm::Error checkGiven();
+  const TargetOptions &options() const { return Options; }
+
+  /// The module or kernel that the command line names.
+  const Target &given();
+  const Target &kernel();
+  const Target &open(const std::string &Path, const BuildId &Id);
+  /// The given module stands in for one of the same file name, or none.
+  const Target &named(const ModuleName &Name);
+
+  struct Place {
+    const Target *In = nullptr;
+    /// Absent when the address is no part of the module.
+    std::optional<LinkAddress> Address;
+  };
+  Place locate(const ModuleName &Name, uint64_t Address);
+
+  /// Whether the batch holds as many modules as it should.
+  bool isFull() const;
+  /// Reports the modules' problems and lets them go. Targets become invalid.
+  void endBatch();
+
+private:
+  const Target &
+  keep(std::string Name, const BuildId &Id,
+       llvm::function_ref<llvm::Expected<std::shared_ptr<Module>>()> Open);
+  const Target &mapped(const ProcessMaps::Mapping &Mapping);
+  Place locateInProcess(RuntimeAddress Where);
+  llvm::Error readMaps();
+
+  TargetOptions Options;
+  ModuleCache Cache;
+  Handler Warn;
+  std::map<std::pair<std::string, BuildId>, Target> InBatch;
+  const Target *Given = nullptr;
+  const Target Nothing;
+  /// Requests for one module come in runs.
+  ModuleName LastName;
+  const Target *LastNamed = nullptr;
+
+  ProcessMaps Maps;
+  bool MapsAreFresh = false;
+  std::map<const ProcessMaps::Mapping *, const Target *> ByMapping;
+  std::optional<LinkRange> SectionRange;
+};
+
+/// The symbols called exactly Name, or also by Name when demangled.
+enum class NameMatch : uint8_t { Exact, AsWritten };
+/// One for each address that has such a symbol.
+std::vector<const SymbolEntry *>
+placesNamed(Module &Owner, std::string_view Name, NameMatch How);
+
+} // namespace llperf::requests
+
+#endif

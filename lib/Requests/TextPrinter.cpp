@@ -1,0 +1,194 @@
+// The text of llvm-symbolizer and GNU addr2line, and rows of tables.
+#include "Requests/Answer.h"
+#include "Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <charconv>
+
+namespace llperf::requests {
+
+/// Writes `:12:3` in one step, since that is done for every frame.
+template <typename... Numbers>
+static void appendAfterColons(std::string &Out, Numbers... Values) {
+  constexpr size_t Widest = sizeof ":4294967295";
+  char Text[Widest * sizeof...(Values)];
+  char *End = Text;
+  ((*End = ':', End = std::to_chars(End + 1, End + Widest, Values).ptr), ...);
+  Out.append(Text, End - Text);
+}
+
+static void appendName(std::string &Out, std::string_view Name) {
+  appendTerminalSafe(Out, Name.empty() ? "??" : Name);
+}
+
+static void appendPaddedHex(std::string &Out, uint64_t Value, size_t Width) {
+  char Digits[16];
+  size_t Count =
+      std::to_chars(Digits, std::end(Digits), Value, 16).ptr - Digits;
+  Out.append("0x").append(Width - std::min(Width, Count), '0');
+  Out.append(Digits, Count);
+}
+
+void appendHex(std::string &Out, uint64_t Value) {
+  appendPaddedHex(Out, Value, 0);
+}
+
+void appendFileAndLine(std::string &Out, const ShownFrame &Frame) {
+  appendName(Out, Frame.File);
+  appendAfterColons(Out, Frame.Line);
+}
+
+void appendSourceContext(std::string &Out, const ShownFrame &Frame,
+                         unsigned Lines) {
+  if (Lines == 0 || Frame.Line == 0 ||
+      !llvm::sys::fs::is_regular_file(Frame.File))
+    return;
+  auto File = llvm::MemoryBuffer::getFile(Frame.File);
+  if (!File)
+    return;
+  uint64_t First = Frame.Line - std::min(Frame.Line - 1, Lines / 2);
+  uint64_t Last = First + Lines - 1;
+  // llvm-symbolizer's width, which is one short at a power of ten.
+  size_t Width = std::to_string(Last - 1).size();
+  std::string_view Text = (*File)->getBuffer();
+  for (uint64_t Number = 1; Number <= Last && !Text.empty(); ++Number) {
+    std::string_view Line = takeLine(Text);
+    if (Number < First)
+      continue;
+    std::string Label = std::to_string(Number);
+    Out.append(Width - std::min(Width, Label.size()), ' ').append(Label);
+    Out += Number == Frame.Line ? " >: " : "  : ";
+    for (llvm::StringRef Piece : llvm::split(Line, '\t')) {
+      appendTerminalSafe(Out, Piece);
+      Out += '\t';
+    }
+    Out.back() = '\n';
+  }
+}
+
+static void appendRow(std::string &Out, const Answer &Given,
+                      const Format &How) {
+  const Request &Asked = Given.Asked;
+  if (Asked.Fault != Flaw::Blank) {
+    Out += Asked.IsRow ? llvm::StringRef(Asked.Line)
+                       : llvm::StringRef(Asked.Line).trim();
+    for (const ShownFrame &Frame : Given.Frames) {
+      if (How.Functions != FunctionNames::None) {
+        Out += '\t';
+        appendName(Out, Frame.Function);
+      }
+      Out += '\t';
+      appendFileAndLine(Out, Frame);
+    }
+  }
+  Out += '\n';
+}
+
+static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame) {
+  auto AddNumber = [&](const char *Label, uint32_t Value) {
+    Out.append(Label).append(std::to_string(Value));
+  };
+  Out += "  Filename: ";
+  appendName(Out, Frame.File);
+  if (Frame.StartLine) {
+    Out += "\n  Function start filename: ";
+    appendTerminalSafe(Out, Frame.StartFile);
+    AddNumber("\n  Function start line: ", Frame.StartLine);
+  }
+  if (Frame.Start) {
+    Out += "\n  Function start address: ";
+    appendHex(Out, *Frame.Start);
+  }
+  AddNumber("\n  Line: ", Frame.Line);
+  AddNumber("\n  Column: ", Frame.Column);
+  if (Frame.Discriminator)
+    AddNumber("\n  Discriminator: ", Frame.Discriminator);
+}
+
+static void appendLocation(std::string &Out, const ShownFrame &Frame,
+                           const Format &How) {
+  if (How.Verbose) {
+    appendVerboseLocation(Out, Frame);
+    return;
+  }
+  appendName(Out, Frame.File);
+  if (How.Style == OutputStyle::Llvm)
+    appendAfterColons(Out, Frame.Line, Frame.Column);
+  else if (How.Rules == Dialect::Addr2line && Frame.Line == 0)
+    Out += ":?";
+  else if (appendAfterColons(Out, Frame.Line); Frame.Discriminator)
+    Out += " (discriminator " + std::to_string(Frame.Discriminator) + ")";
+}
+
+static void appendFrames(std::string &Out, std::span<const ShownFrame> Frames,
+                         bool AreInlined, const Format &How) {
+  bool Named = How.Functions != FunctionNames::None;
+  bool IsAddr2line = How.Rules == Dialect::Addr2line;
+  // perf and the sanitizers wait for exactly this after each real answer.
+  if (IsAddr2line && Frames[0].File.empty() && !Frames[0].Start &&
+      Frames.size() == 1) {
+    if (Named)
+      Out += How.Pretty ? "?? " : "??\n";
+    Out += "??:0\n";
+    return;
+  }
+  for (const ShownFrame &Frame : Frames) {
+    if (How.Pretty && AreInlined && &Frame != Frames.data() &&
+        (Named || IsAddr2line))
+      Out += " (inlined by) ";
+    if (Named) {
+      appendName(Out, Frame.Function);
+      if (How.Pretty)
+        Out += " at ";
+      else
+        Out += '\n';
+    }
+    appendLocation(Out, Frame, How);
+    Out += '\n';
+    if (How.ContextLines && !How.Verbose)
+      appendSourceContext(Out, Frame, How.ContextLines);
+  }
+}
+
+static void appendData(std::string &Out, const Answer &Given) {
+  const ShownFrame &Variable = Given.Frames[0];
+  appendName(Out, Variable.Function);
+  Out += "\n" + std::to_string(Variable.Start.value_or(0)) + " " +
+         std::to_string(Given.Size) + "\n";
+  if (Variable.File.empty())
+    Out += "??:?";
+  else
+    appendFileAndLine(Out, Variable);
+  Out += '\n';
+}
+
+void appendText(std::string &Out, const Answer &Given, const Format &How) {
+  if (Given.Asked.IsRow || How.Style == OutputStyle::Tsv) {
+    appendRow(Out, Given, How);
+    return;
+  }
+  if (How.Addresses && Given.Address) {
+    appendPaddedHex(Out, *Given.Address,
+                    How.Rules == Dialect::Addr2line ? 2 * How.AddressSize : 0);
+    Out += How.Pretty ? ": " : "\n";
+  }
+  switch (Given.Asked.Asks) {
+  case Question::Code:
+    // Without an address, the frames are the places that a symbol names.
+    appendFrames(Out, Given.Frames, Given.Address.has_value(), How);
+    break;
+  case Question::Data:
+    appendData(Out, Given);
+    break;
+  case Question::Locals:
+    Out += "??\n";
+    break;
+  }
+  if (How.Style == OutputStyle::Llvm)
+    Out += '\n';
+}
+
+} // namespace llperf::requests

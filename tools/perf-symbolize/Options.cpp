@@ -1,0 +1,242 @@
+#include "perf-symbolize/Options.h"
+
+#include "llvm/Support/CommandLine.h"
+
+using llvm::StringRef;
+using namespace llperf::requests;
+
+namespace llperf {
+
+static Dialect dialectOf(StringRef Program) {
+  if (Program == "addr2line" || Program.ends_with("-addr2line"))
+    return Dialect::Addr2line;
+  return Program.starts_with("llvm-symbolizer") ? Dialect::LlvmSymbolizer
+                                                : Dialect::Native;
+}
+
+static void addAddr2lineOptions(CommandLine &Flags, SymbolizeOptions &Chosen) {
+  Format &Output = Chosen.Output;
+  Chosen.Target.Object = "a.out";
+  Output.Style = OutputStyle::Gnu;
+  Output.Functions = FunctionNames::None;
+  Output.Inlines = Output.Demangle = false;
+
+  Flags.option("-e,--exe", "FILE", Chosen.Target.Object,
+               "The binary (default: a.out)");
+  Flags.option("-j,--section", "NAME", Chosen.Target.Section,
+               "Addresses are offsets in this section");
+  Flags.flag("-a,--addresses", Output.Addresses, "Show each address first");
+  Flags.flag(
+      "-f,--functions", [&] { Output.Functions = FunctionNames::Linkage; },
+      "Show functions");
+  Flags.flag("-i,--inlines", Output.Inlines, "Show inlined calls");
+  Flags.attachedValue(
+      "-C,--demangle", "STYLE", "auto",
+      [&](const std::string &Style) {
+        Output.Demangle = Style != "none";
+        return llvm::Error::success();
+      },
+      "Show C++ and Rust names as written");
+  Flags.flag("-p,--pretty-print", Output.Pretty, "One line for each frame");
+  Flags.flag(
+      "-s,--basenames", [&] { Output.Paths = PathStyle::BaseName; },
+      "Show files without their folders");
+  Flags.option(
+      "-b,--target", "NAME",
+      [](const std::string &) { return llvm::Error::success(); }, "");
+  Flags.ignored("-r,-R,--recurse-limit,--no-recurse-limit", "");
+  Flags.example("addr2line -fiC -e ./app 0x401136",
+                "The function and line of an address, with inlined calls");
+}
+
+static void addTargetOptions(CommandLine &Flags, SymbolizeOptions &Chosen,
+                             SearchOptions &Search) {
+  TargetOptions &Target = Chosen.Target;
+  Flags.group("What the addresses are in");
+  Flags.option("-e,--obj,--exe", "FILE", Target.Object,
+               "A binary or its debug file; without it, each request is "
+               "MODULE ADDRESS");
+  Flags.option(
+      "--build-id", "HEX",
+      [&](StringRef Hex) -> llvm::Error {
+        Target.Id = BuildId::fromHex(Hex.trim()).value_or(BuildId());
+        if (Target.Id.empty())
+          return makeError("'" + Hex + "' is not pairs of hexadecimal digits");
+        return llvm::Error::success();
+      },
+      "The binary with this id; --obj is used only if it matches");
+  Flags.option(
+      "--pid", "PID",
+      [&](StringRef Number) -> llvm::Error {
+        if (Number.trim().getAsInteger(10, Target.Pid) || Target.Pid == 0)
+          return makeError("'" + Number + "' is not a process id");
+        return llvm::Error::success();
+      },
+      "A running process");
+  Flags.option("--maps", "FILE", Target.MapsPath,
+               "A process, by a copy of its /proc/PID/maps");
+  Flags.flag("--kernel", Target.Kernel,
+             "The running kernel, or that of --kallsyms or --vmlinux");
+  Flags.option("--dwp", "FILE", Search.Dwp, "A package of split DWARF");
+  Flags.repeatable("--fallback-debug-path", "DIR", Search.DebugDirs, "");
+
+  Flags.group("Requests");
+  Flags.flag("--hex", Chosen.Hex, "A number without 0x is hexadecimal");
+  Flags.flag("--file-offsets", Target.FileOffsets,
+             "Addresses are offsets in the file");
+  Flags.flag("--return-addresses", Target.ReturnAddresses,
+             "Look one byte earlier, at the call");
+  Flags.option("--adjust-vma", "OFFSET", Target.AdjustVma,
+               "The binary was loaded this far above its link addresses");
+  Flags.attachedValue(
+      "--lookup", "NAME", "",
+      [&](const std::string &Name) {
+        Chosen.Lookup = true;
+        if (!Name.empty())
+          Chosen.Arguments.push_back(Name);
+        return llvm::Error::success();
+      },
+      "Requests are names or globs: list the matching symbols");
+  Flags.flag("--filter", Chosen.Filter,
+             "Copy logs through, naming the stack frames in them");
+}
+
+/// llvm-symbolizer also takes `--inlining=false`, and pprof passes the like.
+static void addSwitch(CommandLine &Flags, const std::string &Names,
+                      bool &Target) {
+  Flags.attachedValue(
+      Names, "BOOL", "true",
+      CommandLine::oneOf(
+          Target,
+          {{"true", true}, {"false", false}, {"1", true}, {"0", false}}),
+      "");
+}
+
+static void addFormatOptions(CommandLine &Flags, Format &Output) {
+  Flags.group("Answers");
+  Flags.option("--output-style", "STYLE",
+               CommandLine::oneOf(Output.Style, {{"LLVM", OutputStyle::Llvm},
+                                                 {"GNU", OutputStyle::Gnu},
+                                                 {"JSON", OutputStyle::Json},
+                                                 {"TSV", OutputStyle::Tsv}}),
+               "LLVM (the default), GNU, JSON or TSV");
+  Flags.attachedValue(
+      "-f,--functions", "KIND", "linkage",
+      CommandLine::oneOf(Output.Functions, {{"linkage", FunctionNames::Linkage},
+                                            {"short", FunctionNames::Short},
+                                            {"none", FunctionNames::None}}),
+      "linkage (the default), short or none");
+  addSwitch(Flags, "-i,--inlines,--inlining,--inline", Output.Inlines);
+  Flags.flag(
+      "--no-inlines,--no-inline", [&] { Output.Inlines = false; },
+      "Show one frame for each address, without inlined calls");
+  addSwitch(Flags, "-C,--demangle", Output.Demangle);
+  Flags.flag(
+      "--no-demangle", [&] { Output.Demangle = false; },
+      "Show names as the linker has them");
+  Flags.flag("-a,--addresses,--print-address", Output.Addresses,
+             "Show each address first");
+  Flags.flag("-p,--pretty-print", Output.Pretty, "One line for each frame");
+  Flags.flag(
+      "-s,--basenames", [&] { Output.Paths = PathStyle::BaseName; },
+      "Show files without their folders");
+  Flags.flag(
+      "--relativenames", [&] { Output.Paths = PathStyle::Relative; },
+      "Show files from the folder of their compilation");
+  Flags.option("--print-source-context-lines", "N", Output.ContextLines,
+               "Show this many lines of source for each frame");
+}
+
+/// These concern other object formats or llvm-symbolizer's own workings.
+static void addCompatibilityOptions(CommandLine &Flags) {
+  auto Ignore = [](const std::string &) { return llvm::Error::success(); };
+  Flags.option("--default-arch,--cache-size,--dsym-hint,--gsym-file-directory",
+               "VALUE", Ignore, "");
+  Flags.attachedValue("--use-symbol-table", "BOOL", "", Ignore, "");
+  Flags.ignored("--full-names,--relative-address,--no-untag-addresses,--dia,"
+                "--disable-gsym",
+                "");
+  Flags.unsupported("--filter-markup",
+                    "--filter names the frames of plain logs");
+  Flags.unsupported("--skip-line-zero");
+}
+
+static void addExamples(CommandLine &Flags) {
+  Flags.example("echo 0x401136 | perf-symbolize --obj=./app",
+                "The function and line of an address");
+  Flags.example("perf-symbolize --obj=./app --lookup 'parse*'",
+                "Where functions and variables are");
+  Flags.example("perf-symbolize --filter < crash.log",
+                "Name the frames of a backtrace");
+  Flags.example("perf-hist --format=addresses | head | perf-symbolize",
+                "The lines of the hottest addresses");
+}
+
+/// The arguments, with `@FILE` expanded and older spellings put in ours.
+static std::vector<std::string> normalWords(Tool &Self, Dialect Rules, int Argc,
+                                            char **Argv) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  llvm::SmallVector<const char *> Expanded;
+  if (!llvm::cl::expandResponseFiles(
+          Argc, Argv,
+          Rules == Dialect::LlvmSymbolizer ? "LLVM_SYMBOLIZER_OPTS" : nullptr,
+          Saver, Expanded))
+    Self.failUsage("cannot read the options in an @FILE argument");
+  std::vector<std::string> Words;
+  for (StringRef Word : Expanded) {
+    bool IsGnu = Rules == Dialect::Addr2line;
+    if (Rules != Dialect::Native && (Word == "-v" || Word == "-V"))
+      Words.emplace_back("--version");
+    else if (!IsGnu && Word.consume_front("-e="))
+      Words.push_back("--obj=" + Word.str());
+    else if (!IsGnu && Word.consume_front("-f="))
+      Words.push_back("--functions=" + Word.str());
+    else if (!IsGnu && Word.starts_with("-demangle"))
+      Words.push_back("-" + Word.str());
+    else
+      Words.push_back(Word.str());
+  }
+  return Words;
+}
+
+static void checkCombination(Tool &Self, const SymbolizeOptions &Chosen) {
+  const TargetOptions &Target = Chosen.Target;
+  if (llvm::count(std::array{Target.namesFile(), Target.Kernel, Target.Pid != 0,
+                             !Target.MapsPath.empty()},
+                  true) > 1)
+    Self.failUsage("give only one of --obj, --kernel, --pid and --maps");
+  if (Chosen.Lookup && Chosen.Filter)
+    Self.failUsage("give only one of --lookup and --filter");
+  if (Chosen.Lookup && !Target.namesFile() && !Target.Kernel)
+    Self.failUsage("--lookup needs --obj, --build-id or --kernel");
+  if (Target.FileOffsets && (Target.namesProcess() || Target.Kernel))
+    Self.failUsage("--file-offsets cannot go with --kernel, --pid or --maps");
+  if ((Chosen.Lookup || Chosen.Filter) &&
+      (Target.FileOffsets || Target.AdjustVma || Target.ReturnAddresses ||
+       Target.namesProcess()))
+    Self.failUsage("--lookup and --filter cannot go with --file-offsets, "
+                   "--adjust-vma, --return-addresses, --pid or --maps");
+}
+
+SymbolizeOptions parseOptions(Tool &Self, StringRef Program, int Argc,
+                              char **Argv) {
+  SymbolizeOptions Chosen;
+  CommandLine &Flags = Self.commandLine();
+  Dialect Rules = Chosen.Output.Rules = dialectOf(Program);
+  if (Rules == Dialect::Addr2line) {
+    addAddr2lineOptions(Flags, Chosen);
+  } else {
+    addTargetOptions(Flags, Chosen, Self.search());
+    addFormatOptions(Flags, Chosen.Output);
+    addCompatibilityOptions(Flags);
+    addExamples(Flags);
+  }
+  Flags.positionals(Chosen.Arguments);
+  Self.parse(normalWords(Self, Rules, Argc, Argv));
+  Chosen.Output.Verbose = Self.verbosity() > 0;
+  checkCombination(Self, Chosen);
+  return Chosen;
+}
+
+} // namespace llperf
