@@ -12,6 +12,8 @@
 
 namespace llperf::dwarf {
 
+class Unit;
+
 /// Two units that name one file may give two of these.
 struct SourceFile {
   /// Joined to the compilation directory.
@@ -33,7 +35,7 @@ struct Declaration {
   uint32_t Line = 0;
   /// Where the entry is, for DebugInfo::qualifiedName.
   uint32_t EntryOffset = 0;
-  const struct Unit *Owner = nullptr;
+  Unit *Owner = nullptr;
 
   /// What llvm-symbolizer prints by default, before demangling.
   std::string_view linkageOrName() const {

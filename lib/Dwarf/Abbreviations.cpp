@@ -1,0 +1,153 @@
+#include "Dwarf/Abbreviations.h"
+
+#include "llvm/ADT/SmallVector.h"
+
+#include <algorithm>
+
+namespace llperf::dwarf {
+
+static constexpr Field fieldOf(uint64_t Attribute) {
+  switch (Attribute) {
+    // clang-format off
+  case dw::DW_AT_sibling:           return Field::Sibling;
+  case dw::DW_AT_name:              return Field::Name;
+  case dw::DW_AT_linkage_name:
+  case dw::DW_AT_MIPS_linkage_name: return Field::LinkageName;
+  case dw::DW_AT_abstract_origin:   return Field::AbstractOrigin;
+  case dw::DW_AT_specification:     return Field::Specification;
+  case dw::DW_AT_low_pc:            return Field::LowPc;
+  case dw::DW_AT_high_pc:           return Field::HighPc;
+  case dw::DW_AT_ranges:            return Field::Ranges;
+  case dw::DW_AT_call_file:         return Field::CallFile;
+  case dw::DW_AT_call_line:         return Field::CallLine;
+  case dw::DW_AT_call_column:       return Field::CallColumn;
+  case dw::DW_AT_GNU_discriminator: return Field::Discriminator;
+  case dw::DW_AT_decl_file:         return Field::DeclFile;
+  case dw::DW_AT_decl_line:         return Field::DeclLine;
+  case dw::DW_AT_location:          return Field::Location;
+  case dw::DW_AT_language:          return Field::Language;
+  case dw::DW_AT_stmt_list:         return Field::LineTable;
+  case dw::DW_AT_comp_dir:          return Field::CompilationFolder;
+  case dw::DW_AT_str_offsets_base:  return Field::StringOffsetsBase;
+  case dw::DW_AT_addr_base:
+  case dw::DW_AT_GNU_addr_base:     return Field::AddressBase;
+  case dw::DW_AT_rnglists_base:     return Field::RangesBase;
+  case dw::DW_AT_GNU_ranges_base:   return Field::SplitRangesBase;
+  case dw::DW_AT_dwo_name:
+  case dw::DW_AT_GNU_dwo_name:      return Field::SplitName;
+  case dw::DW_AT_GNU_dwo_id:        return Field::SplitId;
+  default:                          return Field::Ignored;
+    // clang-format on
+  }
+}
+
+namespace {
+
+// Large programs have millions of attribute specifications, and a switch on
+// each is mispredicted, so the common ones are looked up in tables.
+constexpr auto CommonFields = [] {
+  std::array<Field, 128> Table{};
+  for (size_t Attribute = 0; Attribute < Table.size(); ++Attribute)
+    Table[Attribute] = fieldOf(Attribute);
+  return Table;
+}();
+
+class TableBuilder {
+public:
+  explicit TableBuilder(dw::FormParams Params) : Params(Params) {
+    for (size_t Form = 0; Form < CommonSizes.size(); ++Form)
+      CommonSizes[Form] = sizeOf(Form);
+  }
+
+  bool add(uint64_t Code, Cursor &Stream);
+
+  llvm::SmallVector<Abbreviation, 512> Abbreviations;
+  llvm::SmallVector<Run, 512> Runs;
+  llvm::SmallVector<Placement, 2048> Placements;
+
+private:
+  uint8_t sizeOf(uint16_t Form) const {
+    uint8_t Size = dw::getFixedFormByteSize(dw::Form(Form), Params)
+                       .value_or(Placement::Varies);
+    return Size <= 8 ? Size : Placement::Varies;
+  }
+
+  dw::FormParams Params;
+  std::array<uint8_t, dw::DW_FORM_addrx4 + 1> CommonSizes{};
+};
+
+bool TableBuilder::add(uint64_t Code, Cursor &Stream) {
+  // Compilers use a tenth as many. The limit lets the counts fit in bytes.
+  constexpr unsigned MostAttributes = 250;
+
+  Cursor From = Stream;
+  Abbreviation &New = Abbreviations.emplace_back();
+  New.Code = Code;
+  New.Tag = dw::Tag(uint16_t(From.uleb()));
+  New.HasChildren = From.byte() != dw::DW_CHILDREN_no;
+  New.FirstRun = Runs.size();
+  New.FirstPlacement = Placements.size();
+  uint8_t Placed = 0, RunCount = 0;
+  uint16_t Offset = 0;
+  for (unsigned Count = 0; Count < MostAttributes; ++Count) {
+    uint64_t Attribute = From.uleb();
+    uint16_t Form = From.uleb();
+    if (Attribute == 0 && Form == 0) {
+      if (From.failed())
+        break;
+      New.RunCount = RunCount;
+      New.TailSize = Offset;
+      Stream = From;
+      return true;
+    }
+    uint8_t Size = Form < CommonSizes.size() ? CommonSizes[Form] : sizeOf(Form);
+    uint32_t OffsetOrValue = Offset;
+    if (Form == dw::DW_FORM_implicit_const) {
+      OffsetOrValue = From.sleb();
+      Size = 0;
+    }
+    Field Which = Attribute < CommonFields.size() ? CommonFields[Attribute]
+                                                  : fieldOf(Attribute);
+    if (Which != Field::Ignored) {
+      Placements.push_back({dw::Form(Form), Size, RunCount, OffsetOrValue});
+      New.Places[size_t(Which)] = ++Placed;
+    }
+    if (Size == Placement::Varies) {
+      Runs.push_back({std::exchange(Offset, 0), dw::Form(Form)});
+      ++RunCount;
+    } else {
+      Offset += Size;
+    }
+  }
+  Abbreviations.pop_back();
+  return false;
+}
+
+} // namespace
+
+bool AbbreviationTable::parse(Cursor From, dw::FormParams Params,
+                              Arena &Memory) {
+  TableBuilder Builder(Params);
+  bool Intact = !From.failed();
+  while (uint64_t Code = Intact ? From.uleb() : 0)
+    Intact = Builder.add(Code, From);
+
+  ByCode = Memory.copy<Abbreviation>(Builder.Abbreviations);
+  Runs = Memory.copy<Run>(Builder.Runs).data();
+  Placements = Memory.copy<Placement>(Builder.Placements).data();
+  auto CodeOrder = [](const Abbreviation &A, const Abbreviation &B) {
+    return A.Code < B.Code;
+  };
+  if (!std::is_sorted(ByCode.begin(), ByCode.end(), CodeOrder))
+    std::sort(ByCode.begin(), ByCode.end(), CodeOrder);
+  return Intact;
+}
+
+const Abbreviation *AbbreviationTable::search(uint64_t Code) const {
+  auto Found = std::partition_point(
+      ByCode.begin(), ByCode.end(),
+      [&](const Abbreviation &A) { return A.Code < Code; });
+  return Found != ByCode.end() && Found->Code == Code ? &*Found : nullptr;
+}
+
+} // namespace llperf::dwarf

@@ -1,0 +1,110 @@
+#include "Dwarf/Context.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace llperf::dwarf {
+
+namespace path = llvm::sys::path;
+
+struct Context::SourceFiles {
+  std::mutex Lock;
+  llvm::DenseMap<std::tuple<const char *, const char *, const char *>,
+                 const SourceFile *>
+      ByParts;
+};
+
+Context::Context(const ElfImage &Main, Companions Others)
+    : Main(Main), Others(std::move(Others)),
+      Files(std::make_unique<SourceFiles>()) {}
+
+Context::~Context() = default;
+
+ImagePtr Context::openSupplement(const std::string &Path, const BuildId &Id) {
+  std::lock_guard Guard(CompanionLock);
+  return Others.OpenSupplement ? Others.OpenSupplement(Path, Id) : nullptr;
+}
+
+ImagePtr Context::openSplit(const std::string &Path) {
+  std::lock_guard Guard(CompanionLock);
+  return Others.OpenSplit ? Others.OpenSplit(Path) : nullptr;
+}
+
+bool Context::isLive(uint64_t Low, uint64_t High) const {
+  if (Low >= High)
+    return false;
+  std::span<const LinkRange> Code = Main.executableRanges();
+  if (Code.empty())
+    return Low != 0;
+  auto Found =
+      std::partition_point(Code.begin(), Code.end(), [&](const LinkRange &R) {
+        return R.End.Value <= Low;
+      });
+  return Found != Code.end() && Found->Start.Value <= Low;
+}
+
+static bool isAbsolute(llvm::StringRef Path) {
+  return Path.starts_with("/") || path::is_absolute(Path, path::Style::windows);
+}
+
+const SourceFile *Context::sourceFile(const char *CompilationFolder,
+                                      const char *Folder, const char *Name) {
+  std::lock_guard Guard(Files->Lock);
+  const SourceFile *&Known = Files->ByParts[{CompilationFolder, Folder, Name}];
+  if (Known)
+    return Known;
+
+  llvm::SmallString<256> Relative, Whole;
+  if (*Folder && !isAbsolute(Name))
+    Relative = Folder;
+  path::append(Relative, Name);
+  if (!isAbsolute(Relative))
+    Whole = CompilationFolder;
+  path::append(Whole, Relative);
+
+  std::span<char> Text = Memory.copy<char>(Whole);
+  SourceFile &File = Memory.make<SourceFile>(1).front();
+  File.Path = {Text.data(), Text.size()};
+  File.RelativePath = File.Path.substr(Whole.size() - Relative.size());
+  return Known = &File;
+}
+
+void Context::report(Problem::Kind What, std::string Message) {
+  std::lock_guard Guard(ProblemLock);
+  if (auto [Added, IsNew] = Seen.insert({What, std::move(Message)}); IsNew)
+    Fresh.insert(*Added);
+}
+
+void Context::reportDamage(const ElfImage &Image, std::string_view Part) {
+  report(Problem::Kind::Damaged,
+         std::string(Part) + (&Image == &Main ? "" : " of " + Image.path()) +
+             " is damaged, so source lines and inlined functions may be "
+             "missing or wrong");
+}
+
+void Context::reportMissingSplitFile(std::string Path) {
+  std::lock_guard Guard(ProblemLock);
+  MissingSplitFiles.insert(std::move(Path));
+}
+
+std::vector<Problem> Context::takeProblems() {
+  // One message for them all, since a program can have thousands.
+  if (size_t Count = MissingSplitFiles.size())
+    report(
+        Problem::Kind::MissingSplitFile,
+        "split debug file " + *MissingSplitFiles.begin() +
+            (Count > 1 ? " (and " + std::to_string(Count - 1) + " more)" : "") +
+            " is missing or from another build, so inlined functions are "
+            "not shown; put the .dwo files or their .dwp package beside "
+            "the binary");
+  MissingSplitFiles.clear();
+  std::vector<Problem> Result(Fresh.begin(), Fresh.end());
+  Fresh.clear();
+  return Result;
+}
+
+} // namespace llperf::dwarf

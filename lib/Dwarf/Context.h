@@ -1,0 +1,61 @@
+// What all the files and units of one DebugInfo share. Safe on any thread.
+#ifndef LLPERF_DWARF_CONTEXT_H
+#define LLPERF_DWARF_CONTEXT_H
+
+#include "Dwarf/DebugInfo.h"
+#include "Dwarf/Memory.h"
+#include "Object/ElfImage.h"
+
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf::dwarf {
+
+class Context {
+public:
+  Context(const ElfImage &Main, Companions Others);
+  Context(const Context &) = delete;
+  Context &operator=(const Context &) = delete;
+  ~Context();
+
+  Arena &arena() { return Memory; }
+  const Companions &companions() const { return Others; }
+  ImagePtr openSupplement(const std::string &Path, const BuildId &Id);
+  ImagePtr openSplit(const std::string &Path);
+
+  /// Whether a range describes code that is in the file. Linkers leave that of
+  /// discarded code at or near zero, or at -1.
+  bool isLive(uint64_t Low, uint64_t High) const;
+
+  /// Joins the parts, each relative to the one before. They are told apart by
+  /// address, so must live as long as this object.
+  const SourceFile *sourceFile(const char *CompilationFolder,
+                               const char *Folder, const char *Name);
+
+  void report(Problem::Kind What, std::string Message);
+  /// Part is a section's name, or the like.
+  void reportDamage(const ElfImage &Image, std::string_view Part);
+  void reportMissingSplitFile(std::string Path);
+  std::vector<Problem> takeProblems();
+
+private:
+  struct SourceFiles;
+
+  const ElfImage &Main;
+  Companions Others;
+  std::mutex CompanionLock;
+  Arena Memory;
+  std::unique_ptr<SourceFiles> Files;
+
+  std::mutex ProblemLock;
+  std::set<Problem> Seen, Fresh;
+  std::set<std::string> MissingSplitFiles;
+};
+
+} // namespace llperf::dwarf
+
+#endif

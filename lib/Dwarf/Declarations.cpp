@@ -1,0 +1,157 @@
+#include "Dwarf/Declarations.h"
+
+#include "Dwarf/LineTable.h"
+
+#include <algorithm>
+
+namespace llperf::dwarf {
+
+/// Moves to the entry referred to, or returns false.
+static bool follow(Reference Target, Unit *&Holder, Entry &Current) {
+  if (!Target)
+    return false;
+  if (Target.File != &Holder->file() || Target.Offset < Holder->offset() ||
+      Target.Offset >= Holder->endOffset()) {
+    Holder = Target.File->unitAt(Target.Offset);
+    if (!Holder) {
+      Target.File->reportDamage(SectionKind::Info);
+      return false;
+    }
+    Holder->prepare();
+  }
+  Current = Holder->entryAt(Target.Offset - Holder->offset());
+  return bool(Current);
+}
+
+/// Fills Result from the entry and those that it refers to, nearest first.
+static void gather(Unit *Holder, Entry Current, Declaration &Result) {
+  // Real chains have three links. A damaged one can be a cycle.
+  constexpr unsigned MostLinks = 16;
+
+  bool HasFile = false;
+  for (unsigned Link = 0; Link < MostLinks; ++Link) {
+    Result.Owner = Holder;
+    Result.EntryOffset = Current.Offset;
+    if (Result.LinkageName.empty() && Current.has(Field::LinkageName))
+      Result.LinkageName =
+          Holder->string(Holder->value(Current, Field::LinkageName));
+    if (Result.Name.empty() && Current.has(Field::Name))
+      Result.Name = Holder->string(Holder->value(Current, Field::Name));
+    if (!Result.Line)
+      Result.Line = Holder->value(Current, Field::DeclLine).Number;
+    if (!HasFile && Current.has(Field::DeclFile)) {
+      HasFile = true;
+      if (LineTable *Lines = Holder->lineTable())
+        Result.File =
+            Lines->file(Holder->value(Current, Field::DeclFile).Number);
+    }
+    Value Next = Holder->value(Current, Current.has(Field::AbstractOrigin)
+                                            ? Field::AbstractOrigin
+                                            : Field::Specification);
+    if (!follow(Holder->reference(Next), Holder, Current))
+      return;
+  }
+}
+
+Declaration &DeclarationCache::allocate() {
+  // Several at a time, since the arena takes a lock.
+  if (Spare.empty())
+    Spare = Owner.file().context().arena().make<Declaration>(16);
+  Declaration &Result = Spare.front();
+  Spare = Spare.subspan(1);
+  return Result;
+}
+
+const Declaration *DeclarationCache::of(const Entry &Concrete) {
+  Reference Origin =
+      Owner.reference(Owner.value(Concrete, Field::AbstractOrigin));
+  if (!Origin || Concrete.has(Field::Name) ||
+      Concrete.has(Field::LinkageName) || Concrete.has(Field::DeclFile) ||
+      Concrete.has(Field::DeclLine))
+    Origin = {&Owner.file(), Owner.offset() + Concrete.Offset};
+
+  // The top bit stays clear, since DenseMap reserves the highest keys.
+  uint64_t Key = (Origin.Offset << 2 >> 1) | (Origin.File != &Owner.file());
+  const Declaration *&Known = ByOrigin[Key];
+  if (!Known) {
+    Declaration &New = allocate();
+    gather(&Owner, Concrete, New);
+    Known = &New;
+  }
+  return Known;
+}
+
+std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {
+  constexpr size_t MostScopes = 64;
+
+  std::vector<Entry> Result;
+  Entry Parent = Holder.root();
+  while (Parent && Result.size() < MostScopes) {
+    auto [Known, IsNew] = Children.try_emplace({&Holder, Parent.Offset});
+    std::vector<std::pair<uint32_t, uint32_t>> &Spans = Known->second;
+    for (uint32_t At = Parent.End; IsNew;) {
+      Entry Child = Holder.entryAt(At);
+      if (!Child)
+        break;
+      At = Holder.endOfTree(Child);
+      if (Child.hasChildren())
+        Spans.emplace_back(Child.Offset, At);
+    }
+    auto Around =
+        std::partition_point(Spans.begin(), Spans.end(), [&](const auto &Span) {
+          return Span.second <= Offset;
+        });
+    if (Around == Spans.end() || Around->first >= Offset)
+      break;
+    Parent = Result.emplace_back(Holder.entryAt(Around->first));
+  }
+  return Result;
+}
+
+static bool hasScopedNames(const Unit &Holder) {
+  // Units that dwz makes state no language.
+  if (!Holder.root() || !Holder.root().has(Field::Language))
+    return true;
+  uint64_t Language = Holder.value(Holder.root(), Field::Language).Number;
+  return Language == dw::DW_LANG_Rust ||
+         (Language < dw::DW_LANG_lo_user &&
+          dw::isCPlusPlus(dw::SourceLanguage(Language)));
+}
+
+std::string ScopeNames::qualify(const Declaration &Named) {
+  unsigned Budget = 16;
+  return qualify(Named, Budget);
+}
+
+std::string ScopeNames::qualify(const Declaration &Named, unsigned &Budget) {
+  std::string Result(Named.Name);
+  if (!Named.Owner || Result.empty() || !hasScopedNames(*Named.Owner))
+    return Result;
+  std::vector<Entry> Scopes = ancestors(*Named.Owner, Named.EntryOffset);
+  for (auto Scope = Scopes.rbegin(); Scope != Scopes.rend(); ++Scope) {
+    dw::Tag Tag = Scope->tag();
+    if (Tag == dw::DW_TAG_lexical_block)
+      continue;
+    Declaration Outer;
+    gather(Named.Owner, *Scope, Outer);
+    if (Outer.Name.empty()) {
+      if (Tag == dw::DW_TAG_namespace)
+        Outer.Name = "(anonymous namespace)";
+      else if (Tag == dw::DW_TAG_subprogram)
+        continue;
+      else
+        Outer.Name =
+            Result.starts_with("operator()") ? "{lambda}" : "{unnamed type}";
+    }
+    // A scope defined apart from its declaration takes that one's scopes.
+    if (Budget &&
+        (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope->Offset)) {
+      --Budget;
+      return qualify(Outer, Budget).append("::").append(Result);
+    }
+    Result.insert(0, "::").insert(0, Outer.Name);
+  }
+  return Result;
+}
+
+} // namespace llperf::dwarf

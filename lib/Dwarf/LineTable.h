@@ -1,0 +1,79 @@
+#ifndef LLPERF_DWARF_LINETABLE_H
+#define LLPERF_DWARF_LINETABLE_H
+
+#include "Dwarf/DwarfFile.h"
+#include "Dwarf/Frame.h"
+#include "Dwarf/RangeMap.h"
+
+#include <atomic>
+#include <span>
+#include <vector>
+
+namespace llperf::dwarf {
+
+/// One line program. Its rows are never stored: the first lookup runs it once
+/// and keeps the machine's state every few rows, and each lookup resumes from
+/// the nearest. file() is safe on any thread; the rest is for one at a time.
+class LineTable {
+public:
+  /// Data is the table from its length field on. A damaged one has no files or
+  /// rows. With no CompilationFolder, DWARF 5's own is used.
+  LineTable(DwarfFile &File, Bytes Data, const char *CompilationFolder);
+
+  uint16_t version() const { return Params.Version; }
+
+  /// Null if there is no such file.
+  const SourceFile *file(uint64_t Index);
+
+  /// Sets the file, line, column and discriminator, if a row covers Address.
+  bool find(uint64_t Address, Frame &Result);
+
+  /// The live code that the table covers.
+  void forEachRange(llvm::function_ref<void(uint64_t, uint64_t)> Visit);
+
+private:
+  struct FileEntry {
+    const char *Name = nullptr;
+    uint64_t Folder = 0;
+    std::atomic<const SourceFile *> Joined = nullptr;
+  };
+  /// A row, and where in the program the next begins.
+  struct Row {
+    uint64_t Address = 0;
+    uint32_t Resume = 0;
+    uint32_t File = 1, Line = 1, Column = 0, Discriminator = 0;
+  };
+  struct Sequence {
+    uint64_t End;
+    uint32_t FirstCheckpoint, CheckpointCount;
+  };
+  struct PathEntry {
+    const char *Name;
+    uint64_t Folder;
+  };
+
+  bool readHeader(Cursor &From);
+  void readOldPaths(Cursor &From, std::vector<PathEntry> &Names);
+  std::vector<PathEntry> readPaths(Cursor &From);
+  template <typename RowFn, typename EndFn>
+  bool run(Row From, RowFn OnRow, EndFn OnEnd) const;
+  void index();
+
+  DwarfFile &File;
+  const char *CompilationFolder;
+  dw::FormParams Params{};
+  uint8_t InstructionLength = 1, OpcodeBase = 1, LineRange = 1;
+  int8_t LineBase = 0;
+  Bytes OperandCounts, Program;
+  std::vector<const char *> Folders;
+  std::span<FileEntry> Files;
+
+  bool Indexed = false;
+  std::span<const Row> Checkpoints;
+  std::vector<Sequence> Sequences;
+  RangeMap SequenceByAddress;
+};
+
+} // namespace llperf::dwarf
+
+#endif

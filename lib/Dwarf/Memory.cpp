@@ -1,0 +1,41 @@
+#include "Dwarf/Memory.h"
+
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+
+namespace llperf::dwarf {
+
+static constexpr size_t HugePage = 2 << 20;
+
+Pages allocatePages(size_t Size) {
+  if (Size < HugePage / 2)
+    return Pages(static_cast<uint8_t *>(std::malloc(Size)));
+  Size = llvm::alignTo(Size, HugePage);
+  Pages Result(static_cast<uint8_t *>(std::aligned_alloc(HugePage, Size)));
+  if (Result)
+    madvise(Result.get(), Size, MADV_HUGEPAGE);
+  return Result;
+}
+
+void *Arena::allocateBytes(size_t Size) {
+  Size = llvm::alignTo(Size, Alignment);
+  std::lock_guard Guard(Lock);
+  if (Size > Free.size()) {
+    // Small at first, since a session holds many files that are barely read.
+    size_t Usual = Total < HugePage / 8 ? HugePage / 32 : HugePage;
+    size_t SlabSize = llvm::alignTo(Size, Usual);
+    Slabs.push_back(allocatePages(SlabSize));
+    if (!Slabs.back())
+      llvm::report_bad_alloc_error("no memory for debug information");
+    Free = {Slabs.back().get(), SlabSize};
+    Total += SlabSize;
+  }
+  void *Start = Free.data();
+  Free = Free.subspan(Size);
+  return Start;
+}
+
+} // namespace llperf::dwarf

@@ -1,0 +1,58 @@
+// Memory in huge pages. Faulting in small ones would take a third as long again
+// as inflating into them.
+#ifndef LLPERF_DWARF_MEMORY_H
+#define LLPERF_DWARF_MEMORY_H
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace llperf::dwarf {
+
+struct FreePages {
+  void operator()(uint8_t *Start) const { std::free(Start); }
+};
+using Pages = std::unique_ptr<uint8_t, FreePages>;
+
+/// Uninitialised, and not resident until written. Null if refused.
+Pages allocatePages(size_t Size);
+
+/// Holds what is kept until the DebugInfo goes. Safe on any thread.
+class Arena {
+public:
+  template <typename T> std::span<T> copy(std::span<const T> Items) {
+    T *Start = allocate<T>(Items.size());
+    std::uninitialized_copy(Items.begin(), Items.end(), Start);
+    return {Start, Items.size()};
+  }
+
+  template <typename T> std::span<T> make(size_t Count) {
+    T *Start = allocate<T>(Count);
+    std::uninitialized_value_construct_n(Start, Count);
+    return {Start, Count};
+  }
+
+private:
+  static constexpr size_t Alignment = 8;
+
+  template <typename T> T *allocate(size_t Count) {
+    static_assert(std::is_trivially_destructible_v<T> &&
+                  alignof(T) <= Alignment);
+    return static_cast<T *>(allocateBytes(Count * sizeof(T)));
+  }
+  void *allocateBytes(size_t Size);
+
+  std::mutex Lock;
+  std::vector<Pages> Slabs;
+  std::span<uint8_t> Free;
+  size_t Total = 0;
+};
+
+} // namespace llperf::dwarf
+
+#endif

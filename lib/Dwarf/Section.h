@@ -1,0 +1,80 @@
+#ifndef LLPERF_DWARF_SECTION_H
+#define LLPERF_DWARF_SECTION_H
+
+#include "Dwarf/Context.h"
+#include "Dwarf/Cursor.h"
+#include "Dwarf/Memory.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+namespace llperf::dwarf {
+
+class Inflater;
+
+/// The bytes of a debug section, inflated no further than has been asked. Safe
+/// on any thread: one inflates while the others read what is ready. Bytes never
+/// move.
+class Section {
+public:
+  /// Empty until opened.
+  Section();
+  Section(const Section &) = delete;
+  Section &operator=(const Section &) = delete;
+  ~Section();
+
+  void open(Context &Shared, const ElfImage &Image, const ElfSection &Stored);
+  /// Makes this a view, such as one unit's part of a package.
+  void open(Bytes View);
+
+  /// As claimed. Damage can leave fewer bytes.
+  uint64_t size() const { return Size; }
+  bool isCompressed() const;
+  /// How much is still to inflate.
+  uint64_t pending() const { return Finished ? 0 : Size - Ready; }
+
+  /// At least the first End bytes, unless there are fewer.
+  Bytes upTo(uint64_t End) {
+    if (End > Ready.load(std::memory_order_acquire) && !Finished) [[unlikely]]
+      produce(End);
+    size_t Length = Ready.load(std::memory_order_acquire);
+    return {Length ? Start : nullptr, Length};
+  }
+  Bytes whole() { return upTo(Size); }
+
+  /// The bytes of the unit or table at Offset, from its length field on. Empty
+  /// if it runs past the section.
+  Bytes tableAt(uint64_t Offset, bool LittleEndian);
+
+  /// Null if there is no terminated string at Offset.
+  const char *stringAt(uint64_t Offset);
+
+private:
+  void produce(uint64_t End);
+  bool start();
+  /// Returns whether there is more.
+  bool step();
+
+  Context *Shared = nullptr;
+  const ElfImage *Image = nullptr;
+  const ElfSection *Stored = nullptr;
+  const uint8_t *Start = nullptr;
+  uint64_t Size = 0;
+  std::atomic<uint64_t> Ready = 0;
+  std::atomic<bool> Finished = true;
+
+  std::mutex Lock;
+  std::condition_variable Progress;
+  bool Producing = false;
+
+  // Only for the thread that is producing.
+  Pages Buffer;
+  uint64_t Produced = 0;
+  std::unique_ptr<Inflater> Stream;
+};
+
+} // namespace llperf::dwarf
+
+#endif

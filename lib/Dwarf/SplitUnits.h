@@ -1,0 +1,36 @@
+#ifndef LLPERF_DWARF_SPLITUNITS_H
+#define LLPERF_DWARF_SPLITUNITS_H
+
+#include "Dwarf/DwarfFile.h"
+#include "Dwarf/Unit.h"
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace llperf::dwarf {
+
+/// Finds the units that -gsplit-dwarf left in .dwo files and packages. Safe on
+/// any thread.
+class SplitUnits {
+public:
+  explicit SplitUnits(Context &Shared) : Shared(Shared) {}
+
+  /// The unit that holds Skeleton's entries: its split unit, or else itself.
+  /// Each call searches anew, so the caller keeps the answer.
+  Unit &resolve(Unit &Skeleton);
+
+private:
+  std::unique_ptr<DwarfFile> partOfPackage(DwarfFile &Package, uint64_t Id);
+  Unit *adopt(std::unique_ptr<DwarfFile> Candidate, Unit &Skeleton);
+
+  Context &Shared;
+  std::once_flag PackagesOpened;
+  std::vector<std::unique_ptr<DwarfFile>> Packages;
+  std::mutex Lock;
+  std::vector<std::unique_ptr<DwarfFile>> Files;
+};
+
+} // namespace llperf::dwarf
+
+#endif

@@ -1,0 +1,198 @@
+#include "Dwarf/UnitCode.h"
+
+#include "Dwarf/LineTable.h"
+
+#include "llvm/ADT/SmallVector.h"
+
+#include <algorithm>
+
+namespace llperf::dwarf {
+
+/// Without Thorough, looks only where compilers put most functions.
+RangeMap UnitCode::indexFunctions(bool Thorough) {
+  const Context &Shared = Owner.file().context();
+  std::vector<RangeMap::Range> Ranges;
+  for (uint32_t At = Owner.root().End, End = Owner.size(); At < End;) {
+    Entry Current = Owner.entryAt(At);
+    At = Current.End;
+    if (!Current)
+      continue;
+    dw::Tag Tag = Current.tag();
+    if ((Current.has(Field::HighPc) | Current.has(Field::Ranges)) &&
+        Tag == dw::DW_TAG_subprogram) {
+      // Inverted so that the later entry wins, as a nested function must.
+      Owner.forEachRange(Current, [&](uint64_t Low, uint64_t High) {
+        if (Shared.isLive(Low, High))
+          Ranges.push_back({Low, High, ~uint64_t(Current.Offset)});
+      });
+    }
+    if (Current.has(Field::Sibling) && !Thorough &&
+        Tag != dw::DW_TAG_namespace && Tag != dw::DW_TAG_module) {
+      At = std::max(At, Owner.statedSibling(Current));
+      SkippedEntries = true;
+    }
+  }
+  return RangeMap(std::move(Ranges));
+}
+
+const RangeMap::Range *UnitCode::findFunction(uint64_t Address) {
+  if (!Functions)
+    Functions = indexFunctions(false);
+  const RangeMap::Range *Found = Functions->find(Address);
+  if (Found || !SkippedEntries)
+    return Found;
+  // GCC defines a lambda's body inside the function that holds it.
+  if (!NestedFunctions)
+    NestedFunctions = indexFunctions(true);
+  return NestedFunctions->find(Address);
+}
+
+static bool isBlock(dw::Tag Tag) {
+  return Tag == dw::DW_TAG_lexical_block || Tag == dw::DW_TAG_try_block ||
+         Tag == dw::DW_TAG_catch_block || Tag == dw::DW_TAG_with_stmt;
+}
+
+/// Unless Only is empty, leaves out the calls that hold none of its addresses.
+/// Returns where the function's entries end.
+uint32_t UnitCode::readTree(uint32_t Function, std::span<const uint64_t> Only,
+                            InlineTree &Tree) {
+  Entry Current = Owner.entryAt(Function);
+  Tree.Ranges.clear();
+  Tree.Scopes.assign(1, {Current});
+  uint32_t At = Current.End;
+  llvm::SmallVector<uint32_t, 64> Open(Current.hasChildren(), 0);
+
+  auto AddRange = [&](uint64_t Low, uint64_t High) {
+    auto First = std::lower_bound(Only.begin(), Only.end(), Low);
+    if (Only.empty() || (First != Only.end() && *First < High))
+      Tree.Ranges.push_back({Low, High, uint32_t(Tree.Scopes.size())});
+  };
+  while (!Open.empty()) {
+    Current = Owner.entryAt(At);
+    At = Current.End;
+    if (!Current) {
+      Open.pop_back();
+      continue;
+    }
+    if (Current.tag() == dw::DW_TAG_inlined_subroutine) {
+      size_t Before = Tree.Ranges.size();
+      Owner.forEachRange(Current, AddRange);
+      if (Tree.Ranges.size() > Before) {
+        Tree.Scopes.push_back({Current, Open.back()});
+        if (Current.hasChildren())
+          Open.push_back(Tree.Scopes.size() - 1);
+        continue;
+      }
+    }
+    if (!Current.hasChildren())
+      continue;
+    if (isBlock(Current.tag()))
+      Open.push_back(Open.back());
+    else
+      At = Owner.endOfTree(Current);
+  }
+  return At;
+}
+
+/// Most functions are hit by one batch only, and for those it is several times
+/// cheaper to read just the calls around its addresses, and keep nothing.
+UnitCode::InlineTree &UnitCode::treeFor(uint32_t Function,
+                                        std::span<const uint64_t> Addresses,
+                                        InlineTree &Scratch) {
+  constexpr uint32_t LargeFunctionBytes = 4096;
+
+  auto Known = LargeFunctions.find(Function);
+  if (Known == LargeFunctions.end()) {
+    if (readTree(Function, Addresses, Scratch) - Function > LargeFunctionBytes)
+      LargeFunctions.try_emplace(Function);
+    return Scratch;
+  }
+  if (Known->second.Scopes.empty())
+    readTree(Function, {}, Known->second);
+  return Known->second;
+}
+
+const Frame &UnitCode::describe(Scope &Call, LineTable *Lines) {
+  if (Call.Described)
+    return *Call.Described;
+  auto Read = [&](Field Which) { return Owner.value(Call.Self, Which); };
+  Frame &Result = Call.Described.emplace();
+  Result.Function = Declarations.of(Call.Self);
+  if (Call.Self.has(Field::LowPc))
+    Result.Start = LinkAddress(
+        Owner.address(Read(Field::LowPc)).value_or(Frame::NoStart.Value));
+  if (Lines && Call.Self.has(Field::CallFile))
+    Result.File = Lines->file(Read(Field::CallFile).Number);
+  Result.Line = Read(Field::CallLine).Number;
+  Result.Column = Read(Field::CallColumn).Number;
+  Result.Discriminator = Read(Field::Discriminator).Number;
+  return Result;
+}
+
+void UnitCode::appendFrames(InlineTree &Tree,
+                            std::span<const uint64_t> Addresses,
+                            LineTable *Lines, FrameList &Result) {
+  // A call claims only addresses that its parent holds, which at this point
+  // belong to the parent or to an earlier call within it.
+  llvm::SmallVector<uint32_t, 256> Innermost(Addresses.size());
+  for (const ScopeRange &Range : Tree.Ranges) {
+    uint32_t Parent = Tree.Scopes[Range.Index].Parent;
+    size_t I = std::lower_bound(Addresses.begin(), Addresses.end(), Range.Low) -
+               Addresses.begin();
+    for (; I < Addresses.size() && Addresses[I] < Range.High; ++I)
+      if (Innermost[I] >= Parent)
+        Innermost[I] = Range.Index;
+  }
+
+  for (size_t I = 0; I < Addresses.size(); ++I) {
+    Frame Position;
+    if (Lines)
+      Lines->find(Addresses[I], Position);
+    for (uint32_t Index = Innermost[I];; Index = Tree.Scopes[Index].Parent) {
+      const Frame &Call = describe(Tree.Scopes[Index], Lines);
+      Position.Function = Call.Function;
+      Position.Start = Call.Start;
+      Result.Frames.push_back(Position);
+      if (Index == 0)
+        break;
+      Position = Call;
+    }
+    Result.Ends.push_back(Result.Frames.size());
+  }
+}
+
+void UnitCode::lookup(std::span<const uint64_t> Addresses, FrameList &Result) {
+  LineTable *Lines = Owner.lineTable();
+  InlineTree Scratch;
+  while (!Addresses.empty()) {
+    size_t Count = 1;
+    if (const RangeMap::Range *Function = findFunction(Addresses.front())) {
+      while (Count < Addresses.size() && Addresses[Count] < Function->High)
+        ++Count;
+      std::span<const uint64_t> Inside = Addresses.first(Count);
+      appendFrames(treeFor(~Function->Value, Inside, Scratch), Inside, Lines,
+                   Result);
+    } else {
+      if (Frame Position; Lines && Lines->find(Addresses.front(), Position))
+        Result.Frames.push_back(Position);
+      Result.Ends.push_back(Result.Frames.size());
+    }
+    Addresses = Addresses.subspan(Count);
+  }
+}
+
+void UnitCode::collectVariables(std::vector<Variable> &Result) {
+  for (uint32_t At = Owner.root().End; At < Owner.size();) {
+    Entry Current = Owner.entryAt(At);
+    At = Current.End;
+    if (Current && Current.tag() == dw::DW_TAG_variable)
+      if (std::optional<uint64_t> Address = Owner.fixedLocation(Current))
+        Result.push_back({*Address, this, Current.Offset});
+  }
+}
+
+const Declaration *UnitCode::declarationAt(uint32_t Offset) {
+  return Declarations.of(Owner.entryAt(Offset));
+}
+
+} // namespace llperf::dwarf
