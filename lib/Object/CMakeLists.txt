@@ -1,10 +1,20 @@
 llperf_library(Object
   SOURCES
+    Debuginfod.cpp
     EhFrame.cpp
     ElfImage.cpp
+    ElfSymbols.cpp
+    GoFunctions.cpp
+    JitCode.cpp
+    Kallsyms.cpp
     MappedFile.cpp
+    ObjectFiles.cpp
+    Plt.cpp
     Relocate.cpp
+    RunningSystem.cpp
+    SearchPaths.cpp
+    SymbolTable.cpp
     Unpack.cpp
   USES Support
   LLVM object
-  LINK PkgConfig::ISAL PkgConfig::LZMA PkgConfig::ZSTD)
+  LINK PkgConfig::ISAL PkgConfig::LZMA PkgConfig::ZSTD ${CMAKE_DL_LIBS})

@@ -88,6 +88,7 @@ public:
 
   const std::string &path() const { return Path; }
   const FileIdentity &identity() const { return File.identity(); }
+  uint32_t inodeGeneration() const { return File.inodeGeneration(); }
   std::string_view bytes() const { return File.bytes(); }
   const BuildId &buildId() const { return Id; }
 

@@ -2,8 +2,11 @@
 
 #include "llvm/Support/FileSystem.h"
 
+#include <array>
 #include <cerrno>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,6 +83,10 @@ llvm::Expected<MappedFile> MappedFile::open(const std::string &Path) {
 
   MappedFile Result;
   Result.Identity = identify(Status);
+  // The request is declared for a long, but file systems store an int.
+  std::array<uint32_t, 2> Version = {};
+  if (::ioctl(File.Value, FS_IOC_GETVERSION, Version.data()) == 0)
+    Result.Generation = Version[0];
   if (Status.st_size == 0)
     return Result;
   using llvm::sys::fs::mapped_file_region;

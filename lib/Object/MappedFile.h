@@ -33,6 +33,8 @@ public:
 
   std::string_view bytes() const { return Bytes; }
   const FileIdentity &identity() const { return Identity; }
+  /// What tells apart files that had one inode number in turn. Zero: unknown.
+  uint32_t inodeGeneration() const { return Generation; }
 
 private:
   MappedFile() = default;
@@ -40,6 +42,7 @@ private:
   std::shared_ptr<const void> Owner;
   std::string_view Bytes;
   FileIdentity Identity;
+  uint32_t Generation = 0;
 };
 
 } // namespace llperf

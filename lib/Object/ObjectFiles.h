@@ -2,6 +2,7 @@
 #ifndef LLPERF_OBJECT_OBJECTFILES_H
 #define LLPERF_OBJECT_OBJECTFILES_H
 
+#include "Object/Debuginfod.h"
 #include "Object/ElfImage.h"
 #include "Object/SearchOptions.h"
 
@@ -11,6 +12,14 @@
 #include <vector>
 
 namespace llperf {
+
+/// What all the searches of one session share.
+struct SearchContext {
+  explicit SearchContext(SearchOptions Options) : Options(std::move(Options)) {}
+
+  const SearchOptions Options;
+  Debuginfod Servers;
+};
 
 struct WantedObject {
   enum class Type : uint8_t { File, Vdso, Kernel, KernelModule };
@@ -36,6 +45,14 @@ struct Refusal {
   std::optional<BuildId> FoundId;
   /// Whether it was tried as the debug file, not as the binary.
   bool IsDebugFile = false;
+  /// Worth a warning even if another file serves: the user named this one, or a
+  /// server failed.
+  bool IsNotable = false;
+  BuildId WantedId;
+
+  static Refusal wrongId(std::string Path, BuildId Wanted, BuildId Found);
+  /// A whole sentence, for a warning or an error.
+  std::string message() const;
 };
 
 /// Searches only as far as the needs met so far required, and goes on from
@@ -43,7 +60,9 @@ struct Refusal {
 /// that the others must have. Safe on any thread. Images are null if not found.
 class ObjectFiles {
 public:
-  ObjectFiles(SearchOptions Options, WantedObject Wanted);
+  enum class Reach : uint8_t { Local, Servers };
+
+  ObjectFiles(std::shared_ptr<SearchContext> Context, WantedObject Wanted);
   ObjectFiles(const ObjectFiles &) = delete;
   ObjectFiles &operator=(const ObjectFiles &) = delete;
   ~ObjectFiles();
@@ -54,8 +73,8 @@ public:
   /// The first file found, which may be stripped or only a debug file.
   ImagePtr primary();
   ImagePtr code();
-  /// Those with a .symtab, the fullest first.
-  std::vector<ImagePtr> symbols();
+  /// Those with a .symtab, the debug file first.
+  std::vector<ImagePtr> symbols(Reach HowFar = Reach::Servers);
   ImagePtr dwarf();
   ImagePtr debugFrame();
 

@@ -23,13 +23,19 @@ struct SymbolEntry {
   /// Not demangled, and with any `@VERSION`.
   const char *Name = "";
   /// For SymbolTable::origin.
-  uint32_t Origin : 28 = 0;
+  uint32_t Origin : 27 = 0;
   Binding Scope : 2 = Binding::Global;
   bool HasOwnSize : 1 = true;
   bool IsCode : 1 = true;
+  /// STT_GNU_IFUNC: the code there only picks the real function.
+  bool IsIndirect : 1 = false;
   /// For SymbolTable alone: how far back the entry is that reaches further.
   uint32_t StepsToOuter = 0;
 
+  std::string_view unversionedName() const {
+    std::string_view Full = Name;
+    return Full.ends_with("@plt") ? Full : Full.substr(0, Full.find('@'));
+  }
   bool contains(LinkAddress Where) const { return Where - Start < Size; }
 };
 
@@ -44,6 +50,12 @@ public:
     std::vector<const char *> Origins = {""};
     /// Whatever holds the text of the names.
     std::vector<std::shared_ptr<const void>> Owners;
+
+    /// A copy that lives as long as the table.
+    const char *keep(std::string_view Name);
+
+  private:
+    std::span<char> Spare;
   };
 
   /// Which of several names for one address is given.
@@ -60,6 +72,8 @@ public:
 
   /// The innermost symbol that covers the address, or null.
   const SymbolEntry *find(LinkAddress Where) const;
+  /// The symbols that start there, the preferred one last.
+  std::span<const SymbolEntry> startingAt(LinkAddress Where) const;
   /// The first symbol of exactly that name, or null. It reads them all.
   const SymbolEntry *scanFor(std::string_view Name) const;
   /// By address, aliases included.

@@ -2,8 +2,8 @@
 #define LLPERF_SYMBOLIZE_MODULE_H
 
 #include "Dwarf/DebugInfo.h"
-#include "Object/ObjectFiles.h"
-#include "Object/SymbolTable.h"
+#include "Object/ElfSymbols.h"
+#include "Object/Kallsyms.h"
 
 #include <memory>
 #include <optional>
@@ -22,8 +22,7 @@ public:
   explicit Module(std::shared_ptr<ObjectFiles> Files);
   /// A kernel in the addresses of its kallsyms, which gives the names. Files
   /// supplies the lines, if it finds a vmlinux.
-  Module(std::shared_ptr<ObjectFiles> Files,
-         std::shared_ptr<const SymbolTable> Kallsyms);
+  Module(std::shared_ptr<ObjectFiles> Files, const Kallsyms &List);
   Module(const Module &) = delete;
   Module &operator=(const Module &) = delete;
   ~Module();
@@ -38,16 +37,13 @@ public:
   std::string_view sourceFileOf(const SymbolEntry &Symbol);
   /// Where symbolAt finds nothing: the function's range, from .eh_frame.
   std::optional<LinkRange> unnamedFunctionAt(LinkAddress Where);
-  /// The file that most names come from, and whether it names only what the
-  /// binary exports.
-  std::string symbolSource();
-  bool isStripped();
+  /// The table behind symbolAt, less the PLT, and where it came from.
+  const MergedSymbols &symbols();
 
   /// Functions and variables, by address. Name is mangled, demangled with or
   /// without parameters, or a glob over any of those.
   std::vector<const SymbolEntry *> symbolsNamed(std::string_view Name);
 
-  /// Both tables have an entry for each address.
   struct Answers {
     std::vector<const SymbolEntry *> Symbols;
     dwarf::FrameTable Frames;
@@ -58,9 +54,11 @@ public:
                                    : std::span<const dwarf::Frame>();
     }
   };
-  /// symbolAt and DWARF for a batch, read side by side. Addresses may come in
-  /// any order, and repeat. Use Answers::frames, since a module without DWARF
-  /// leaves Frames empty.
+  /// Addresses may come in any order, and repeat. Without DWARF, the table is
+  /// empty.
+  dwarf::FrameTable frames(std::span<const LinkAddress> Addresses,
+                           dwarf::Depth Wanted, unsigned Threads = 1);
+  /// symbolAt and frames for a batch, read side by side.
   Answers lookup(std::span<const LinkAddress> Addresses, dwarf::Depth Wanted,
                  unsigned Threads = 1);
 

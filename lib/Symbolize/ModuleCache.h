@@ -17,10 +17,12 @@ public:
   static constexpr size_t DefaultLimit = 64;
 
   explicit ModuleCache(SearchOptions Options, size_t Limit = DefaultLimit)
-      : Options(std::move(Options)), Limit(Limit) {}
+      : Context(std::make_shared<SearchContext>(std::move(Options))),
+        Limit(Limit) {}
 
   /// Either of Path and Id may be empty. With both, the file is used only if it
-  /// matches, and else the id is searched for. Path may be `[vdso]` or
+  /// matches, and else the id is searched for. Path may be `[vdso]`,
+  /// `[mac80211]` or
   /// `[kernel.kallsyms]`, as in reports. Pid is a live process in whose root
   /// the path is also tried.
   ///
@@ -39,12 +41,13 @@ private:
     std::string Path;
     BuildId Id;
     int32_t Pid;
-    /// Of what was at Path, and of the file used, when they were opened.
+    std::string UsedPath;
+    /// Of what was at those two paths when they were opened.
     std::optional<FileIdentity> AtPath, Used;
     std::shared_ptr<Module> Opened;
   };
 
-  SearchOptions Options;
+  std::shared_ptr<SearchContext> Context;
   size_t Limit;
   /// The most recently used is last.
   std::vector<Entry> Entries;

@@ -1,0 +1,109 @@
+#include "Object/ElfSymbols.h"
+
+#include "llvm/BinaryFormat/ELF.h"
+
+using namespace llvm::ELF;
+
+namespace llperf {
+namespace {
+
+/// Labels that mark a change of instruction set (`$x`, `$d`, `$t`), or that
+/// only the assembler should have seen.
+bool isMarker(const ElfImage &Image, std::string_view Name) {
+  uint16_t Machine = Image.machine();
+  if (Name.starts_with('$'))
+    return Machine == EM_ARM || Machine == EM_AARCH64 || Machine == EM_RISCV;
+  return Name.starts_with(".L");
+}
+
+bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol) {
+  if (!Symbol.Section || !(Symbol.Section->Flags & SHF_ALLOC))
+    return false;
+  if (Symbol.Type == STT_NOTYPE)
+    return *Symbol.Name != '\0' && !isMarker(Image, Symbol.Name);
+  return Symbol.Type == STT_FUNC || Symbol.Type == STT_GNU_IFUNC ||
+         Symbol.Type == STT_OBJECT;
+}
+
+SymbolEntry makeEntry(const ElfImage &Image, const ElfSymbol &Symbol) {
+  SymbolEntry Entry{Symbol.Address, Symbol.Size, Symbol.Name};
+  Entry.Scope = Symbol.Binding == STB_WEAK    ? Binding::Weak
+                : Symbol.Binding == STB_LOCAL ? Binding::Local
+                                              : Binding::Global;
+  Entry.IsCode =
+      Symbol.Type != STT_OBJECT && (Symbol.Section->Flags & SHF_EXECINSTR);
+  Entry.IsIndirect = Symbol.Type == STT_GNU_IFUNC;
+  Entry.HasOwnSize = Symbol.Size != 0;
+  // The low bit says that the function is in Thumb code.
+  if (Image.machine() == EM_ARM &&
+      (Symbol.Type == STT_FUNC || Entry.IsIndirect))
+    Entry.Start.Value &= ~uint64_t(1);
+  if (LinkRange Section = Symbol.Section->range();
+      !Entry.HasOwnSize && Section.contains(Entry.Start))
+    Entry.Size = Section.End - Entry.Start;
+  return Entry;
+}
+
+/// False if the image has no table of that SHT_* type.
+bool addTable(const ImagePtr &Image, uint32_t Type,
+              SymbolTable::Contents &Symbols) {
+  const ElfSection *Table = Image->sectionOfType(Type);
+  if (!Table)
+    return false;
+  Symbols.Owners.push_back(Image);
+  uint32_t File = 0;
+  Image->forEachSymbol(*Table, [&](const ElfSymbol &Symbol) {
+    if (Symbol.Type == STT_FILE) {
+      File = Symbols.Origins.size();
+      Symbols.Origins.push_back(Symbol.Name);
+    } else if (namesAnAddress(*Image, Symbol)) {
+      Symbols.Entries.push_back(makeEntry(*Image, Symbol));
+      if (Symbol.Binding == STB_LOCAL)
+        Symbols.Entries.back().Origin = File;
+    }
+  });
+  return true;
+}
+
+/// It lies inside the verified binary, so it needs no id of its own.
+bool addMiniDebugInfo(const ElfImage &Image, SymbolTable::Contents &Symbols) {
+  const ElfSection *Section = Image.section(".gnu_debugdata");
+  if (!Section)
+    return false;
+  std::optional<ImagePtr> Inner = llvm::expectedToOptional(ElfImage::parse(
+      MappedFile(std::string(Section->Stored)), Image.path(), BuildId()));
+  return Inner && addTable(*Inner, SHT_SYMTAB, Symbols);
+}
+
+} // namespace
+
+MergedSymbols readSymbols(ObjectFiles &Files) {
+  MergedSymbols Result;
+  SymbolTable::Contents Symbols;
+  std::vector<ImagePtr> Full = Files.symbols();
+  ImagePtr Binary = Full.empty() ? Files.code() : Files.primary();
+  // The small table goes last, but growing for it would copy the large one.
+  size_t Total = 0;
+  for (const ImagePtr &Image : Full)
+    Total += Image->symbolCount(*Image->sectionOfType(SHT_SYMTAB));
+  if (const ElfSection *Exports =
+          Binary ? Binary->sectionOfType(SHT_DYNSYM) : nullptr)
+    Total += Binary->symbolCount(*Exports);
+  Symbols.Entries.reserve(Total);
+
+  for (const ImagePtr &Image : Full)
+    addTable(Image, SHT_SYMTAB, Symbols);
+  if (!Full.empty()) {
+    Result.Source = Full.front()->path();
+  } else if (Binary) {
+    Result.Source = Binary->path();
+    Result.IsStripped =
+        !addMiniDebugInfo(*Binary, Symbols) && !addGoFunctions(Binary, Symbols);
+  }
+  if (Binary)
+    addTable(Binary, SHT_DYNSYM, Symbols);
+  Result.Table = std::make_shared<SymbolTable>(std::move(Symbols));
+  return Result;
+}
+
+} // namespace llperf

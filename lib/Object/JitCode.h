@@ -1,0 +1,78 @@
+// Code that a runtime compiled, as told by its perf map or its jitdump.
+#ifndef LLPERF_OBJECT_JITCODE_H
+#define LLPERF_OBJECT_JITCODE_H
+
+#include "Object/MappedFile.h"
+#include "Support/Address.h"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+struct JitLine {
+  /// From the function's start. The line holds until the next one's offset.
+  uint64_t Offset = 0;
+  std::string_view File;
+  uint32_t Line = 0, Column = 0;
+};
+
+struct JitFunction {
+  RuntimeAddress Start;
+  uint64_t Size = 0;
+  std::string_view Name;
+  /// The rest is known only from a jitdump. Code that moved has an entry for
+  /// each place.
+  uint64_t LoadedAt = 0;
+  std::string_view Code;
+  size_t FirstLine = 0, LineCount = 0;
+};
+
+/// Whatever it hands out lives as long as it does.
+class JitCode {
+public:
+  /// Lines of `START SIZE NAME`, in hexadecimal.
+  static JitCode fromMap(MappedFile File);
+  static llvm::Expected<JitCode> fromDump(MappedFile File);
+
+  /// What could not be read, if anything, to follow "PATH: ".
+  const std::string &damage() const { return Damage; }
+  /// Whether LoadedAt is in nanoseconds of CLOCK_MONOTONIC.
+  bool hasMonotonicTimes() const { return MonotonicTimes; }
+
+  struct Question {
+    RuntimeAddress Where;
+    /// By default, after everything was loaded.
+    uint64_t When = UINT64_MAX;
+  };
+  struct Answer {
+    /// The last one loaded there by then, or null.
+    const JitFunction *Function = nullptr;
+    /// Whether code of another name had been there before.
+    bool WasReused = false;
+  };
+  /// Replays the loads once, so ask everything together.
+  std::vector<Answer> find(std::span<const Question> Questions) const;
+
+  /// Null where no line is known.
+  const JitLine *lineAt(const JitFunction &Function,
+                        RuntimeAddress Where) const;
+
+private:
+  class DumpReader;
+
+  explicit JitCode(MappedFile File) : File(std::move(File)) {}
+
+  MappedFile File;
+  /// In order of loading.
+  std::vector<JitFunction> Functions;
+  std::vector<JitLine> Lines;
+  std::string Damage;
+  bool MonotonicTimes = false;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,282 @@
+#include "Object/ObjectFiles.h"
+
+#include "Object/RunningSystem.h"
+#include "Object/SearchPaths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
+
+#include <isa-l/crc.h>
+#include <mutex>
+
+namespace llperf {
+namespace {
+
+using Role = Candidate::Role;
+using Need = bool (*)(const ElfImage &);
+
+bool isAnything(const ElfImage &) { return true; }
+bool hasCode(const ElfImage &Image) { return Image.hasCode(); }
+bool hasSymbols(const ElfImage &Image) {
+  return Image.sectionOfType(llvm::ELF::SHT_SYMTAB) != nullptr;
+}
+bool hasDwarf(const ElfImage &Image) {
+  return Image.section(".debug_info") != nullptr;
+}
+bool hasLinesAlone(const ElfImage &Image) {
+  return Image.section(".debug_line") != nullptr;
+}
+bool hasDebugFrame(const ElfImage &Image) {
+  return Image.section(".debug_frame") != nullptr;
+}
+
+uint32_t checksum(const ElfImage &Image) {
+  std::string_view Bytes = Image.bytes();
+  return crc32_gzip_refl(0, reinterpret_cast<const uint8_t *>(Bytes.data()),
+                         Bytes.size());
+}
+
+/// Servers know an MD5 or 8-byte id without the zeros that perf pads it with.
+BuildId withoutPadding(const BuildId &Id) {
+  std::string_view Bytes = Id.bytes();
+  if (Bytes.size() == BuildId::RecordedSize)
+    for (size_t Size : {8, 16})
+      if (Bytes.find_first_not_of('\0', Size) == std::string_view::npos)
+        return BuildId(Bytes.substr(0, Size));
+  return Id;
+}
+
+} // namespace
+
+Refusal Refusal::wrongId(std::string Path, BuildId Wanted, BuildId Found) {
+  return {.Path = std::move(Path),
+          .Why = WrongBuildId(Found).message(),
+          .FoundId = std::move(Found),
+          .WantedId = std::move(Wanted)};
+}
+
+std::string Refusal::message() const {
+  if (!FoundId)
+    return Path + ": " + Why;
+  return Path + ": not used: " + Why + ", and " + WantedId.hex() + " is wanted";
+}
+
+class ObjectFiles::Search {
+public:
+  Search(std::shared_ptr<SearchContext> Context, WantedObject Wanted)
+      : Context(std::move(Context)), Wanted(std::move(Wanted)),
+        Id(this->Wanted.Id) {}
+
+  const SearchOptions &options() const { return Context->Options; }
+  const WantedObject &wanted() const { return Wanted; }
+
+  /// The first file that meets the need. Since the order is fixed, the answer
+  /// does not depend on what was asked before.
+  ImagePtr find(Need Meets, Reach HowFar) {
+    std::scoped_lock Guard(Lock);
+    for (size_t I = 0; I < Accepted.size() || acceptAnother(); ++I)
+      if (Meets(*Accepted[I]))
+        return Accepted[I];
+    if (HowFar == Reach::Local)
+      return nullptr;
+    auto Download = [&](std::optional<ImagePtr> &Slot, bool Executable) {
+      if (!Slot)
+        Slot = download(Id, Executable);
+      return *Slot && Meets(**Slot) ? *Slot : nullptr;
+    };
+    ImagePtr Found = Meets == hasCode ? nullptr : Download(ServedDebug, false);
+    if (!Found && (Meets == hasCode || Accepted.empty()))
+      Found = Download(ServedBinary, true);
+    return Found;
+  }
+
+  ImagePtr findCompanion(const Candidates &Paths, const BuildId &ItsId) {
+    std::scoped_lock Guard(Lock);
+    for (const Candidate &Next : Paths)
+      if (ImagePtr Image = open(Next, ItsId))
+        return Image;
+    return download(ItsId, false);
+  }
+
+  std::vector<Refusal> refusals() {
+    std::scoped_lock Guard(Lock);
+    return Refused;
+  }
+
+private:
+  enum class Stage : uint8_t { Binary, ById, ByName, Done };
+
+  /// Each stage's paths depend on what the earlier ones found.
+  Candidates nextStage() {
+    switch (Reached) {
+    case Stage::Binary:
+      Reached = Stage::ById;
+      return binaryPaths(options(), Wanted);
+    case Stage::ById:
+      Reached = Stage::ByName;
+      return pathsById(options(), Wanted, Id);
+    default:
+      Reached = Stage::Done;
+      return pathsByName(options(), Wanted,
+                         Accepted.empty() ? nullptr : Accepted[0].get());
+    }
+  }
+
+  bool acceptAnother() {
+    while (!Pending.empty() || Reached != Stage::Done) {
+      if (Pending.empty()) {
+        Pending = nextStage();
+        std::reverse(Pending.begin(), Pending.end());
+        continue;
+      }
+      Candidate Next = std::move(Pending.back());
+      Pending.pop_back();
+      if (ImagePtr Image = consider(Next)) {
+        if (Accepted.empty())
+          Id = Image->buildId();
+        Accepted.push_back(std::move(Image));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  ImagePtr consider(const Candidate &Next) {
+    // With no id, the binary itself is taken on trust, and nothing else is.
+    bool NeedsChecksum =
+        Id.empty() && (!Accepted.empty() || Reached != Stage::ById);
+    if (NeedsChecksum && !Next.Checksum)
+      return nullptr;
+    if (std::optional<FileIdentity> File = FileIdentity::of(Next.Path)) {
+      if (llvm::is_contained(Tried, *File))
+        return nullptr;
+      Tried.push_back(*File);
+    }
+    ImagePtr Image = open(Next, Id);
+    if (Image && NeedsChecksum && checksum(*Image) != Next.Checksum) {
+      refuse(Next, makeError("its checksum is not the one in the debug link"));
+      return nullptr;
+    }
+    return Image;
+  }
+
+  ImagePtr open(const Candidate &Next, const BuildId &ItsId) {
+    llvm::Expected<ImagePtr> Image =
+        Next.As == Role::OwnVdso
+            ? ElfImage::parse(MappedFile(std::string(running::vdso())),
+                              Next.Path, ItsId)
+            : ElfImage::open(Next.Path, ItsId);
+    if (Image)
+      return *Image;
+    refuse(Next, Image.takeError(), ItsId);
+    return nullptr;
+  }
+
+  void refuse(const Candidate &Next, llvm::Error Cause,
+              const BuildId &ItsId = {}) {
+    Refusal Entry{Next.Path};
+    bool IsAbsent = false;
+    llvm::handleAllErrors(
+        std::move(Cause),
+        [&](const WrongBuildId &Wrong) {
+          Entry = Refusal::wrongId(Next.Path, ItsId, Wrong.found());
+        },
+        [&](const llvm::ECError &System) {
+          std::error_code Code = System.convertToErrorCode();
+          Entry.Why = System.message();
+          IsAbsent = Code == std::errc::no_such_file_or_directory ||
+                     Code == std::errc::not_a_directory;
+        },
+        [&](const llvm::ErrorInfoBase &Other) { Entry.Why = Other.message(); });
+    Entry.IsDebugFile = Next.As == Role::DebugFile;
+    Entry.IsNotable = Next.As == Role::NamedByUser;
+    auto IsSame = [&](const Refusal &Old) { return Old.Path == Entry.Path; };
+    if (Next.As != Role::Guess && (!IsAbsent || Entry.IsNotable) &&
+        llvm::none_of(Refused, IsSame))
+      Refused.push_back(std::move(Entry));
+  }
+
+  ImagePtr download(const BuildId &ItsId, bool Executable) {
+    if (!options().Debuginfod || ItsId.empty())
+      return nullptr;
+    BuildId Asked = withoutPadding(ItsId);
+    llvm::Expected<std::string> Path =
+        Executable ? Context->Servers.fetchExecutable(Asked)
+                   : Context->Servers.fetchDebugInfo(Asked);
+    if (!Path) {
+      refuse({"debuginfod", Role::NamedByUser}, Path.takeError());
+      return nullptr;
+    }
+    return Path->empty() ? nullptr : open({*Path, Role::NamedByUser}, ItsId);
+  }
+
+  const std::shared_ptr<SearchContext> Context;
+  const WantedObject Wanted;
+
+  std::mutex Lock;
+  /// That of the first file accepted, which may be longer than the one wanted.
+  BuildId Id;
+  Stage Reached = Stage::Binary;
+  /// The next to try is last.
+  Candidates Pending;
+  std::vector<FileIdentity> Tried;
+  std::vector<ImagePtr> Accepted;
+  /// Null once the servers have been asked in vain.
+  std::optional<ImagePtr> ServedDebug, ServedBinary;
+  std::vector<Refusal> Refused;
+};
+
+ObjectFiles::ObjectFiles(std::shared_ptr<SearchContext> Context,
+                         WantedObject Wanted)
+    : Self(std::make_unique<Search>(std::move(Context), std::move(Wanted))) {}
+
+ObjectFiles::~ObjectFiles() = default;
+
+const SearchOptions &ObjectFiles::options() const { return Self->options(); }
+const WantedObject &ObjectFiles::wanted() const { return Self->wanted(); }
+std::vector<Refusal> ObjectFiles::refusals() const { return Self->refusals(); }
+
+ImagePtr ObjectFiles::primary() {
+  return Self->find(isAnything, Reach::Servers);
+}
+
+ImagePtr ObjectFiles::code() { return Self->find(hasCode, Reach::Servers); }
+
+ImagePtr ObjectFiles::debugFrame() {
+  return Self->find(hasDebugFrame, Reach::Servers);
+}
+
+ImagePtr ObjectFiles::dwarf() {
+  ImagePtr Full = Self->find(hasDwarf, Reach::Servers);
+  return Full ? Full : Self->find(hasLinesAlone, Reach::Local);
+}
+
+std::vector<ImagePtr> ObjectFiles::symbols(Reach HowFar) {
+  ImagePtr First = Self->find(hasSymbols, HowFar);
+  if (!First)
+    return {};
+  // A binary may keep some of its symbols, and its debug file all of them.
+  ImagePtr Debug = Self->find(hasDwarf, Reach::Local);
+  if (Debug && Debug != First && hasSymbols(*Debug))
+    return {Debug, First};
+  return {First};
+}
+
+ImagePtr ObjectFiles::supplement(const std::string &Path, const BuildId &Id) {
+  ImagePtr DebugFile = dwarf();
+  if (!DebugFile)
+    return nullptr;
+  Candidates Paths = supplementPaths(options(), *DebugFile, Path);
+  llvm::append_range(Paths, pathsById(options(), {}, Id));
+  return Self->findCompanion(Paths, Id);
+}
+
+ImagePtr ObjectFiles::splitDwarf(const std::string &Path) {
+  Candidates Paths = {{Path, Role::DebugFile}};
+  if (!options().SymFs.empty())
+    Paths.insert(Paths.begin(),
+                 {options().SymFs + "/" + Path, Role::DebugFile});
+  return Self->findCompanion(Paths, BuildId());
+}
+
+} // namespace llperf

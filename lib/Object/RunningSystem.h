@@ -1,0 +1,27 @@
+// What this machine says of its own kernel and processes.
+#ifndef LLPERF_OBJECT_RUNNINGSYSTEM_H
+#define LLPERF_OBJECT_RUNNINGSYSTEM_H
+
+#include "Support/BuildId.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace llperf::running {
+
+/// Each is empty where it cannot be told.
+std::string kernelRelease();
+BuildId kernelId();
+BuildId moduleId(std::string_view Name);
+/// The ELF image that the kernel maps into this process.
+std::string_view vdso();
+
+/// The folder that is `/` to a process.
+std::string rootOf(int32_t Pid);
+/// A process's number in its own namespace, or Pid if it is gone.
+int32_t ownNumberOf(int32_t Pid);
+
+} // namespace llperf::running
+
+#endif

@@ -1,0 +1,55 @@
+// The places where a binary's files may be, in the order in which to try them.
+#ifndef LLPERF_OBJECT_SEARCHPATHS_H
+#define LLPERF_OBJECT_SEARCHPATHS_H
+
+#include "Object/ObjectFiles.h"
+
+namespace llperf {
+
+struct Candidate {
+  enum class Role : uint8_t {
+    Binary,
+    /// Given by an option, so its refusal is news.
+    NamedByUser,
+    /// Probably something else, so its refusal is not.
+    Guess,
+    DebugFile,
+    /// Not a path: the vDSO of this process.
+    OwnVdso,
+  };
+
+  std::string Path;
+  Role As = Role::Binary;
+  /// From a debug link: the only check there is for a binary without an id.
+  std::optional<uint32_t> Checksum;
+};
+
+using Candidates = std::vector<Candidate>;
+
+/// Where the recording, or the user, says that the binary is.
+Candidates binaryPaths(const SearchOptions &Options,
+                       const WantedObject &Wanted);
+/// perf's cache and the debug folders.
+Candidates pathsById(const SearchOptions &Options, const WantedObject &Wanted,
+                     const BuildId &Id);
+/// Debug links, and debug folders by path. Binary may be null.
+Candidates pathsByName(const SearchOptions &Options, const WantedObject &Wanted,
+                       const ElfImage *Binary);
+/// The file that DebugFile shares with others.
+Candidates supplementPaths(const SearchOptions &Options,
+                           const ElfImage &DebugFile, const std::string &Path);
+
+/// perf's cached copies of a kernel's kallsyms.
+std::vector<std::string> cachedKallsymsPaths(const SearchOptions &Options,
+                                             const BuildId &Id);
+
+/// `snd_hda` for `[snd_hda]` or `/lib/modules/…/snd-hda.ko.xz`.
+std::string kernelModuleName(std::string_view Path);
+
+/// Whether a recording without ids may have been made on the running kernel.
+bool mayBeRunningKernel(const SearchOptions &Options,
+                        const WantedObject &Wanted);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,142 @@
+#include "Object/SymbolTable.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <numeric>
+#include <tuple>
+
+namespace llperf {
+namespace {
+
+/// A stable radix sort, several times quicker than comparing for the tens of
+/// thousands of symbols of a large program.
+void sortByAddress(std::vector<SymbolEntry> &Entries) {
+  auto Lower = [](const SymbolEntry &A, const SymbolEntry &B) {
+    return A.Start < B.Start;
+  };
+  if (std::is_sorted(Entries.begin(), Entries.end(), Lower))
+    return;
+  auto [Low, High] = std::minmax_element(Entries.begin(), Entries.end(), Lower);
+  LinkAddress Base = Low->Start;
+  unsigned Bits = std::bit_width(High->Start - Base);
+
+  constexpr unsigned DigitBits = 9, Digits = 1U << DigitBits;
+  std::vector<SymbolEntry> Sorted(Entries.size());
+  for (unsigned Shift = 0; Shift < Bits; Shift += DigitBits) {
+    auto Digit = [&](const SymbolEntry &Entry) {
+      return ((Entry.Start - Base) >> Shift) % Digits;
+    };
+    std::array<size_t, Digits> Next = {};
+    for (const SymbolEntry &Entry : Entries)
+      ++Next[Digit(Entry)];
+    std::exclusive_scan(Next.begin(), Next.end(), Next.begin(), size_t(0));
+    for (const SymbolEntry &Entry : Entries)
+      Sorted[Next[Digit(Entry)]++] = Entry;
+    Entries.swap(Sorted);
+  }
+}
+
+auto rank(const SymbolEntry &Entry) {
+  return std::tuple(bool(Entry.HasOwnSize), Binding(Entry.Scope),
+                    ~std::strspn(Entry.Name, "_"), std::strlen(Entry.Name));
+}
+
+void putPreferredLast(std::span<SymbolEntry> Aliases) {
+  std::reverse(Aliases.begin(), Aliases.end());
+  auto Worse = [](const SymbolEntry &A, const SymbolEntry &B) {
+    return rank(A) < rank(B);
+  };
+  // Pairs are common (C++ constructors), and stable_sort allocates.
+  if (Aliases.size() > 2)
+    std::stable_sort(Aliases.begin(), Aliases.end(), Worse);
+  else if (Worse(Aliases[1], Aliases[0]))
+    std::swap(Aliases[0], Aliases[1]);
+}
+
+/// Gives each unsized symbol its extent, and orders aliases.
+void settle(std::span<SymbolEntry> Entries, SymbolTable::Aliases Choice) {
+  LinkAddress SizedUpTo;
+  for (size_t First = 0, End = 0; First < Entries.size(); First = End) {
+    LinkAddress Start = Entries[First].Start;
+    for (; End < Entries.size() && Entries[End].Start == Start; ++End) {
+      Entries[End].Size = std::min(Entries[End].Size, ~Start.Value);
+      if (Entries[End].HasOwnSize)
+        SizedUpTo = std::max(SizedUpTo, Start + Entries[End].Size);
+    }
+    uint64_t Room = End < Entries.size() ? Entries[End].Start - Start : ~0ULL;
+    std::span<SymbolEntry> Group = Entries.subspan(First, End - First);
+    for (SymbolEntry &Entry : Group)
+      if (!Entry.HasOwnSize)
+        Entry.Size = Start < SizedUpTo ? 0 : std::min(Entry.Size, Room);
+    if (Group.size() > 1 && Choice == SymbolTable::Aliases::Ranked)
+      putPreferredLast(Group);
+  }
+}
+
+void linkToOuter(std::span<SymbolEntry> Entries) {
+  auto EndOf = [&](size_t I) { return Entries[I].Start + Entries[I].Size; };
+  std::vector<size_t> Open;
+  for (size_t I = 0; I < Entries.size(); ++I) {
+    while (!Open.empty() && EndOf(Open.back()) <= EndOf(I))
+      Open.pop_back();
+    Entries[I].StepsToOuter = Open.empty() ? 0 : I - Open.back();
+    Open.push_back(I);
+  }
+}
+
+const SymbolEntry *firstAfter(std::span<const SymbolEntry> Entries,
+                              LinkAddress Where) {
+  return std::partition_point(
+      Entries.data(), Entries.data() + Entries.size(),
+      [&](const SymbolEntry &Entry) { return Entry.Start <= Where; });
+}
+
+} // namespace
+
+const char *SymbolTable::Contents::keep(std::string_view Name) {
+  constexpr size_t BlockSize = 32768;
+  if (Spare.size() <= Name.size()) {
+    auto Block = std::make_shared<std::vector<char>>(BlockSize + Name.size());
+    Spare = *Block;
+    Owners.push_back(std::move(Block));
+  }
+  char *Copy = Spare.data();
+  Name.copy(Copy, Name.size());
+  Spare = Spare.subspan(Name.size() + 1);
+  return Copy;
+}
+
+SymbolTable::SymbolTable(Contents Source, Aliases Choice)
+    : Held(std::move(Source)) {
+  sortByAddress(Held.Entries);
+  settle(Held.Entries, Choice);
+  linkToOuter(Held.Entries);
+}
+
+const SymbolEntry *SymbolTable::find(LinkAddress Where) const {
+  const SymbolEntry *Entry = firstAfter(entries(), Where);
+  if (Entry == entries().data())
+    return nullptr;
+  for (--Entry; !Entry->contains(Where); Entry -= Entry->StepsToOuter)
+    if (Entry->StepsToOuter == 0)
+      return nullptr;
+  return Entry;
+}
+
+std::span<const SymbolEntry> SymbolTable::startingAt(LinkAddress Where) const {
+  const SymbolEntry *End = firstAfter(entries(), Where), *First = End;
+  while (First != entries().data() && First[-1].Start == Where)
+    --First;
+  return {First, End};
+}
+
+const SymbolEntry *SymbolTable::scanFor(std::string_view Name) const {
+  for (const SymbolEntry &Entry : Held.Entries)
+    if (Name == Entry.Name)
+      return &Entry;
+  return nullptr;
+}
+
+} // namespace llperf

@@ -1,0 +1,20 @@
+// What to tell the user about names that are missing or doubtful.
+#ifndef LLPERF_SYMBOLIZE_ADVICE_H
+#define LLPERF_SYMBOLIZE_ADVICE_H
+
+#include "Profile/Query.h"
+#include "Support/Diagnostics.h"
+#include "Symbolize/ObjectNames.h"
+
+namespace llperf {
+
+/// Fills in the object's Sources: the files used and refused, and the remedies.
+void describeSources(ObjectNames &Work, Detail Depth);
+
+/// In a fixed order, worst first, and only a few for each cause.
+void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,
+                        Diagnostics &Diags);
+
+} // namespace llperf
+
+#endif

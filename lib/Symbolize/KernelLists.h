@@ -1,0 +1,50 @@
+#ifndef LLPERF_SYMBOLIZE_KERNELLISTS_H
+#define LLPERF_SYMBOLIZE_KERNELLISTS_H
+
+#include "Object/Kallsyms.h"
+
+#include <atomic>
+#include <list>
+#include <mutex>
+#include <thread>
+
+namespace llperf {
+
+/// The kallsyms of each kernel in a profile, read once. Safe on any thread.
+class KernelLists {
+public:
+  explicit KernelLists(const SearchOptions &Options) : Options(Options) {}
+  KernelLists(const KernelLists &) = delete;
+  KernelLists &operator=(const KernelLists &) = delete;
+  ~KernelLists() { abandonPrefetch(); }
+
+  /// Starts reading on another thread, unless a vmlinux will serve instead.
+  void prefetch(std::shared_ptr<ObjectFiles> Kernel);
+  /// Call no other member after this.
+  void abandonPrefetch() { Abandon = true; }
+
+  const Kallsyms &forKernel(const WantedObject &Kernel);
+  const Kallsyms &forModules(const WantedObject &Kernel);
+
+private:
+  struct Entry {
+    BuildId Id;
+    std::string Release;
+    KallsymsOrder Order;
+    std::once_flag Read;
+    Kallsyms List;
+  };
+
+  const Kallsyms &get(const WantedObject &Kernel, KallsymsOrder Order);
+
+  const SearchOptions &Options;
+  std::mutex Lock;
+  std::list<Entry> Entries;
+  std::atomic<bool> Abandon = false;
+  /// Last, so that they are joined first.
+  std::vector<std::jthread> Readers;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,227 @@
+#include "Symbolize/ObjectNames.h"
+
+#include "Object/SearchPaths.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <sys/sysmacros.h>
+
+namespace llperf {
+namespace {
+
+void nameAddress(ObjectNames &Work, Location &Where, LinkAddress Inside) {
+  Module &Names = *Work.Names;
+  Where.Address = Inside + stepBack(Where);
+  if (const SymbolEntry *Found = Names.symbolAt(Inside)) {
+    Work.setSymbol(Where, {Found->Start, Found->Start + Found->Size}, 0,
+                   [&] { return Found->Name; });
+  } else if (std::optional<LinkRange> Range = Names.unnamedFunctionAt(Inside)) {
+    Where.Reason = Unresolved::Stripped;
+    Work.setSymbol(Where, *Range, 1, [&] {
+      return Work.Object->Name + "+0x" +
+             llvm::utohexstr(Range->Start.Value, /*LowerCase=*/true);
+    });
+  } else {
+    Where.Reason = Names.symbols().IsStripped ? Unresolved::Stripped
+                                              : Unresolved::BetweenSymbols;
+  }
+}
+
+/// For code that was loaded Slide bytes above the addresses of its names.
+void nameSlid(ObjectNames &Work, uint64_t Slide) {
+  for (Location &Where : Work.Locations)
+    nameAddress(Work, Where,
+                LinkAddress(Where.Position - stepBack(Where) - Slide));
+}
+
+void leaveWithoutFile(ObjectNames &Work, const ObjectFiles &Files) {
+  std::vector<Refusal> All = Files.refusals();
+  llvm::append_range(All, Work.Refused);
+  bool IsReplaced = llvm::any_of(
+      All, [](const Refusal &File) { return File.FoundId.has_value(); });
+  bool IsUnreadable =
+      !All.empty() && Work.Object->Kind == ObjectKind::File &&
+      llvm::any_of(All, [](const Refusal &File) { return !File.IsNotable; });
+  if (IsReplaced || (Work.Object->Deleted && !IsUnreadable))
+    Work.leaveUnnamed(Unresolved::FileReplaced);
+  else
+    Work.leaveUnnamed(IsUnreadable ? Unresolved::FileUnreadable
+                                   : Unresolved::FileNotFound);
+}
+
+bool isAnotherInode(const MappedObject &Object, const ElfImage &Image) {
+  const FileIdentity &File = Image.identity();
+  if (Object.Inode == 0)
+    return false;
+  // Overlays and btrfs give stat a made-up device, of major number zero, and
+  // overlays may set the inode number's high bits.
+  if (major(File.Device) != 0 && Object.DeviceMajor != 0 &&
+      File.Device != makedev(Object.DeviceMajor, Object.DeviceMinor))
+    return true;
+  if (static_cast<uint32_t>(File.Inode) != static_cast<uint32_t>(Object.Inode))
+    return true;
+  return Object.InodeGeneration != 0 && Image.inodeGeneration() != 0 &&
+         Image.inodeGeneration() != Object.InodeGeneration;
+}
+
+std::string findChange(const MappedObject &Object, ObjectFiles &Files) {
+  if (!Object.Id.empty() || Object.Kind == ObjectKind::Vdso)
+    return "";
+  ImagePtr Image = Files.primary();
+  if (Object.RecordedAt != 0 &&
+      Image->identity().ModifiedAt > Object.RecordedAt)
+    return "it is newer than the recording";
+  // A file under --symfs is a copy.
+  if (!Files.options().SymFs.empty())
+    return "";
+  if (Object.Deleted)
+    return "the file that ran had been deleted";
+  return isAnotherInode(Object, *Image)
+             ? "its device or inode is not the one recorded"
+             : "";
+}
+
+/// How far the recorded kernel lay above the addresses in a table.
+std::optional<uint64_t> kernelSlide(const MappedObject &Kernel,
+                                    const SymbolTable &Table) {
+  if (Kernel.ReferenceAddress.Value == 0)
+    return std::nullopt;
+  const SymbolEntry *Reference = Table.scanFor(Kernel.ReferenceSymbol);
+  return Reference ? Kernel.ReferenceAddress.Value - Reference->Start.Value : 0;
+}
+
+/// False if the list does not hold the module, or holds another build of it.
+bool nameModuleFromList(ObjectNames &Work,
+                        const std::shared_ptr<ObjectFiles> &Files,
+                        const MappedObject &Kernel, const Kallsyms &List) {
+  const MappedObject &Object = *Work.Object;
+  std::string Name = kernelModuleName(Files->wanted().Path);
+  std::optional<LinkAddress> Start = List.moduleStart(Name);
+  if (!Start)
+    return false;
+  if (std::optional<Refusal> Other = List.refuseModule(Name, Object.Id)) {
+    Work.Refused.push_back(*Other);
+    return false;
+  }
+  // Modules move when they are loaded again. A saved list that has the kernel
+  // where the recording does is taken to be of the same moment.
+  bool MayHaveMoved =
+      List.IsRunningKernel || kernelSlide(Kernel, *List.Table).value_or(0) != 0;
+  Work.Names = std::make_shared<Module>(Files, List);
+  nameSlid(Work, MayHaveMoved && Object.ReferenceAddress.Value != 0
+                     ? Object.ReferenceAddress.Value - Start->Value
+                     : 0);
+  return true;
+}
+
+} // namespace
+
+void ObjectNames::setSymbol(Location &Where, LinkRange Range, uint64_t Serial,
+                            llvm::function_ref<std::string()> MakeName) {
+  SymbolId &Slot = Known[{Range.Start, Range.End, Serial}];
+  if (!Slot)
+    Slot = Symbols.add({Id, MakeName(), Range.Start, Range.End - Range.Start});
+  Where.Function = Slot;
+}
+
+void ObjectNames::leaveUnnamed(Unresolved Why) {
+  for (Location &Where : Locations)
+    Where.Reason = Why;
+}
+
+WantedObject wantedFor(const MappedObject &Object) {
+  WantedObject Wanted{.Path = Object.Path,
+                      .Id = Object.Id,
+                      .Pid = Object.Pid,
+                      .Inode = Object.Inode,
+                      .KernelRelease = Object.KernelRelease};
+  if (Object.Kind == ObjectKind::Vdso)
+    Wanted.Kind = WantedObject::Type::Vdso;
+  else if (Object.Kind == ObjectKind::Kernel)
+    Wanted.Kind = WantedObject::Type::Kernel;
+  else if (Object.Kind == ObjectKind::KernelModule)
+    Wanted.Kind = WantedObject::Type::KernelModule;
+  return Wanted;
+}
+
+void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files) {
+  if (!Files->primary()) {
+    leaveWithoutFile(Work, *Files);
+    return;
+  }
+  Work.Names = std::make_shared<Module>(Files);
+  Work.Change = findChange(*Work.Object, *Files);
+  for (Location &Where : Work.Locations) {
+    if (std::optional<LinkAddress> Inside = Work.Names->linkAddress(
+            FileOffset(Where.Position - stepBack(Where))))
+      nameAddress(Work, Where, *Inside);
+    else
+      Where.Reason = Unresolved::OutsideSegments;
+  }
+}
+
+void nameKernel(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files,
+                KernelLists &Lists) {
+  const MappedObject &Kernel = *Work.Object;
+  // Without the kernel's place, the running kernel's list is the better guess.
+  bool IsPlaced =
+      Kernel.ReferenceAddress.Value != 0 || !Files->options().Vmlinux.empty();
+  const Kallsyms Unread;
+  const Kallsyms &List = IsPlaced && prefersVmlinux(*Files)
+                             ? Unread
+                             : Lists.forKernel(Files->wanted());
+  Work.Refused = List.Refused;
+  if (List.Table)
+    Work.Names = std::make_shared<Module>(Files, List);
+  else if (!Files->symbols().empty())
+    Work.Names = std::make_shared<Module>(Files);
+  else if (List.WasHidden)
+    Work.leaveUnnamed(Unresolved::KernelAddressesHidden);
+  else
+    leaveWithoutFile(Work, *Files);
+  if (!Work.Names)
+    return;
+  std::optional<uint64_t> Slide =
+      kernelSlide(Kernel, *Work.Names->symbols().Table);
+  Work.KernelPlaceUnknown =
+      !Slide && !Kernel.ReferenceSymbol.empty() && !List.IsRunningKernel;
+  nameSlid(Work, Slide.value_or(0));
+}
+
+void nameKernelModule(ObjectNames &Work,
+                      const std::shared_ptr<ObjectFiles> &Files,
+                      ObjectFiles::Reach HowFar, const MappedObject &Kernel,
+                      KernelLists &Lists) {
+  bool WasHidden = false;
+  if (Files->symbols(HowFar).empty()) {
+    const Kallsyms &List = Lists.forModules(wantedFor(Kernel));
+    if (nameModuleFromList(Work, Files, Kernel, List))
+      return;
+    WasHidden = List.WasHidden && !List.Table;
+  }
+  if (!Files->symbols().empty()) {
+    Work.Names = std::make_shared<Module>(Files);
+    Work.Change = findChange(*Work.Object, *Files);
+    nameSlid(Work, Work.Object->ReferenceAddress.Value);
+  } else if (WasHidden) {
+    Work.leaveUnnamed(Unresolved::KernelAddressesHidden);
+  } else {
+    leaveWithoutFile(Work, *Files);
+  }
+}
+
+void nameFromRecording(ObjectNames &Work) {
+  const MappedObject &Object = *Work.Object;
+  if (Object.Symbol.Name.empty()) {
+    Work.leaveUnnamed(Object.Kind == ObjectKind::Unknown ? Unresolved::NoMapping
+                                                         : Unresolved::NoFile);
+    return;
+  }
+  LinkAddress Start(Object.ReferenceAddress.Value);
+  for (Location &Where : Work.Locations)
+    Work.setSymbol(Where, {Start, Start + Object.Symbol.Size}, 0,
+                   [&] { return Object.Symbol.Name; });
+}
+
+} // namespace llperf

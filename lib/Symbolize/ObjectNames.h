@@ -1,0 +1,71 @@
+// What is learnt about one object of a profile, before it joins the shared
+// tables. Objects are named side by side, each writing only here and to its own
+// locations.
+#ifndef LLPERF_SYMBOLIZE_OBJECTNAMES_H
+#define LLPERF_SYMBOLIZE_OBJECTNAMES_H
+
+#include "Object/JitCode.h"
+#include "Profile/Profile.h"
+#include "Symbolize/KernelLists.h"
+#include "Symbolize/Module.h"
+
+#include <map>
+
+namespace llperf {
+
+struct ObjectNames {
+  ObjectId Id;
+  MappedObject *Object = nullptr;
+  /// Their Function counts in Symbols, until the tables are joined.
+  std::span<Location> Locations;
+  Table<Symbol> Symbols;
+
+  /// Null if no source of names was found.
+  std::shared_ptr<Module> Names;
+  /// One for each location.
+  dwarf::FrameTable Frames;
+  std::vector<JitCode> JitFiles;
+  std::vector<const JitLine *> JitLines;
+  /// Of Locations: those at a JIT address that held other code at some time.
+  std::vector<size_t> ReusedAddresses;
+
+  std::vector<Refusal> Refused;
+  /// Why a file that could not be verified looks changed, if it does.
+  std::string Change;
+  /// Whether the kernel's place had to be guessed.
+  bool KernelPlaceUnknown = false;
+  std::vector<std::string> Warnings;
+
+  /// Gives Where the symbol with that range, making it on first use. Serial
+  /// tells apart different code with one range.
+  void setSymbol(Location &Where, LinkRange Range, uint64_t Serial,
+                 llvm::function_ref<std::string()> MakeName);
+  void leaveUnnamed(Unresolved Why);
+
+private:
+  std::map<std::tuple<LinkAddress, LinkAddress, uint64_t>, SymbolId> Known;
+};
+
+/// The byte that stands for a location: for a return address, inside the call.
+inline uint64_t stepBack(const Location &Where) {
+  return Where.IsReturnAddress ? 1 : 0;
+}
+
+void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files);
+void nameKernel(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files,
+                KernelLists &Lists);
+/// Kernel is the one that the module ran in.
+void nameKernelModule(ObjectNames &Work,
+                      const std::shared_ptr<ObjectFiles> &Files,
+                      ObjectFiles::Reach HowFar, const MappedObject &Kernel,
+                      KernelLists &Lists);
+void nameJitCode(ObjectNames &Work, const SearchOptions &Options);
+/// Special and Unknown objects.
+void nameFromRecording(ObjectNames &Work);
+
+/// What to search for, for an object with files.
+WantedObject wantedFor(const MappedObject &Object);
+
+} // namespace llperf
+
+#endif

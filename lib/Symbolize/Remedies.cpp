@@ -1,0 +1,120 @@
+#include "Symbolize/Advice.h"
+
+#include "llvm/Support/Program.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace llperf {
+namespace {
+
+constexpr const char *KernelDebugPackage =
+    "install the kernel's debug package, or set DEBUGINFOD_URLS";
+
+bool isPartOfKernel(const MappedObject &Object) {
+  return Object.Kind == ObjectKind::Kernel || Object.Kind == ObjectKind::Vdso ||
+         Object.Kind == ObjectKind::KernelModule;
+}
+
+/// OwnBuild is the advice for a binary that no distribution installed.
+std::string debugFileRemedy(const MappedObject &Object, const char *OwnBuild) {
+  if (isPartOfKernel(Object))
+    return KernelDebugPackage;
+  std::string_view Path = Object.Path;
+  bool IsInstalled =
+      (Path.starts_with("/usr/") || Path.starts_with("/lib") ||
+       Path.starts_with("/bin/") || Path.starts_with("/sbin/")) &&
+      !Path.starts_with("/usr/local/");
+  if (!IsInstalled)
+    return std::string(OwnBuild) +
+           ", or give its debug file's folder with --debug-file-directory";
+  std::string Remedy = "install its debug package (on Debian, "
+                       "`find-dbgsym-packages ";
+  llvm::raw_string_ostream Out(Remedy);
+  llvm::sys::printArg(Out, Path, /*Quote=*/false);
+  return Remedy + "` names it), or set DEBUGINFOD_URLS";
+}
+
+std::string missingFileRemedy(const MappedObject &Object) {
+  if (Object.Kind == ObjectKind::Kernel)
+    return "give the recorded kernel with --vmlinux FILE, or a copy of its "
+           "/proc/kallsyms with --kallsyms FILE";
+  if (Object.Id.empty())
+    return "give a copy of the recording machine's files with --symfs DIR";
+  return "run `perf archive` where it was recorded and unpack that into "
+         "~/.debug, or use --symfs DIR or DEBUGINFOD_URLS";
+}
+
+std::string nameRemedy(const MappedObject &Object, Unresolved Reason) {
+  switch (Reason) {
+  case Unresolved::FileReplaced:
+    if (Object.Kind == ObjectKind::File)
+      return Object.Id.empty()
+                 ? "put the binary that ran back at its path, or record again"
+                 : "add a copy of the binary that ran with `perf buildid-cache "
+                   "--add FILE`, or record again";
+    [[fallthrough]];
+  case Unresolved::FileNotFound:
+    return missingFileRemedy(Object);
+  case Unresolved::FileUnreadable:
+    return "make it readable, or give a good copy with --symfs DIR";
+  case Unresolved::Stripped:
+    return debugFileRemedy(Object, "record a build that is not stripped");
+  case Unresolved::KernelAddressesHidden:
+    return "run `sudo sysctl kernel.kptr_restrict=0 "
+           "kernel.perf_event_paranoid=1`, or give --vmlinux FILE";
+  case Unresolved::NoJitSymbol:
+    return "have the runtime write a perf map or a jitdump (`node "
+           "--perf-basic-prof`, `java -XX:+UnlockDiagnosticVMOptions "
+           "-XX:+DumpPerfMapAtExit`, `python -X perf`)";
+  case Unresolved::OutsideSegments:
+    return Object.Id.empty() ? "this may not be the file that ran; record with "
+                               "`perf record --buildid-mmap`"
+                             : "only its debug file may be here; give the "
+                               "binary too, with --symfs DIR";
+  case Unresolved::BetweenSymbols:
+    return isPartOfKernel(Object)
+               ? ""
+               : "give hand-written assembly .type and .size directives";
+  default:
+    return "";
+  }
+}
+
+std::string lineRemedy(const ObjectNames &Work) {
+  const MappedObject &Object = *Work.Object;
+  if (Object.Kind == ObjectKind::Jit)
+    return "have the runtime write a jitdump (`node --perf-prof`), and record "
+           "with `perf record -k mono`";
+  if (!Work.Names)
+    return Object.Sources.NameRemedy;
+  return debugFileRemedy(Object, "build it with -g");
+}
+
+} // namespace
+
+void describeSources(ObjectNames &Work, Detail Depth) {
+  ObjectSources &Sources = Work.Object->Sources;
+  for (const Refusal &File : Work.Refused)
+    Sources.Refused.push_back({File.Path, File.Why});
+  if (Work.Names) {
+    ObjectFiles &Files = Work.Names->files();
+    Sources.Symbols = Work.Names->symbols().Source;
+    bool HasFile = Work.Object->Kind == ObjectKind::File ||
+                   Work.Object->Kind == ObjectKind::Vdso;
+    if (ImagePtr Code = HasFile ? Files.code() : nullptr)
+      Sources.Code = Code->path();
+    if (Depth >= Detail::Lines && Work.Names->debugInfo())
+      Sources.Dwarf = Files.dwarf()->path();
+  }
+
+  // The reasons come in order of how much they leave unknown.
+  std::optional<Unresolved> Worst;
+  for (const Location &Where : Work.Locations)
+    if (Where.Reason != Unresolved::No)
+      Worst = std::min(Worst.value_or(Where.Reason), Where.Reason);
+  if (Worst)
+    Sources.NameRemedy = nameRemedy(*Work.Object, *Worst);
+  if (Depth >= Detail::Lines && Sources.Dwarf.empty())
+    Sources.LineRemedy = lineRemedy(Work);
+}
+
+} // namespace llperf
