@@ -135,6 +135,8 @@ bool AbbreviationTable::parse(Cursor From, dw::FormParams Params,
   ByCode = Memory.copy<Abbreviation>(Builder.Abbreviations);
   Runs = Memory.copy<Run>(Builder.Runs).data();
   Placements = Memory.copy<Placement>(Builder.Placements).data();
+  for (const Placement &Each : Builder.Placements)
+    RefersToOtherUnits |= Each.Form == dw::DW_FORM_ref_addr;
   auto CodeOrder = [](const Abbreviation &A, const Abbreviation &B) {
     return A.Code < B.Code;
   };

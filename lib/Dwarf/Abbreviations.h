@@ -83,6 +83,7 @@ public:
       return &ByCode[Code - 1];
     return search(Code);
   }
+  bool refersToOtherUnits() const { return RefersToOtherUnits; }
   const Run *runs(const Abbreviation &Of) const { return Runs + Of.FirstRun; }
   /// The abbreviation has that field.
   const Placement &placement(const Abbreviation &Of, Field Which) const {
@@ -95,6 +96,7 @@ private:
   std::span<Abbreviation> ByCode;
   const Run *Runs = nullptr;
   const Placement *Placements = nullptr;
+  bool RefersToOtherUnits = false;
 };
 
 } // namespace llperf::dwarf

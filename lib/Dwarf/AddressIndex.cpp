@@ -78,11 +78,15 @@ void UnitIndex::addLayers(Ranges Left) {
   }
 }
 
-const RangeMap *UnitIndex::layer(size_t Index, unsigned Threads) {
+void UnitIndex::addRoots(unsigned Threads) {
+  HasRoots = true;
+  addLayers(readRoots(Threads));
+}
+
+const RangeMap *UnitIndex::layer(size_t Index) {
   if (!std::exchange(HasAranges, true))
     addLayers(readAranges());
-  if (Index >= Layers.size() && !std::exchange(HasRoots, true))
-    addLayers(readRoots(Threads));
+
   return Index < Layers.size() ? &Layers[Index] : nullptr;
 }
 

@@ -20,8 +20,10 @@ class UnitIndex {
 public:
   explicit UnitIndex(DwarfFile &File) : File(File) {}
 
-  /// Null after the last.
-  const RangeMap *layer(size_t Index, unsigned Threads);
+  /// Null after the last so far.
+  const RangeMap *layer(size_t Index);
+  bool hasRoots() const { return HasRoots; }
+  void addRoots(unsigned Threads);
 
 private:
   std::vector<RangeMap::Range> readAranges();

@@ -41,27 +41,27 @@ void sortByAddress(std::vector<Request> &Requests) {
 
 } // namespace
 
-Batch::Batch(std::span<const LinkAddress> Addresses)
-    : SlotOfRequest(Addresses.size()) {
+Batch::Batch(std::span<const LinkAddress> Addresses) {
   std::vector<Request> Requests;
   Requests.reserve(Addresses.size());
   for (LinkAddress Each : Addresses)
     Requests.push_back({Each.Value, uint32_t(Requests.size())});
   sortByAddress(Requests);
+  Table.SlotOfRequest.resize(Requests.size());
   Distinct.reserve(Requests.size());
   for (Request Each : Requests) {
     if (Distinct.empty() || Distinct.back() != Each.Address)
       Distinct.push_back(Each.Address);
-    SlotOfRequest[Each.Index] = Distinct.size() - 1;
+    Table.SlotOfRequest[Each.Index] = Distinct.size() - 1;
   }
-  Answers.resize(Distinct.size());
+  Table.Answers.resize(Distinct.size());
   Unanswered.resize(Distinct.size());
   std::iota(Unanswered.begin(), Unanswered.end(), 0);
 }
 
 bool Batch::retain(llvm::function_ref<bool(uint64_t)> Keep) {
   std::erase_if(Unanswered, [&](uint32_t Slot) {
-    return !Answers[Slot].empty() || !Keep(Distinct[Slot]);
+    return !Table.Answers[Slot].empty() || !Keep(Distinct[Slot]);
   });
   return !Unanswered.empty();
 }
@@ -93,20 +93,13 @@ void Batch::answer(Group &Asked, const FrameList &Found) {
   Asked.Frames = Found.Frames;
   uint32_t Start = 0;
   for (size_t I = 0; I < Found.Ends.size(); Start = Found.Ends[I++])
-    Answers[Asked.Slots[I]] = {Asked.Frames.data() + Start,
-                               Found.Ends[I] - Start};
+    Table.Answers[Asked.Slots[I]] = {Asked.Frames.data() + Start,
+                                     Found.Ends[I] - Start};
 }
 
 void Batch::collect(std::vector<Group> Groups) {
   for (Group &Each : Groups)
     Table.Blocks.push_back(std::move(Each.Frames));
-}
-
-FrameTable Batch::finish() && {
-  Table.Answers.reserve(SlotOfRequest.size());
-  for (uint32_t Slot : SlotOfRequest)
-    Table.Answers.push_back(Answers[Slot]);
-  return std::move(Table);
 }
 
 } // namespace llperf::dwarf

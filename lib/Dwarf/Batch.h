@@ -34,13 +34,11 @@ public:
   /// Takes the frames of groups that have been answered.
   void collect(std::vector<Group> Groups);
 
-  FrameTable finish() &&;
+  FrameTable finish() && { return std::move(Table); }
 
 private:
-  /// Slots index these two.
+  /// By slot.
   std::vector<uint64_t> Distinct;
-  std::vector<std::span<const Frame>> Answers;
-  std::vector<uint32_t> SlotOfRequest;
   std::vector<uint32_t> Unanswered;
   FrameTable Table;
 };

@@ -113,25 +113,46 @@ static void findLines(LineTable &Table, std::span<const uint64_t> Addresses,
 
 void DebugInfo::State::lookupInUnits(Batch &Requests, Depth Wanted,
                                      unsigned Threads) {
+  bool MayDefer = false;
+  std::atomic<bool> Deferred = false;
   auto Resolve = [&](const Batch::Group &Asked, FrameList &Found) {
     Unit *Owner = File.unitAt(Asked.Owner);
     if (!Owner || Owner->offset() != Asked.Owner)
       return;
-    if (Wanted == Depth::Inlines)
-      codeOf(*Owner).lookup(Asked.Addresses, Found);
-    else if (LineTable *Table = Owner->prepare().lineTable())
-      findLines(*Table, Asked.Addresses, Found);
+    if (Wanted == Depth::Lines) {
+      if (LineTable *Table = Owner->prepare().lineTable())
+        findLines(*Table, Asked.Addresses, Found);
+      return;
+    }
+    UnitCode &Functions = codeOf(*Owner);
+    // After link-time optimisation the names are in later units. Rather than
+    // wait for those to be inflated, do what needs no names, and come back.
+    if (MayDefer && Owner->refersToOtherUnits() &&
+        File.section(SectionKind::Info).pending()) {
+      Functions.index();
+      Deferred = true;
+      return;
+    }
+    Functions.lookup(Asked.Addresses, Found);
   };
   auto IsCode = [&](uint64_t At) { return Shared.isLive(At, At + 1); };
   for (size_t Layer = 0; Requests.retain(IsCode); ++Layer) {
-    const RangeMap *Owners = Units.layer(Layer, Threads);
+    if (!Units.layer(Layer) && !Units.hasRoots()) {
+      resolve(Requests, {}, inflationFor(UINT64_MAX, Wanted), Threads, Resolve);
+      Units.addRoots(Threads);
+    }
+    const RangeMap *Owners = Units.layer(Layer);
     if (!Owners)
       return;
     std::vector<Batch::Group> Groups = Requests.groupBy(*Owners);
     if (Groups.empty())
       continue;
     std::vector<Chore> Chores = inflationFor(Groups.back().Owner, Wanted);
+    MayDefer = !Chores.empty() && Threads > 1;
     resolve(Requests, std::move(Groups), Chores, Threads, Resolve);
+    MayDefer = false;
+    if (Deferred.exchange(false) && Requests.retain(IsCode))
+      resolve(Requests, Requests.groupBy(*Owners), {}, Threads, Resolve);
   }
 }
 

@@ -63,13 +63,14 @@ public:
   /// The frames of the batch's Index'th address, innermost first. Empty when
   /// the debug information does not cover it. Valid while this table lives.
   std::span<const Frame> operator[](size_t Index) const {
-    return Answers[Index];
+    return Answers[SlotOfRequest[Index]];
   }
-  size_t size() const { return Answers.size(); }
+  size_t size() const { return SlotOfRequest.size(); }
 
 private:
   friend class Batch;
 
+  std::vector<uint32_t> SlotOfRequest;
   std::vector<std::span<const Frame>> Answers;
   std::vector<std::vector<Frame>> Blocks;
 };

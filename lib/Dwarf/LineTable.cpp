@@ -181,11 +181,12 @@ bool LineTable::run(Row State, RowFn OnRow, EndFn OnEnd) const {
 }
 
 void LineTable::index() {
-  constexpr unsigned RowsPerCheckpoint = 16;
+  constexpr unsigned RowsPerCheckpoint = 8;
 
-  Indexed = true;
+  if (std::exchange(Indexed, true))
+    return;
   std::vector<Row> Kept;
-  Kept.reserve(Program.size() / (2 * RowsPerCheckpoint));
+  Kept.reserve(Program.size() / (3 * RowsPerCheckpoint));
   std::vector<RangeMap::Range> Ranges;
   uint32_t First = 0, Rows = 0;
   bool Intact = run(
@@ -214,15 +215,13 @@ void LineTable::index() {
 
 void LineTable::forEachRange(
     llvm::function_ref<void(uint64_t, uint64_t)> Visit) {
-  if (!Indexed)
-    index();
+  index();
   for (const Sequence &Each : Sequences)
     Visit(Checkpoints[Each.FirstCheckpoint].Address, Each.End);
 }
 
 bool LineTable::find(uint64_t Address, Frame &Result) {
-  if (!Indexed)
-    index();
+  index();
   const RangeMap::Range *Found = SequenceByAddress.find(Address);
   if (!Found)
     return false;

@@ -25,6 +25,9 @@ public:
   /// Null if there is no such file.
   const SourceFile *file(uint64_t Index);
 
+  /// Does the work of the first lookup now.
+  void index();
+
   /// Sets the file, line, column and discriminator, if a row covers Address.
   bool find(uint64_t Address, Frame &Result);
 
@@ -57,7 +60,6 @@ private:
   std::vector<PathEntry> readPaths(Cursor &From);
   template <typename RowFn, typename EndFn>
   bool run(Row From, RowFn OnRow, EndFn OnEnd) const;
-  void index();
 
   DwarfFile &File;
   const char *CompilationFolder;

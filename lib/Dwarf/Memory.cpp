@@ -8,8 +8,6 @@
 
 namespace llperf::dwarf {
 
-static constexpr size_t HugePage = 2 << 20;
-
 Pages allocatePages(size_t Size) {
   if (Size < HugePage / 2)
     return Pages(static_cast<uint8_t *>(std::malloc(Size)));
@@ -18,6 +16,12 @@ Pages allocatePages(size_t Size) {
   if (Result)
     madvise(Result.get(), Size, MADV_HUGEPAGE);
   return Result;
+}
+
+void populatePages([[maybe_unused]] std::span<uint8_t> Range) {
+#ifdef MADV_POPULATE_WRITE
+  madvise(Range.data(), Range.size(), MADV_POPULATE_WRITE);
+#endif
 }
 
 void *Arena::allocateBytes(size_t Size) {

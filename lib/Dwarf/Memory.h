@@ -22,6 +22,12 @@ using Pages = std::unique_ptr<uint8_t, FreePages>;
 /// Uninitialised, and not resident until written. Null if refused.
 Pages allocatePages(size_t Size);
 
+constexpr size_t HugePage = 2 << 20;
+
+/// Makes pages resident without touching what they hold, so that another thread
+/// may be writing them. Does nothing before Linux 5.14.
+void populatePages(std::span<uint8_t> Range);
+
 /// Holds what is kept until the DebugInfo goes. Safe on any thread.
 class Arena {
 public:

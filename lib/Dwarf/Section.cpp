@@ -13,6 +13,7 @@ public:
   virtual ~Inflater() = default;
   /// Fills Out unless the stream ends, and drops what it filled from Out.
   virtual Status inflate(std::span<uint8_t> &Out) = 0;
+  virtual size_t unread() const = 0;
 };
 
 namespace {
@@ -40,6 +41,8 @@ public:
                                                   : Status::More;
   }
 
+  size_t unread() const override { return Input.size(); }
+
 private:
   std::string_view Input;
   inflate_state State;
@@ -62,6 +65,8 @@ public:
       return Status::Failed;
     return Result == 0 && In.pos == In.size ? Status::Ended : Status::More;
   }
+
+  size_t unread() const override { return In.size - In.pos; }
 
 private:
   ZSTD_inBuffer In;
@@ -110,6 +115,14 @@ bool Section::start() {
   return Buffer != nullptr;
 }
 
+void Section::evictInput() {
+  uint64_t Read = Stored->Stored.size() - Stream->unread();
+  if (Read - Evicted < HugePage && Stream->unread())
+    return;
+  Image->evict(Stored->Stored.substr(Evicted, Read - Evicted));
+  Evicted = Read;
+}
+
 bool Section::step() {
   if (!Buffer && !start()) {
     Shared->reportDamage(*Image, Stored->Name);
@@ -123,6 +136,7 @@ bool Section::step() {
                            std::min(Chunk, Size - Produced));
     Inflater::Status Status = Stream->inflate(Out);
     uint64_t Before = std::exchange(Produced, Out.data() - Start);
+    evictInput();
     if (Status == Inflater::Status::More && Produced > Before) {
       // The last bytes wait for the checksum, which follows them.
       if (!Relocated && Produced < Size)
@@ -144,10 +158,29 @@ bool Section::step() {
   return false;
 }
 
+/// Spares the producer a page fault, which in a virtual machine can take as
+/// long as inflating the page. Returns whether there was one to take.
+bool Section::populateAhead(std::unique_lock<std::mutex> &Guard) {
+  constexpr uint64_t Lead = 16 * HugePage;
+
+  uint64_t Next = std::max(Populated, llvm::alignTo(Ready + 1, HugePage));
+  if (Ready == 0 || Next >= std::min({Wanted, Size, Ready + Lead}))
+    return false;
+  Populated = std::min(Next + HugePage, Size);
+  std::span<uint8_t> Range(Buffer.get() + Next, Populated - Next);
+  Guard.unlock();
+  populatePages(Range);
+  Guard.lock();
+  return true;
+}
+
 void Section::produce(uint64_t End) {
   auto Satisfied = [&] { return Ready >= End || Finished; };
   std::unique_lock Guard(Lock);
-  Progress.wait(Guard, [&] { return Satisfied() || !Producing; });
+  Wanted = std::max(Wanted, End);
+  while (!Satisfied() && Producing)
+    if (!populateAhead(Guard))
+      Progress.wait(Guard);
   while (!Satisfied()) {
     Producing = true;
     Guard.unlock();

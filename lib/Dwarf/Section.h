@@ -53,7 +53,9 @@ public:
 
 private:
   void produce(uint64_t End);
+  bool populateAhead(std::unique_lock<std::mutex> &Guard);
   bool start();
+  void evictInput();
   /// Returns whether there is more.
   bool step();
 
@@ -68,10 +70,12 @@ private:
   std::mutex Lock;
   std::condition_variable Progress;
   bool Producing = false;
+  /// The most that any thread has asked for, and how much is resident.
+  uint64_t Wanted = 0, Populated = 0;
 
   // Only for the thread that is producing.
   Pages Buffer;
-  uint64_t Produced = 0;
+  uint64_t Produced = 0, Evicted = 0;
   std::unique_ptr<Inflater> Stream;
 };
 

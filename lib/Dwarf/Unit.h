@@ -60,6 +60,9 @@ public:
   Unit &prepare();
 
   const Entry &root() const { return Root; }
+  bool refersToOtherUnits() const {
+    return Abbreviations->refersToOtherUnits();
+  }
   /// What ties a split unit to its skeleton.
   std::optional<uint64_t> splitId() const { return SplitId; }
   /// Makes this split unit take addresses and lines from its skeleton.
@@ -68,6 +71,10 @@ public:
   const char *compilationFolder() const;
   /// Null if it has none.
   LineTable *lineTable();
+
+  void prefetch(uint32_t At) const {
+    __builtin_prefetch(Data.data() + std::min(At, size()));
+  }
 
   /// Past the unit's end or damage, gives a null entry that ends the unit.
   [[gnu::always_inline]] Entry entryAt(uint32_t At) const {

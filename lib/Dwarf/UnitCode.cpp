@@ -13,6 +13,7 @@ RangeMap UnitCode::indexFunctions(bool Thorough) {
   const Context &Shared = Owner.file().context();
   std::vector<RangeMap::Range> Ranges;
   for (uint32_t At = Owner.root().End, End = Owner.size(); At < End;) {
+    Owner.prefetch(At + 1024);
     Entry Current = Owner.entryAt(At);
     At = Current.End;
     if (!Current)
@@ -35,9 +36,15 @@ RangeMap UnitCode::indexFunctions(bool Thorough) {
   return RangeMap(std::move(Ranges));
 }
 
+void UnitCode::index() {
+  if (Functions)
+    return;
+  Functions = indexFunctions(false);
+  if (LineTable *Lines = Owner.lineTable())
+    Lines->index();
+}
+
 const RangeMap::Range *UnitCode::findFunction(uint64_t Address) {
-  if (!Functions)
-    Functions = indexFunctions(false);
   const RangeMap::Range *Found = Functions->find(Address);
   if (Found || !SkippedEntries)
     return Found;
@@ -163,6 +170,7 @@ void UnitCode::appendFrames(InlineTree &Tree,
 
 void UnitCode::lookup(std::span<const uint64_t> Addresses, FrameList &Result) {
   LineTable *Lines = Owner.lineTable();
+  index();
   InlineTree Scratch;
   while (!Addresses.empty()) {
     size_t Count = 1;

@@ -27,6 +27,9 @@ public:
   /// Owner is prepared. For split DWARF it is the split unit.
   explicit UnitCode(Unit &Owner) : Owner(Owner), Declarations(Owner) {}
 
+  /// Does the part of the first lookup that needs no other unit.
+  void index();
+
   /// Appends the frames of each address. They are sorted and distinct.
   void lookup(std::span<const uint64_t> Addresses, FrameList &Result);
 

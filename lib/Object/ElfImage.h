@@ -90,6 +90,7 @@ public:
   const FileIdentity &identity() const { return File.identity(); }
   uint32_t inodeGeneration() const { return File.inodeGeneration(); }
   std::string_view bytes() const { return File.bytes(); }
+  void evict(std::string_view Part) const { File.evict(Part); }
   const BuildId &buildId() const { return Id; }
 
   bool isLittleEndian() const { return LittleEndian; }

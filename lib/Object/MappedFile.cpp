@@ -5,8 +5,12 @@
 #include <array>
 #include <cerrno>
 #include <fcntl.h>
+<<<<<<< HEAD
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+=======
+#include <sys/mman.h>
+>>>>>>> 4aa6020 (Overlap more work with inflating, and drop compressed input once read)
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -97,7 +101,15 @@ llvm::Expected<MappedFile> MappedFile::open(const std::string &Path) {
     return llvm::errorCodeToError(Failure);
   Result.Bytes = {Region->const_data(), Region->size()};
   Result.Owner = std::move(Region);
+  Result.IsMapped = true;
   return Result;
+}
+
+void MappedFile::evict(std::string_view Part) const {
+  size_t Slack = reinterpret_cast<uintptr_t>(Part.data()) % ::getpagesize();
+  if (IsMapped)
+    ::madvise(const_cast<char *>(Part.data() - Slack), Part.size() + Slack,
+              MADV_DONTNEED);
 }
 
 } // namespace llperf

@@ -36,6 +36,9 @@ public:
   /// What tells apart files that had one inode number in turn. Zero: unknown.
   uint32_t inodeGeneration() const { return Generation; }
 
+/// Lets pages that will not be read again leave this process's memory.
+  void evict(std::string_view Part) const;
+
 private:
   MappedFile() = default;
 
@@ -43,6 +46,7 @@ private:
   std::string_view Bytes;
   FileIdentity Identity;
   uint32_t Generation = 0;
+  bool IsMapped = false;
 };
 
 } // namespace llperf
