@@ -41,6 +41,8 @@ static void gather(Unit *Holder, Entry Current, Declaration &Result) {
       Result.Line = Holder->value(Current, Field::DeclLine).Number;
     if (!HasFile && Current.has(Field::DeclFile)) {
       HasFile = true;
+      Result.FileIsImplicit = Holder->value(Current, Field::DeclFile).Form ==
+                              dw::DW_FORM_implicit_const;
       if (LineTable *Lines = Holder->lineTable())
         Result.File =
             Lines->file(Holder->value(Current, Field::DeclFile).Number);

@@ -32,7 +32,9 @@ struct Declaration {
   std::string_view Name;
   /// Null when unknown.
   const SourceFile *File = nullptr;
-  uint32_t Line = 0;
+  uint32_t Line : 31 = 0;
+  /// The abbreviation gives the file, which llvm-symbolizer then leaves out.
+  bool FileIsImplicit : 1 = false;
   /// Where the entry is, for DebugInfo::qualifiedName.
   uint32_t EntryOffset = 0;
   Unit *Owner = nullptr;

@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/Symbolize/CMakeLists.txt)
-  return()
-endif()
 llperf_library(Requests
   SOURCES
     AddressBatch.cpp

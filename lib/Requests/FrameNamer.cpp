@@ -75,7 +75,8 @@ ShownFrame FrameNamer::shownFrame(const dwarf::Frame &Frame,
     Name = How.Functions == FunctionNames::Short ? Function->Name
                                                  : Function->linkageOrName();
     if (How.Verbose || How.Style == OutputStyle::Json) {
-      Shown.StartFile = shownPath(Function->File);
+      if (How.Rules != Dialect::LlvmSymbolizer || !Function->FileIsImplicit)
+        Shown.StartFile = shownPath(Function->File);
       Shown.StartLine = Function->Line;
     }
   }
@@ -116,7 +117,10 @@ ShownFrame FrameNamer::declaration(const SymbolEntry &Symbol,
   ShownFrame Shown{.Function = shownName(Symbol.Name),
                    .Start = Symbol.Start.Value};
   if (Declared) {
-    Shown.File = shownPath(Declared->File);
+    // llvm-symbolizer never shortens a variable's path.
+    Shown.File = How.Rules == Dialect::LlvmSymbolizer && Declared->File
+                     ? Declared->File->Path
+                     : shownPath(Declared->File);
     Shown.Line = Declared->Line;
   }
   return Shown;

@@ -103,7 +103,9 @@ static void writeMembers(JsonWriter &Json, const Answer &Given,
   }
   if (!Given.Error.empty()) {
     Json.open("Error", '{');
-    Json.text("Message", Given.Error);
+    llvm::StringRef Cause = Given.Error;
+    Cause.consume_front(std::string(Given.Module) + ": ");
+    Json.text("Message", Cause);
     Json.close('}');
   } else if (Asked.Asks == Question::Data) {
     Json.open("Data", '{');

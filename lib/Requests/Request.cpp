@@ -45,7 +45,7 @@ Request parseSymbol(std::string_view Text) {
 
 /// Reads the address, or the symbol, that Text starts with.
 static void parseLocation(StringRef Text, const Syntax &How, Request &Parsed) {
-  StringRef Word = Text.take_until(llvm::isSpace);
+  StringRef Word = Text.substr(0, Text.find(' '));
   if (Word.empty()) {
     Parsed.Fault = Flaw::NoAddress;
   } else if (parseNumber(Word, How, Parsed.Value)) {

@@ -87,7 +87,8 @@ static void appendRow(std::string &Out, const Answer &Given,
   Out += '\n';
 }
 
-static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame) {
+static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame,
+                                  OutputStyle Style) {
   auto AddNumber = [&](const char *Label, uint32_t Value) {
     Out.append(Label).append(std::to_string(Value));
   };
@@ -98,7 +99,7 @@ static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame) {
     appendTerminalSafe(Out, Frame.StartFile);
     AddNumber("\n  Function start line: ", Frame.StartLine);
   }
-  if (Frame.Start) {
+  if (Frame.Start && Style == OutputStyle::Llvm) {
     Out += "\n  Function start address: ";
     appendHex(Out, *Frame.Start);
   }
@@ -111,7 +112,7 @@ static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame) {
 static void appendLocation(std::string &Out, const ShownFrame &Frame,
                            const Format &How) {
   if (How.Verbose) {
-    appendVerboseLocation(Out, Frame);
+    appendVerboseLocation(Out, Frame, How.Style);
     return;
   }
   appendName(Out, Frame.File);

@@ -1,5 +1,2 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/Symbolize/CMakeLists.txt)
-  return()
-endif()
 add_executable(perf-symbolize Main.cpp Options.cpp)
 target_link_libraries(perf-symbolize PRIVATE llperfToolCommon llperfRequests)
