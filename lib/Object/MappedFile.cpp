@@ -5,12 +5,9 @@
 #include <array>
 #include <cerrno>
 #include <fcntl.h>
-<<<<<<< HEAD
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-=======
 #include <sys/mman.h>
->>>>>>> 4aa6020 (Overlap more work with inflating, and drop compressed input once read)
 #include <sys/stat.h>
 #include <unistd.h>
 

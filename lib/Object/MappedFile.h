@@ -36,7 +36,7 @@ public:
   /// What tells apart files that had one inode number in turn. Zero: unknown.
   uint32_t inodeGeneration() const { return Generation; }
 
-/// Lets pages that will not be read again leave this process's memory.
+  /// Lets pages that will not be read again leave this process's memory.
   void evict(std::string_view Part) const;
 
 private:
