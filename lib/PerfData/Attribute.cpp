@@ -1,0 +1,113 @@
+#include "PerfData/Attribute.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <array>
+
+namespace llperf {
+namespace {
+
+constexpr uint32_t HardwareType = 0, SoftwareType = 1, TracepointType = 2;
+constexpr uint32_t CacheType = 3, RawType = 4;
+constexpr uint64_t DummyConfig = 9;
+constexpr int32_t MonotonicClockId = 1;
+constexpr uint16_t KernelDefaultMaxStack = 127;
+
+constexpr std::array HardwareNames = {"cycles",
+                                      "instructions",
+                                      "cache-references",
+                                      "cache-misses",
+                                      "branches",
+                                      "branch-misses",
+                                      "bus-cycles",
+                                      "stalled-cycles-frontend",
+                                      "stalled-cycles-backend",
+                                      "ref-cycles"};
+constexpr std::array SoftwareNames = {
+    "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+    "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+    "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
+constexpr std::array CacheNames = {"L1-dcache", "L1-icache", "LLC", "dTLB",
+                                   "iTLB",      "branch",    "node"};
+constexpr std::array CacheAccesses = {"loads", "stores", "prefetches"};
+constexpr std::array CacheMisses = {"load-misses", "store-misses",
+                                    "prefetch-misses"};
+
+std::string baseName(uint32_t Type, uint64_t Config) {
+  // On hybrid machines the upper half says which kind of core.
+  uint32_t Generic = static_cast<uint32_t>(Config);
+  uint8_t Cache = Generic & 0xff, Operation = (Generic >> 8) & 0xff;
+  if (Type == HardwareType && Generic < HardwareNames.size())
+    return HardwareNames[Generic];
+  if (Type == SoftwareType && Config < SoftwareNames.size())
+    return SoftwareNames[Config];
+  if (Type == CacheType && Cache < CacheNames.size() &&
+      Operation < CacheAccesses.size())
+    return std::string(CacheNames[Cache]) + "-" +
+           (Generic >> 16 ? CacheMisses : CacheAccesses)[Operation];
+  std::string Hex = "0x" + llvm::utohexstr(Config, /*LowerCase=*/true);
+  if (Type == RawType)
+    return "raw " + Hex;
+  return "type " + std::to_string(Type) + " config " + Hex;
+}
+
+} // namespace
+
+uint64_t ByteOrder::bitFields(uint64_t Word) const {
+  return isBigEndian() ? llvm::reverseBits(Word) : Word;
+}
+
+Attribute Attribute::parse(Bytes Data, ByteOrder Order) {
+  FieldReader Fields(Data, Order);
+  Attribute Attr;
+  Attr.Type = Fields.u32();
+  Fields.skip(4); // size
+  Attr.Config = Fields.u64();
+  Attr.PeriodOrFrequency = Fields.u64();
+  Attr.SampleType = Fields.u64();
+  Attr.ReadFormat = Fields.u64();
+  uint64_t Flags = Order.bitFields(Fields.u64());
+  Fields.skip(24); // wakeup, breakpoint type, config1, config2
+  Attr.BranchSampleType = Fields.u64();
+  Attr.UserRegisters = Fields.u64();
+  Fields.skip(4); // size of the stack copy, which each sample repeats
+  int32_t Clock = Fields.i32();
+  Attr.InterruptRegisters = Fields.u64();
+  Fields.skip(4); // aux watermark
+  Attr.MaxStack = Fields.u16();
+  if (Attr.MaxStack == 0)
+    Attr.MaxStack = KernelDefaultMaxStack;
+
+  auto Flag = [&](unsigned Bit) { return ((Flags >> Bit) & 1) != 0; };
+  Attr.Inherit = Flag(1);
+  Attr.ExcludeUser = Flag(4);
+  Attr.ExcludeKernel = Flag(5);
+  Attr.ExcludeHypervisor = Flag(6);
+  Attr.ByFrequency = Flag(10);
+  Attr.Precision =
+      Order.isBigEndian() ? Flag(15) * 2 + Flag(16) : Flag(16) * 2 + Flag(15);
+  Attr.HasTrailer = Flag(18);
+  Attr.ExcludeUserChain = Flag(22);
+  Attr.MonotonicClock = Flag(25) && Clock == MonotonicClockId;
+  return Attr;
+}
+
+bool Attribute::isTracepoint() const { return Type == TracepointType; }
+
+bool Attribute::isDummy() const {
+  return Type == SoftwareType && Config == DummyConfig;
+}
+
+std::string Attribute::genericName() const {
+  std::string Modifiers;
+  if (ExcludeKernel || ExcludeUser || ExcludeHypervisor) {
+    Modifiers += ExcludeKernel ? "" : "k";
+    Modifiers += ExcludeUser ? "" : "u";
+    Modifiers += ExcludeHypervisor ? "" : "h";
+  }
+  Modifiers.append(Precision, 'p');
+  return baseName(Type, Config) + (Modifiers.empty() ? "" : ":") + Modifiers;
+}
+
+} // namespace llperf

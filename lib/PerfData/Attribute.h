@@ -1,0 +1,56 @@
+#ifndef LLPERF_PERFDATA_ATTRIBUTE_H
+#define LLPERF_PERFDATA_ATTRIBUTE_H
+
+#include "PerfData/FieldReader.h"
+#include "PerfData/Format.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+/// How one event was recorded: its perf_event_attr, and what the header adds.
+struct Attribute {
+  static constexpr uint32_t OldestSize = 64;
+
+  uint32_t Type = 0;
+  uint64_t Config = 0;
+  uint64_t PeriodOrFrequency = 0;
+  uint64_t SampleType = 0, ReadFormat = 0, BranchSampleType = 0;
+  uint64_t UserRegisters = 0, InterruptRegisters = 0;
+  /// The kernel's limit on a call chain.
+  uint16_t MaxStack = 0;
+  uint8_t Precision = 0;
+  bool Inherit = false, ByFrequency = false, HasTrailer = false;
+  bool ExcludeUser = false, ExcludeKernel = false, ExcludeHypervisor = false;
+  bool ExcludeUserChain = false;
+  bool MonotonicClock = false;
+
+  std::string Name;
+  /// One for each CPU or thread that it was opened on.
+  std::vector<uint64_t> Ids;
+
+  /// Fields beyond Data, which is any size, are zero.
+  static Attribute parse(Bytes Data, ByteOrder Order);
+
+  bool has(uint64_t SampleBits) const {
+    return (SampleType & SampleBits) == SampleBits;
+  }
+  bool hasBranchCallStack() const {
+    return has(sample_bit::BranchStack) &&
+           (BranchSampleType & branch_bit::CallStack);
+  }
+  bool hasStackCopy() const {
+    return has(sample_bit::RegsUser | sample_bit::StackUser);
+  }
+  bool isTracepoint() const;
+  bool isDummy() const;
+
+  /// For recordings that name no events.
+  std::string genericName() const;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,11 @@
+llperf_library(PerfData
+  SOURCES
+    Attribute.cpp
+    Header.cpp
+    InputFile.cpp
+    RecordStream.cpp
+    Recording.cpp
+    Records.cpp
+    SampleDecoder.cpp
+  USES Support
+  LINK PkgConfig::ZSTD)

@@ -1,0 +1,55 @@
+#ifndef LLPERF_PERFDATA_HEADER_H
+#define LLPERF_PERFDATA_HEADER_H
+
+#include "PerfData/Attribute.h"
+#include "PerfData/Records.h"
+#include "Support/BuildId.h"
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace llperf {
+
+/// What a recording says before its samples: from a file's attribute and
+/// feature tables, or from the records that open a pipe.
+struct Header {
+  struct Group {
+    std::string Name;
+    uint32_t Leader = 0, Size = 0;
+  };
+  struct FileId {
+    uint8_t CpuMode = 0;
+    std::string Path;
+    BuildId Id;
+  };
+
+  ByteOrder Order;
+  std::vector<Attribute> Events;
+  std::vector<Group> Groups;
+  std::vector<FileId> FileIds;
+  std::string Arch, KernelRelease;
+  uint64_t FirstSampleTime = 0, LastSampleTime = 0;
+  /// How many branches the hardware keeps, or zero if not recorded.
+  uint32_t BranchStackDepth = 0;
+  bool IsDirectory = false, IsFromPerfStat = false;
+  /// Labels and values, for people.
+  std::vector<std::pair<std::string, std::string>> Description;
+
+  static bool usesFeature(uint64_t Number);
+  /// Both return false if the data is damaged. Others' types are ignored.
+  bool addFeature(uint64_t Number, Bytes Data);
+  bool addPipeRecord(const Record &From);
+  /// Old recordings name tracepoints in entries of this kind.
+  void addEventType(FieldReader Entry);
+
+private:
+  void addBuildIds(FieldReader &Fields);
+  void addEventNames(FieldReader &Fields);
+  Attribute *eventWithId(uint64_t Id);
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,206 @@
+#include "PerfData/RecordStream.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+#include <zstd.h>
+
+namespace llperf {
+namespace {
+
+constexpr size_t LargestRecord = UINT16_MAX;
+
+/// The size of the record at the start of Data, or zero if none can start so.
+size_t recordSize(const uint8_t *Data, ByteOrder Order) {
+  uint32_t Type = Order.load<uint32_t>(Data);
+  uint16_t Size = Order.load<uint16_t>(Data + 6);
+  return Type - 1 < RecordTypeLimit - 1 && Size >= RecordHeaderSize ? Size : 0;
+}
+
+/// Whether enough sound records follow each other here to rule out chance.
+bool looksLikeRecords(Bytes Data, ByteOrder Order, bool EndsInput) {
+  constexpr unsigned Convincing = 4;
+  size_t At = 0;
+  for (unsigned Seen = 0; Seen < Convincing; ++Seen) {
+    if (At + RecordHeaderSize > Data.size())
+      return EndsInput ? At == Data.size() : Seen > 1;
+    size_t Size = recordSize(Data.data() + At, Order);
+    if (Size == 0 || Size % 8 != 0)
+      return false;
+    At += Size;
+  }
+  return true;
+}
+
+/// The bytes that follow a record but that its size leaves out.
+uint64_t payloadSize(const Record &Of) {
+  if (Of.Type == RecordType::AuxTrace)
+    return Of.fields().u64();
+  if (Of.Type == RecordType::TracingData)
+    return llvm::alignTo(Of.fields().u32(), 8);
+  return 0;
+}
+
+bool isCompressed(RecordType Type) {
+  return Type == RecordType::Compressed || Type == RecordType::Compressed2;
+}
+
+} // namespace
+
+void Chunk::reset() {
+  if (!Data)
+    Data = std::make_unique_for_overwrite<uint8_t[]>(Capacity);
+  Starts.clear();
+}
+
+/// One zstd stream runs through all compressed records, and the records inside
+/// it straddle them.
+struct RecordStream::Inflater {
+  std::unique_ptr<ZSTD_DStream, decltype(&ZSTD_freeDStream)> Stream{
+      ZSTD_createDStream(), ZSTD_freeDStream};
+  Chunk Stored;
+  size_t NextStored = 0;
+  ZSTD_inBuffer Input{};
+  /// zstd may hold more output though it has taken all the input.
+  bool Draining = false;
+  std::vector<uint8_t> Unfinished;
+  bool Broken = false;
+
+  bool busy() const { return Draining || NextStored < Stored.Starts.size(); }
+};
+
+RecordStream::RecordStream(InputFile &File, uint64_t Begin, uint64_t End,
+                           ByteOrder Order)
+    : File(File), Position(Begin), End(End), Order(Order) {}
+
+RecordStream::~RecordStream() = default;
+
+void RecordStream::noteDamage(uint64_t Offset, uint64_t Size) {
+  if (DamagedBytes == 0)
+    FirstDamage = Offset;
+  DamagedBytes += Size;
+}
+
+llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
+  if (AtEnd)
+    return false;
+  Into.reset();
+  uint8_t *Data = Into.Data.get();
+  size_t Filled = Unfinished.size();
+  uint64_t Base = Position - Filled;
+  std::copy(Unfinished.begin(), Unfinished.end(), Data);
+  size_t Wanted = std::min<uint64_t>(Chunk::Capacity - Filled, End - Position);
+  llvm::Expected<size_t> Got = File.read(Position, {Data + Filled, Wanted});
+  if (!Got)
+    return Got.takeError();
+  Position += *Got;
+  Filled += *Got;
+  AtEnd = *Got < Wanted || Position == End;
+
+  size_t At = 0;
+  while (At + RecordHeaderSize <= Filled) {
+    size_t Size = recordSize(Data + At, Order);
+    if (Size == 0 || SeekingRecord) [[unlikely]] {
+      if (!AtEnd && Filled - At < 2 * LargestRecord)
+        break; // Judge it with more in view.
+      SeekingRecord = !looksLikeRecords({Data + At, Filled - At}, Order, AtEnd);
+      if (SeekingRecord) {
+        noteDamage(Base + At++, 1);
+        continue;
+      }
+    }
+    if (At + Size > Filled)
+      break;
+    Into.Starts.push_back(At);
+    Record Current = Record::at(Data + At, Order);
+    At += Size;
+    if (Current.Type < RecordType::Attribute) [[likely]]
+      continue;
+    SawCompressed |= isCompressed(Current.Type);
+    uint64_t Payload = payloadSize(Current);
+    uint64_t Here = std::min<uint64_t>(Payload, Filled - At);
+    uint64_t Beyond = std::min(Payload - Here, End - Position);
+    CutShort |= Here + Beyond < Payload;
+    At += Here;
+    Position += Beyond;
+  }
+  Unfinished.assign(Data + At, Data + Filled);
+  if (AtEnd && SeekingRecord)
+    noteDamage(Base + At, Unfinished.size());
+  else if (AtEnd)
+    CutShort |= !Unfinished.empty() || (End != UINT64_MAX && Position < End);
+  return true;
+}
+
+void RecordStream::inflateInto(Chunk &Into) {
+  Inflater &Z = *Zstd;
+  uint8_t *Data = Into.Data.get();
+  size_t Filled = 0;
+  while (Z.busy() && Chunk::Capacity - Filled > 2 * LargestRecord) {
+    if (!Z.Draining) {
+      const uint8_t *Start =
+          Z.Stored.Data.get() + Z.Stored.Starts[Z.NextStored++];
+      Record Stored = Record::at(Start, Order);
+      bool Packed = isCompressed(Stored.Type);
+      uint16_t Kept = RecordHeaderSize + (Packed ? 0 : Stored.Body.size());
+      std::copy_n(Start, Kept, Data + Filled);
+      Order.store(Data + Filled + 6, Kept);
+      Into.Starts.push_back(Filled);
+      Filled += Kept;
+      if (!Packed || Z.Broken)
+        continue;
+      FieldReader Fields = Stored.fields();
+      Bytes Frame = Stored.Type == RecordType::Compressed2
+                        ? Fields.bytes(Fields.u64())
+                        : Stored.Body;
+      Z.Input = {Frame.data(), Frame.size(), 0};
+      Z.Broken = !Fields.ok();
+    }
+
+    std::copy(Z.Unfinished.begin(), Z.Unfinished.end(), Data + Filled);
+    ZSTD_outBuffer Output{Data, Chunk::Capacity, Filled + Z.Unfinished.size()};
+    Z.Broken |=
+        ZSTD_isError(ZSTD_decompressStream(Z.Stream.get(), &Output, &Z.Input));
+    while (Filled + RecordHeaderSize <= Output.pos) {
+      size_t Size = recordSize(Data + Filled, Order);
+      Z.Broken |= Size == 0;
+      if (Size == 0 || Filled + Size > Output.pos)
+        break;
+      Into.Starts.push_back(Filled);
+      Filled += Size;
+    }
+    Z.Unfinished.assign(Data + Filled, Data + (Z.Broken ? Filled : Output.pos));
+    Z.Draining =
+        !Z.Broken && (Z.Input.pos < Z.Input.size || Output.pos == Output.size);
+  }
+}
+
+llvm::Expected<bool> RecordStream::next(Chunk &Into) {
+  if (!Zstd || !Zstd->busy()) {
+    llvm::Expected<bool> More = nextStored(Into);
+    if (!More || !*More || !SawCompressed)
+      return More;
+    if (!Zstd)
+      Zstd = std::make_unique<Inflater>();
+    std::swap(Zstd->Stored, Into);
+    Zstd->NextStored = 0;
+  }
+  Into.reset();
+  inflateInto(Into);
+  return true;
+}
+
+std::string RecordStream::damage() const {
+  if (Zstd && Zstd->Broken)
+    return "its compressed data is damaged, and what follows the damage "
+           "cannot be read";
+  if (DamagedBytes != 0)
+    return std::to_string(DamagedBytes) + " bytes, from offset " +
+           std::to_string(FirstDamage) +
+           " on, are not records and were skipped";
+  if (CutShort || (AtEnd && Zstd && !Zstd->Unfinished.empty()))
+    return CutShortClause;
+  return "";
+}
+
+} // namespace llperf

@@ -1,0 +1,66 @@
+#ifndef LLPERF_PERFDATA_RECORDSTREAM_H
+#define LLPERF_PERFDATA_RECORDSTREAM_H
+
+#include "PerfData/InputFile.h"
+#include "PerfData/Records.h"
+#include "Support/Error.h"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+/// A run of whole, uncompressed records: the unit of parallel work.
+struct Chunk {
+  static constexpr size_t Capacity = 256 << 10;
+
+  std::unique_ptr<uint8_t[]> Data;
+  /// Where each record starts in Data.
+  std::vector<uint32_t> Starts;
+
+  /// Empties it, and gives it memory if it has none.
+  void reset();
+};
+
+/// Cuts a range of a file into chunks. It inflates compressed records (their
+/// headers stay, with no body), drops payloads, and steps over damage. The
+/// same bytes always give the same chunks.
+class RecordStream {
+public:
+  /// An End of UINT64_MAX is the end of the file.
+  RecordStream(InputFile &File, uint64_t Begin, uint64_t End, ByteOrder Order);
+  ~RecordStream();
+
+  /// Returns false at the end. A chunk may be empty before that.
+  llvm::Expected<bool> next(Chunk &Into);
+
+  /// What could not be read so far, as a clause; empty if nothing.
+  std::string damage() const;
+  static constexpr const char *CutShortClause = "it is cut short";
+
+private:
+  struct Inflater;
+
+  llvm::Expected<bool> nextStored(Chunk &Into);
+  void inflateInto(Chunk &Into);
+  void noteDamage(uint64_t Offset, uint64_t Size);
+
+  InputFile &File;
+  /// Of the first byte not yet read.
+  uint64_t Position;
+  uint64_t End;
+  ByteOrder Order;
+  /// The start of a record that the last chunk had no room for.
+  std::vector<uint8_t> Unfinished;
+  bool AtEnd = false, SawCompressed = false, SeekingRecord = false;
+  std::unique_ptr<Inflater> Zstd;
+
+  uint64_t FirstDamage = 0, DamagedBytes = 0;
+  bool CutShort = false;
+};
+
+} // namespace llperf
+
+#endif

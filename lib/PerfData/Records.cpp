@@ -1,0 +1,142 @@
+#include "PerfData/Records.h"
+
+#include "Support/BuildId.h"
+
+#include <array>
+
+namespace llperf {
+namespace {
+
+constexpr std::array KernelRecordNames = {"MMAP",
+                                          "LOST",
+                                          "COMM",
+                                          "EXIT",
+                                          "THROTTLE",
+                                          "UNTHROTTLE",
+                                          "FORK",
+                                          "READ",
+                                          "SAMPLE",
+                                          "MMAP2",
+                                          "AUX",
+                                          "ITRACE_START",
+                                          "LOST_SAMPLES",
+                                          "SWITCH",
+                                          "SWITCH_CPU_WIDE",
+                                          "NAMESPACES",
+                                          "KSYMBOL",
+                                          "BPF_EVENT",
+                                          "CGROUP",
+                                          "TEXT_POKE",
+                                          "AUX_OUTPUT_HW_ID",
+                                          "CALLCHAIN_DEFERRED"};
+constexpr std::array ToolRecordNames = {
+    "ATTR",           "EVENT_TYPE", "TRACING_DATA",  "BUILD_ID",
+    "FINISHED_ROUND", "ID_INDEX",   "AUXTRACE_INFO", "AUXTRACE",
+    "AUXTRACE_ERROR", "THREAD_MAP", "CPU_MAP",       "STAT_CONFIG",
+    "STAT",           "STAT_ROUND", "EVENT_UPDATE",  "TIME_CONV",
+    "FEATURE",        "COMPRESSED", "FINISHED_INIT", "COMPRESSED2"};
+
+constexpr uint32_t ProtectionExecute = 4;
+constexpr uint16_t KsymbolUnregister = 1;
+
+template <typename T>
+std::optional<T> ifWhole(const FieldReader &Fields, const T &Parsed) {
+  return Fields.ok() ? std::optional(Parsed) : std::nullopt;
+}
+
+/// perf writes zeros for a file whose id it could not read.
+std::string_view unlessZero(std::string_view Id) {
+  return Id.find_first_not_of('\0') == std::string_view::npos ? "" : Id;
+}
+
+} // namespace
+
+std::string recordTypeName(uint32_t Type) {
+  if (Type - 1 < KernelRecordNames.size())
+    return KernelRecordNames[Type - 1];
+  if (uint32_t Index = Type - uint32_t(RecordType::Attribute);
+      Index < ToolRecordNames.size())
+    return ToolRecordNames[Index];
+  return "TYPE_" + std::to_string(Type);
+}
+
+std::optional<MmapRecord> MmapRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  MmapRecord Map;
+  Map.Pid = Fields.i32();
+  Map.Tid = Fields.i32();
+  Map.Start = RuntimeAddress(Fields.u64());
+  Map.Size = Fields.u64();
+  Map.Offset = FileOffset(Fields.u64());
+  Map.Executable = !(From.Misc & misc_bit::MmapData);
+  if (From.Type == RecordType::Mmap2) {
+    if (From.Misc & misc_bit::MmapBuildId) {
+      uint8_t IdSize = Fields.u8();
+      Fields.skip(3);
+      Map.Id = unlessZero(Fields.text(BuildId::RecordedSize).substr(0, IdSize));
+    } else {
+      Map.DeviceMajor = Fields.u32();
+      Map.DeviceMinor = Fields.u32();
+      Map.Inode = Fields.u64();
+      Map.InodeGeneration = Fields.u64();
+    }
+    // Early writers of MMAP2 left the protection zero.
+    if (uint32_t Protection = Fields.u32())
+      Map.Executable = Protection & ProtectionExecute;
+    Fields.skip(4); // flags
+  }
+  Map.Path = Fields.finalString();
+  return ifWhole(Fields, Map);
+}
+
+std::optional<CommRecord> CommRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  CommRecord Comm{Fields.i32(), Fields.i32(), Fields.finalString(),
+                  (From.Misc & misc_bit::CommExec) != 0};
+  return ifWhole(Fields, Comm);
+}
+
+std::optional<ForkRecord> ForkRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  ForkRecord Fork{Fields.i32(), Fields.i32(), Fields.i32(), Fields.i32(),
+                  (From.Misc & misc_bit::ForkSynthesized) != 0};
+  return ifWhole(Fields, Fork);
+}
+
+std::optional<KsymbolRecord> KsymbolRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  KsymbolRecord Symbol;
+  Symbol.Start = RuntimeAddress(Fields.u64());
+  Symbol.Size = Fields.u32();
+  Fields.skip(2); // kind
+  Symbol.Removed = Fields.u16() & KsymbolUnregister;
+  Symbol.Name = Fields.finalString();
+  return ifWhole(Fields, Symbol);
+}
+
+std::optional<CgroupRecord> CgroupRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  CgroupRecord Cgroup{Fields.u64(), Fields.finalString()};
+  return ifWhole(Fields, Cgroup);
+}
+
+std::optional<DeferredChainRecord>
+DeferredChainRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  DeferredChainRecord Deferred{Fields.u64(), Fields.words(Fields.u64())};
+  return ifWhole(Fields, Deferred);
+}
+
+std::optional<BuildIdRecord> BuildIdRecord::parse(const Record &From) {
+  FieldReader Fields = From.fields();
+  Fields.skip(4); // pid
+  std::string_view Id = Fields.text(BuildId::RecordedSize);
+  uint8_t IdSize = Fields.u8();
+  Fields.skip(3);
+  if (From.Misc & misc_bit::BuildIdSize)
+    Id = Id.substr(0, IdSize);
+  BuildIdRecord Entry{From.cpuMode(), unlessZero(Id), Fields.finalString()};
+  return ifWhole(Fields, Entry);
+}
+
+} // namespace llperf

@@ -1,0 +1,219 @@
+#include "PerfData/SampleDecoder.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace llperf {
+namespace {
+
+constexpr uint64_t TrailerBits = sample_bit::Tid | sample_bit::Time |
+                                 sample_bit::Id | sample_bit::StreamId |
+                                 sample_bit::Cpu | sample_bit::Identifier;
+
+size_t sizeOfFields(uint64_t Bits) { return size_t(8) * std::popcount(Bits); }
+
+CounterValues readCounters(FieldReader &Fields, uint64_t Format) {
+  size_t Times =
+      std::popcount(Format & (read_bit::TimeEnabled | read_bit::TimeRunning));
+  size_t Width = 1 + std::popcount(Format & (read_bit::Id | read_bit::Lost));
+  size_t HasId = (Format & read_bit::Id) != 0;
+  if (!(Format & read_bit::Group))
+    return {Fields.words(Width + Times), 1, 0, HasId * (1 + Times)};
+  uint64_t Count = Fields.u64();
+  Fields.skip(8 * Times);
+  return {Fields.words(Count, Width), Count, Width, HasId};
+}
+
+BranchStack readBranches(FieldReader &Fields, uint64_t BranchSampleType) {
+  uint64_t Count = Fields.u64();
+  if (BranchSampleType & branch_bit::HardwareIndex)
+    Fields.skip(8);
+  BranchStack Branches{Fields.words(Count, 3)};
+  if (BranchSampleType & branch_bit::Counters)
+    Fields.words(Count);
+  return Branches;
+}
+
+SampledRegisters readRegisters(FieldReader &Fields, uint64_t Mask) {
+  uint64_t Abi = Fields.u64();
+  if (Abi == 0) // A kernel thread has no user registers.
+    return {};
+  SampledRegisters Registers{Mask, Fields.words(std::popcount(Mask)),
+                             (Abi & abi_bit::Is32Bit) != 0};
+  if (Abi & abi_bit::Vectors) {
+    uint64_t Vectors = Fields.u64(), VectorWidth = Fields.u64();
+    uint64_t Predicates = Fields.u64(), PredicateWidth = Fields.u64();
+    Fields.words(Vectors, VectorWidth);
+    Fields.words(Predicates, PredicateWidth);
+  }
+  return Registers;
+}
+
+llvm::Error unknownBit(const Attribute &Event, const char *Field,
+                       uint64_t Bits) {
+  return makeError("event " + Event.Name + " uses " + Field + " bit " +
+                   llvm::Twine(std::countr_zero(Bits)) +
+                   ", which this version does not know, so its samples cannot "
+                   "be read; record without that field, or upgrade llperf");
+}
+
+} // namespace
+
+SampleDecoder::Layout SampleDecoder::layoutOf(const Attribute &Event) {
+  uint8_t Next = 0;
+  auto Place = [&](uint64_t Bit) {
+    return Event.has(Bit) ? std::exchange(Next, Next + 8) : Layout::Absent;
+  };
+  Layout Fields{};
+  uint8_t Identifier = Place(sample_bit::Identifier);
+  Fields.Ip = Place(sample_bit::Ip);
+  Fields.Tid = Place(sample_bit::Tid);
+  Fields.Time = Place(sample_bit::Time);
+  Fields.Addr = Place(sample_bit::Addr);
+  Fields.Id = std::min(Identifier, Place(sample_bit::Id));
+  Place(sample_bit::StreamId);
+  Fields.Cpu = Place(sample_bit::Cpu);
+  Fields.Period = Place(sample_bit::Period);
+  Fields.HeadSize = Next;
+  return Fields;
+}
+
+llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
+  SampleDecoder Decoder(Head);
+  for (const Attribute &Event : Head.Events) {
+    if (uint64_t Bits = Event.SampleType & ~sample_bit::AllKnown)
+      return unknownBit(Event, "sample type", Bits);
+    if (uint64_t Bits = Event.ReadFormat & ~read_bit::AllKnown;
+        Bits && Event.has(sample_bit::Read))
+      return unknownBit(Event, "read format", Bits);
+
+    for (uint64_t Id : Event.Ids)
+      Decoder.EventsById.emplace_back(Id, Decoder.Layouts.size());
+    Layout Fields = Decoder.Layouts.emplace_back(layoutOf(Event));
+    if (Head.Events.size() > 1 &&
+        (Fields.Id == Layout::Absent || Fields.Id != Decoder.Layouts[0].Id))
+      return makeError("it has several events, but its samples do not say "
+                       "which they belong to; record it again");
+    Decoder.Timed &= Event.HasTrailer && Event.has(sample_bit::Time);
+    Decoder.SameTimeOffset &= Fields.Time == Decoder.Layouts[0].Time;
+  }
+  std::sort(Decoder.EventsById.begin(), Decoder.EventsById.end());
+  return Decoder;
+}
+
+std::optional<uint32_t> SampleDecoder::eventWithId(uint64_t Id) const {
+  // perf's own records carry an id of zero.
+  if (Layouts.size() == 1 || Id == 0)
+    return 0;
+  auto Found = std::lower_bound(EventsById.begin(), EventsById.end(),
+                                std::pair(Id, uint32_t(0)));
+  if (Found == EventsById.end() || Found->first != Id)
+    return std::nullopt;
+  return Found->second;
+}
+
+inline std::optional<uint32_t>
+SampleDecoder::eventOf(const Record &Sample) const {
+  if (Layouts.size() == 1)
+    return 0;
+  size_t Offset = Layouts[0].Id;
+  if (Offset + 8 > Sample.Body.size())
+    return std::nullopt;
+  return eventWithId(Sample.Order.load<uint64_t>(&Sample.Body[Offset]));
+}
+
+bool SampleDecoder::decodeHead(const Record &From, SampleHead &Into) const {
+  std::optional<uint32_t> Event = eventOf(From);
+  if (!Event || From.Body.size() < Layouts[*Event].HeadSize)
+    return false;
+  const Layout Fields = Layouts[*Event];
+  auto Load = [Body = From.Body.data(), Order = From.Order]<typename T>(
+                  uint8_t Offset, T IfAbsent, unsigned Skip = 0) {
+    return Offset == Layout::Absent ? IfAbsent
+                                    : Order.load<T>(Body + Offset + Skip);
+  };
+  Into.Event = *Event;
+  Into.CpuMode = From.cpuMode();
+  Into.Ip = RuntimeAddress(Load(Fields.Ip, uint64_t(0)));
+  Into.Pid = Load(Fields.Tid, int32_t(-1));
+  Into.Tid = Load(Fields.Tid, int32_t(-1), 4);
+  Into.Time = Load(Fields.Time, uint64_t(0));
+  Into.DataAddress = RuntimeAddress(Load(Fields.Addr, uint64_t(0)));
+  Into.Cpu = Load(Fields.Cpu, int32_t(-1));
+  Into.Period = Load(Fields.Period, Head->Events[*Event].PeriodOrFrequency);
+  return true;
+}
+
+bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,
+                               SampleTail &Into) const {
+  const Attribute &Attr = Head->Events[Event];
+  FieldReader Fields = From.fields();
+  Fields.skip(Layouts[Event].HeadSize);
+  auto Word = [&](uint64_t AnyOfBits) {
+    return Attr.SampleType & AnyOfBits ? Fields.u64() : 0;
+  };
+  Into.Counters = Attr.has(sample_bit::Read)
+                      ? readCounters(Fields, Attr.ReadFormat)
+                      : CounterValues();
+  Into.Chain = Fields.words(Word(sample_bit::Callchain));
+  Into.Raw = Fields.bytes(Attr.has(sample_bit::Raw) ? Fields.u32() : 0);
+  Into.Branches = Attr.has(sample_bit::BranchStack)
+                      ? readBranches(Fields, Attr.BranchSampleType)
+                      : BranchStack();
+  Into.UserRegisters = Attr.has(sample_bit::RegsUser)
+                           ? readRegisters(Fields, Attr.UserRegisters)
+                           : SampledRegisters();
+  Bytes Copy = Fields.bytes(Word(sample_bit::StackUser));
+  uint64_t Filled = Copy.empty() ? 0 : Fields.u64();
+  Into.Stack = Copy.first(std::min<uint64_t>(Filled, Copy.size()));
+  Into.StackRoom = Copy.size();
+  Into.Weight = Word(sample_bit::Weight | sample_bit::WeightStruct);
+  Into.DataSource = Word(sample_bit::DataSource);
+  Into.Transaction = Word(sample_bit::Transaction);
+  Into.InterruptRegisters = Attr.has(sample_bit::RegsInterrupt)
+                                ? readRegisters(Fields, Attr.InterruptRegisters)
+                                : SampledRegisters();
+  Into.PhysicalAddress = Word(sample_bit::PhysicalAddr);
+  Into.Cgroup = Word(sample_bit::Cgroup);
+  Into.DataPageSize = Word(sample_bit::DataPageSize);
+  Into.CodePageSize = Word(sample_bit::CodePageSize);
+  Into.Aux = Fields.bytes(Word(sample_bit::Aux));
+  return Fields.ok();
+}
+
+uint64_t SampleDecoder::sampleTime(const Record &From) const {
+  size_t Offset = Layouts[SameTimeOffset ? 0 : eventOf(From).value_or(0)].Time;
+  if (Offset == Layout::Absent || Offset + 8 > From.Body.size())
+    return 0;
+  return From.Order.load<uint64_t>(&From.Body[Offset]);
+}
+
+Trailer SampleDecoder::trailer(const Record &From) const {
+  Trailer Result;
+  const Attribute &First = Head->Events[0];
+  size_t Size = From.Body.size();
+  if (!First.HasTrailer)
+    return Result;
+  size_t IdFromEnd =
+      First.has(sample_bit::Identifier)
+          ? 8
+          : 8 + sizeOfFields(First.SampleType &
+                             (sample_bit::StreamId | sample_bit::Cpu));
+  if (IdFromEnd <= Size)
+    Result.Event =
+        eventWithId(From.Order.load<uint64_t>(&From.Body[Size - IdFromEnd]))
+            .value_or(0);
+
+  const Attribute &Event = Head->Events[Result.Event];
+  FieldReader Fields = From.fields();
+  Fields.skip(Size - sizeOfFields(Event.SampleType & TrailerBits));
+  if (Event.has(sample_bit::Tid)) {
+    Fields.skip(4); // pid
+    Result.Tid = Fields.i32();
+  }
+  if (Event.has(sample_bit::Time))
+    Result.Time = Fields.u64();
+  return Result;
+}
+
+} // namespace llperf

@@ -1,0 +1,126 @@
+#ifndef LLPERF_PERFDATA_SAMPLEDECODER_H
+#define LLPERF_PERFDATA_SAMPLEDECODER_H
+
+#include "PerfData/Header.h"
+#include "PerfData/Records.h"
+#include "Support/Address.h"
+#include "Support/Error.h"
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace llperf {
+
+/// The counters read with a sample (`:S`).
+struct CounterValues {
+  Words Data;
+  size_t Count = 0, Stride = 0;
+  /// From a value to its id; zero if there are no ids.
+  size_t IdDistance = 0;
+
+  uint64_t value(size_t Index) const { return Data[Index * Stride]; }
+  uint64_t id(size_t Index) const {
+    return IdDistance ? Data[Index * Stride + IdDistance] : 0;
+  }
+};
+
+/// Newest first.
+struct BranchStack {
+  Words Data;
+
+  size_t size() const { return Data.Count / 3; }
+  RuntimeAddress from(size_t Index) const {
+    return RuntimeAddress(Data[Index * 3]);
+  }
+  RuntimeAddress to(size_t Index) const {
+    return RuntimeAddress(Data[Index * 3 + 1]);
+  }
+  bool mispredicted(size_t Index) const { return flags(Index) & 1; }
+  bool predicted(size_t Index) const { return flags(Index) & 2; }
+  uint64_t flags(size_t Index) const {
+    return Data.Order.bitFields(Data[Index * 3 + 2]);
+  }
+};
+
+struct SampledRegisters {
+  /// Which registers Values holds, by perf's numbers; zero if none.
+  uint64_t Mask = 0;
+  Words Values;
+  bool Is32Bit = false;
+};
+
+/// The fields at fixed offsets, which every query needs.
+struct SampleHead {
+  /// An index into Header::Events.
+  uint32_t Event = 0;
+  uint8_t CpuMode = 0;
+  int32_t Pid = -1, Tid = -1, Cpu = -1;
+  RuntimeAddress Ip, DataAddress;
+  uint64_t Time = 0, Period = 0;
+};
+
+/// The fields of varying size and place. They point into the record.
+struct SampleTail {
+  CounterValues Counters;
+  Words Chain;
+  Bytes Raw;
+  BranchStack Branches;
+  SampledRegisters UserRegisters, InterruptRegisters;
+  /// The part of the user's stack that the kernel copied, and the room it had.
+  Bytes Stack;
+  uint64_t StackRoom = 0;
+  uint64_t Weight = 0, DataSource = 0, Transaction = 0, PhysicalAddress = 0;
+  uint64_t Cgroup = 0, DataPageSize = 0, CodePageSize = 0;
+  Bytes Aux;
+};
+
+/// The fields that other kernel records end with.
+struct Trailer {
+  uint32_t Event = 0;
+  int32_t Tid = -1;
+  uint64_t Time = 0;
+};
+
+/// Decodes samples by layouts worked out once for each event.
+class SampleDecoder {
+public:
+  /// Fails if the samples hold fields that we do not know, or cannot be told
+  /// apart. Head must outlive the decoder.
+  static llvm::Expected<SampleDecoder> create(const Header &Head);
+
+  /// Whether all records carry times. If not, their order is all there is.
+  bool isTimed() const { return Timed; }
+
+  /// Both return false for a damaged record or one of no known event.
+  bool decodeHead(const Record &From, SampleHead &Into) const;
+  bool decodeTail(const Record &From, uint32_t Event, SampleTail &Into) const;
+
+  /// Zero if it has none.
+  uint64_t sampleTime(const Record &From) const;
+  Trailer trailer(const Record &From) const;
+  std::optional<uint32_t> eventWithId(uint64_t Id) const;
+
+private:
+  /// Byte offsets in a sample's body, or Absent.
+  struct Layout {
+    static constexpr uint8_t Absent = UINT8_MAX;
+    uint8_t Ip, Tid, Time, Addr, Id, Cpu, Period;
+    uint8_t HeadSize;
+  };
+
+  explicit SampleDecoder(const Header &Head) : Head(&Head) {}
+  static Layout layoutOf(const Attribute &Event);
+  std::optional<uint32_t> eventOf(const Record &Sample) const;
+
+  const Header *Head;
+  std::vector<Layout> Layouts;
+  /// Sorted by id.
+  std::vector<std::pair<uint64_t, uint32_t>> EventsById;
+  bool Timed = true, SameTimeOffset = true;
+};
+
+} // namespace llperf
+
+#endif
