@@ -1,0 +1,45 @@
+#ifndef LLPERF_UNWIND_CALLFRAMETABLE_H
+#define LLPERF_UNWIND_CALLFRAMETABLE_H
+
+#include "Object/EhFrame.h"
+#include "Object/ElfImage.h"
+#include "Unwind/FrameRule.h"
+
+#include <functional>
+#include <mutex>
+#include <optional>
+
+namespace llperf {
+
+/// The call-frame rules of one binary. Safe on any thread.
+class CallFrameTable {
+public:
+  /// FindDebugFrame gives an image with .debug_frame, or null. It is called at
+  /// most once, when .eh_frame first lacks an address.
+  CallFrameTable(ImagePtr Code, std::function<ImagePtr()> FindDebugFrame);
+
+  /// Null if we cannot unwind its machine's code.
+  const Architecture *machine() const { return Machine; }
+
+  /// Also knows the code that linkers and kernels leave without rules: PLT
+  /// stubs, entry points and AArch64's signal trampoline. The rule lives no
+  /// longer than the table. Nothing is cached here.
+  std::optional<FrameRule> ruleAt(FileOffset Offset,
+                                  bool IsReturnAddress) const;
+
+private:
+  std::optional<FrameRule> signalTrampolineRule(LinkAddress Where) const;
+  std::optional<FrameRule> stubRule(LinkAddress Where) const;
+  std::optional<FrameDescription> findInDebugFrame(LinkAddress Where) const;
+
+  ImagePtr Code;
+  const Architecture *Machine;
+  EhFrame Frames;
+  std::function<ImagePtr()> FindDebugFrame;
+  mutable std::once_flag SearchedDebugFrame;
+  mutable std::optional<EhFrame> DebugFrames;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,21 @@
+#ifndef LLPERF_UNWIND_EXPRESSION_H
+#define LLPERF_UNWIND_EXPRESSION_H
+
+#include "Unwind/MachineState.h"
+
+#include <optional>
+#include <string_view>
+
+namespace llperf {
+
+/// Evaluates a DWARF expression of a call-frame rule, with Pushed already on
+/// its stack. Gives nothing if it is damaged or needs what was not captured.
+std::optional<uint64_t> evaluateExpression(std::string_view Expression,
+                                           std::optional<uint64_t> Pushed,
+                                           uint8_t WordSize,
+                                           const RegisterFile &Registers,
+                                           StackCopy &Memory);
+
+} // namespace llperf
+
+#endif

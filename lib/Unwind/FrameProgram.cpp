@@ -1,0 +1,204 @@
+// LLVM's UnwindTable builds every row of a function, with a map in each, and
+// differs between releases. One row is all that an address needs.
+#include "Unwind/FrameProgram.h"
+
+#include "Object/ByteCursor.h"
+
+#include "llvm/BinaryFormat/Dwarf.h"
+
+#include <array>
+
+namespace llperf {
+namespace {
+
+using namespace llvm::dwarf;
+using Kind = RegisterRule::Kind;
+
+constexpr size_t MostRememberedRows = 64;
+constexpr uint8_t PrimaryOpcodeMask = 0xc0;
+constexpr uint8_t AArch64NegateRaStateWithPc = 0x2c;
+
+struct Row {
+  uint64_t CfaRegister = NoRegister;
+  int64_t CfaOffset = 0;
+  std::string_view CfaExpression;
+  std::array<RegisterRule, RegisterCount> Registers;
+};
+
+class Interpreter {
+public:
+  Interpreter(const FrameDescription &Entry, LinkAddress Where)
+      : Entry(Entry), Distance(Where - Entry.Range.Start) {}
+
+  std::optional<FrameRule> run(const Architecture &Machine);
+
+private:
+  bool execute(std::string_view Instructions);
+  bool executeExtended(uint8_t Opcode, ByteCursor &In);
+
+  void advance(uint64_t Steps) { Reached += Steps * Entry.CodeAlignment; }
+  int64_t scaled(uint64_t Offset) const {
+    return static_cast<int64_t>(Offset * uint64_t(Entry.DataAlignment));
+  }
+  void set(uint64_t Register, Kind How, int64_t Operand = 0,
+           std::string_view Expression = {}) {
+    if (Register < RegisterCount)
+      Current.Registers[Register] = {uint8_t(Register), How, Operand,
+                                     Expression};
+  }
+  void restore(uint64_t Register) {
+    if (Register < RegisterCount)
+      Current.Registers[Register] = Initial.Registers[Register];
+  }
+
+  const FrameDescription &Entry;
+  /// From the function's start.
+  uint64_t Distance, Reached = 0;
+  Row Current, Initial;
+  std::vector<Row> Remembered;
+};
+
+bool Interpreter::execute(std::string_view Instructions) {
+  ByteCursor In(Instructions, /*LittleEndian=*/true);
+  while (!In.rest().empty() && Reached <= Distance) {
+    uint8_t Opcode = In.u8();
+    uint8_t Operand = Opcode & ~PrimaryOpcodeMask;
+    switch (Opcode & PrimaryOpcodeMask) {
+    case DW_CFA_advance_loc:
+      advance(Operand);
+      break;
+    case DW_CFA_offset:
+      set(Operand, Kind::SavedAtCfaPlus, scaled(In.uleb()));
+      break;
+    case DW_CFA_restore:
+      restore(Operand);
+      break;
+    default:
+      if (!executeExtended(Opcode, In))
+        return false;
+    }
+  }
+  return bool(In);
+}
+
+bool Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
+  switch (Opcode) {
+  case DW_CFA_nop:
+  // Signatures are stripped from every return address, signed or not.
+  case DW_CFA_AARCH64_negate_ra_state:
+  case AArch64NegateRaStateWithPc:
+    return true;
+  case DW_CFA_GNU_args_size:
+    In.uleb();
+    return true;
+  case DW_CFA_advance_loc1:
+    advance(In.u8());
+    return true;
+  case DW_CFA_advance_loc2:
+    advance(In.read<uint16_t>());
+    return true;
+  case DW_CFA_advance_loc4:
+    advance(In.u32());
+    return true;
+  case DW_CFA_remember_state:
+    Remembered.push_back(Current);
+    return Remembered.size() <= MostRememberedRows;
+  case DW_CFA_restore_state:
+    if (Remembered.empty())
+      return false;
+    Current = Remembered.back();
+    Remembered.pop_back();
+    return true;
+  case DW_CFA_def_cfa:
+  case DW_CFA_def_cfa_sf:
+  case DW_CFA_def_cfa_register:
+    Current.CfaRegister = In.uleb();
+    Current.CfaExpression = {};
+    if (Opcode == DW_CFA_def_cfa_register)
+      return true;
+    [[fallthrough]];
+  case DW_CFA_def_cfa_offset:
+  case DW_CFA_def_cfa_offset_sf:
+    Current.CfaOffset =
+        Opcode == DW_CFA_def_cfa || Opcode == DW_CFA_def_cfa_offset
+            ? static_cast<int64_t>(In.uleb())
+            : scaled(In.sleb());
+    return true;
+  case DW_CFA_def_cfa_expression:
+    Current.CfaExpression = In.take(In.uleb());
+    return true;
+  default:
+    break;
+  }
+
+  uint64_t Register = In.uleb();
+  switch (Opcode) {
+  case DW_CFA_restore_extended:
+    restore(Register);
+    return true;
+  case DW_CFA_undefined:
+    set(Register, Kind::Undefined);
+    return true;
+  case DW_CFA_same_value:
+    set(Register, Kind::Unchanged);
+    return true;
+  case DW_CFA_register:
+    set(Register, Kind::InRegister, static_cast<int64_t>(In.uleb()));
+    return true;
+  case DW_CFA_offset_extended:
+    set(Register, Kind::SavedAtCfaPlus, scaled(In.uleb()));
+    return true;
+  case DW_CFA_offset_extended_sf:
+    set(Register, Kind::SavedAtCfaPlus, scaled(In.sleb()));
+    return true;
+  case DW_CFA_val_offset:
+    set(Register, Kind::CfaPlus, scaled(In.uleb()));
+    return true;
+  case DW_CFA_val_offset_sf:
+    set(Register, Kind::CfaPlus, scaled(In.sleb()));
+    return true;
+  case DW_CFA_expression:
+    set(Register, Kind::SavedAtExpression, 0, In.take(In.uleb()));
+    return true;
+  case DW_CFA_val_expression:
+    set(Register, Kind::Expression, 0, In.take(In.uleb()));
+    return true;
+  default:
+    return false;
+  }
+}
+
+std::optional<FrameRule> Interpreter::run(const Architecture &Machine) {
+  // Where calls push it, a return address with no rule is nowhere.
+  if (!Machine.hasLinkRegister())
+    set(Entry.ReturnAddressRegister, Kind::Undefined);
+  if (!execute(Entry.InitialInstructions))
+    return std::nullopt;
+  Initial = Current;
+  if (!execute(Entry.Instructions) ||
+      Entry.ReturnAddressRegister >= RegisterCount ||
+      (Current.CfaExpression.empty() && Current.CfaRegister >= RegisterCount))
+    return std::nullopt;
+
+  FrameRule Rule;
+  Rule.CfaRegister =
+      Current.CfaExpression.empty() ? Current.CfaRegister : NoRegister;
+  Rule.ReturnAddressRegister = Entry.ReturnAddressRegister;
+  Rule.IsSignalFrame = Entry.IsSignalFrame;
+  Rule.CfaOffset = Current.CfaOffset;
+  Rule.CfaExpression = Current.CfaExpression;
+  for (const RegisterRule &Saved : Current.Registers)
+    if (Saved.How != Kind::Unchanged)
+      Rule.Registers.push_back(Saved);
+  return Rule;
+}
+
+} // namespace
+
+std::optional<FrameRule> runFrameProgram(const FrameDescription &Entry,
+                                         LinkAddress Where,
+                                         const Architecture &Machine) {
+  return Interpreter(Entry, Where).run(Machine);
+}
+
+} // namespace llperf

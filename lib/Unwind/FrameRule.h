@@ -1,0 +1,66 @@
+#ifndef LLPERF_UNWIND_FRAMERULE_H
+#define LLPERF_UNWIND_FRAMERULE_H
+
+#include "Unwind/Architecture.h"
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+/// How to get one of the caller's registers. CFA is DWARF's canonical frame
+/// address: the stack pointer before the call.
+struct RegisterRule {
+  enum class Kind : uint8_t {
+    Unchanged,
+    Undefined,
+    SavedAtCfaPlus,
+    CfaPlus,
+    InRegister,
+    SavedAtExpression,
+    Expression,
+  };
+
+  uint8_t Register = 0;
+  Kind How = Kind::Unchanged;
+  /// An offset, or a register's number.
+  int64_t Operand = 0;
+  std::string_view Expression;
+};
+
+/// How to get from a frame at one address to its caller.
+struct FrameRule {
+  /// NoRegister if the expression gives the CFA.
+  uint8_t CfaRegister = NoRegister;
+  uint8_t ReturnAddressRegister = NoRegister;
+  /// The caller was interrupted, so its address is not a return address.
+  bool IsSignalFrame = false;
+  int64_t CfaOffset = 0;
+  std::string_view CfaExpression;
+  /// Only the registers that change.
+  std::vector<RegisterRule> Registers;
+
+  const RegisterRule *find(uint8_t Register) const {
+    for (const RegisterRule &Rule : Registers)
+      if (Rule.Register == Register)
+        return &Rule;
+    return nullptr;
+  }
+
+  bool isOutermost() const {
+    const RegisterRule *Return = find(ReturnAddressRegister);
+    return Return && Return->How == RegisterRule::Kind::Undefined;
+  }
+
+  /// Whether the frame pointer leads to this frame's return address.
+  bool hasFrameRecord(const Architecture &Machine) const {
+    if (Machine.hasLinkRegister())
+      return find(Machine.FramePointer) && find(Machine.LinkRegister);
+    return CfaRegister != Machine.StackPointer && find(Machine.FramePointer);
+  }
+};
+
+} // namespace llperf
+
+#endif
