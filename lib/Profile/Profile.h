@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace llperf {
@@ -95,6 +96,10 @@ struct Location {
   /// A run of Profile::Frames, innermost first; all but the last are inlined.
   /// Empty where there is no debug information.
   uint32_t FirstFrame = 0, FrameCount = 0;
+
+  auto identity() const {
+    return std::tuple(Object.Index, Position, Time, IsReturnAddress, Mode);
+  }
 };
 using LocationId = Id<Location>;
 

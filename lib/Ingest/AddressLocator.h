@@ -1,0 +1,73 @@
+#ifndef LLPERF_INGEST_ADDRESSLOCATOR_H
+#define LLPERF_INGEST_ADDRESSLOCATOR_H
+
+#include "Ingest/History.h"
+#include "Profile/CountTables.h"
+
+#include <vector>
+
+namespace llperf {
+
+/// Turns the addresses of one sample after another into locations. For one
+/// thread.
+class AddressLocator {
+public:
+  AddressLocator(const History &Past, CountTables &Counts)
+      : Past(Past), Counts(Counts), Cache(1 << CacheBits) {}
+
+  void moveTo(const Moment &Next) { Now = Next; }
+  void setTime(uint64_t Time) { SampleTime = Time; }
+
+  /// Nothing unless the address is in an executable mapping.
+  LocationId locateCode(RuntimeAddress Address, CpuMode Mode,
+                        bool IsReturnAddress) {
+    Slot Wanted{Address, spaceOf(Mode), {}, Mode, IsReturnAddress};
+    uint64_t Hash = (Address.Value * 2 + IsReturnAddress +
+                     (uint64_t(Wanted.Space.Index) << 32)) *
+                    0x9e3779b97f4a7c15;
+    Slot &Cached = Cache[Hash >> (64 - CacheBits)];
+    if (Cached.Address == Address && Cached.Space == Wanted.Space &&
+        Cached.Mode == Mode && Cached.IsReturnAddress == IsReturnAddress)
+      return Cached.Where;
+    return locateCodeAfresh(Wanted, Cached);
+  }
+
+  /// An address that is known to have run gets a location wherever it is.
+  LocationId locate(RuntimeAddress Address, CpuMode Mode) {
+    LocationId Where = locateCode(Address, Mode, false);
+    return Where ? Where : locateOutsideCode(Address, Mode);
+  }
+
+  /// Branch records do not say in which mode an address ran.
+  LocationId locateInEitherMode(RuntimeAddress Address);
+
+private:
+  static constexpr unsigned CacheBits = 14;
+
+  /// A default-made one is true: nothing is mapped in the empty space.
+  struct Slot {
+    RuntimeAddress Address;
+    AddressSpaces::State Space;
+    LocationId Where;
+    CpuMode Mode = CpuMode::Unknown;
+    bool IsReturnAddress = false;
+  };
+
+  AddressSpaces::State spaceOf(CpuMode Mode) const {
+    return Mode == CpuMode::User     ? Now.User
+           : Mode == CpuMode::Kernel ? Now.Kernel
+                                     : AddressSpaces::State();
+  }
+  LocationId locateCodeAfresh(Slot Wanted, Slot &Cached);
+  LocationId locateOutsideCode(RuntimeAddress Address, CpuMode Mode);
+
+  const History &Past;
+  CountTables &Counts;
+  Moment Now;
+  uint64_t SampleTime = 0;
+  std::vector<Slot> Cache;
+};
+
+} // namespace llperf
+
+#endif

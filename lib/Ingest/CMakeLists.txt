@@ -1,0 +1,14 @@
+llperf_library(Ingest
+  SOURCES
+    AddressLocator.cpp
+    AddressSpaces.cpp
+    CodeCatalog.cpp
+    CounterDeltas.cpp
+    Describe.cpp
+    History.cpp
+    Ingest.cpp
+    ObjectRegistry.cpp
+    RecordWindow.cpp
+    SampleCounter.cpp
+    StackReader.cpp
+  USES PerfData Profile Object Unwind)

@@ -1,0 +1,20 @@
+#include "Ingest/CodeCatalog.h"
+
+namespace llperf {
+
+CodeCatalog::Entry &CodeCatalog::entry(ObjectId Object) {
+  std::scoped_lock Guard(Lock);
+  return Entries[Object];
+}
+
+const CallFrameTable *CodeCatalog::callFrames(ObjectId Object) {
+  if (!needsFile(Object))
+    return nullptr;
+  Entry &Known = entry(Object);
+  std::call_once(Known.Opened, [&] {
+    Known.CallFrames = Finder.CallFrames(Objects[Object]);
+  });
+  return Known.CallFrames.get();
+}
+
+} // namespace llperf

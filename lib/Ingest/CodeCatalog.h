@@ -1,0 +1,44 @@
+#ifndef LLPERF_INGEST_CODECATALOG_H
+#define LLPERF_INGEST_CODECATALOG_H
+
+#include "Ingest/Ingest.h"
+#include "Ingest/ObjectRegistry.h"
+#include "Unwind/CallFrameTable.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace llperf {
+
+/// What the counting threads need from objects' files, each opened on first
+/// use and shared. Safe on any thread; it takes a lock, so keep the answers.
+class CodeCatalog {
+public:
+  CodeCatalog(const ObjectRegistry &Objects, const CodeFinder &Finder)
+      : Objects(Objects), Finder(Finder) {}
+
+  bool needsFile(ObjectId Object) const {
+    ObjectKind Kind = Objects[Object].Kind;
+    return Kind == ObjectKind::File || Kind == ObjectKind::Vdso;
+  }
+  /// Null if the object has no file, or it was not found.
+  const CallFrameTable *callFrames(ObjectId Object);
+
+private:
+  struct Entry {
+    std::once_flag Opened;
+    std::unique_ptr<CallFrameTable> CallFrames;
+  };
+
+  Entry &entry(ObjectId Object);
+
+  const ObjectRegistry &Objects;
+  const CodeFinder &Finder;
+  std::mutex Lock;
+  std::map<ObjectId, Entry> Entries;
+};
+
+} // namespace llperf
+
+#endif

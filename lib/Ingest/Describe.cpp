@@ -1,0 +1,58 @@
+#include "Ingest/Ingest.h"
+#include "PerfData/Recording.h"
+
+namespace llperf {
+
+static Event describeEvent(const Attribute &Attr) {
+  Event Described;
+  Described.Name = Attr.Name;
+  Described.HasCallChains = Attr.has(sample_bit::Callchain) ||
+                            Attr.hasStackCopy() || Attr.hasBranchCallStack();
+  Described.HasBranches =
+      Attr.has(sample_bit::BranchStack) && !Attr.hasBranchCallStack();
+  Described.HasCpu = Attr.has(sample_bit::Cpu);
+  Described.HasTime = Attr.has(sample_bit::Time);
+  Described.HasCgroup = Attr.has(sample_bit::Cgroup);
+  Described.IsTracking = Attr.isDummy();
+  return Described;
+}
+
+static void describeGroups(const Header &Head, Table<Event> &Events) {
+  size_t FirstFree = 0;
+  for (const Header::Group &Group : Head.Groups) {
+    size_t End = size_t(Group.Leader) + Group.Size;
+    if (Group.Leader < FirstFree || Group.Size < 2 || End > Events.size())
+      continue;
+    FirstFree = End;
+    Event &Leader = Events[Group.Leader];
+    Leader.GroupName = Group.Name;
+    for (size_t Member = Group.Leader + 1; Member < End; ++Member) {
+      Events[Member].GroupLeader = EventId(Group.Leader);
+      // Members that the leader reads get the fields of its samples.
+      if (Head.Events[Group.Leader].has(sample_bit::Read)) {
+        Events[Member].HasCallChains |= Leader.HasCallChains;
+        Events[Member].HasBranches |= Leader.HasBranches;
+      }
+    }
+  }
+}
+
+Profile describe(const Recording &Input) {
+  const Header &Head = Input.header();
+  Profile Described;
+  RecordingInfo &Info = Described.Inputs.emplace_back();
+  Info.Path = Input.name();
+  Info.Header = Head.Description;
+  for (const Attribute &Attr : Head.Events) {
+    EventId Added = Described.Events.add(describeEvent(Attr));
+    Described.Events[Added].GroupLeader = Added;
+    Info.Header.emplace_back(
+        "event", "name = " + Attr.Name +
+                     (Attr.ByFrequency ? ", frequency = " : ", period = ") +
+                     std::to_string(Attr.PeriodOrFrequency));
+  }
+  describeGroups(Head, Described.Events);
+  return Described;
+}
+
+} // namespace llperf

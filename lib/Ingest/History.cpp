@@ -1,0 +1,287 @@
+#include "Ingest/History.h"
+
+#include "absl/container/flat_hash_map.h"
+
+#include <algorithm>
+#include <mutex>
+
+namespace llperf {
+namespace {
+
+/// A value that changes over time. It starts as T().
+template <typename T> class Timeline {
+public:
+  T latest() const { return Changes.empty() ? T() : Changes.back().second; }
+
+  void set(uint64_t Time, T Value) {
+    if (!Changes.empty() && Changes.back().first >= Time)
+      Changes.back().second = Value;
+    else
+      Changes.emplace_back(Time, Value);
+  }
+
+  /// Also narrows Valid to the time for which the answer holds.
+  T at(uint64_t Time, TimeRange &Valid) const {
+    auto Next = std::partition_point(
+        Changes.begin(), Changes.end(),
+        [&](const auto &Change) { return Change.first <= Time; });
+    if (Next != Changes.end())
+      Valid.Last = std::min(Valid.Last, Next->first - 1);
+    if (Next == Changes.begin())
+      return T();
+    Valid.First = std::max(Valid.First, std::prev(Next)->first);
+    return std::prev(Next)->second;
+  }
+
+private:
+  std::vector<std::pair<uint64_t, T>> Changes;
+};
+
+} // namespace
+
+class History::Tasks {
+public:
+  Timeline<AddressSpaces::State> Kernel;
+  absl::flat_hash_map<int32_t, Timeline<AddressSpaces::State>> Processes;
+  absl::flat_hash_map<uint64_t, StringId> Cgroups;
+  Table<std::string> Strings;
+
+  void apply(const CommRecord &Comm, uint64_t Time);
+  void apply(const ForkRecord &Fork, uint64_t Time);
+  ThreadId threadAt(int32_t Pid, int32_t Tid, uint64_t Time, TimeRange &Valid);
+  int32_t processOf(ThreadId Task);
+  Table<Thread> finish();
+
+private:
+  /// Beside each Thread.
+  struct Lineage {
+    bool IsNamed = false;
+    /// The same thread under its next name.
+    ThreadId Renamed;
+    /// Its process's first thread, as named when this entry was made.
+    ThreadId Leader;
+  };
+
+  ThreadId add(int32_t Pid, int32_t Tid, std::optional<std::string_view> Name);
+  ThreadId unannounced(int32_t Pid, int32_t Tid);
+  ThreadId latest(int32_t Pid, int32_t Tid);
+
+  absl::flat_hash_map<int32_t, Timeline<ThreadId>> ByTid;
+  /// Samples add threads that no record has named, so these need the lock.
+  std::mutex Lock;
+  Table<Thread> Threads;
+  std::vector<Lineage> Lineages;
+  absl::flat_hash_map<std::pair<int32_t, int32_t>, ThreadId> Unannounced;
+};
+
+ThreadId History::Tasks::add(int32_t Pid, int32_t Tid,
+                             std::optional<std::string_view> Name) {
+  auto Leader = Pid == Tid ? ByTid.end() : ByTid.find(Pid);
+  Lineages.push_back(
+      {Name.has_value(),
+       {},
+       Leader == ByTid.end() ? ThreadId() : Leader->second.latest()});
+  return Threads.add(
+      {Pid, Tid, Name ? std::string(*Name) : ":" + std::to_string(Tid)});
+}
+
+/// The thread as it was before any record told of it.
+ThreadId History::Tasks::unannounced(int32_t Pid, int32_t Tid) {
+  std::scoped_lock Guard(Lock);
+  ThreadId &Known = Unannounced[{Pid, Tid}];
+  if (!Known)
+    Known = Pid == 0 && Tid == 0 ? add(0, 0, "swapper")
+                                 : add(Pid, Tid, std::nullopt);
+  return Known;
+}
+
+ThreadId History::Tasks::latest(int32_t Pid, int32_t Tid) {
+  auto Known = ByTid.find(Tid);
+  // Under another pid it is an earlier thread, whose number was reused.
+  if (Known != ByTid.end() && Threads[Known->second.latest()].Pid == Pid)
+    return Known->second.latest();
+  return unannounced(Pid, Tid);
+}
+
+void History::Tasks::apply(const CommRecord &Comm, uint64_t Time) {
+  if (Comm.IsExec)
+    Processes[Comm.Pid].set(Time, {});
+  ThreadId Task = latest(Comm.Pid, Comm.Tid);
+  if (!Lineages[Task.Index].IsNamed) {
+    // Its earlier samples take its first name too.
+    Threads[Task].Comm = Comm.Name;
+    Lineages[Task.Index].IsNamed = true;
+  } else if (Threads[Task].Comm != Comm.Name) {
+    ThreadId Renamed = add(Comm.Pid, Comm.Tid, Comm.Name);
+    Lineages[Task.Index].Renamed = Renamed;
+    Task = Renamed;
+  }
+  ByTid[Comm.Tid].set(Time, Task);
+}
+
+void History::Tasks::apply(const ForkRecord &Fork, uint64_t Time) {
+  if (Fork.Synthesized && ByTid.contains(Fork.Tid))
+    return;
+  ThreadId Parent = latest(Fork.ParentPid, Fork.ParentTid);
+  std::string Name = Threads[Parent].Comm;
+  ThreadId Child = Lineages[Parent.Index].IsNamed
+                       ? add(Fork.Pid, Fork.Tid, Name)
+                       : add(Fork.Pid, Fork.Tid, std::nullopt);
+  ByTid[Fork.Tid].set(Time, Child);
+  // A process that was already running has had all its own mappings listed.
+  if (Fork.Tid == Fork.Pid && Fork.Pid != Fork.ParentPid && !Fork.Synthesized) {
+    AddressSpaces::State Inherited = Processes[Fork.ParentPid].latest();
+    Processes[Fork.Pid].set(Time, Inherited);
+  }
+}
+
+ThreadId History::Tasks::threadAt(int32_t Pid, int32_t Tid, uint64_t Time,
+                                  TimeRange &Valid) {
+  auto Known = ByTid.find(Tid);
+  ThreadId Task =
+      Known == ByTid.end() ? ThreadId() : Known->second.at(Time, Valid);
+  return Task ? Task : unannounced(Pid, Tid);
+}
+
+int32_t History::Tasks::processOf(ThreadId Task) {
+  std::scoped_lock Guard(Lock);
+  return Threads[Task].Pid;
+}
+
+Table<Thread> History::Tasks::finish() {
+  // A later name has a higher id.
+  for (size_t Row = Threads.size(); Row-- > 0;) {
+    ThreadId Renamed = Lineages[Row].Renamed;
+    Threads[Row].LastComm =
+        Renamed ? Threads[Renamed].LastComm : Threads[Row].Comm;
+  }
+  for (size_t Row = 0; Row < Threads.size(); ++Row) {
+    Thread &Task = Threads[Row];
+    ThreadId Leader =
+        Task.Pid == Task.Tid ? ThreadId(Row) : Lineages[Row].Leader;
+    if (auto Named = ByTid.find(Task.Pid); !Leader && Named != ByTid.end())
+      Leader = Named->second.latest();
+    Task.ProcessComm =
+        Leader ? Threads[Leader].LastComm : ":" + std::to_string(Task.Pid);
+  }
+  return std::move(Threads);
+}
+
+History::History(const Header &Head, int64_t RecordedAt)
+    : Objects(Head, RecordedAt), Timelines(std::make_unique<Tasks>()) {
+  // Until a record says where the kernel is, all kernel code is its own.
+  mapKernel({RuntimeAddress(0), RuntimeAddress(UINT64_MAX), 0,
+             ObjectRegistry::Kernel},
+            0);
+}
+
+History::~History() = default;
+
+bool History::dependsOn(RecordType Type) {
+  switch (Type) {
+  case RecordType::Mmap:
+  case RecordType::Mmap2:
+  case RecordType::Comm:
+  case RecordType::Fork:
+  case RecordType::Ksymbol:
+  case RecordType::Cgroup:
+  case RecordType::BuildId:
+    return true;
+  default: // EXIT too: the last samples of a thread come after it.
+    return false;
+  }
+}
+
+void History::mapKernel(const Mapping &Added, uint64_t Time) {
+  AddressSpaces::State Space;
+  if (Added.Object == ObjectRegistry::Kernel) {
+    Space = Spaces.map({}, Added);
+    for (const Mapping &Overlay : KernelOverlays)
+      Space = Spaces.map(Space, Overlay);
+  } else {
+    KernelOverlays.push_back(Added);
+    Space = Spaces.map(Timelines->Kernel.latest(), Added);
+  }
+  Timelines->Kernel.set(Time, Space);
+}
+
+void History::apply(const MmapRecord &Map, CpuMode Mode, uint64_t Time) {
+  if (Mode == CpuMode::Kernel) {
+    if (std::optional<Mapping> Added = Objects.kernelMapping(Map))
+      mapKernel(*Added, Time);
+  } else if (Mode != CpuMode::GuestKernel && Mode != CpuMode::GuestUser) {
+    if (std::optional<Mapping> Added = Objects.userMapping(Map)) {
+      auto &Process = Timelines->Processes[Map.Pid];
+      Process.set(Time, Spaces.map(Process.latest(), *Added));
+    }
+  }
+}
+
+bool History::apply(const Record &From, uint64_t Time) {
+  auto Use = [](const auto &Parsed, auto Action) {
+    if (Parsed)
+      Action(*Parsed);
+    return Parsed.has_value();
+  };
+  auto OnTimelines = [&](const auto &Change) {
+    Timelines->apply(Change, Time);
+  };
+  switch (From.Type) {
+  case RecordType::Mmap:
+  case RecordType::Mmap2:
+    return Use(MmapRecord::parse(From), [&](const MmapRecord &Map) {
+      apply(Map, CpuMode(From.cpuMode()), Time);
+    });
+  case RecordType::Comm:
+    return Use(CommRecord::parse(From), OnTimelines);
+  case RecordType::Fork:
+    return Use(ForkRecord::parse(From), OnTimelines);
+  case RecordType::Ksymbol:
+    return Use(KsymbolRecord::parse(From), [&](const KsymbolRecord &Symbol) {
+      RuntimeAddress Last = Symbol.Start + Symbol.Size - 1;
+      if (Symbol.Size != 0 && Symbol.Start <= Last)
+        mapKernel({Symbol.Start, Last, 0,
+                   Symbol.Removed ? ObjectRegistry::Unknown
+                                  : Objects.kernelSymbol(Symbol)},
+                  Time);
+    });
+  case RecordType::Cgroup:
+    return Use(CgroupRecord::parse(From), [&](const CgroupRecord &Cgroup) {
+      Timelines->Cgroups[Cgroup.Id] =
+          Timelines->Strings.add(std::string(Cgroup.Path));
+    });
+  case RecordType::BuildId:
+    return Use(BuildIdRecord::parse(From), [&](const BuildIdRecord &Entry) {
+      if (!Entry.Id.empty())
+        Objects.addFileId(
+            {Entry.CpuMode, std::string(Entry.Path), BuildId(Entry.Id)});
+    });
+  default:
+    return true;
+  }
+}
+
+Moment History::at(int32_t Pid, int32_t Tid, uint64_t Time) {
+  Moment Now;
+  Now.Thread = Timelines->threadAt(Pid, Tid, Time, Now.Valid);
+  Now.Kernel = Timelines->Kernel.at(Time, Now.Valid);
+  // A thread that is exiting can lose its pid before its tid.
+  auto Process = Timelines->Processes.find(
+      Pid == -1 ? Timelines->processOf(Now.Thread) : Pid);
+  if (Process != Timelines->Processes.end())
+    Now.User = Process->second.at(Time, Now.Valid);
+  return Now;
+}
+
+StringId History::cgroup(uint64_t Id) const {
+  auto Known = Timelines->Cgroups.find(Id);
+  return Known == Timelines->Cgroups.end() ? StringId() : Known->second;
+}
+
+void History::moveInto(Profile &Into) && {
+  Into.Threads = Timelines->finish();
+  Into.Strings = std::move(Timelines->Strings);
+  Into.Objects = std::move(Objects).finish();
+}
+
+} // namespace llperf

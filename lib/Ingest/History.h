@@ -1,0 +1,56 @@
+#ifndef LLPERF_INGEST_HISTORY_H
+#define LLPERF_INGEST_HISTORY_H
+
+#include "Ingest/AddressSpaces.h"
+#include "Ingest/ObjectRegistry.h"
+#include "PerfData/Records.h"
+#include "Profile/Profile.h"
+#include "Profile/Query.h"
+
+#include <memory>
+
+namespace llperf {
+
+/// All that a sample of one thread sees, and for how long that holds.
+struct Moment {
+  ThreadId Thread;
+  AddressSpaces::State User, Kernel;
+  TimeRange Valid;
+};
+
+/// The names and mappings of every thread at every time. Any number of threads
+/// may ask, but not while a record is applied.
+class History {
+public:
+  History(const Header &Head, int64_t RecordedAt);
+  ~History();
+
+  static bool dependsOn(RecordType Type);
+  /// Records come in time order. Returns false if this one is damaged.
+  bool apply(const Record &From, uint64_t Time);
+
+  Moment at(int32_t Pid, int32_t Tid, uint64_t Time);
+  /// Nothing if the recording does not name it.
+  StringId cgroup(uint64_t Id) const;
+  const AddressSpaces &spaces() const { return Spaces; }
+  const ObjectRegistry &objects() const { return Objects; }
+
+  /// Fills in the threads, objects and strings that ids from here refer to.
+  void moveInto(Profile &Into) &&;
+
+private:
+  class Tasks;
+
+  void mapKernel(const Mapping &Added, uint64_t Time);
+  void apply(const MmapRecord &Map, CpuMode Mode, uint64_t Time);
+
+  AddressSpaces Spaces;
+  ObjectRegistry Objects;
+  /// All kernel mappings but the kernel's own, which lies under them.
+  std::vector<Mapping> KernelOverlays;
+  std::unique_ptr<Tasks> Timelines;
+};
+
+} // namespace llperf
+
+#endif

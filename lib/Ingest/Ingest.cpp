@@ -1,0 +1,221 @@
+#include "Ingest/Ingest.h"
+
+#include "Ingest/CounterDeltas.h"
+#include "Ingest/SampleCounter.h"
+#include "Support/Diagnostics.h"
+#include "Support/Parallel.h"
+#include "Support/Timings.h"
+
+#include "llvm/Support/Format.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace llperf {
+namespace {
+
+/// A deferred chain is kept until at least this many newer ones have come.
+constexpr size_t DeferredChainsKept = 1 << 16;
+
+/// Turns shares of the recording into times, and sorts the CPUs.
+llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
+  const Header &Head = Input.header();
+  std::sort(Wanted.Cpus.begin(), Wanted.Cpus.end());
+  if (!Wanted.TimeShares.empty() &&
+      (Head.LastSampleTime == 0 || Head.LastSampleTime < Head.FirstSampleTime))
+    return makeError(Input.name() +
+                     ": it does not say when its first and last samples were "
+                     "taken, so --time takes no percentages; give seconds, or "
+                     "record to a file with --timestamp-boundary");
+  uint64_t Span = Head.LastSampleTime - Head.FirstSampleTime;
+  auto TimeAt = [&](double Share) {
+    return Head.FirstSampleTime +
+           static_cast<uint64_t>(std::roundl(Span * (long double)Share));
+  };
+  // Adjacent shares must not both get the sample on their border.
+  for (TimeShare Share : std::exchange(Wanted.TimeShares, {}))
+    Wanted.Times.push_back(
+        {TimeAt(Share.From), TimeAt(Share.To) - (Share.To < 1 ? 1 : 0)});
+  return Wanted;
+}
+
+class Ingester {
+public:
+  Ingester(Recording &Input, const SampleDecoder &Decoder, const Query &Wanted,
+           const CodeFinder &Finder, const Runtime &Run)
+      : Input(Input), Decoder(Decoder), Wanted(Wanted), Finder(Finder),
+        Run(Run), Past(Input.header(), Input.modifiedAt()),
+        Code(Past.objects(), Finder), Window(Input, Decoder, Past) {}
+
+  llvm::Error countAll();
+  llvm::Expected<Profile> finish();
+
+private:
+  SampleCounter &counter(unsigned Worker);
+  void announceKernel();
+  void joinDeferredChains();
+  void warnOfLoss(Profile &Counted) const;
+
+  Recording &Input;
+  const SampleDecoder &Decoder;
+  const Query &Wanted;
+  const CodeFinder &Finder;
+  const Runtime &Run;
+
+  History Past;
+  CodeCatalog Code;
+  RecordWindow Window;
+  /// By worker. Null for one that got no work.
+  std::vector<std::unique_ptr<SampleCounter>> Counters;
+  DeferredChains RecentChains, OlderChains;
+  bool KernelAnnounced = false;
+};
+
+SampleCounter &Ingester::counter(unsigned Worker) {
+  if (!Counters[Worker])
+    Counters[Worker] = std::make_unique<SampleCounter>(Input.header(), Decoder,
+                                                       Wanted, Past, Code);
+  return *Counters[Worker];
+}
+
+void Ingester::announceKernel() {
+  const MappedObject &Kernel = Past.objects()[ObjectRegistry::Kernel];
+  if (KernelAnnounced || (Kernel.Id.empty() && Kernel.ReferenceSymbol.empty()))
+    return;
+  KernelAnnounced = true;
+  const std::vector<Attribute> &Events = Input.header().Events;
+  if (std::any_of(Events.begin(), Events.end(),
+                  [](const Attribute &Event) { return !Event.ExcludeKernel; }))
+    Finder.AnnounceKernel(Kernel);
+}
+
+void Ingester::joinDeferredChains() {
+  if (RecentChains.size() > DeferredChainsKept)
+    OlderChains = std::exchange(RecentChains, {});
+  for (auto &Counter : Counters)
+    if (Counter)
+      RecentChains.merge(Counter->takeDeferredChains());
+  for (auto &Counter : Counters)
+    for (const DeferredChains *Chains : {&RecentChains, &OlderChains})
+      if (Counter && !Chains->empty())
+        Counter->completeDeferred(*Chains);
+}
+
+llvm::Error Ingester::countAll() {
+  Timings::Scope Timed(Run.Timers, "count");
+  Counters.resize(Run.Threads);
+  CounterDeltas Deltas(Input.header(), Decoder);
+  std::vector<NumberedChunk> Batch;
+  while (Window.advance(Batch)) {
+    announceKernel();
+    Deltas.rewrite(Batch);
+    std::optional<llvm::Error> Read;
+    parallelFor(Run.Threads, 1 + Batch.size(),
+                [&](size_t Task, unsigned Worker) {
+                  if (Task == 0)
+                    Read.emplace(Window.readMore());
+                  else
+                    counter(Worker).count(Batch[Task - 1]);
+                });
+    if (Read && *Read)
+      return std::move(*Read);
+    joinDeferredChains();
+  }
+  return llvm::Error::success();
+}
+
+void Ingester::warnOfLoss(Profile &Counted) const {
+  const RecordTally &Tally = Window.tally();
+  auto Sum = [](const std::vector<uint64_t> &Counts) {
+    uint64_t Total = 0;
+    for (uint64_t Count : Counts)
+      Total += Count;
+    return Total;
+  };
+  const std::vector<uint64_t> &ByEvent =
+      Sum(Tally.LostSamples) >= Sum(Tally.LostInBuffer) ? Tally.LostSamples
+                                                        : Tally.LostInBuffer;
+  for (size_t Event = 0; Event < ByEvent.size(); ++Event)
+    Counted.Events[Event].LostSamples = ByEvent[Event];
+  uint64_t Lost = Sum(ByEvent);
+  if (Lost == 0)
+    return;
+  double All = double(Lost) + double(Tally.ByType[size_t(RecordType::Sample)]);
+  std::string Message;
+  llvm::raw_string_ostream(Message)
+      << Input.name() << ": " << Lost << (Lost == 1 ? " sample" : " samples")
+      << llvm::format(" (%.2f%%)", 100 * double(Lost) / All)
+      << (Lost == 1 ? " was" : " were")
+      << " lost while recording; record with larger buffers (-m) or at a "
+         "lower rate (-F)";
+  Run.Diags.warn(Message);
+}
+
+llvm::Expected<Profile> Ingester::finish() {
+  Timings::Scope Timed(Run.Timers, "merge");
+  const RecordTally &Tally = Window.tally();
+  Profile Counted = describe(Input);
+  for (uint32_t Type = 0; Type < Tally.ByType.size(); ++Type)
+    if (Tally.ByType[Type] != 0)
+      Counted.Inputs[0].RecordCounts.emplace_back(recordTypeName(Type),
+                                                  Tally.ByType[Type]);
+
+  uint64_t Damaged = Tally.Damaged, Readable = 0;
+  bool MetUnknownMachine = false;
+  CountTables &Sum = counter(0).counts();
+  for (auto &Counter : Counters) {
+    if (!Counter)
+      continue;
+    Counter->finish();
+    Damaged += Counter->damagedSamples();
+    MetUnknownMachine |= Counter->metUnknownMachine();
+    for (size_t Event = 0; Event < Counted.Events.size(); ++Event) {
+      Counted.Events[Event].RecordedSamples += Counter->samplesRead()[Event];
+      Readable += Counter->samplesRead()[Event];
+    }
+    if (&Counter->counts() != &Sum) {
+      Profile Share;
+      std::move(Counter->counts()).moveInto(Share);
+      Counter.reset();
+      Sum.add(Share, {});
+    }
+  }
+  std::move(Sum).moveInto(Counted);
+  std::move(Past).moveInto(Counted);
+
+  std::vector<std::string> Problems = Input.problems();
+  if (Damaged != 0)
+    Problems.push_back(std::to_string(Damaged) +
+                       " of its records are damaged and were skipped");
+  if (Readable == 0 && !Problems.empty())
+    return makeError(Input.name() + ": no samples can be read: " +
+                     Problems.front() + "; copy or record it again");
+  for (const std::string &Problem : Problems)
+    Run.Diags.warn(Input.name() + ": " + Problem + "; using the " +
+                   std::to_string(Readable) + " samples that can be read");
+  if (MetUnknownMachine)
+    Run.Diags.warn(Input.name() +
+                   ": only stacks of x86-64, i386 and AArch64 can be unwound; "
+                   "record with --call-graph fp");
+  warnOfLoss(Counted);
+  return Counted;
+}
+
+} // namespace
+
+llvm::Expected<Profile> ingest(Recording &Input, const Query &Wanted,
+                               const CodeFinder &Finder, const Runtime &Run) {
+  llvm::Expected<SampleDecoder> Decoder = SampleDecoder::create(Input.header());
+  if (!Decoder)
+    return makeError(Input.name() + ": " + toString(Decoder.takeError()));
+  llvm::Expected<Query> Resolved = resolveSelection(Wanted, Input);
+  if (!Resolved)
+    return Resolved.takeError();
+  Ingester Passes(Input, *Decoder, *Resolved, Finder, Run);
+  if (llvm::Error Failure = Passes.countAll())
+    return Failure;
+  return Passes.finish();
+}
+
+} // namespace llperf

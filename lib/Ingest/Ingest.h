@@ -1,0 +1,36 @@
+// From a recording to a profile that is counted but not yet named.
+#ifndef LLPERF_INGEST_INGEST_H
+#define LLPERF_INGEST_INGEST_H
+
+#include "Profile/Profile.h"
+#include "Profile/Query.h"
+#include "Support/Error.h"
+#include "Support/Runtime.h"
+
+#include <functional>
+#include <memory>
+
+namespace llperf {
+
+class CallFrameTable;
+class Recording;
+
+/// How counting gets at objects' files. Called on any thread.
+struct CodeFinder {
+  /// Null if no file obeys the build-id rule.
+  std::function<std::unique_ptr<CallFrameTable>(const MappedObject &)>
+      CallFrames;
+  /// Told as soon as the recording has said which kernel ran.
+  std::function<void(const MappedObject &)> AnnounceKernel;
+};
+
+/// What the header alone tells: Inputs, without record counts, and Events.
+Profile describe(const Recording &Input);
+
+/// Reads the rest, and warns of what was lost or damaged.
+llvm::Expected<Profile> ingest(Recording &Input, const Query &Wanted,
+                               const CodeFinder &Finder, const Runtime &Run);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,139 @@
+#include "Ingest/RecordWindow.h"
+
+#include <algorithm>
+
+namespace llperf {
+
+// None depends on the number of threads, so neither does the result.
+constexpr size_t ChunksInBatch = 16;
+constexpr size_t MostWaitingInFile = (24 << 20) / Chunk::Capacity;
+constexpr size_t MostWaitingInPipe = (512 << 20) / Chunk::Capacity;
+
+RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
+                           History &Past)
+    : Input(Input), Decoder(Decoder), Past(Past), Order(Input.header().Order) {
+  Tally.LostInBuffer.resize(Input.header().Events.size());
+  Tally.LostSamples.resize(Input.header().Events.size());
+}
+
+void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
+  Record Current = Record::at(Start, Order);
+  FieldReader Fields = Current.fields();
+  if (Current.Type == RecordType::FinishedRound) {
+    // A directory's files were written side by side, so rounds say nothing.
+    if (!Input.header().IsDirectory) {
+      ++Rounds;
+      Settled = std::exchange(NewestAtLastRound, Newest);
+    }
+  } else if (Current.Type == RecordType::Lost) {
+    uint32_t Event = Decoder.eventWithId(Fields.u64()).value_or(0);
+    Tally.LostInBuffer[Event] += Fields.u64();
+  } else if (Current.Type == RecordType::LostSamples) {
+    if (!(Current.Misc & misc_bit::DroppedByFilter))
+      Tally.LostSamples[Decoder.trailer(Current).Event] += Fields.u64();
+  } else if (History::dependsOn(Current.Type)) {
+    uint64_t Time = !Decoder.isTimed() ? Number
+                    : Current.Type == RecordType::BuildId
+                        ? 0
+                        : Decoder.trailer(Current).Time;
+    // Both ends of the range mean "from the start".
+    Time = Time == UINT64_MAX ? 0 : Time;
+    Newest = std::max(Newest, Time);
+    Pending.push_back(
+        {Time, {Start, Current.Body.data() + Current.Body.size()}});
+  }
+}
+
+void RecordWindow::scan(NumberedChunk &Next) {
+  uint64_t Number = Next.FirstNumber;
+  for (uint32_t Start : Next.Starts) {
+    Record Current = Record::at(Next.Data.get() + Start, Order);
+    ++Tally.ByType[uint32_t(Current.Type)];
+    if (Current.Type == RecordType::Sample)
+      Newest = std::max(Newest, Decoder.sampleTime(Current));
+    else
+      noteOther(Next.Data.get() + Start, Number);
+    ++Number;
+  }
+  Next.Rounds = Rounds;
+  Next.Newest = Newest;
+}
+
+llvm::Error RecordWindow::readMore() {
+  for (size_t Read = 0; !Ended && Read < ChunksInBatch;) {
+    NumberedChunk Next;
+    if (!Spare.empty()) {
+      Next = std::move(Spare.back());
+      Spare.pop_back();
+    }
+    llvm::Expected<bool> More = Input.next(Next);
+    if (!More)
+      return More.takeError();
+    if (!*More) {
+      Ended = true;
+      break;
+    }
+    Next.FirstNumber = RecordsRead;
+    RecordsRead += Next.Starts.size();
+    if (Now != Phase::SamplesOnly)
+      scan(Next);
+    if (Now == Phase::HistoryOnly || RecordsRead <= RecordsHandedOut) {
+      recycle(Next);
+    } else {
+      Waiting.push_back(std::move(Next));
+      ++Read;
+    }
+  }
+  return llvm::Error::success();
+}
+
+void RecordWindow::settle(uint64_t Until) {
+  auto Later = std::stable_partition(
+      Pending.begin(), Pending.end(),
+      [&](const PendingRecord &Held) { return Held.Time <= Until; });
+  std::stable_sort(Pending.begin(), Later, [](const auto &A, const auto &B) {
+    return A.Time < B.Time;
+  });
+  for (auto Next = Pending.begin(); Next != Later; ++Next)
+    Tally.Damaged +=
+        !Past.apply(Record::at(Next->Data.data(), Order), Next->Time);
+  Pending.erase(Pending.begin(), Later);
+}
+
+bool RecordWindow::advance(std::vector<NumberedChunk> &Batch) {
+  for (NumberedChunk &Used : Batch)
+    recycle(Used);
+  Batch.clear();
+
+  if (Now == Phase::HistoryOnly) {
+    Now = Phase::SamplesOnly;
+    Input.rewind();
+    RecordsRead = 0;
+    Ended = false;
+  }
+  bool AllKnown = Ended || Now == Phase::SamplesOnly || !Decoder.isTimed();
+  uint64_t Until = AllKnown ? UINT64_MAX : Settled;
+  while (!Waiting.empty()) {
+    NumberedChunk &Oldest = Waiting.front();
+    if (!AllKnown && Oldest.Rounds + 2 > Rounds) {
+      if (Waiting.size() <= MostWaitingInPipe)
+        break;
+      Until = std::max(Until, Oldest.Newest);
+    }
+    RecordsHandedOut = Oldest.FirstNumber + Oldest.Starts.size();
+    Batch.push_back(std::move(Oldest));
+    Waiting.pop_front();
+  }
+  if (!Batch.empty() || AllKnown)
+    settle(Until);
+
+  if (Waiting.size() > MostWaitingInFile && Input.canRewind()) {
+    Now = Phase::HistoryOnly;
+    for (NumberedChunk &Unused : Waiting)
+      recycle(Unused);
+    Waiting.clear();
+  }
+  return !Ended || !Batch.empty();
+}
+
+} // namespace llperf

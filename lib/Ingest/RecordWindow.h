@@ -1,0 +1,80 @@
+#ifndef LLPERF_INGEST_RECORDWINDOW_H
+#define LLPERF_INGEST_RECORDWINDOW_H
+
+#include "Ingest/History.h"
+#include "PerfData/Recording.h"
+#include "PerfData/SampleDecoder.h"
+
+#include <array>
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+struct NumberedChunk : Chunk {
+  /// Of its first record. It stands in for time in recordings that have none.
+  uint64_t FirstNumber = 0;
+  /// The rounds that had ended, and the newest time seen, at its end.
+  uint64_t Rounds = 0, Newest = 0;
+};
+
+struct RecordTally {
+  std::array<uint64_t, RecordTypeLimit> ByType{};
+  /// By event. perf can report one loss in both kinds of record.
+  std::vector<uint64_t> LostInBuffer, LostSamples;
+  uint64_t Damaged = 0;
+};
+
+/// Reads ahead of the counting, far enough that the history is settled for
+/// every sample that it hands out.
+///
+/// perf empties each CPU's buffer in turn and then marks a round, so a record
+/// can be older than those before it, but not than those two rounds before.
+/// Where rounds are too long or missing, a file is read twice: once for the
+/// history and once for the samples. So memory does not follow its size.
+class RecordWindow {
+public:
+  RecordWindow(Recording &Input, const SampleDecoder &Decoder, History &Past);
+
+  /// Reads the next batch. It may run while the last one is counted.
+  llvm::Error readMore();
+
+  /// Brings the history up to date, and replaces Batch with the chunks that can
+  /// now be counted, which may be none. Returns false when all have been.
+  bool advance(std::vector<NumberedChunk> &Batch);
+
+  const RecordTally &tally() const { return Tally; }
+
+private:
+  enum class Phase : uint8_t { Streaming, HistoryOnly, SamplesOnly };
+
+  struct PendingRecord {
+    uint64_t Time;
+    std::vector<uint8_t> Data;
+  };
+
+  void scan(NumberedChunk &Next);
+  void noteOther(const uint8_t *Start, uint64_t Number);
+  void settle(uint64_t Until);
+  void recycle(NumberedChunk &Used) { Spare.push_back(std::move(Used)); }
+
+  Recording &Input;
+  const SampleDecoder &Decoder;
+  History &Past;
+  ByteOrder Order;
+
+  Phase Now = Phase::Streaming;
+  bool Ended = false;
+  std::deque<NumberedChunk> Waiting;
+  std::vector<NumberedChunk> Spare;
+  uint64_t RecordsRead = 0, RecordsHandedOut = 0;
+
+  std::vector<PendingRecord> Pending;
+  uint64_t Rounds = 0, Newest = 0, NewestAtLastRound = 0, Settled = 0;
+  RecordTally Tally;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,180 @@
+#include "Ingest/SampleCounter.h"
+
+#include <algorithm>
+
+namespace llperf {
+
+SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
+                             const Query &Wanted, History &Past,
+                             CodeCatalog &Code)
+    : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
+      NeedsTail(Wanted.Stacks || Wanted.Branches || Wanted.ByCgroup),
+      Locator(Past, Counts),
+      Stacks(Head, Wanted.MaxStack, Locator, Counts, Code),
+      SamplesRead(Head.Events.size()) {
+  for (const Attribute &Event : Head.Events)
+    NeedsTail |= Event.has(sample_bit::Read);
+}
+
+void SampleCounter::count(const NumberedChunk &Records) {
+  Now.Thread = {}; // The history may have grown.
+  uint64_t Number = Records.FirstNumber;
+  for (uint32_t Start : Records.Starts) {
+    Record Current = Record::at(Records.Data.get() + Start, Head.Order);
+    if (Current.Type == RecordType::Sample) {
+      Damaged += !countSample(Current, Number);
+    } else if (Current.Type == RecordType::CallchainDeferred && Wanted.Stacks) {
+      if (auto Deferred = DeferredChainRecord::parse(Current))
+        Arrived[{Decoder.trailer(Current).Tid, Deferred->Cookie}].assign(
+            Deferred->Chain.Data,
+            Deferred->Chain.Data + 8 * Deferred->Chain.Count);
+    }
+    ++Number;
+  }
+}
+
+inline bool SampleCounter::isSelected(const SampleHead &Sample) const {
+  if (!Wanted.Cpus.empty() &&
+      !std::binary_search(Wanted.Cpus.begin(), Wanted.Cpus.end(),
+                          uint32_t(Sample.Cpu)))
+    return false;
+  return Wanted.Times.empty() ||
+         std::any_of(
+             Wanted.Times.begin(), Wanted.Times.end(), [&](TimeRange Range) {
+               return Range.First <= Sample.Time && Sample.Time <= Range.Last;
+             });
+}
+
+/// A sample that read counters counts for each one that grew.
+void SampleCounter::findCosts(const SampleHead &Sample) {
+  Costs.clear();
+  const CounterValues &Counters = Tail.Counters;
+  if (Counters.IdDistance == 0) {
+    Costs.push_back({EventId(Sample.Event), Sample.Period});
+    return;
+  }
+  for (size_t Index = 0; Index < Counters.Count; ++Index)
+    if (auto Event = Decoder.eventWithId(Counters.id(Index));
+        Event && Counters.value(Index) != 0)
+      Costs.push_back({EventId(*Event), Counters.value(Index)});
+}
+
+inline bool SampleCounter::countSample(const Record &From, uint64_t Number) {
+  SampleHead Sample;
+  if (!Decoder.decodeHead(From, Sample) ||
+      (NeedsTail && !Decoder.decodeTail(From, Sample.Event, Tail)))
+    return false;
+  ++SamplesRead[Sample.Event];
+  if (!isSelected(Sample))
+    return true;
+
+  uint64_t Time = Decoder.isTimed() ? Sample.Time : Number;
+  if (!Now.Thread || Sample.Tid != NowTid || Sample.Pid != NowPid ||
+      Time < Now.Valid.First || Time > Now.Valid.Last) {
+    NowPid = Sample.Pid;
+    NowTid = Sample.Tid;
+    Now = Past.at(NowPid, NowTid, Time);
+    Locator.moveTo(Now);
+  }
+  Locator.setTime(Sample.Time);
+
+  SampleKey Key{.Event = EventId(Sample.Event),
+                .Thread = Now.Thread,
+                .Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode))};
+  if (Wanted.ByCpu)
+    Key.Cpu = Sample.Cpu;
+  if (Wanted.TimeQuantum != 0)
+    Key.Time = Sample.Time - Sample.Time % Wanted.TimeQuantum;
+  if (!NeedsTail) {
+    Counts.count(Key, {1, Sample.Period});
+    return true;
+  }
+
+  if (Wanted.ByCgroup)
+    Key.Cgroup = Past.cgroup(Tail.Cgroup);
+  findCosts(Sample);
+  if (Wanted.Branches) {
+    countBranches(Key);
+    return true;
+  }
+  if (Wanted.Stacks)
+    Stacks.read(Sample, Tail, Key.Where, Stack);
+  if (Stack.Cookie)
+    Waiting.push_back({Key, Costs, Stack, Now, Sample.Tid, Sample.Time});
+  else
+    add(Key, Stack, Costs);
+  return true;
+}
+
+/// Each branch weighs one, whatever its sample's period.
+void SampleCounter::countBranches(SampleKey Key) {
+  const BranchStack &Branches = Tail.Branches;
+  for (size_t Index = 0; Index < Branches.size(); ++Index) {
+    Key.BranchFrom = Locator.locateInEitherMode(Branches.from(Index));
+    Key.Where = Locator.locateInEitherMode(Branches.to(Index));
+    Key.Branch = Branches.mispredicted(Index) ? Prediction::Mispredicted
+                 : Branches.predicted(Index)  ? Prediction::Predicted
+                                              : Prediction::Unknown;
+    if (Wanted.Stacks)
+      Key.Stack = Counts.stack({}, Key.Where);
+    for (const EventCost &Cost : Costs) {
+      Key.Event = Cost.Event;
+      Counts.count(Key, {1, 1});
+    }
+  }
+}
+
+StackId SampleCounter::intern(const CallStack &Frames) {
+  size_t Depth = Frames.Frames.size(), Shared = 0;
+  auto FromOutside = Frames.Frames.rbegin();
+  for (size_t Most = std::min(Depth, LastStack.size());
+       Shared < Most && LastStack[Shared].first == *FromOutside; ++FromOutside)
+    ++Shared;
+  LastStack.resize(Depth);
+  StackId Node = Shared == 0 ? StackId() : LastStack[Shared - 1].second;
+  for (; Shared < Depth; ++Shared, ++FromOutside) {
+    Node = Counts.stack(Node, *FromOutside);
+    LastStack[Shared] = {*FromOutside, Node};
+  }
+  return Node;
+}
+
+void SampleCounter::add(SampleKey Key, const CallStack &Frames,
+                        const std::vector<EventCost> &Each) {
+  if (Each.empty())
+    return;
+  Key.Stack = intern(Frames);
+  Key.End = Frames.End;
+  for (const EventCost &Cost : Each) {
+    Key.Event = Cost.Event;
+    Counts.count(Key, {1, Cost.Period});
+  }
+}
+
+void SampleCounter::completeDeferred(const DeferredChains &Chains) {
+  std::erase_if(Waiting, [&](const WaitingSample &Sample) {
+    uint64_t Cookie = Sample.KernelHalf.Cookie.value_or(0);
+    auto Chain = Chains.find({Sample.Tid, Cookie});
+    if (Chain == Chains.end()) // A record without a trailer names no thread.
+      Chain = Chains.find({-1, Cookie});
+    if (Chain == Chains.end())
+      return false;
+    Locator.moveTo(Sample.Then);
+    Locator.setTime(Sample.Time);
+    Stack = Sample.KernelHalf;
+    Stacks.addDeferredChain(
+        {Chain->second.data(), Chain->second.size() / 8, Head.Order}, Stack);
+    add(Sample.Key, Stack, Sample.Costs);
+    return true;
+  });
+}
+
+void SampleCounter::finish() {
+  for (WaitingSample &Sample : Waiting) {
+    Sample.KernelHalf.End = StackEnd::UserChainLost;
+    add(Sample.Key, Sample.KernelHalf, Sample.Costs);
+  }
+  Waiting.clear();
+}
+
+} // namespace llperf

@@ -1,0 +1,91 @@
+#ifndef LLPERF_INGEST_SAMPLECOUNTER_H
+#define LLPERF_INGEST_SAMPLECOUNTER_H
+
+#include "Ingest/AddressLocator.h"
+#include "Ingest/RecordWindow.h"
+#include "Ingest/StackReader.h"
+#include "Profile/CountTables.h"
+#include "Profile/Query.h"
+
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace llperf {
+
+/// The bytes of deferred user chains, by thread and cookie.
+using DeferredChains =
+    std::map<std::pair<int32_t, uint64_t>, std::vector<uint8_t>>;
+
+/// One thread's share of the counting. Only integers are touched here.
+class SampleCounter {
+public:
+  /// Wanted has no TimeShares left.
+  SampleCounter(const Header &Head, const SampleDecoder &Decoder,
+                const Query &Wanted, History &Past, CodeCatalog &Code);
+
+  void count(const NumberedChunk &Records);
+
+  /// A sample and its deferred chain may have gone to different counters, so
+  /// between batches all chains are pooled and offered to every counter.
+  DeferredChains takeDeferredChains() { return std::exchange(Arrived, {}); }
+  void completeDeferred(const DeferredChains &Chains);
+  /// Counts the samples whose chains never came.
+  void finish();
+
+  CountTables &counts() { return Counts; }
+  /// SAMPLE records by event, and those that could not be read.
+  const std::vector<uint64_t> &samplesRead() const { return SamplesRead; }
+  uint64_t damagedSamples() const { return Damaged; }
+  bool metUnknownMachine() const { return Stacks.metUnknownMachine(); }
+
+private:
+  struct EventCost {
+    EventId Event;
+    uint64_t Period;
+  };
+  struct WaitingSample {
+    SampleKey Key;
+    std::vector<EventCost> Costs;
+    CallStack KernelHalf;
+    Moment Then;
+    int32_t Tid;
+    uint64_t Time;
+  };
+
+  bool countSample(const Record &From, uint64_t Number);
+  bool isSelected(const SampleHead &Sample) const;
+  void findCosts(const SampleHead &Sample);
+  void countBranches(SampleKey Key);
+  void add(SampleKey Key, const CallStack &Frames,
+           const std::vector<EventCost> &Each);
+  StackId intern(const CallStack &Frames);
+
+  const Header &Head;
+  const SampleDecoder &Decoder;
+  const Query &Wanted;
+  History &Past;
+  bool NeedsTail;
+
+  CountTables Counts;
+  AddressLocator Locator;
+  StackReader Stacks;
+
+  // Of the sample in hand, or of the last one.
+  Moment Now;
+  int32_t NowPid = 0, NowTid = 0;
+  SampleTail Tail;
+  CallStack Stack;
+  std::vector<EventCost> Costs;
+  /// The last stack, outermost first. The next mostly starts the same way.
+  std::vector<std::pair<LocationId, StackId>> LastStack;
+
+  DeferredChains Arrived;
+  std::vector<WaitingSample> Waiting;
+  std::vector<uint64_t> SamplesRead;
+  uint64_t Damaged = 0;
+};
+
+} // namespace llperf
+
+#endif

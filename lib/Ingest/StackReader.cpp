@@ -1,0 +1,243 @@
+#include "Ingest/StackReader.h"
+
+#include "Unwind/StackWalker.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <bit>
+
+namespace llperf {
+namespace {
+
+constexpr uint32_t UsualBranchStackDepth = 32;
+
+CpuMode modeAfter(uint64_t Marker) {
+  switch (Marker) {
+  case chain_marker::Kernel:
+    return CpuMode::Kernel;
+  case chain_marker::User:
+    return CpuMode::User;
+  case chain_marker::Hypervisor:
+    return CpuMode::Hypervisor;
+  case chain_marker::GuestKernel:
+    return CpuMode::GuestKernel;
+  case chain_marker::GuestUser:
+    return CpuMode::GuestUser;
+  default:
+    return CpuMode::Unknown;
+  }
+}
+
+RegisterFile registersOf(const SampledRegisters &Sampled,
+                         const Architecture &Machine) {
+  RegisterFile Registers;
+  uint64_t WordMask = llvm::maskTrailingOnes<uint64_t>(8 * Machine.WordSize);
+  size_t Index = 0;
+  for (uint64_t Left = Sampled.Mask; Left; Left &= Left - 1, ++Index) {
+    size_t Number = std::countr_zero(Left);
+    if (Number < Machine.SampledRegisters.size() &&
+        Machine.SampledRegisters[Number] != NoRegister)
+      Registers.set(Machine.SampledRegisters[Number],
+                    Sampled.Values[Index] & WordMask);
+  }
+  return Registers;
+}
+
+} // namespace
+
+StackReader::KnownRule StackReader::ruleAt(LocationId Where) {
+  if (Where.Index >= KnownRules.size())
+    KnownRules.resize(size_t(Where.Index) * 2 + 1);
+  KnownRule &Known = KnownRules[Where.Index];
+  if (Known.LookedUp)
+    return Known;
+  const Location &Place = Counts[Where];
+  Known.LookedUp = true;
+  Known.Table = Code.callFrames(Place.Object);
+  if (Known.Table)
+    if (std::optional<FrameRule> Rule = Known.Table->ruleAt(
+            FileOffset(Place.Position), Place.IsReturnAddress))
+      Known.Rule = &Rules.emplace_back(std::move(*Rule));
+  return Known;
+}
+
+/// The first address of a mode is where it was interrupted. In the sample's own
+/// mode that is the sample's address, which is already there and more precise.
+void StackReader::addInnermost(RuntimeAddress Address, CpuMode Mode,
+                               CallStack &Into) {
+  if (Into.Frames.size() > 1 || Counts[Into.Frames[0]].Mode != Mode)
+    Into.Frames.push_back(Locator.locate(Address, Mode));
+}
+
+LocationId StackReader::locateCaller(RuntimeAddress Address,
+                                     bool IsReturnAddress,
+                                     const Architecture &Machine) {
+  LocationId Where =
+      Locator.locateCode(Address, CpuMode::User, IsReturnAddress);
+  if (Where || !Machine.hasLinkRegister())
+    return Where;
+  // A signature fills the bits above the address, whose width is not recorded.
+  for (unsigned Width : {52, 48, 47, 42, 39, 36}) {
+    RuntimeAddress Bare(Address.Value &
+                        llvm::maskTrailingOnes<uint64_t>(Width));
+    if ((Where = Locator.locateCode(Bare, CpuMode::User, IsReturnAddress)))
+      break;
+  }
+  return Where;
+}
+
+/// A frame-pointer chain skips the caller of a function that has no frame.
+void StackReader::addHiddenCaller(const SampledRegisters &Registers,
+                                  CallStack &Into) {
+  KnownRule Known = ruleAt(Into.Frames.back());
+  if (!Known.Rule)
+    return;
+  const Architecture &Machine = *Known.Table->machine();
+  if (Known.Rule->hasFrameRecord(Machine) || Known.Rule->isOutermost())
+    return;
+  LocationId Caller;
+  if (Machine.hasLinkRegister() && !Known.Rule->find(Machine.LinkRegister))
+    if (auto Link = registersOf(Registers, Machine).get(Machine.LinkRegister))
+      Caller = locateCaller(RuntimeAddress(*Link), true, Machine);
+  if (Caller)
+    Into.Frames.push_back(Caller);
+  else
+    Into.End = StackEnd::MissingCaller;
+}
+
+void StackReader::addChain(Words Chain, CpuMode Mode,
+                           const SampledRegisters &Registers,
+                           bool WantUserFrames, CallStack &Into) {
+  bool IsFirst = true;
+  for (size_t Index = 0; Index < Chain.Count; ++Index) {
+    uint64_t Entry = Chain[Index];
+    // Once in user code there is no other mode, so a marker there is junk.
+    bool InUserChain = Mode == CpuMode::User && !IsFirst;
+    if (Entry >= chain_marker::Lowest && !InUserChain) {
+      if (Entry == chain_marker::UserDeferred && Index + 1 < Chain.Count) {
+        Into.Cookie = Chain[Index + 1];
+        return;
+      }
+      Mode = modeAfter(Entry);
+      IsFirst = true;
+    } else if (std::exchange(IsFirst, false)) {
+      addInnermost(RuntimeAddress(Entry), Mode, Into);
+      if (Mode == CpuMode::User && !WantUserFrames)
+        return;
+      if (Mode == CpuMode::User)
+        addHiddenCaller(Registers, Into);
+    } else if (LocationId Caller =
+                   Locator.locateCode(RuntimeAddress(Entry), Mode, true)) {
+      Into.Frames.push_back(Caller);
+    } else if (Mode == CpuMode::User) {
+      // Some runtimes end their chains with zero.
+      if (Entry != 0)
+        Into.End = StackEnd::JunkFramePointer;
+      return;
+    } else if (Entry != 0) {
+      // The kernel checks its own frames, so this is code that has no mapping.
+      Into.Frames.push_back(Locator.locate(RuntimeAddress(Entry), Mode));
+    }
+  }
+}
+
+/// The hardware keeps the calls that have not returned.
+void StackReader::addBranchStack(const SampleTail &Tail, CallStack &Into) {
+  const BranchStack &Calls = Tail.Branches;
+  if (Calls.size() == 0)
+    return;
+  if (Counts[Into.Frames.back()].Mode != CpuMode::User)
+    Into.Frames.push_back(Locator.locate(Calls.to(0), CpuMode::User));
+  for (size_t Index = 0; Index < Calls.size(); ++Index)
+    Into.Frames.push_back(Locator.locateInEitherMode(Calls.from(Index)));
+  if (Calls.size() >=
+      (Head.BranchStackDepth ? Head.BranchStackDepth : UsualBranchStackDepth))
+    Into.End = StackEnd::BranchStackFull;
+}
+
+void StackReader::unwind(const SampleTail &Tail, CallStack &Into) {
+  const SampledRegisters &Sampled = Tail.UserRegisters;
+  const Architecture *Machine =
+      Architecture::ofSample(Head.Arch, Sampled.Mask, Sampled.Is32Bit);
+  if (!Machine) {
+    MetUnknownMachine = true;
+    Into.End = StackEnd::NoUnwindRules;
+    return;
+  }
+  RegisterFile Registers = registersOf(Sampled, *Machine);
+  StackWalker Walker(*Machine, Registers,
+                     {Registers.get(Machine->StackPointer).value_or(0),
+                      Tail.Stack, Tail.StackRoom});
+  // With precise sampling the registers are a little later than the sample.
+  LocationId Here = Locator.locate(Walker.address(), CpuMode::User);
+  if (Counts[Into.Frames.back()].Mode != CpuMode::User)
+    Into.Frames.push_back(Here);
+
+  while (Into.Frames.size() <= MaxStack) {
+    KnownRule Known = ruleAt(Here);
+    if (!Known.Table && Code.needsFile(Counts[Here].Object)) {
+      Into.End = StackEnd::NoBinary;
+      return;
+    }
+    const FrameRule *Rule =
+        Known.Rule && Known.Table->machine() == Machine ? Known.Rule : nullptr;
+    bool IsSignalFrame = Rule && Rule->IsSignalFrame;
+    // A handler returns to the first byte of the trampoline, which never
+    // called.
+    if (IsSignalFrame && Counts[Here].IsReturnAddress)
+      if (LocationId Exact = locateCaller(Walker.address(), false, *Machine))
+        Into.Frames.back() = Exact;
+
+    StackWalker::Step Step =
+        Rule ? Walker.step(*Rule) : Walker.stepByFramePointer();
+    if (Step == StackWalker::Step::Outermost)
+      return;
+    Here = Step == StackWalker::Step::Moved
+               ? locateCaller(Walker.address(), !IsSignalFrame, *Machine)
+               : LocationId();
+    if (!Here) {
+      Into.End = Step == StackWalker::Step::CopyRanOut
+                     ? StackEnd::StackCopyTooSmall
+                     : StackEnd::NoUnwindRules;
+      return;
+    }
+    Into.Frames.push_back(Here);
+  }
+}
+
+void StackReader::limit(CallStack &Stack) const {
+  if (Stack.Frames.size() > std::max(MaxStack, 1U)) {
+    Stack.Frames.resize(std::max(MaxStack, 1U));
+    Stack.End = StackEnd::DepthLimit;
+    Stack.Cookie.reset();
+  }
+}
+
+void StackReader::read(const SampleHead &Sample, const SampleTail &Tail,
+                       LocationId Sampled, CallStack &Into) {
+  const Attribute &Event = Head.Events[Sample.Event];
+  Into.Frames.assign(1, Sampled);
+  Into.End = StackEnd::Whole;
+  Into.Cookie.reset();
+
+  bool Unwinds = Event.hasStackCopy() && Tail.UserRegisters.Mask != 0;
+  bool UsesBranches = Event.hasBranchCallStack() && Tail.Branches.size() != 0;
+  addChain(Tail.Chain, CpuMode(Sample.CpuMode), Tail.UserRegisters,
+           !Unwinds && !UsesBranches, Into);
+  if (Unwinds)
+    unwind(Tail, Into);
+  else if (UsesBranches)
+    addBranchStack(Tail, Into);
+  else if (Into.Frames.size() >= Event.MaxStack &&
+           Into.End != StackEnd::JunkFramePointer)
+    Into.End = StackEnd::DepthLimit;
+  limit(Into);
+}
+
+void StackReader::addDeferredChain(Words Chain, CallStack &Into) {
+  addChain(Chain, CpuMode::User, {}, true, Into);
+  Into.Cookie.reset();
+  limit(Into);
+}
+
+} // namespace llperf

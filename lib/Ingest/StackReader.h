@@ -1,0 +1,74 @@
+#ifndef LLPERF_INGEST_STACKREADER_H
+#define LLPERF_INGEST_STACKREADER_H
+
+#include "Ingest/AddressLocator.h"
+#include "Ingest/CodeCatalog.h"
+#include "PerfData/SampleDecoder.h"
+#include "Profile/CountTables.h"
+#include "Unwind/FrameRule.h"
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+namespace llperf {
+
+struct CallStack {
+  /// Innermost first, and never empty.
+  std::vector<LocationId> Frames;
+  StackEnd End = StackEnd::Whole;
+  /// Set while the user half is still to come in a record of its own.
+  std::optional<uint64_t> Cookie;
+};
+
+/// Gets a sample's stack from whatever was recorded: the kernel's chain, the
+/// hardware's branch stack, or a copy of the user's stack. For one thread.
+class StackReader {
+public:
+  StackReader(const Header &Head, uint32_t MaxStack, AddressLocator &Locator,
+              const CountTables &Counts, CodeCatalog &Code)
+      : Head(Head), MaxStack(MaxStack), Locator(Locator), Counts(Counts),
+        Code(Code) {}
+
+  /// Sampled is where the sample's own address lies.
+  void read(const SampleHead &Sample, const SampleTail &Tail,
+            LocationId Sampled, CallStack &Into);
+  void addDeferredChain(Words Chain, CallStack &Into);
+
+  /// Whether a stack copy was of a machine that we cannot unwind.
+  bool metUnknownMachine() const { return MetUnknownMachine; }
+
+private:
+  struct KnownRule {
+    bool LookedUp = false;
+    /// Null where there is no rule, and where there is no binary either.
+    const FrameRule *Rule = nullptr;
+    const CallFrameTable *Table = nullptr;
+  };
+
+  void addChain(Words Chain, CpuMode Mode, const SampledRegisters &Registers,
+                bool WantUserFrames, CallStack &Into);
+  void addHiddenCaller(const SampledRegisters &Registers, CallStack &Into);
+  void addBranchStack(const SampleTail &Tail, CallStack &Into);
+  void unwind(const SampleTail &Tail, CallStack &Into);
+  void addInnermost(RuntimeAddress Address, CpuMode Mode, CallStack &Into);
+  LocationId locateCaller(RuntimeAddress Address, bool IsReturnAddress,
+                          const Architecture &Machine);
+  void limit(CallStack &Stack) const;
+  KnownRule ruleAt(LocationId Where);
+
+  const Header &Head;
+  uint32_t MaxStack;
+  AddressLocator &Locator;
+  const CountTables &Counts;
+  CodeCatalog &Code;
+
+  /// By location.
+  std::vector<KnownRule> KnownRules;
+  std::deque<FrameRule> Rules;
+  bool MetUnknownMachine = false;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,5 @@
+llperf_library(Profile
+  SOURCES
+    CountTables.cpp
+    Merge.cpp
+  USES Support)

@@ -1,0 +1,3 @@
+llperf_library(Session
+  SOURCES Session.cpp
+  USES Ingest Symbolize)
