@@ -133,9 +133,14 @@ std::string indirectName(const ElfImage &Code, const SymbolTable &Symbols,
           : ByteCursor(Code.bytesAt(LinkAddress(Relocation.Offset)),
                        Code.isLittleEndian())
                 .word(Code.addressSize()));
-  for (const SymbolEntry &Alias : llvm::reverse(Symbols.startingAt(Resolver)))
-    if (Alias.IsIndirect)
-      return std::string(Alias.unversionedName());
+  // Libraries give it many internal names. The shortest is the one people know.
+  std::string_view Best;
+  for (const SymbolEntry &Alias : Symbols.startingAt(Resolver))
+    if (std::string_view Name = Alias.unversionedName();
+        Alias.IsIndirect && (Best.empty() || Name.size() <= Best.size()))
+      Best = Name;
+  if (!Best.empty())
+    return std::string(Best);
   return "*ABS*+0x" + llvm::utohexstr(Resolver.Value, /*LowerCase=*/true);
 }
 

@@ -31,8 +31,8 @@ NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
     Add(Plain);
     if (Plain != Symbol.Name)
       Add(Symbol.Name);
-    if (std::string Short = demangle(Plain, NameStyle::Short); Short != Plain)
-      Add(Demangled.emplace_back(std::move(Short)));
+    if (looksMangled(Plain))
+      Add(Demangled.emplace_back(demangle(Plain, NameStyle::Short)));
   }
   std::sort(Rows.begin(), Rows.end(),
             [](const Row &A, const Row &B) { return A.Hash < B.Hash; });
