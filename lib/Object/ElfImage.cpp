@@ -64,13 +64,18 @@ readSections(const llvm::object::ELFFile<ELFT> &Elf, std::string_view Bytes) {
   auto Headers = Elf.sections();
   if (!Headers)
     return Headers.takeError();
-  auto Names = Elf.getSectionStringTable(*Headers);
-  if (!Names)
-    return Names.takeError();
+  // LLVM refuses a table that does not end in a terminator, as Go's may not.
+  size_t NamesIndex = Elf.getHeader().e_shstrndx;
+  if (NamesIndex == SHN_XINDEX && !Headers->empty())
+    NamesIndex = Headers->front().sh_link;
+  std::string_view Names;
+  if (NamesIndex != SHN_UNDEF && NamesIndex < Headers->size())
+    Names = terminated(slice(Bytes, (*Headers)[NamesIndex].sh_offset,
+                             (*Headers)[NamesIndex].sh_size));
   std::vector<ElfSection> Sections;
   Sections.reserve(Headers->size());
   for (const typename ELFT::Shdr &Header : *Headers) {
-    ElfSection Section{.Name = stringAt(*Names, Header.sh_name),
+    ElfSection Section{.Name = stringAt(Names, Header.sh_name),
                        .Index = static_cast<uint32_t>(Sections.size()),
                        .Type = Header.sh_type,
                        .Link = Header.sh_link,
