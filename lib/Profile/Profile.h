@@ -6,6 +6,7 @@
 #ifndef LLPERF_PROFILE_PROFILE_H
 #define LLPERF_PROFILE_PROFILE_H
 
+#include "Profile/FunctionCode.h"
 #include "Profile/MappedObject.h"
 #include "Profile/RecordingInfo.h"
 #include "Support/Address.h"
@@ -18,8 +19,6 @@
 #include <vector>
 
 namespace llperf {
-
-using StringId = Id<std::string>;
 
 /// A thread under one name. One that is renamed has an entry for each name.
 struct Thread {
@@ -38,6 +37,8 @@ struct Symbol {
   std::string Name;
   LinkAddress Start;
   uint64_t Size = 0;
+  /// Nothing until it is loaded. A function and its `.cold` part share one.
+  CodeId Code;
 };
 using SymbolId = Id<Symbol>;
 
@@ -182,6 +183,9 @@ struct Profile {
   std::vector<Frame> Frames;
   /// Names of functions, source files and cgroups, each once.
   Table<std::string> Strings;
+
+  Table<FunctionCode> Code;
+  Table<SourceFile> Sources;
 
   std::span<const Frame> frames(const Location &Where) const {
     return {Frames.data() + Where.FirstFrame, Where.FrameCount};

@@ -1,0 +1,106 @@
+// All that annotating a function takes, so that a saved profile needs no
+// binary. Session::loadCode fills it in, only for the functions asked for.
+#ifndef LLPERF_PROFILE_FUNCTIONCODE_H
+#define LLPERF_PROFILE_FUNCTIONCODE_H
+
+#include "Support/Address.h"
+#include "Support/Id.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace llperf {
+
+using StringId = Id<std::string>;
+
+enum class InstructionSet : uint8_t {
+  Unknown,
+  X86,
+  X86_64,
+  AArch64,
+  Arm,
+  Thumb,
+  RiscV32,
+  RiscV64,
+};
+
+/// There is one for each distinct path and checksum.
+struct SourceFile {
+  /// As the debug information has it.
+  std::string Path;
+  /// The MD5 that the compiler recorded, in hexadecimal, or empty.
+  std::string Checksum;
+  /// Absent unless it was asked for and found.
+  std::optional<std::string> Text;
+};
+using SourceId = Id<SourceFile>;
+
+/// A line of the function, or of one inlined into it.
+struct CodeLine {
+  /// The line that holds the inlined call; it comes earlier in the table.
+  /// Nothing for a line of the function itself.
+  Id<CodeLine> Caller;
+  /// Spelt as Frame::Function is. Either of these may be nothing.
+  StringId Function;
+  SourceId File;
+  uint32_t Line = 0;
+};
+using CodeLineId = Id<CodeLine>;
+
+/// The innermost line, or none, from Offset up to the next row's.
+struct CodeRow {
+  uint32_t Offset = 0;
+  CodeLineId Line;
+};
+
+/// What the instruction that holds Offset refers to, where its own bytes do not
+/// say: it awaits a relocation, or completes an address begun by another.
+struct CodeReference {
+  uint32_t Offset = 0;
+  StringId Name;
+  int64_t Addend = 0;
+};
+
+/// The range of one symbol. Offsets count from Start, and are in order.
+struct CodePart {
+  /// Not demangled.
+  StringId Name;
+  LinkAddress Start;
+  uint64_t Size = 0;
+  /// Shorter than Size, usually empty, where no file has the code.
+  std::string Bytes;
+  std::vector<CodeRow> Rows;
+  std::vector<CodeReference> References;
+};
+
+/// A function, variable or stub that the code may refer to.
+struct CodeTarget {
+  LinkAddress Start;
+  uint64_t Size = 0;
+  /// Not demangled.
+  StringId Name;
+};
+
+struct FunctionCode {
+  InstructionSet Machine = InstructionSet::Unknown;
+  /// The part with the entry, then any `.cold` parts by address.
+  std::vector<CodePart> Parts;
+  Table<CodeLine> Lines;
+  /// By address. Found without a disassembler, so some are never referred to.
+  std::vector<CodeTarget> Targets;
+};
+using CodeId = Id<FunctionCode>;
+
+/// Whether and where to look for the text of source files.
+struct SourceSearch {
+  bool WithText = false;
+  /// Leading folders to replace, each with what replaces it, tried in order.
+  std::vector<std::pair<std::string, std::string>> Map;
+};
+
+} // namespace llperf
+
+#endif
