@@ -64,7 +64,7 @@ readSections(const llvm::object::ELFFile<ELFT> &Elf, std::string_view Bytes) {
   auto Headers = Elf.sections();
   if (!Headers)
     return Headers.takeError();
-  // LLVM refuses a table that does not end in a terminator, as Go's may not.
+  // LLVM would refuse the whole file for a damaged table of names.
   size_t NamesIndex = Elf.getHeader().e_shstrndx;
   if (NamesIndex == SHN_XINDEX && !Headers->empty())
     NamesIndex = Headers->front().sh_link;
