@@ -42,6 +42,9 @@ public:
   /// Whether LoadedAt is in nanoseconds of CLOCK_MONOTONIC.
   bool hasMonotonicTimes() const { return MonotonicTimes; }
 
+  /// In order of loading.
+  std::span<const JitFunction> functions() const { return Functions; }
+
   struct Question {
     RuntimeAddress Where;
     /// By default, after everything was loaded.
@@ -66,7 +69,6 @@ private:
   explicit JitCode(MappedFile File) : File(std::move(File)) {}
 
   MappedFile File;
-  /// In order of loading.
   std::vector<JitFunction> Functions;
   std::vector<JitLine> Lines;
   std::string Damage;

@@ -6,30 +6,40 @@ namespace {
 
 /// Path is as the process saw it. PathInRoot differs where it holds the number
 /// that a process in a container has for itself.
-std::optional<std::pair<MappedFile, std::string>>
-openJitFile(ObjectNames &Work, const SearchOptions &Options,
-            const std::string &Path, const std::string &PathInRoot) {
-  std::vector<std::string> Places;
-  if (!Options.SymFs.empty())
-    Places.push_back(Options.SymFs + Path);
-  Places.push_back(Path);
-  Places.push_back(running::rootOf(Work.Object->Pid) + PathInRoot);
-  for (const std::string &Place : Places) {
-    if (!FileIdentity::of(Place))
-      continue;
-    llvm::Expected<MappedFile> File = MappedFile::open(Place);
-    if (File)
-      return std::pair(std::move(*File), Place);
-    Work.Refused.push_back({Place, llvm::toString(File.takeError())});
-    Work.Refused.back().IsNotable = true;
-    break;
-  }
+std::optional<std::string> findJitFile(const MappedObject &Object,
+                                       const SearchOptions &Options,
+                                       const std::string &Path,
+                                       const std::string &PathInRoot) {
+  for (const std::string &Place :
+       {Options.SymFs + Path, Path, running::rootOf(Object.Pid) + PathInRoot})
+    if (FileIdentity::of(Place))
+      return Place;
   return std::nullopt;
 }
 
+std::optional<std::string> findDump(const MappedObject &Object,
+                                    const SearchOptions &Options) {
+  return findJitFile(Object, Options, Object.JitDumpPath, Object.JitDumpPath);
+}
+
+std::optional<std::string> findMap(const MappedObject &Object,
+                                   const SearchOptions &Options) {
+  auto PathFor = [](int32_t Pid) {
+    return "/tmp/perf-" + std::to_string(Pid) + ".map";
+  };
+  return findJitFile(Object, Options, PathFor(Object.Pid),
+                     PathFor(running::ownNumberOf(Object.Pid)));
+}
+
 /// Names the locations that have no name yet. True if all now have one.
-bool nameFrom(ObjectNames &Work, JitCode Source, const std::string &Path) {
-  const JitCode &Code = Work.JitFiles.emplace_back(std::move(Source));
+bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
+              const std::string &Path) {
+  if (!Source) {
+    Work.Refused.push_back({Path, llvm::toString(Source.takeError())});
+    Work.Refused.back().IsNotable = true;
+    return false;
+  }
+  const JitCode &Code = Work.JitFiles.emplace_back(std::move(*Source));
   if (!Code.damage().empty())
     Work.Warnings.push_back(Path + ": " + Code.damage());
   if (Work.Object->Sources.Symbols.empty())
@@ -55,6 +65,8 @@ bool nameFrom(ObjectNames &Work, JitCode Source, const std::string &Path) {
                    reinterpret_cast<uintptr_t>(Function),
                    [&] { return std::string(Function->Name); });
     Work.JitLines[I] = Code.lineAt(*Function, Questions[I].Where);
+    if (!Function->Code.empty())
+      Work.Object->Sources.Code = Path;
     if (Work.JitLines[I])
       Work.Object->Sources.Dwarf = Path;
     if (Answers[I].WasReused && Questions[I].When == UINT64_MAX)
@@ -63,38 +75,39 @@ bool nameFrom(ObjectNames &Work, JitCode Source, const std::string &Path) {
   return AllNamed;
 }
 
-bool nameFromDump(ObjectNames &Work, const SearchOptions &Options) {
-  const std::string &Path = Work.Object->JitDumpPath;
-  auto File = openJitFile(Work, Options, Path, Path);
-  if (!File) {
-    Work.Refused.push_back({Path, "it is no longer there"});
-    return false;
-  }
-  llvm::Expected<JitCode> Dump = JitCode::fromDump(File->first);
-  if (!Dump) {
-    Work.Refused.push_back({File->second, llvm::toString(Dump.takeError())});
-    Work.Refused.back().IsNotable = true;
-    return false;
-  }
-  Work.Object->Sources.Code = File->second;
-  return nameFrom(Work, std::move(*Dump), File->second);
+llvm::Expected<JitCode> readDump(const std::string &Path) {
+  llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  return File ? JitCode::fromDump(*File) : File.takeError();
 }
 
-std::string mapPath(int32_t Pid) {
-  return "/tmp/perf-" + std::to_string(Pid) + ".map";
+llvm::Expected<JitCode> readMap(const std::string &Path) {
+  llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  if (!File)
+    return File.takeError();
+  return JitCode::fromMap(*File);
 }
 
 } // namespace
+
+std::optional<JitCode> readJitDump(const MappedObject &Object,
+                                   const SearchOptions &Options) {
+  std::optional<std::string> Path = findDump(Object, Options);
+  return Path ? llvm::expectedToOptional(readDump(*Path)) : std::nullopt;
+}
 
 void nameJitCode(ObjectNames &Work, const SearchOptions &Options) {
   const MappedObject &Object = *Work.Object;
   Work.leaveUnnamed(Unresolved::NoJitSymbol);
   Work.JitLines.resize(Work.Locations.size());
-  if (!Object.JitDumpPath.empty() && nameFromDump(Work, Options))
-    return;
-  if (auto File = openJitFile(Work, Options, mapPath(Object.Pid),
-                              mapPath(running::ownNumberOf(Object.Pid))))
-    nameFrom(Work, JitCode::fromMap(File->first), File->second);
+  if (!Object.JitDumpPath.empty()) {
+    std::optional<std::string> Dump = findDump(Object, Options);
+    if (!Dump)
+      Work.Refused.push_back({Object.JitDumpPath, "it is no longer there"});
+    else if (nameFrom(Work, readDump(*Dump), *Dump))
+      return;
+  }
+  if (std::optional<std::string> Map = findMap(Object, Options))
+    nameFrom(Work, readMap(*Map), *Map);
 }
 
 } // namespace llperf

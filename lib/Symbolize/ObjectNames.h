@@ -63,6 +63,10 @@ void nameJitCode(ObjectNames &Work, const SearchOptions &Options);
 /// Special and Unknown objects.
 void nameFromRecording(ObjectNames &Work);
 
+/// Nothing if the Jit object's jitdump cannot be found or read.
+std::optional<JitCode> readJitDump(const MappedObject &Object,
+                                   const SearchOptions &Options);
+
 /// What to search for, for an object with files.
 WantedObject wantedFor(const MappedObject &Object);
 

@@ -235,6 +235,11 @@ CodeFiles ProfileSymbolizer::codeFor(const MappedObject &Object) {
   return {Files->code(), [Files] { return Files->debugFrame(); }};
 }
 
+std::optional<JitCode>
+ProfileSymbolizer::jitDumpFor(const MappedObject &Object) const {
+  return readJitDump(Object, Self->Context->Options);
+}
+
 void ProfileSymbolizer::symbolize(Profile &Counted, Detail Depth) {
   for (Location &Where : Counted.Locations)
     Where.Address = LinkAddress(Where.Position);

@@ -3,6 +3,7 @@
 #define LLPERF_SYMBOLIZE_PROFILESYMBOLIZER_H
 
 #include "Object/ElfImage.h"
+#include "Object/JitCode.h"
 #include "Object/SearchOptions.h"
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
@@ -37,6 +38,8 @@ public:
 
   /// Safe on any thread. It takes a lock, so ask once for each object.
   CodeFiles codeFor(const MappedObject &Object);
+  /// A Jit object's jitdump as it now stands. Safe on any thread, and silent.
+  std::optional<JitCode> jitDumpFor(const MappedObject &Object) const;
 
   /// Fills in the locations, Symbols, Frames, Strings and each object's
   /// Sources; then warns of what is unnamed or doubtful. A return address keeps

@@ -62,6 +62,11 @@ std::string nameRemedy(const MappedObject &Object, Unresolved Reason) {
     return "run `sudo sysctl kernel.kptr_restrict=0 "
            "kernel.perf_event_paranoid=1`, or give --vmlinux FILE";
   case Unresolved::NoJitSymbol:
+    if (!Object.Sources.Symbols.empty())
+      return "its runtime left that code out of " + Object.Sources.Symbols;
+    if (!Object.JitDumpPath.empty())
+      return "put a copy of " + Object.JitDumpPath +
+             " there, or under --symfs DIR";
     return "have the runtime write a perf map or a jitdump (`node "
            "--perf-basic-prof`, `java -XX:+UnlockDiagnosticVMOptions "
            "-XX:+DumpPerfMapAtExit`, `python -X perf`)";
