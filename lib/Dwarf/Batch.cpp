@@ -4,102 +4,97 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <utility>
 
 namespace llperf::dwarf {
 
-namespace {
-
-struct Request {
-  uint64_t Address;
-  uint32_t Index;
-};
-
 /// A radix sort on the bits that differ, since comparing addresses in no order
-/// is all mispredicted branches, and no other thread can start before it ends.
-void sortByAddress(std::vector<Request> &Requests) {
+/// is all mispredicted branches.
+static std::vector<uint32_t>
+sortedOrder(std::span<const LinkAddress> Requests) {
   constexpr unsigned Bits = 11, Buckets = 1 << Bits;
 
-  auto Before = [](Request A, Request B) { return A.Address < B.Address; };
-  if (std::is_sorted(Requests.begin(), Requests.end(), Before))
-    return;
+  std::vector<uint32_t> Order(Requests.size());
+  std::iota(Order.begin(), Order.end(), 0);
+  if (std::is_sorted(Requests.begin(), Requests.end()))
+    return Order;
   uint64_t Differing = 0;
-  for (Request Each : Requests)
-    Differing |= Each.Address ^ Requests.front().Address;
-  std::vector<Request> Sorted(Requests.size());
+  for (LinkAddress Each : Requests)
+    Differing |= Each.Value ^ Requests.front().Value;
+  std::vector<uint32_t> Sorted(Requests.size());
   for (unsigned Shift = 0; Shift < 64 && Differing >> Shift; Shift += Bits) {
     std::array<uint32_t, Buckets> Next{};
-    for (Request Each : Requests)
-      ++Next[(Each.Address >> Shift) % Buckets];
+    for (LinkAddress Each : Requests)
+      ++Next[(Each.Value >> Shift) % Buckets];
     uint32_t Total = 0;
     for (uint32_t &Count : Next)
       Total += std::exchange(Count, Total);
-    for (Request Each : Requests)
-      Sorted[Next[(Each.Address >> Shift) % Buckets]++] = Each;
-    Requests.swap(Sorted);
+    for (uint32_t Index : Order)
+      Sorted[Next[(Requests[Index].Value >> Shift) % Buckets]++] = Index;
+    Order.swap(Sorted);
   }
+  return Order;
 }
 
-} // namespace
-
-Batch::Batch(std::span<const LinkAddress> Addresses) {
-  std::vector<Request> Requests;
-  Requests.reserve(Addresses.size());
-  for (LinkAddress Each : Addresses)
-    Requests.push_back({Each.Value, uint32_t(Requests.size())});
-  sortByAddress(Requests);
+Batch::Batch(std::span<const LinkAddress> Requests) {
+  std::vector<uint32_t> Order = sortedOrder(Requests);
   Table.SlotOfRequest.resize(Requests.size());
   Distinct.reserve(Requests.size());
-  for (Request Each : Requests) {
-    if (Distinct.empty() || Distinct.back() != Each.Address)
-      Distinct.push_back(Each.Address);
-    Table.SlotOfRequest[Each.Index] = Distinct.size() - 1;
+  for (uint32_t Index : Order) {
+    if (Distinct.empty() || Distinct.back() != Requests[Index].Value)
+      Distinct.push_back(Requests[Index].Value);
+    Table.SlotOfRequest[Index] = Distinct.size() - 1;
   }
   Table.Answers.resize(Distinct.size());
-  Unanswered.resize(Distinct.size());
-  std::iota(Unanswered.begin(), Unanswered.end(), 0);
+  Table.Storage = std::make_shared<Arena>();
 }
 
-bool Batch::retain(llvm::function_ref<bool(uint64_t)> Keep) {
-  std::erase_if(Unanswered, [&](uint32_t Slot) {
-    return !Table.Answers[Slot].empty() || !Keep(Distinct[Slot]);
-  });
-  return !Unanswered.empty();
+bool Batch::anyUnanswered(llvm::function_ref<bool(uint64_t)> Matters) const {
+  for (size_t Slot = 0; Slot < Distinct.size(); ++Slot)
+    if (Table.Answers[Slot].empty() && Matters(Distinct[Slot]))
+      return true;
+  return false;
 }
 
 std::vector<Batch::Group> Batch::groupBy(const RangeMap &Owners) const {
-  std::map<uint64_t, Group> ByOwner;
-  const RangeMap::Range *Range = nullptr;
-  Group *Current = nullptr;
-  for (uint32_t Slot : Unanswered) {
-    uint64_t Address = Distinct[Slot];
-    if (!Range || Address >= Range->High) {
-      Range = Owners.find(Address);
-      if (!Range)
-        continue;
-      Current = &ByOwner[Range->Value];
-      Current->Owner = Range->Value;
-    }
-    Current->Addresses.push_back(Address);
-    Current->Slots.push_back(Slot);
+  // So that the frames of a run stay in the processor's cache until stored.
+  constexpr size_t LongestRun = 1024;
+
+  std::map<uint64_t, std::vector<Addresses>> ByOwner;
+  for (size_t Slot = 0; Slot < Distinct.size();) {
+    size_t First = Slot++;
+    const RangeMap::Range *Range =
+        Table.Answers[First].empty() ? Owners.find(Distinct[First]) : nullptr;
+    if (!Range)
+      continue;
+    size_t Limit = std::min(Distinct.size(), First + LongestRun);
+    while (Slot < Limit && Distinct[Slot] < Range->High &&
+           Table.Answers[Slot].empty())
+      ++Slot;
+    ByOwner[Range->Value].emplace_back(&Distinct[First], Slot - First);
   }
   std::vector<Group> Result;
   Result.reserve(ByOwner.size());
-  for (auto &[Owner, Each] : ByOwner)
-    Result.push_back(std::move(Each));
+  for (auto &[Owner, Runs] : ByOwner)
+    Result.push_back({Owner, std::move(Runs)});
   return Result;
 }
 
-void Batch::answer(Group &Asked, const FrameList &Found) {
-  Asked.Frames = Found.Frames;
-  uint32_t Start = 0;
-  for (size_t I = 0; I < Found.Ends.size(); Start = Found.Ends[I++])
-    Table.Answers[Asked.Slots[I]] = {Asked.Frames.data() + Start,
-                                     Found.Ends[I] - Start};
-}
-
-void Batch::collect(std::vector<Group> Groups) {
-  for (Group &Each : Groups)
-    Table.Blocks.push_back(std::move(Each.Frames));
+void Batch::answer(const Group &Asked,
+                   llvm::function_ref<void(Addresses, FrameList &)> Find) {
+  FrameList Found;
+  for (Addresses Run : Asked.Runs) {
+    Found.Frames.clear();
+    Found.Ends.clear();
+    Find(Run, Found);
+    std::span<const Frame> Stored = Table.Storage->copy<Frame>(Found.Frames);
+    size_t Slot = Run.data() - Distinct.data();
+    uint32_t Start = 0;
+    for (uint32_t End : Found.Ends) {
+      Table.Answers[Slot++] = Stored.subspan(Start, End - Start);
+      Start = End;
+    }
+  }
 }
 
 } // namespace llperf::dwarf

@@ -2,44 +2,51 @@
 #define LLPERF_DWARF_BATCH_H
 
 #include "Dwarf/Frame.h"
+#include "Dwarf/Memory.h"
 #include "Dwarf/RangeMap.h"
-#include "Dwarf/UnitCode.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <span>
 #include <vector>
 
 namespace llperf::dwarf {
 
+/// The frames of some addresses, end to end.
+struct FrameList {
+  std::vector<Frame> Frames;
+  /// For each address, where its frames end.
+  std::vector<uint32_t> Ends;
+
+  void endAddress() { Ends.push_back(Frames.size()); }
+};
+
 /// The addresses of one lookup: sorted, made distinct, shared out among their
 /// owners, and put back in order with their answers.
 class Batch {
 public:
-  /// The unanswered addresses of one unit or line table.
+  using Addresses = std::span<const uint64_t>;
+  /// The unanswered addresses of one unit or line table, in sorted runs.
   struct Group {
     uint64_t Owner = 0;
-    std::vector<uint64_t> Addresses;
-    std::vector<uint32_t> Slots;
-    std::vector<Frame> Frames;
+    std::vector<Addresses> Runs;
   };
 
-  explicit Batch(std::span<const LinkAddress> Addresses);
+  explicit Batch(std::span<const LinkAddress> Requests);
 
-  /// Gives up on the unanswered addresses that Keep refuses, and returns
-  /// whether any are left.
-  bool retain(llvm::function_ref<bool(uint64_t)> Keep);
+  bool anyUnanswered(llvm::function_ref<bool(uint64_t)> Matters) const;
   /// In the order of their owners.
   std::vector<Group> groupBy(const RangeMap &Owners) const;
-  /// Safe for different groups on different threads.
-  void answer(Group &Asked, const FrameList &Found);
-  /// Takes the frames of groups that have been answered.
-  void collect(std::vector<Group> Groups);
+  /// Find appends the frames of each address it is given. Safe for different
+  /// groups on different threads.
+  void answer(const Group &Asked,
+              llvm::function_ref<void(Addresses, FrameList &)> Find);
 
   FrameTable finish() && { return std::move(Table); }
 
 private:
-  /// By slot.
+  /// In the order of Table.Answers.
   std::vector<uint64_t> Distinct;
-  std::vector<uint32_t> Unanswered;
   FrameTable Table;
 };
 

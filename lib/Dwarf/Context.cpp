@@ -92,6 +92,7 @@ void Context::reportMissingSplitFile(std::string Path) {
 }
 
 std::vector<Problem> Context::takeProblems() {
+  std::lock_guard Guard(ProblemLock);
   // One message for them all, since a program can have thousands.
   if (size_t Count = MissingSplitFiles.size())
     report(

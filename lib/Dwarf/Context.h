@@ -51,7 +51,7 @@ private:
   Arena Memory;
   std::unique_ptr<SourceFiles> Files;
 
-  std::mutex ProblemLock;
+  std::recursive_mutex ProblemLock;
   std::set<Problem> Seen, Fresh;
   std::set<std::string> MissingSplitFiles;
 };

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 namespace llperf::dwarf {
 
@@ -19,16 +20,16 @@ struct DebugInfo::State {
         File(Shared, Image, DwarfFile::Role::Main), Units(File), Split(Shared) {
   }
 
-  using Chore = std::pair<Section *, uint64_t>;
-  using Resolver =
-      llvm::function_ref<void(const Batch::Group &Asked, FrameList &Found)>;
+  /// Inflating that runs ahead of the threads that parse.
+  using Chores = std::vector<std::function<void()>>;
 
+  Section &info() { return File.section(SectionKind::Info); }
   UnitCode &codeOf(Unit &Skeleton);
-  std::vector<Chore> inflationFor(uint64_t LastUnit, Depth Wanted);
-  void resolve(Batch &Requests, std::vector<Batch::Group> Groups,
-               std::span<const Chore> Chores, unsigned Threads,
-               Resolver Resolve);
+  Chores inflationFor(uint64_t InfoEnd, Depth Wanted);
+  void lookupInLayer(Batch &Requests, const RangeMap &Owners, Depth Wanted,
+                     unsigned Threads);
   void lookupInUnits(Batch &Requests, Depth Wanted, unsigned Threads);
+  bool lookupInLineIndex(Batch &Requests, unsigned Threads);
   void indexVariables();
 
   Context Shared;
@@ -42,7 +43,15 @@ struct DebugInfo::State {
   /// Holds null if lines are to be found through the units.
   std::optional<std::unique_ptr<LineIndex>> Lines;
   std::optional<std::vector<Variable>> Variables;
+
+  /// Whether a batch has met units whose names lie in units after them.
+  std::atomic<bool> NeedsLaterUnits = false;
+  /// Last, so that it stops before what it uses is destroyed.
+  std::jthread Background;
 };
+
+/// Less than this is inflated sooner than a thread starts.
+static constexpr uint64_t WorthAThread = 256 << 10;
 
 /// No two threads ask for one unit at once.
 UnitCode &DebugInfo::State::codeOf(Unit &Skeleton) {
@@ -54,106 +63,118 @@ UnitCode &DebugInfo::State::codeOf(Unit &Skeleton) {
   return *Known;
 }
 
-/// What is worth inflating ahead of the threads that parse. .debug_info comes
-/// first, since it takes longest and cannot be shared out.
-std::vector<DebugInfo::State::Chore>
-DebugInfo::State::inflationFor(uint64_t LastUnit, Depth Wanted) {
-  constexpr uint64_t WorthAThread = 256 << 10;
-
-  std::vector<Chore> Chores;
-  auto Add = [&](SectionKind Kind, uint64_t End) {
-    Section &Target = File.section(Kind);
-    End = std::min(End, Target.size());
-    if (Target.pending() > Target.size() - End + WorthAThread)
-      Chores.emplace_back(&Target, End);
+/// .debug_info comes first, since it takes longest and cannot be shared out.
+DebugInfo::State::Chores DebugInfo::State::inflationFor(uint64_t InfoEnd,
+                                                        Depth Wanted) {
+  Chores Result;
+  if (info().pending() > WorthAThread)
+    Result.emplace_back([this, InfoEnd] {
+      info().upTo(InfoEnd);
+      if (NeedsLaterUnits)
+        info().whole();
+    });
+  auto Add = [&](SectionKind Kind) {
+    if (Section &Target = File.section(Kind); Target.pending() > WorthAThread)
+      Result.emplace_back([&Target] { Target.whole(); });
   };
-  Add(SectionKind::Info, LastUnit);
-  Add(SectionKind::Abbrev, UINT64_MAX);
+  Add(SectionKind::Abbrev);
   if (Wanted == Depth::Inlines)
     for (SectionKind Kind : {SectionKind::RngLists, SectionKind::Ranges,
                              SectionKind::Str, SectionKind::StrOffsets})
-      Add(Kind, UINT64_MAX);
-  return Chores;
+      Add(Kind);
+  return Result;
 }
 
-void DebugInfo::State::resolve(Batch &Requests,
-                               std::vector<Batch::Group> Groups,
-                               std::span<const Chore> Chores, unsigned Threads,
-                               Resolver Resolve) {
+static void forEachGroup(std::span<const std::function<void()>> Chores,
+                         std::span<const Batch::Group> Groups, unsigned Threads,
+                         llvm::function_ref<void(const Batch::Group &)> Visit) {
   constexpr size_t FewGroups = 4;
   if (Chores.empty() && Groups.size() < FewGroups)
     Threads = 1;
-  std::vector<FrameList> Scratch(Threads);
   parallelFor(Threads, Chores.size() + Groups.size(),
-              [&](size_t Task, unsigned Worker) {
-                if (Task < Chores.size()) {
-                  Chores[Task].first->upTo(Chores[Task].second);
-                  return;
-                }
-                Batch::Group &Asked = Groups[Task - Chores.size()];
-                // Local while in use, so that workers share no cache line.
-                FrameList Found = std::move(Scratch[Worker]);
-                Found.Frames.clear();
-                Found.Ends.clear();
-                Resolve(Asked, Found);
-                Requests.answer(Asked, Found);
-                Scratch[Worker] = std::move(Found);
+              [&](size_t Task, unsigned) {
+                if (Task < Chores.size())
+                  Chores[Task]();
+                else
+                  Visit(Groups[Task - Chores.size()]);
               });
-  Requests.collect(std::move(Groups));
 }
 
-static void findLines(LineTable &Table, std::span<const uint64_t> Addresses,
-                      FrameList &Found) {
-  for (uint64_t Address : Addresses) {
-    if (Frame Position; Table.find(Address, Position))
-      Found.Frames.push_back(Position);
-    Found.Ends.push_back(Found.Frames.size());
-  }
+static void answerLines(Batch &Requests, const Batch::Group &Asked,
+                        LineTable &Table) {
+  Requests.answer(Asked, [&](Batch::Addresses Run, FrameList &Found) {
+    for (uint64_t Address : Run) {
+      if (Frame Position; Table.find(Address, Position))
+        Found.Frames.push_back(Position);
+      Found.endAddress();
+    }
+  });
 }
 
-void DebugInfo::State::lookupInUnits(Batch &Requests, Depth Wanted,
-                                     unsigned Threads) {
-  bool MayDefer = false;
-  std::atomic<bool> Deferred = false;
-  auto Resolve = [&](const Batch::Group &Asked, FrameList &Found) {
+void DebugInfo::State::lookupInLayer(Batch &Requests, const RangeMap &Owners,
+                                     Depth Wanted, unsigned Threads) {
+  constexpr size_t ManyGroups = 8;
+
+  std::vector<Batch::Group> Groups = Requests.groupBy(Owners);
+  if (Groups.empty())
+    return;
+  bool MayDefer = Threads > 1 && Groups.size() >= ManyGroups;
+  std::vector<Batch::Group> Deferred;
+  std::mutex DeferredLock;
+  auto Answer = [&](const Batch::Group &Asked) {
     Unit *Owner = File.unitAt(Asked.Owner);
     if (!Owner || Owner->offset() != Asked.Owner)
       return;
     if (Wanted == Depth::Lines) {
       if (LineTable *Table = Owner->prepare().lineTable())
-        findLines(*Table, Asked.Addresses, Found);
+        answerLines(Requests, Asked, *Table);
       return;
     }
     UnitCode &Functions = codeOf(*Owner);
     // After link-time optimisation the names are in later units. Rather than
     // wait for those to be inflated, do what needs no names, and come back.
-    if (MayDefer && Owner->refersToOtherUnits() &&
-        File.section(SectionKind::Info).pending()) {
+    if (MayDefer && Owner->refersToOtherUnits() && info().pending()) {
+      NeedsLaterUnits = true;
       Functions.index();
-      Deferred = true;
+      std::lock_guard Guard(DeferredLock);
+      Deferred.push_back(Asked);
       return;
     }
-    Functions.lookup(Asked.Addresses, Found);
+    Requests.answer(Asked, [&](Batch::Addresses Run, FrameList &Found) {
+      Functions.lookup(Run, Found);
+    });
   };
+  forEachGroup(inflationFor(Groups.back().Owner, Wanted), Groups, Threads,
+               Answer);
+  MayDefer = NeedsLaterUnits = false;
+  forEachGroup({}, Deferred, Threads, Answer);
+}
+
+void DebugInfo::State::lookupInUnits(Batch &Requests, Depth Wanted,
+                                     unsigned Threads) {
   auto IsCode = [&](uint64_t At) { return Shared.isLive(At, At + 1); };
-  for (size_t Layer = 0; Requests.retain(IsCode); ++Layer) {
+  for (size_t Layer = 0; Requests.anyUnanswered(IsCode); ++Layer) {
     if (!Units.layer(Layer) && !Units.hasRoots()) {
-      resolve(Requests, {}, inflationFor(UINT64_MAX, Wanted), Threads, Resolve);
+      forEachGroup(inflationFor(info().size(), Wanted), {}, Threads, nullptr);
       Units.addRoots(Threads);
     }
     const RangeMap *Owners = Units.layer(Layer);
     if (!Owners)
       return;
-    std::vector<Batch::Group> Groups = Requests.groupBy(*Owners);
-    if (Groups.empty())
-      continue;
-    std::vector<Chore> Chores = inflationFor(Groups.back().Owner, Wanted);
-    MayDefer = !Chores.empty() && Threads > 1;
-    resolve(Requests, std::move(Groups), Chores, Threads, Resolve);
-    MayDefer = false;
-    if (Deferred.exchange(false) && Requests.retain(IsCode))
-      resolve(Requests, Requests.groupBy(*Owners), {}, Threads, Resolve);
+    lookupInLayer(Requests, *Owners, Wanted, Threads);
   }
+}
+
+bool DebugInfo::State::lookupInLineIndex(Batch &Requests, unsigned Threads) {
+  if (!Lines)
+    Lines = LineIndex::create(File, Threads);
+  LineIndex *Index = Lines->get();
+  if (Index)
+    forEachGroup({}, Requests.groupBy(Index->ranges()), Threads,
+                 [&](const Batch::Group &Asked) {
+                   answerLines(Requests, Asked, Index->table(Asked.Owner));
+                 });
+  return Index != nullptr;
 }
 
 void DebugInfo::State::indexVariables() {
@@ -176,23 +197,25 @@ DebugInfo::DebugInfo(std::shared_ptr<const ElfImage> Image, Companions Others)
 
 DebugInfo::~DebugInfo() = default;
 
+void DebugInfo::startInflating() {
+  Section &Info = Self->info();
+  if (Self->Background.joinable() || Info.pending() <= WorthAThread)
+    return;
+  Self->Background = std::jthread([&Info](const std::stop_token &Stop) {
+    while (Info.pending() && !Stop.stop_requested())
+      Info.upTo(Info.size() - Info.pending() + HugePage);
+  });
+}
+
 FrameTable DebugInfo::lookup(std::span<const LinkAddress> Addresses,
                              Depth Wanted, unsigned Threads) {
+  if (Addresses.empty())
+    return {};
   Threads = std::max(Threads, 1U);
   Batch Requests(Addresses);
   // With no units, the line tables are all there is.
-  bool LinesOnly = Wanted == Depth::Lines ||
-                   Self->File.section(SectionKind::Info).size() == 0;
-  if (LinesOnly && !Self->Lines && !Addresses.empty())
-    Self->Lines = LineIndex::create(Self->File, Threads);
-  if (LineIndex *Index =
-          LinesOnly && Self->Lines ? Self->Lines->get() : nullptr)
-    Self->resolve(Requests, Requests.groupBy(Index->ranges()), {}, Threads,
-                  [&](const Batch::Group &Asked, FrameList &Found) {
-                    findLines(Index->table(Asked.Owner), Asked.Addresses,
-                              Found);
-                  });
-  else
+  bool LinesOnly = Wanted == Depth::Lines || Self->info().size() == 0;
+  if (!LinesOnly || !Self->lookupInLineIndex(Requests, Threads))
     Self->lookupInUnits(Requests, Wanted, Threads);
   return std::move(Requests).finish();
 }

@@ -71,6 +71,11 @@ public:
   DebugInfo &operator=(const DebugInfo &) = delete;
   ~DebugInfo();
 
+  /// Starts to inflate every unit on a thread of its own. For a caller with
+  /// other
+  /// work to do before a large lookup at Depth::Inlines.
+  void startInflating();
+
   /// Addresses may come in any order, and repeat. Small batches start no
   /// threads unless there is much to inflate.
   FrameTable lookup(std::span<const LinkAddress> Addresses, Depth Wanted,

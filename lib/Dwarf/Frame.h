@@ -6,12 +6,14 @@
 #include "Support/Address.h"
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
 namespace llperf::dwarf {
 
+class Arena;
 class Unit;
 
 /// Two units that name one file may give two of these.
@@ -74,7 +76,7 @@ private:
 
   std::vector<uint32_t> SlotOfRequest;
   std::vector<std::span<const Frame>> Answers;
-  std::vector<std::vector<Frame>> Blocks;
+  std::shared_ptr<Arena> Storage;
 };
 
 } // namespace llperf::dwarf

@@ -220,17 +220,35 @@ void LineTable::forEachRange(
     Visit(Checkpoints[Each.FirstCheckpoint].Address, Each.End);
 }
 
+const LineTable::Row *LineTable::checkpointBefore(uint64_t Address) {
+  // In a sorted batch it is nearly always close after the last one.
+  constexpr ptrdiff_t Near = 4;
+
+  if (!LastRange || Address < LastAddress || Address >= LastRange->High) {
+    index();
+    LastRange = SequenceByAddress.find(Address);
+    if (!LastRange)
+      return nullptr;
+    LastCheckpoint = &Checkpoints[Sequences[LastRange->Value].FirstCheckpoint];
+  }
+  LastAddress = Address;
+  const Sequence &Holder = Sequences[LastRange->Value];
+  const Row *Next = LastCheckpoint + 1;
+  const Row *End =
+      &Checkpoints[Holder.FirstCheckpoint] + Holder.CheckpointCount;
+  auto IsBefore = [&](const Row &R) { return R.Address <= Address; };
+  if (End - Next > Near && !IsBefore(Next[Near]))
+    Next += std::count_if(Next, Next + Near, IsBefore);
+  else
+    Next = std::partition_point(Next, End, IsBefore);
+  return LastCheckpoint = Next - 1;
+}
+
 bool LineTable::find(uint64_t Address, Frame &Result) {
-  index();
-  const RangeMap::Range *Found = SequenceByAddress.find(Address);
-  if (!Found)
+  const Row *Checkpoint = checkpointBefore(Address);
+  if (!Checkpoint)
     return false;
-  const Sequence &Holder = Sequences[Found->Value];
-  std::span<const Row> Starts =
-      Checkpoints.subspan(Holder.FirstCheckpoint, Holder.CheckpointCount);
-  Row Best = *std::prev(
-      std::partition_point(Starts.begin() + 1, Starts.end(),
-                           [&](const Row &R) { return R.Address <= Address; }));
+  Row Best = *Checkpoint;
   run(
       Best,
       [&](Row Next) {

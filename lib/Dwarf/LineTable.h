@@ -60,6 +60,7 @@ private:
   std::vector<PathEntry> readPaths(Cursor &From);
   template <typename RowFn, typename EndFn>
   bool run(Row From, RowFn OnRow, EndFn OnEnd) const;
+  const Row *checkpointBefore(uint64_t Address);
 
   DwarfFile &File;
   const char *CompilationFolder;
@@ -74,6 +75,10 @@ private:
   std::span<const Row> Checkpoints;
   std::vector<Sequence> Sequences;
   RangeMap SequenceByAddress;
+
+  uint64_t LastAddress = 0;
+  const RangeMap::Range *LastRange = nullptr;
+  const Row *LastCheckpoint = nullptr;
 };
 
 } // namespace llperf::dwarf

@@ -101,22 +101,26 @@ uint32_t UnitCode::readTree(uint32_t Function, std::span<const uint64_t> Only,
   return At;
 }
 
-/// Most functions are hit by one batch only, and for those it is several times
-/// cheaper to read just the calls around its addresses, and keep nothing.
+/// A batch visits a function once for each of its pieces, and then it is
+/// several times cheaper to read just the calls around the addresses, and keep
+/// nothing. Only a large function that is asked about again and again keeps its
+/// tree.
 UnitCode::InlineTree &UnitCode::treeFor(uint32_t Function,
-                                        std::span<const uint64_t> Addresses,
-                                        InlineTree &Scratch) {
+                                        std::span<const uint64_t> Addresses) {
   constexpr uint32_t LargeFunctionBytes = 4096;
+  constexpr unsigned VisitsBeforeKeeping = 4;
 
   auto Known = LargeFunctions.find(Function);
-  if (Known == LargeFunctions.end()) {
+  if (Known == LargeFunctions.end() ||
+      Known->second.Visits < VisitsBeforeKeeping) {
     if (readTree(Function, Addresses, Scratch) - Function > LargeFunctionBytes)
-      LargeFunctions.try_emplace(Function);
+      ++LargeFunctions[Function].Visits;
     return Scratch;
   }
-  if (Known->second.Scopes.empty())
-    readTree(Function, {}, Known->second);
-  return Known->second;
+  InlineTree &Whole = Known->second.Tree;
+  if (Whole.Scopes.empty())
+    readTree(Function, {}, Whole);
+  return Whole;
 }
 
 const Frame &UnitCode::describe(Scope &Call, LineTable *Lines) {
@@ -164,26 +168,24 @@ void UnitCode::appendFrames(InlineTree &Tree,
         break;
       Position = Call;
     }
-    Result.Ends.push_back(Result.Frames.size());
+    Result.endAddress();
   }
 }
 
 void UnitCode::lookup(std::span<const uint64_t> Addresses, FrameList &Result) {
   LineTable *Lines = Owner.lineTable();
   index();
-  InlineTree Scratch;
   while (!Addresses.empty()) {
     size_t Count = 1;
     if (const RangeMap::Range *Function = findFunction(Addresses.front())) {
       while (Count < Addresses.size() && Addresses[Count] < Function->High)
         ++Count;
       std::span<const uint64_t> Inside = Addresses.first(Count);
-      appendFrames(treeFor(~Function->Value, Inside, Scratch), Inside, Lines,
-                   Result);
+      appendFrames(treeFor(~Function->Value, Inside), Inside, Lines, Result);
     } else {
       if (Frame Position; Lines && Lines->find(Addresses.front(), Position))
         Result.Frames.push_back(Position);
-      Result.Ends.push_back(Result.Frames.size());
+      Result.endAddress();
     }
     Addresses = Addresses.subspan(Count);
   }

@@ -1,8 +1,8 @@
 #ifndef LLPERF_DWARF_UNITCODE_H
 #define LLPERF_DWARF_UNITCODE_H
 
+#include "Dwarf/Batch.h"
 #include "Dwarf/Declarations.h"
-#include "Dwarf/Frame.h"
 #include "Dwarf/RangeMap.h"
 #include "Dwarf/Unit.h"
 
@@ -12,13 +12,6 @@
 #include <vector>
 
 namespace llperf::dwarf {
-
-/// The frames of some addresses, end to end.
-struct FrameList {
-  std::vector<Frame> Frames;
-  /// For each address, where its frames end.
-  std::vector<uint32_t> Ends;
-};
 
 /// The functions of one unit and the calls inlined into them, read as they are
 /// hit. For one thread at a time.
@@ -63,8 +56,7 @@ private:
   const RangeMap::Range *findFunction(uint64_t Address);
   uint32_t readTree(uint32_t Function, std::span<const uint64_t> Only,
                     InlineTree &Tree);
-  InlineTree &treeFor(uint32_t Function, std::span<const uint64_t> Addresses,
-                      InlineTree &Scratch);
+  InlineTree &treeFor(uint32_t Function, std::span<const uint64_t> Addresses);
   const Frame &describe(Scope &Call, LineTable *Lines);
   void appendFrames(InlineTree &Tree, std::span<const uint64_t> Addresses,
                     LineTable *Lines, FrameList &Result);
@@ -73,8 +65,12 @@ private:
   DeclarationCache Declarations;
   std::optional<RangeMap> Functions, NestedFunctions;
   bool SkippedEntries = false;
-  /// Large functions that have been hit. The tree is empty until a second hit.
-  std::map<uint32_t, InlineTree> LargeFunctions;
+  struct LargeFunction {
+    unsigned Visits = 0;
+    InlineTree Tree;
+  };
+  std::map<uint32_t, LargeFunction> LargeFunctions;
+  InlineTree Scratch;
 };
 
 } // namespace llperf::dwarf
