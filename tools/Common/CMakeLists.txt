@@ -10,3 +10,9 @@ set_source_files_properties(Tool.cpp PROPERTIES
   COMPILE_DEFINITIONS LLPERF_VERSION="${PROJECT_VERSION}")
 # Optimising CLI11 takes long, and it runs once.
 set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+llperf_library(ProfileTool
+  SOURCES
+    ProfileOptions.cpp
+    Selection.cpp
+  USES Report Session ToolCommon)

@@ -1,0 +1,1 @@
+llperf_library(Export SOURCES Folded.cpp USES Report Support)

@@ -1,0 +1,21 @@
+llperf_library(Report
+  SOURCES
+    CallGraphText.cpp
+    CallPaths.cpp
+    CallTree.cpp
+    Count.cpp
+    DataFormats.cpp
+    Events.cpp
+    Explain.cpp
+    Filter.cpp
+    Fit.cpp
+    Gaps.cpp
+    KeyValue.cpp
+    Options.cpp
+    Plan.cpp
+    RecordingText.cpp
+    Report.cpp
+    Sites.cpp
+    SortKey.cpp
+    TextReport.cpp
+  USES Support)

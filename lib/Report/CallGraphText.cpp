@@ -1,0 +1,176 @@
+#include "Report/CallGraphText.h"
+
+#include "Report/Fit.h"
+#include "Report/Numbers.h"
+#include "Support/Text.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <algorithm>
+
+namespace llperf {
+
+static constexpr size_t RootIndent = 12, BranchIndent = 11;
+
+CallGraphWriter::CallGraphWriter(llvm::raw_ostream &Out, const Report &Result,
+                                 const TextStyle &Style)
+    : Out(Out), Result(Result), Options(Result.Plan.Options.Graph),
+      Style(Style), LabelTexts(Result.Labels.size()) {}
+
+const std::string &CallGraphWriter::labelText(uint32_t Label) {
+  std::string &Text = LabelTexts[Label];
+  if (!Text.empty())
+    return Text;
+  const FrameLabel &Shown = Result.Labels[Label];
+  Text = formatValue(Shown.Function, Result.Names, Decoration::Bare);
+  if (Shown.Line.Form == ValueForm::SourceLine)
+    Text += " " + formatValue(Shown.Line, Result.Names, Decoration::Bare);
+  else if (Shown.Line.Form == ValueForm::FunctionForLine)
+    Text += " +" + std::to_string(Shown.Line.Position);
+  if (Shown.Function.Form == ValueForm::InlinedFunction)
+    Text += " (inlined)";
+  if (Options.Type == GraphType::Folded)
+    std::replace(Text.begin(), Text.end(), ';', ':');
+  Text = terminalSafe(Text);
+  return Text;
+}
+
+std::string CallGraphWriter::valueText(const Weight &Cost,
+                                       uint64_t Whole) const {
+  if (Options.Value == GraphValue::Percent)
+    return percentText(Cost.Period, Whole);
+  return std::to_string(Options.Value == GraphValue::Period ? Cost.Period
+                                                            : Cost.Samples);
+}
+
+size_t CallGraphWriter::limited(size_t Count) const {
+  return Options.PrintLimit == 0 ? Count
+                                 : std::min<size_t>(Count, Options.PrintLimit);
+}
+
+bool CallGraphWriter::repeatsRow(uint32_t Label, const Row &Line) const {
+  const auto &Keys = Result.Plan.Keys;
+  return Options.Key == GraphKey::Function && !Keys.empty() &&
+         Keys.front()->Name == "sym" &&
+         Result.Labels[Label].Function ==
+             Result.Values.front()[Line.Values.front()];
+}
+
+void CallGraphWriter::writeFrame(std::string_view Text, size_t Column) {
+  // Deep in a tree, a line that wraps is better than a name cut to nothing.
+  constexpr size_t Narrowest = 24;
+  if (Style.LineWidth == 0)
+    Out << Text << '\n';
+  else
+    Out << elide(Text, std::max<size_t>(Style.LineWidth, Column + Narrowest) -
+                           Column)
+        << '\n';
+}
+
+void CallGraphWriter::writeFrames(std::span<const uint32_t> Frames) {
+  for (const uint32_t Label : Frames) {
+    Out << Margin;
+    writeFrame(labelText(Label), Margin.size());
+  }
+}
+
+void CallGraphWriter::writeBranchHead(const Weight &Cost, uint64_t Whole,
+                                      std::string_view Text, bool IsLast) {
+  const std::string Value = valueText(Cost, Whole);
+  Out << Margin << "|\n"
+      << Margin << (IsLast ? " --" : "|--")
+      << withHeat(Value, percent(Cost.Period, Whole), Style) << "--";
+  writeFrame(Text, Margin.size() + Value.size() + 5);
+}
+
+/// A fractal graph shows shares of Whole, and what its branches leave of it.
+void CallGraphWriter::writeFork(const CallBranch &Parent, const Weight &Whole) {
+  const auto Shown =
+      std::span(Parent.Branches).first(limited(Parent.Branches.size()));
+  const bool IsFractal = Options.Type == GraphType::Fractal;
+  Weight Rest = Whole;
+  for (const CallBranch &Branch : Shown)
+    Rest = {Rest.Samples - Branch.Cost.Samples,
+            Rest.Period - Branch.Cost.Period};
+  const bool ShowsRest = IsFractal && !Shown.empty() && Rest.Period != 0;
+
+  for (const CallBranch &Branch : Shown) {
+    const bool IsLast = &Branch == &Shown.back() && !ShowsRest;
+    writeBranchHead(Branch.Cost, IsFractal ? Whole.Period : Total,
+                    labelText(Branch.Frames.front()), IsLast);
+    Margin.append(IsLast ? " " : "|").append(BranchIndent - 1, ' ');
+    writeFrames(std::span(Branch.Frames).subspan(1));
+    writeFork(Branch, {Branch.Cost.Samples - Branch.Ending.Samples,
+                       Branch.Cost.Period - Branch.Ending.Period});
+    Margin.resize(Margin.size() - BranchIndent);
+  }
+  if (ShowsRest)
+    writeBranchHead(Rest, Whole.Period, "[...]", true);
+}
+
+void CallGraphWriter::writeTree(const Row &Line) {
+  const CallBranch *Fork = Line.Calls.get();
+  Margin.assign(RootIndent, ' ');
+  // A trunk that carries the whole row needs no percentage.
+  if (Fork->Branches.size() == 1 &&
+      Fork->Branches.front().Cost.Period == Fork->Cost.Period) {
+    Fork = &Fork->Branches.front();
+    std::span<const uint32_t> Frames = Fork->Frames;
+    if (repeatsRow(Frames.front(), Line))
+      Frames = Frames.subspan(1);
+    if (!Frames.empty()) {
+      Out << Margin << "|\n" << Margin << "---";
+      Margin.append(3, ' ');
+      writeFrame(labelText(Frames.front()), Margin.size());
+      writeFrames(Frames.subspan(1));
+    }
+  }
+  writeFork(*Fork, Fork->Cost);
+  Out << '\n';
+}
+
+void CallGraphWriter::collectChains(const CallBranch &Branch,
+                                    std::vector<uint32_t> Frames,
+                                    std::vector<WholeChain> &Chains) const {
+  Frames.insert(Frames.end(), Branch.Frames.begin(), Branch.Frames.end());
+  if (Branch.Ending.Samples != 0 &&
+      percent(Branch.Ending.Period, Total) >= Result.Plan.GraphThreshold)
+    Chains.push_back({Frames, Branch.Ending});
+  for (const CallBranch &Next : Branch.Branches)
+    collectChains(Next, Frames, Chains);
+}
+
+void CallGraphWriter::writeChains(const CallBranch &Root) {
+  std::vector<WholeChain> Chains;
+  collectChains(Root, {}, Chains);
+  std::stable_sort(Chains.begin(), Chains.end(),
+                   [](const WholeChain &A, const WholeChain &B) {
+                     return A.Cost.Period > B.Cost.Period;
+                   });
+  Chains.resize(limited(Chains.size()));
+
+  Margin.assign(RootIndent + 4, ' ');
+  for (const auto &[Frames, Cost] : Chains) {
+    const std::string Value = valueText(Cost, Total);
+    if (Options.Type == GraphType::Flat) {
+      Out.indent(BranchIndent)
+          << withHeat(Value, percent(Cost.Period, Total), Style) << '\n';
+      writeFrames(Frames);
+    } else {
+      Out << Value;
+      for (const uint32_t &Label : Frames)
+        Out << (&Label == Frames.data() ? ' ' : ';') << labelText(Label);
+    }
+    Out << '\n';
+  }
+}
+
+void CallGraphWriter::write(const Row &Line, uint64_t EventPeriod) {
+  Total = EventPeriod;
+  if (Options.Type == GraphType::Flat || Options.Type == GraphType::Folded)
+    writeChains(*Line.Calls);
+  else
+    writeTree(Line);
+}
+
+} // namespace llperf

@@ -1,0 +1,145 @@
+#include "Report/DataFormats.h"
+
+#include "Report/Numbers.h"
+#include "Support/Text.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <algorithm>
+
+namespace llperf {
+namespace {
+
+std::string_view nameOf(const Field &Column) {
+  return Column.Key ? Column.Key->Name : Column.Amount->Name;
+}
+
+const KeyValue &valueOf(const Report &Result, const Row &Line,
+                        const Field &Column) {
+  const size_t Key = Result.Plan.keyIndex(Column.Key);
+  return Result.Values[Key][Line.Values[Key]];
+}
+
+std::string amountOf(const Histogram &Counts, const Row &Line,
+                     const Field &Column) {
+  const uint64_t Amount = Column.Amount->Read(Line.Costs.front());
+  return Column.Amount->IsShare
+             ? unrounded(percent(Amount, Counts.Totals.front().Period))
+             : std::to_string(Amount);
+}
+
+bool isNumber(const KeyValue &Value) {
+  return Value.Form == ValueForm::Cpu || Value.Form == ValueForm::Time;
+}
+
+void writeJsonRow(llvm::raw_ostream &Out, const Report &Result,
+                  const Histogram &Counts, const Row &Line) {
+  bool IsInlined = false;
+  const char *Before = "{\"";
+  for (const Field &Column : Result.Plan.Columns) {
+    Out << std::exchange(Before, ", \"") << nameOf(Column) << "\": ";
+    if (Column.Amount) {
+      Out << amountOf(Counts, Line, Column);
+      continue;
+    }
+    const KeyValue &Value = valueOf(Result, Line, Column);
+    const std::string Text = formatValue(Value, Result.Names, Decoration::Bare);
+    Out << (isNumber(Value) ? Text : jsonString(Text));
+    IsInlined |= Value.Form == ValueForm::InlinedFunction;
+  }
+  Out << (IsInlined ? ", \"inlined\": true}" : "}");
+}
+
+} // namespace
+
+void askForPlainRows(ReportOptions &Options) {
+  Options.ShowSamples = Options.ShowPeriod = true;
+  Options.Group = false;
+  Options.Hierarchy = false;
+  Options.Graph.Type = GraphType::None;
+}
+
+void writeJson(llvm::raw_ostream &Out, const Report &Rows,
+               const Profile &Data) {
+  Out << "{\"events\": [";
+  for (const Histogram &Counts : Rows.Histograms) {
+    const Event &Counted = Data.Events[Counts.Events.front()];
+    Out << (&Counts == Rows.Histograms.data() ? "\n" : ",\n")
+        << "  {\"name\": " << jsonString(Counted.Name)
+        << ", \"samples\": " << Counts.Totals.front().Samples
+        << ", \"period\": " << Counts.Totals.front().Period
+        << ", \"lost\": " << Counted.LostSamples << ", \"rows\": [";
+    for (const Row &Line : Counts.Rows) {
+      Out << (&Line == Counts.Rows.data() ? "\n    " : ",\n    ");
+      writeJsonRow(Out, Rows, Counts, Line);
+    }
+    Out << "\n  ]}";
+  }
+  Out << "\n]}\n";
+}
+
+void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data) {
+  Out << "event";
+  for (const Field &Column : Rows.Plan.Columns)
+    Out << ',' << nameOf(Column);
+  Out << '\n';
+  for (const Histogram &Counts : Rows.Histograms) {
+    const std::string Name = csvCell(Data.Events[Counts.Events.front()].Name);
+    for (const Row &Line : Counts.Rows) {
+      Out << Name;
+      for (const Field &Column : Rows.Plan.Columns)
+        Out << ','
+            << (Column.Amount
+                    ? amountOf(Counts, Line, Column)
+                    : csvCell(formatValue(valueOf(Rows, Line, Column),
+                                          Rows.Names, Decoration::Frame)));
+      Out << '\n';
+    }
+  }
+}
+
+void writeAddresses(llvm::raw_ostream &Out, const Filter &Samples,
+                    EventId Event, const ReportOptions &Options) {
+  const Profile &Data = Samples.profile();
+  std::vector<Weight> Costs(Data.Locations.size());
+  uint64_t Total = 0;
+  for (const auto &[Key, Cost] : Data.Samples) {
+    if (Key.Event != Event || Samples.hides(SiteTable::sampled(Key.Where)))
+      continue;
+    const bool Kept = Samples.keeps(Key);
+    if (Kept)
+      Costs[Key.Where.Index] += Cost;
+    if (Kept || !Options.Relative)
+      Total += Cost.Period;
+  }
+
+  // Locations that share an address stand next to each other.
+  std::vector<std::pair<const Location *, Weight>> Hot;
+  for (size_t I = 0; I < Costs.size(); ++I) {
+    const Location &Where = Data.Locations[I];
+    if (Costs[I].Samples == 0)
+      continue;
+    if (Hot.empty() || Hot.back().first->Object != Where.Object ||
+        Hot.back().first->Address != Where.Address)
+      Hot.emplace_back(&Where, Weight());
+    Hot.back().second += Costs[I];
+  }
+  std::stable_sort(Hot.begin(), Hot.end(), [](const auto &A, const auto &B) {
+    return A.second.Period > B.second.Period;
+  });
+
+  for (const auto &[Where, Cost] : Hot) {
+    if (percent(Cost.Period, Total) < Options.PercentLimit.value_or(0))
+      break;
+    const MappedObject &Object = Data.Objects[Where->Object];
+    Out << terminalSafe(Object.Path.empty() ? Object.Name : Object.Path)
+        << "\t0x";
+    Out.write_hex(Where->Address.Value)
+        << '\t' << Cost.Samples << '\t' << Cost.Period;
+    if (!Object.Id.empty())
+      Out << "\tBUILDID:" << Object.Id.hex();
+    Out << '\n';
+  }
+}
+
+} // namespace llperf

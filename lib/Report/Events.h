@@ -1,0 +1,50 @@
+// Which events a view shows, and whether they hold what it asks for.
+#ifndef LLPERF_REPORT_EVENTS_H
+#define LLPERF_REPORT_EVENTS_H
+
+#include "Profile/Profile.h"
+#include "Profile/Query.h"
+#include "Support/Error.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+class Diagnostics;
+
+/// Something that samples hold only when `perf record` was asked for it.
+enum class Recorded : uint8_t { Always, Cpu, Time, Cgroup, Stacks, Branches };
+
+/// The events called Name, with or without their modifiers and PMU (`cycles`
+/// finds `cpu_core/cycles/P`). An empty name selects them all.
+llvm::Expected<std::vector<EventId>> selectEvents(const Profile &Data,
+                                                  const std::string &Name);
+
+/// Those of Events that have samples in a loaded profile.
+std::vector<EventId> withSamples(const Profile &Data,
+                                 std::vector<EventId> Events);
+
+/// For outputs with room for one event: the first with samples, if any has
+/// them, and a warning when that leaves others out.
+EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
+                       Diagnostics &Diags);
+
+bool anyHolds(const Profile &Data, std::span<const EventId> Events,
+              Recorded What);
+
+/// Says that Asker needs what the inputs lack, and how to record it.
+std::string describeLack(const Profile &Data, Recorded What,
+                         const std::string &Asker);
+
+/// That message as an error, unless one of Events holds What.
+llvm::Error require(const Profile &Data, std::span<const EventId> Events,
+                    Recorded What, const std::string &Asker);
+
+/// The inputs' paths, for messages.
+std::string inputNames(const Profile &Data);
+
+} // namespace llperf
+
+#endif

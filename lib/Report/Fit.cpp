@@ -1,0 +1,79 @@
+#include "Report/Fit.h"
+
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Unicode.h"
+
+#include <algorithm>
+
+namespace llperf {
+
+static constexpr std::string_view Ellipsis = "...";
+
+size_t displayWidth(std::string_view Text) {
+  const int Width = llvm::sys::unicode::columnWidthUTF8(Text);
+  return Width < 0 ? Text.size() : static_cast<size_t>(Width);
+}
+
+static std::string_view firstCharacter(std::string_view Text) {
+  return Text.substr(0, llvm::getNumBytesForUTF8(Text.front()));
+}
+
+std::string_view cutToWidth(std::string_view Text, size_t Width) {
+  size_t Kept = 0;
+  while (Kept < Text.size()) {
+    const std::string_view Next = firstCharacter(Text.substr(Kept));
+    if (displayWidth(Next) > Width)
+      break;
+    Width -= displayWidth(Next);
+    Kept += Next.size();
+  }
+  return Text.substr(0, Kept);
+}
+
+/// Whether the angle bracket after Before is part of an operator's name.
+static bool continuesOperator(std::string_view Before, char Bracket) {
+  if (Before.ends_with(Bracket))
+    Before.remove_suffix(1);
+  else if (Bracket == '>' && (Before.ends_with('-') || Before.ends_with("<=")))
+    return true;
+  return Before.ends_with("operator");
+}
+
+/// Text with an ellipsis for the arguments nested more than Levels deep.
+static std::string keepTemplateLevels(std::string_view Text, size_t Levels) {
+  std::string Kept;
+  size_t Depth = 0;
+  for (size_t I = 0; I < Text.size(); ++I) {
+    const char Letter = Text[I];
+    const bool IsBracket = (Letter == '<' || Letter == '>') &&
+                           !continuesOperator(Text.substr(0, I), Letter);
+    if (IsBracket && Letter == '>' && Depth > 0)
+      --Depth;
+    if (Depth <= Levels)
+      Kept += Letter;
+    if (IsBracket && Letter == '<' && Depth++ == Levels)
+      Kept += Ellipsis;
+  }
+  return Depth == 0 && Kept.size() < Text.size() ? Kept : std::string(Text);
+}
+
+std::string elide(std::string_view Text, size_t Width) {
+  constexpr size_t MostLevels = 4;
+  std::string Short(Text);
+  for (size_t Levels = MostLevels; Levels-- > 0 && displayWidth(Short) > Width;)
+    Short = keepTemplateLevels(Text, Levels);
+  const size_t Full = displayWidth(Short);
+  if (Full <= Width || Width <= Ellipsis.size())
+    return std::string(cutToWidth(Short, Width));
+
+  // The end of a qualified name says the most.
+  const size_t Room = Width - Ellipsis.size();
+  const std::string_view Head = cutToWidth(Short, Room / 3);
+  std::string_view End = Short;
+  End.remove_prefix(cutToWidth(Short, Full - (Room - Room / 3)).size());
+  if (displayWidth(Head) + displayWidth(End) > Room)
+    End.remove_prefix(firstCharacter(End).size());
+  return std::string(Head).append(Ellipsis).append(End);
+}
+
+} // namespace llperf

@@ -1,0 +1,93 @@
+// A report as the user asks for it. Plan.h settles it against a recording.
+#ifndef LLPERF_REPORT_OPTIONS_H
+#define LLPERF_REPORT_OPTIONS_H
+
+#include "Profile/Query.h"
+#include "Report/Filter.h"
+#include "Report/SortKey.h"
+#include "Support/Error.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+/// A sort key or a measure: one of the two is set.
+struct Field {
+  const SortKey *Key = nullptr;
+  const Measure *Amount = nullptr;
+
+  bool operator==(const Field &) const = default;
+};
+
+/// Name may be abbreviated, in any case.
+llvm::Expected<Field> findField(std::string_view Name);
+
+struct FieldList {
+  std::vector<Field> Fields;
+  /// Whether they come on top of the default ones, as after `+`.
+  bool Extends = true;
+};
+
+/// The value of --sort or --fields.
+llvm::Expected<FieldList> parseFields(std::string_view Text);
+
+enum class GraphType : uint8_t { Graph, Fractal, Flat, Folded, None };
+/// Where a chain begins.
+enum class GraphOrder : uint8_t { Caller, Callee };
+/// What makes two frames the same.
+enum class GraphKey : uint8_t { Function, Line, Address };
+enum class GraphValue : uint8_t { Percent, Period, Count };
+
+struct GraphOptions {
+  /// Whether a recording without call chains is an error.
+  bool Asked = false;
+  GraphType Type = GraphType::Graph;
+  /// In percent: of the parent for Fractal, else of the event.
+  std::optional<double> Threshold;
+  /// The most branches of a fork, or chains of a row. Zero: all.
+  unsigned PrintLimit = 0;
+  std::optional<GraphOrder> Order;
+  GraphKey Key = GraphKey::Function;
+  GraphValue Value = GraphValue::Percent;
+};
+
+/// Applies the value of --call-graph, whose words may come in any order.
+llvm::Error parseGraphOptions(std::string_view Text, GraphOptions &Options);
+
+/// The value of --time-quantum, in nanoseconds.
+llvm::Expected<uint64_t> parseDuration(std::string_view Text);
+
+/// What is left unset follows from the recording, as in perf.
+struct ReportOptions {
+  FilterSettings Filters;
+  /// The CPUs and times to count, and the limit on stacks.
+  Query Selection{.Depth = Detail::Objects};
+
+  FieldList Sort, Fields;
+  bool ShowSamples = false, ShowPeriod = false, ShowModes = false;
+  bool FullSourcePaths = false, FullObjectPaths = false;
+  uint64_t TimeQuantum = 100'000'000;
+
+  std::optional<bool> Children, Group, Branches;
+  GraphOptions Graph;
+  bool Hierarchy = false;
+
+  /// Whether percentages are of what the filters keep, not of all samples.
+  bool Relative = false;
+  std::optional<double> PercentLimit;
+  /// Whether to leave out the many light rows, for a terminal.
+  bool CutTail = false;
+};
+
+/// Fails when options contradict each other, whatever the recording.
+llvm::Error checkOptions(const ReportOptions &Options);
+
+/// The first of the options that needs stacks, or branches, as a message would
+/// name it. Empty when there is none.
+std::string firstAskingFor(Recorded What, const ReportOptions &Options);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,20 @@
+// --header and --stats, laid out as perf does.
+#ifndef LLPERF_REPORT_RECORDINGTEXT_H
+#define LLPERF_REPORT_RECORDINGTEXT_H
+
+#include "Profile/Profile.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace llperf {
+
+void writeHeaders(llvm::raw_ostream &Out, const Profile &Data);
+
+/// Counts of records by type and of samples by event, over all inputs.
+void writeStats(llvm::raw_ostream &Out, const Profile &Data);
+
+} // namespace llperf
+
+#endif

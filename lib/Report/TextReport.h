@@ -1,0 +1,37 @@
+// Reports as text, laid out as `perf report --stdio` does.
+#ifndef LLPERF_REPORT_TEXTREPORT_H
+#define LLPERF_REPORT_TEXTREPORT_H
+
+#include "Report/Report.h"
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace llperf {
+
+struct TextStyle {
+  /// When set, it stands between cells, which are not padded.
+  std::string Separator;
+  /// Fixed widths of the first columns. Zero leaves a column free.
+  std::vector<unsigned> ColumnWidths;
+  /// The width to fit lines into, or zero for any.
+  unsigned LineWidth = 0;
+  bool Headings = true, Color = false, SymbolAddresses = false;
+  /// The value of --time, which the heading repeats.
+  std::string TimeSlices;
+};
+
+void writeText(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data,
+               const TextStyle &Style);
+
+/// Text in the colour that a share of Percent calls for, if Style has colour.
+std::string withHeat(const std::string &Text, double Percent,
+                     const TextStyle &Style);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,173 @@
+#include "Common/ProfileOptions.h"
+
+#include "Common/Selection.h"
+#include "Report/Events.h"
+#include "Report/Gaps.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace fs = llvm::sys::fs;
+
+namespace llperf {
+namespace {
+
+/// Waits until the pipe's writer either writes or closes it.
+bool isStandardInputAFullPipe() {
+  struct stat Status{};
+  if (::fstat(STDIN_FILENO, &Status) != 0 || !S_ISFIFO(Status.st_mode))
+    return false;
+  pollfd Waiting{STDIN_FILENO, POLLIN, 0};
+  return llvm::sys::RetryAfterSignal(-1, ::poll, &Waiting, 1, -1) > 0 &&
+         (Waiting.revents & POLLIN) != 0;
+}
+
+bool namesRecording(const std::string &Word) {
+  const std::string Path = fs::is_directory(Word) ? Word + "/data" : Word;
+  if (!fs::is_regular_file(Path))
+    return llvm::StringRef(Word).ends_with(".data");
+  const auto Start = llvm::MemoryBuffer::getFileSlice(Path, 8, 0);
+  return Start && ((*Start)->getBuffer() == "PERFILE2" ||
+                   (*Start)->getBuffer() == "2ELIFREP");
+}
+
+template <typename T>
+CommandLine::Handler parsedInto(T &Target,
+                                llvm::Error (*Parse)(llvm::StringRef, T &)) {
+  return [&Target, Parse](const std::string &Value) {
+    return Parse(Value, Target);
+  };
+}
+
+} // namespace
+
+CommandLine::Handler patternInto(std::string &Target) {
+  return [&Target](const std::string &Value) {
+    Target = Value;
+    return checkPattern(Value);
+  };
+}
+
+ProfileOptions::ProfileOptions(Tool &Self) : Self(Self) {
+  addInputs();
+  addFilters();
+}
+
+void ProfileOptions::addInputs() {
+  CommandLine &Line = Self.commandLine();
+  Line.group("Input");
+  Line.multiValue("-i,--input", "FILE", Inputs,
+                  "Recordings to read and merge; - is standard input (default: "
+                  "a pipe on standard input, else perf.data)");
+  Line.negatable("--inline", Filters.Inlines,
+                 "Show inlined functions in call chains (default: yes)");
+  Line.option(
+      "--max-stack", "N",
+      [this](llvm::StringRef Value) {
+        const bool IsBad = Value.trim().getAsInteger(10, Selection.MaxStack) ||
+                           Selection.MaxStack == 0;
+        return IsBad ? makeError("'" + Value + "' is not a positive number")
+                     : llvm::Error::success();
+      },
+      "Keep only the innermost N addresses of each stack (default: " +
+          std::to_string(Selection.MaxStack) + ")");
+  Line.ignored("-f,--force", "Accepted, as by perf; changes nothing");
+  Line.ignored("--stdio", "Accepted, as by perf; changes nothing");
+}
+
+void ProfileOptions::addFilters() {
+  CommandLine &Line = Self.commandLine();
+  Line.group("Filters");
+  Line.option("--event", "NAME", Filters.Event, "Only this event");
+  Line.option("-c,--comms", "LIST", parsedInto(Filters.Comms, parseNames),
+              "Only these commands. A list has commas between its entries, or "
+              "is file://PATH");
+  Line.option("-d,--dsos", "LIST", parsedInto(Filters.Objects, parseNames),
+              "Only these objects, by name or path");
+  Line.option("-S,--symbols", "LIST", parsedInto(Filters.Symbols, parseNames),
+              "Only these functions");
+  Line.option("--symbol-filter", "TEXT", Filters.SymbolPart,
+              "Only functions whose name holds this text");
+  Line.option("--pid", "LIST", parsedInto(Filters.Pids, parseTaskIds),
+              "Only these processes");
+  Line.option("--tid", "LIST", parsedInto(Filters.Tids, parseTaskIds),
+              "Only these threads");
+  Line.option("-C,--cpu", "LIST", parsedInto(Selection.Cpus, parseCpus),
+              "Only these CPUs, such as 0,2-3");
+  Line.option(
+      "--time", "RANGE",
+      [this](const std::string &Value) {
+        TimeSlices = Value;
+        return parseTimes(Value, Selection);
+      },
+      "Only this time: START,STOP in seconds, 10%-20% or 10%/2");
+  Line.option("--focus", "REGEX", patternInto(Filters.Focus),
+              "Only stacks that hold a matching function");
+  Line.option("--ignore", "REGEX", patternInto(Filters.Ignore),
+              "No stacks that hold a matching function");
+  Line.flag("-U,--hide-unresolved", Filters.HideUnresolved,
+            "Leave out samples and frames that have no name");
+}
+
+void ProfileOptions::allowSymbolArgument() {
+  Self.commandLine().positionals(Arguments);
+}
+
+std::string ProfileOptions::takeSymbolArgument() {
+  // -i takes every word after it, but perf's users write `-i FILE SYMBOL`.
+  if (Inputs.size() > 1 &&
+      Inputs.back().find_first_of("-./") == std::string::npos &&
+      !fs::exists(Inputs.back())) {
+    Arguments.push_back(Inputs.back());
+    Inputs.pop_back();
+  }
+  const auto Recording = llvm::find_if(Arguments, namesRecording);
+  if (Recording != Arguments.end())
+    Self.failUsage("'" + *Recording +
+                   "' names a recording, but a plain argument is a symbol; "
+                   "use -i " +
+                   *Recording);
+  if (Arguments.size() > 1)
+    Self.failUsage("unexpected argument '" + Arguments[1] +
+                   "'; to select several symbols, use -S");
+  return Arguments.empty() ? "" : Arguments.front();
+}
+
+FilterSettings ProfileOptions::filters() const {
+  FilterSettings Settled = Filters;
+  Settled.Names = Self.nameStyle();
+  return Settled;
+}
+
+std::unique_ptr<Session> ProfileOptions::open() {
+  if (llvm::count(Inputs, "-") > 1)
+    Self.failUsage("--input: standard input can be read only once");
+  if (Inputs.empty())
+    Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
+  return Self.check(Session::open(Inputs, Self.search(), Self.runtime()));
+}
+
+void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
+  const bool HasSamples = llvm::any_of(Data.Events, [](const Event &Counted) {
+    return Counted.RecordedSamples != 0;
+  });
+  Self.warn(inputNames(Data) +
+            (HasSamples ? ": the filters and limits leave nothing to show"
+                        : ": there are no samples; record for longer, or more "
+                          "often with `perf record -F`"));
+}
+
+void ProfileOptions::warnOfCutStacks(const Filter &Samples,
+                                     std::span<const EventId> Events) {
+  llperf::warnOfCutStacks(Samples, Events,
+                          Self.commandLine().given("--max-stack"),
+                          Self.runtime().Diags);
+}
+
+} // namespace llperf

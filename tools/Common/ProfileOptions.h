@@ -1,0 +1,56 @@
+// The inputs and filters of every tool that reads profiles.
+#ifndef LLPERF_COMMON_PROFILEOPTIONS_H
+#define LLPERF_COMMON_PROFILEOPTIONS_H
+
+#include "Common/Tool.h"
+#include "Report/Filter.h"
+#include "Session/Session.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+class ProfileOptions {
+public:
+  /// Adds the options to Self, which must not outlive this.
+  explicit ProfileOptions(Tool &Self);
+  ProfileOptions(const ProfileOptions &) = delete;
+  ProfileOptions &operator=(const ProfileOptions &) = delete;
+
+  /// Call it before parsing, in a tool whose plain argument is a symbol.
+  void allowSymbolArgument();
+  /// That argument, or nothing. Ends the process if it is a recording.
+  std::string takeSymbolArgument();
+
+  FilterSettings filters() const;
+  /// The CPUs, times and depth of stacks to count, with no names asked for.
+  const Query &selection() const { return Selection; }
+  /// --time as it was given.
+  const std::string &timeSlices() const { return TimeSlices; }
+
+  /// Opens the inputs, or the default one. Ends the process on an error.
+  std::unique_ptr<Session> open();
+
+  /// Says why there is nothing to show.
+  void warnOfEmptyOutput(const Profile &Data);
+  void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events);
+
+private:
+  void addInputs();
+  void addFilters();
+
+  Tool &Self;
+  std::vector<std::string> Inputs, Arguments;
+  FilterSettings Filters;
+  Query Selection{.Depth = Detail::Objects};
+  std::string TimeSlices;
+};
+
+/// A handler for an option whose value is a regular expression.
+CommandLine::Handler patternInto(std::string &Target);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,155 @@
+#include "Common/Selection.h"
+
+#include "Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <optional>
+
+using llvm::Error;
+using llvm::StringRef;
+
+namespace llperf {
+namespace {
+
+StringRef takeName(StringRef &Text) {
+  size_t End = 0;
+  for (int Depth = 0; End < Text.size() && (Text[End] != ',' || Depth > 0);
+       ++End) {
+    // The brackets of `operator<` and `operator->` pair with nothing.
+    const bool InOperator =
+        Text.take_front(End).rtrim("<>=-").ends_with("operator");
+    if (Text[End] == '(' || (Text[End] == '<' && !InOperator))
+      ++Depth;
+    else if (Text[End] == ')' || (Text[End] == '>' && !InOperator))
+      --Depth;
+  }
+  const StringRef Name = Text.take_front(End).trim();
+  Text = Text.substr(End + 1);
+  return Name;
+}
+
+/// Decimal seconds, exactly: a double would lose nanoseconds.
+bool parseSeconds(StringRef Text, uint64_t &Nanoseconds) {
+  constexpr size_t Decimals = 9;
+  const auto [Whole, Fraction] = Text.split('.');
+  return Text != "." && Fraction.size() <= Decimals &&
+         !StringRef((Whole + Fraction).str() +
+                    std::string(Decimals - Fraction.size(), '0'))
+              .getAsInteger(10, Nanoseconds);
+}
+
+std::optional<TimeRange> parseTimeRange(StringRef Text) {
+  const auto [Start, Stop] = Text.split(',');
+  TimeRange Range;
+  if ((!Start.empty() && !parseSeconds(Start, Range.First)) ||
+      (!Stop.empty() && !parseSeconds(Stop, Range.Last)) ||
+      Range.First > Range.Last)
+    return std::nullopt;
+  return Range;
+}
+
+bool parseShare(StringRef Text, double &Share) {
+  Text = Text.trim();
+  if (!Text.consume_back("%") || Text.getAsDouble(Share))
+    return false;
+  Share /= 100;
+  return true;
+}
+
+std::optional<TimeShare> parseTimeShare(StringRef Text) {
+  TimeShare Part;
+  if (Text.contains('-')) {
+    if (!parseShare(Text.split('-').first, Part.From) ||
+        !parseShare(Text.split('-').second, Part.To))
+      return std::nullopt;
+  } else {
+    const auto [Size, Ordinal] = Text.split('/');
+    double Width = 0;
+    unsigned Slice = 1;
+    if (!parseShare(Size, Width) ||
+        (Text.contains('/') && Ordinal.trim().getAsInteger(10, Slice)))
+      return std::nullopt;
+    Part = {Width * (Slice - 1.0), Width * Slice};
+  }
+  constexpr double RoundingSlack = 1e-9;
+  if (!(Part.From >= 0 && Part.From < Part.To && Part.To <= 1 + RoundingSlack))
+    return std::nullopt;
+  Part.To = Part.To > 1 - RoundingSlack ? 1 : Part.To;
+  return Part;
+}
+
+} // namespace
+
+Error parseNames(StringRef Text, std::vector<std::string> &Names) {
+  const size_t Before = Names.size();
+  while (!Text.empty()) {
+    StringRef Name = takeName(Text);
+    if (!Name.consume_front("file://")) {
+      if (!Name.empty())
+        Names.push_back(Name.str());
+      continue;
+    }
+    const auto File = llvm::MemoryBuffer::getFile(Name);
+    if (!File)
+      return makeError("cannot read " + Name + ": " +
+                       File.getError().message());
+    for (const std::string_view Line :
+         contentLines(withoutByteOrderMark((*File)->getBuffer())))
+      Names.emplace_back(Line);
+  }
+  return Names.size() == Before ? makeError("the list is empty")
+                                : Error::success();
+}
+
+Error parseTaskIds(StringRef Text, std::vector<int32_t> &Ids) {
+  std::vector<std::string> Words;
+  if (Error Failure = parseNames(Text, Words))
+    return Failure;
+  for (const StringRef Word : Words)
+    if (Word.getAsInteger(10, Ids.emplace_back()))
+      return makeError("'" + Word + "' is not a number");
+  return Error::success();
+}
+
+Error parseCpus(StringRef Text, std::vector<uint32_t> &Cpus) {
+  constexpr uint32_t MostCpus = 1 << 16;
+  for (const StringRef Word : llvm::split(Text, ',')) {
+    const auto [From, To] = Word.split('-');
+    uint32_t First = 0, Last = 0;
+    if (From.trim().getAsInteger(10, First) ||
+        (Word.contains('-') ? To : From).trim().getAsInteger(10, Last) ||
+        First > Last || Last >= MostCpus)
+      return makeError("'" + Word + "' is not a CPU below " +
+                       llvm::Twine(MostCpus) + " or a range such as 2-3");
+    while (First <= Last)
+      Cpus.push_back(First++);
+  }
+  return Error::success();
+}
+
+Error parseTimes(StringRef Text, Query &Selection) {
+  Selection.Times.clear();
+  Selection.TimeShares.clear();
+  const bool InShares = Text.contains('%');
+  llvm::SmallVector<StringRef> Words;
+  llvm::SplitString(Text, Words, InShares ? "," : " ");
+  if (Words.empty())
+    return makeError("no time is given");
+  for (const StringRef Word : Words) {
+    if (const auto Part = InShares ? parseTimeShare(Word) : std::nullopt)
+      Selection.TimeShares.push_back(*Part);
+    else if (const auto Range = parseTimeRange(Word))
+      Selection.Times.push_back(*Range);
+    else
+      return makeError("'" + Word +
+                       "' is neither START,STOP in seconds nor a share such as "
+                       "10%-20% or 10%/2");
+  }
+  if (!Selection.Times.empty() && InShares)
+    return makeError("seconds and percentages cannot be mixed");
+  return Error::success();
+}
+
+} // namespace llperf

@@ -1,0 +1,30 @@
+#ifndef LLPERF_PERF_HIST_HISTOPTIONS_H
+#define LLPERF_PERF_HIST_HISTOPTIONS_H
+
+#include "Common/CommandLine.h"
+#include "Report/Options.h"
+#include "Report/TextReport.h"
+
+#include <optional>
+#include <string>
+
+namespace llperf {
+
+enum class HistFormat : uint8_t { Text, Json, Csv, Addresses };
+
+/// perf-hist's own options, as they are read.
+struct HistOptions {
+  ReportOptions Rows;
+  TextStyle Style;
+  HistFormat Format = HistFormat::Text;
+  std::string Parent;
+  bool OnlyWithParent = false;
+  bool Header = false, HeaderOnly = false, Stats = false, Explain = false;
+  std::optional<double> RequiredNames;
+};
+
+void addHistOptions(CommandLine &Line, HistOptions &Options);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,154 @@
+// perf-hist: where a recording's samples fell, as `perf report --stdio` shows.
+#include "HistOptions.h"
+
+#include "Common/ProfileOptions.h"
+#include "Common/Tool.h"
+#include "Report/DataFormats.h"
+#include "Report/Events.h"
+#include "Report/Explain.h"
+#include "Report/Plan.h"
+#include "Report/RecordingText.h"
+#include "Report/Report.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <algorithm>
+
+using namespace llperf;
+
+namespace {
+
+/// Joins what the shared options said to perf-hist's own, and checks the whole.
+void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
+  ReportOptions &Rows = Options.Rows;
+  Rows.Filters = Input.filters();
+  Rows.Filters.Parent = Options.Parent;
+  Rows.Filters.OnlyWithParent = Options.OnlyWithParent;
+  if (std::string Symbol = Input.takeSymbolArgument(); !Symbol.empty())
+    Rows.Filters.SymbolPart = std::move(Symbol);
+  Rows.Selection = Input.selection();
+  Rows.FullObjectPaths = Self.verbosity() > 0;
+
+  TextStyle &Style = Options.Style;
+  Style.LineWidth = Style.Separator.empty() ? Self.out().columns() : 0;
+  Style.Headings = !Self.quiet();
+  Style.Color = Self.color();
+  Style.SymbolAddresses = Self.verbosity() > 0;
+  Style.TimeSlices = Input.timeSlices();
+
+  Self.checkUsage(checkOptions(Rows));
+  if (Options.Format == HistFormat::Text) {
+    Rows.CutTail = Style.LineWidth != 0 && !Rows.PercentLimit;
+    return;
+  }
+  if (Options.Header || Options.HeaderOnly || Options.Stats)
+    Self.failUsage("--header, --header-only and --stats need --format=text");
+  if (Rows.Hierarchy || Rows.Graph.Asked)
+    Self.failUsage("--hierarchy and call graphs need --format=text; "
+                   "perf-export writes stacks for programs");
+  if (Options.Explain && Options.Format != HistFormat::Json)
+    Self.failUsage("--explain needs --format=text or --format=json");
+  askForPlainRows(Rows);
+}
+
+ReportPlan plan(HistOptions Options, const Profile &Headers, Tool &Self) {
+  const bool ListsAddresses = Options.Format == HistFormat::Addresses;
+  if (ListsAddresses || Options.Explain) {
+    Options.Rows.Branches = Options.Rows.Branches.value_or(false);
+    Options.Rows.Children = false;
+    Options.Rows.Graph.Type = GraphType::None;
+  }
+  ReportPlan Plan =
+      Self.check(planReport(Options.Rows, Headers, Self.runtime().Diags));
+  Query &Wanted = Plan.Wanted;
+  if (ListsAddresses || Options.RequiredNames)
+    Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
+  if (Options.Explain) {
+    Wanted.Depth = std::max(Wanted.Depth, Detail::Lines);
+    Wanted.Stacks = !Wanted.Branches &&
+                    llvm::any_of(Headers.Events, [](const Event &Counted) {
+                      return Counted.HasCallChains;
+                    });
+  }
+  return Plan;
+}
+
+void explain(const HistOptions &Options, const Filter &Samples,
+             std::span<const EventId> Events, Tool &Self) {
+  std::vector<EventGaps> Gaps;
+  for (const EventId Event : Events)
+    Gaps.push_back(findGaps(Samples, Event));
+  (Options.Format == HistFormat::Json ? explainAsJson : explainAsText)(
+      Self.out(), Gaps, Samples.profile());
+}
+
+void writeRows(const HistOptions &Options, const Report &Rows,
+               const Profile &Data, Tool &Self) {
+  const Timings::Scope Pass(Self.runtime().Timers, "render");
+  if (Options.Format == HistFormat::Json)
+    writeJson(Self.out(), Rows, Data);
+  else if (Options.Format == HistFormat::Csv)
+    writeCsv(Self.out(), Rows, Data);
+  else
+    writeText(Self.out(), Rows, Data, Options.Style);
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  Tool Self("perf-hist", "Shows where a recording's samples fell.",
+            "[OPTION]... [SYMBOL]");
+  ProfileOptions Input(Self);
+  Input.allowSymbolArgument();
+  HistOptions Options;
+  addHistOptions(Self.commandLine(), Options);
+  Self.addNameOptions();
+  Self.parse(Argc, Argv);
+  settle(Options, Input, Self);
+
+  const std::unique_ptr<Session> Opened = Input.open();
+  if (Options.HeaderOnly) {
+    writeHeaders(Self.out(), Opened->profile());
+    Self.finish();
+  }
+  const ReportPlan Plan = Options.Stats
+                              ? ReportPlan{.Wanted = Input.selection()}
+                              : plan(Options, Opened->profile(), Self);
+  Self.check(Opened->load(Plan.Wanted));
+  const Profile &Data = Opened->profile();
+  if (Options.Header)
+    writeHeaders(Self.out(), Data);
+  if (Options.Stats) {
+    writeStats(Self.out(), Data);
+    Self.finish();
+  }
+
+  const Filter Samples(Data, Plan.Options.Filters);
+  const std::vector<EventId> Events = withSamples(
+      Data, Self.check(selectEvents(Data, Plan.Options.Filters.Event)));
+  if (Events.empty())
+    Input.warnOfEmptyOutput(Data);
+  if (Plan.Wanted.Stacks && !Options.Explain)
+    Input.warnOfCutStacks(Samples, Events);
+  if (Options.RequiredNames)
+    if (llvm::Error Tripped =
+            requireNames(Samples, Events, *Options.RequiredNames))
+      Self.report(ExitStatus::GateTripped, llvm::toString(std::move(Tripped)));
+
+  if (Options.Explain) {
+    explain(Options, Samples, Events, Self);
+    Self.finish();
+  }
+  if (Options.Format == HistFormat::Addresses) {
+    writeAddresses(Self.out(), Samples,
+                   chooseOneEvent(Data, Events, Self.runtime().Diags),
+                   Plan.Options);
+    Self.finish();
+  }
+  const Report Rows = buildReport(Plan, Samples, Self.runtime());
+  if (llvm::all_of(Rows.Histograms,
+                   [](const Histogram &Counts) { return Counts.Rows.empty(); }))
+    Input.warnOfEmptyOutput(Data);
+  writeRows(Options, Rows, Data, Self);
+  Self.finish();
+}
