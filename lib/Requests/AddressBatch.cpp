@@ -12,6 +12,8 @@ uint32_t AddressBatch::groupOf(Module &Owner) {
       Groups.begin();
   if (Index == Groups.size())
     Groups.push_back({&Owner});
+  if (Slots.empty())
+    Groups[0].Addresses.reserve(Slots.capacity());
   return static_cast<uint32_t>(Index);
 }
 
@@ -25,28 +27,12 @@ AddressBatch::Ticket AddressBatch::add(Module &Owner, LinkAddress Where) {
     Addresses.push_back(Where);
   }
   Slots.push_back({GroupIndex, Index});
-  return nextTicket() - 1;
+  return static_cast<Ticket>(Slots.size() - 1);
 }
 
 void AddressBatch::resolve(dwarf::Depth Wanted, unsigned Threads) {
-  for (Group &Each : Groups) {
+  for (Group &Each : Groups)
     Each.Answers = Each.Owner->lookup(Each.Addresses, Wanted, Threads);
-    for (size_t Index = 0; Index < Each.Addresses.size(); ++Index) {
-      const SymbolEntry *Symbol = Each.Answers.Symbols[Index];
-      if (Symbol && Each.Answers.frames(Index).empty()) {
-        Each.SymbolFiles.resize(Each.Addresses.size());
-        Each.SymbolFiles[Index] = Each.Owner->sourceFileOf(*Symbol);
-      }
-    }
-  }
-}
-
-Resolved AddressBatch::operator[](Ticket Held) const {
-  auto [GroupIndex, Index] = Slots[Held];
-  const Group &Owner = Groups[GroupIndex];
-  return {Owner.Answers.Symbols[Index],
-          Owner.SymbolFiles.empty() ? "" : Owner.SymbolFiles[Index],
-          Owner.Answers.frames(Index)};
 }
 
 } // namespace llperf::requests

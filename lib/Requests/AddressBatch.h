@@ -5,16 +5,14 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 namespace llperf::requests {
 
 /// What a module knows of an address.
 struct Resolved {
+  Module *Owner = nullptr;
   const SymbolEntry *Symbol = nullptr;
-  /// The source file that the symbol table gives, where DWARF has none.
-  std::string_view SymbolFile;
   std::span<const dwarf::Frame> Frames;
 };
 
@@ -26,19 +24,23 @@ public:
   using Ticket = uint32_t;
 
   Ticket add(Module &Owner, LinkAddress Where);
-  Ticket nextTicket() const { return static_cast<Ticket>(Slots.size()); }
+  size_t size() const { return Slots.size(); }
+  /// Spares the copying when most of that many are in one module.
+  void reserve(size_t Count) { Slots.reserve(Count); }
 
   void resolve(dwarf::Depth Wanted, unsigned Threads);
   /// After resolve, and safe on any thread.
-  Resolved operator[](Ticket Held) const;
+  Resolved operator[](Ticket Held) const {
+    auto [GroupIndex, Index] = Slots[Held];
+    const Group &In = Groups[GroupIndex];
+    return {In.Owner, In.Answers.Symbols[Index], In.Answers.frames(Index)};
+  }
 
 private:
   struct Group {
     Module *Owner = nullptr;
     std::vector<LinkAddress> Addresses;
     Module::Answers Answers;
-    /// Empty if no address needs one.
-    std::vector<std::string_view> SymbolFiles;
   };
   struct Slot {
     uint32_t Group = 0, Index = 0;

@@ -6,6 +6,8 @@ llperf_library(Requests
     LineReader.cpp
     LogFilter.cpp
     LogFrames.cpp
+    NameCache.cpp
+    OrderedOutput.cpp
     ProcessMaps.cpp
     Request.cpp
     Responder.cpp

@@ -1,47 +1,59 @@
 #include "Requests/FrameNamer.h"
 
-#include "Support/Demangle.h"
-
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/Support/Allocator.h"
-
-#include <mutex>
-
 namespace llperf::requests {
 
-static constexpr size_t ShardCount = 32;
-
-struct alignas(64) FrameNamer::Shard {
-  std::mutex Lock;
-  llvm::DenseMap<const char *, llvm::StringRef> Names;
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, size_t{64} << 10> Text;
-};
-
-FrameNamer::FrameNamer(const Format &How)
-    : How(How), Shards(std::make_unique<Shard[]>(ShardCount)) {}
-
-FrameNamer::~FrameNamer() = default;
-
-dwarf::Depth FrameNamer::depth() const {
+dwarf::Depth depthFor(const Format &How) {
   bool ShowsFunctions = How.Functions != FunctionNames::None || How.Inlines ||
                         How.Verbose || How.Style == OutputStyle::Json;
   return ShowsFunctions ? dwarf::Depth::Inlines : dwarf::Depth::Lines;
 }
 
-std::string_view FrameNamer::shownName(std::string_view Name) {
-  if (!How.Demangle || !looksMangled(Name))
-    return Name;
-  Shard &Home =
-      Shards[reinterpret_cast<uintptr_t>(Name.data()) / 16 % ShardCount];
-  std::scoped_lock Guard(Home.Lock);
-  llvm::StringRef &Shown = Home.Names[Name.data()];
-  if (Shown.empty()) {
-    std::string Demangled = demangle(
-        Name, NameStyle::Full,
-        How.Rules == Dialect::Addr2line ? Spelling::Gnu : Spelling::Llvm);
-    Shown = llvm::StringRef(Demangled).copy(Home.Text);
+NameCache nameCacheFor(const Format &How, size_t Addresses) {
+  return {2 * Addresses,
+          How.Rules == Dialect::Addr2line ? Spelling::Gnu : Spelling::Llvm};
+}
+
+void FrameNamer::prefetch(std::span<const Resolved> Coming) const {
+  constexpr size_t CacheLine = 64;
+  // Each loop follows the pointers that the one before has fetched.
+  for (const Resolved &Found : Coming) {
+    __builtin_prefetch(Found.Symbol);
+    std::span<const std::byte> Bytes = std::as_bytes(Found.Frames);
+    for (size_t At = 0; At < Bytes.size(); At += CacheLine)
+      __builtin_prefetch(&Bytes[At]);
+    if (!Bytes.empty())
+      __builtin_prefetch(&Bytes.back());
   }
-  return Shown;
+  for (const Resolved &Found : Coming) {
+    if (Found.Symbol)
+      __builtin_prefetch(Found.Symbol->Name);
+    for (const dwarf::Frame &Frame : Found.Frames) {
+      __builtin_prefetch(Frame.Function);
+      __builtin_prefetch(Frame.File);
+    }
+  }
+  for (const Resolved &Found : Coming)
+    for (const dwarf::Frame &Frame : Found.Frames) {
+      if (Frame.File)
+        __builtin_prefetch(Frame.File->Path.data());
+      if (!Frame.Function)
+        continue;
+      __builtin_prefetch(Frame.Function->linkageOrName().data());
+      if (!Frame.Function->LinkageName.empty())
+        Names.prefetchSlot(Frame.Function->LinkageName.data());
+    }
+  for (const Resolved &Found : Coming) {
+    if (Found.Symbol && looksMangled(Found.Symbol->Name))
+      Names.prefetchText(Found.Symbol->Name);
+    for (const dwarf::Frame &Frame : Found.Frames)
+      if (Frame.Function && !Frame.Function->LinkageName.empty())
+        Names.prefetchText(Frame.Function->LinkageName.data());
+  }
+}
+
+std::string_view FrameNamer::shownName(std::string_view Name) {
+  return How.Demangle && looksMangled(Name) ? Names.demangled(Name, Store)
+                                            : Name;
 }
 
 std::string_view FrameNamer::shownPath(const dwarf::SourceFile *File) const {
@@ -87,7 +99,7 @@ ShownFrame FrameNamer::shownFrame(const dwarf::Frame &Frame,
     Name = Symbol->Name;
     Shown.Start = Symbol->Start.Value;
     if (Shown.File.empty())
-      Shown.File = Outermost->SymbolFile;
+      Shown.File = Outermost->Owner->sourceFileOf(*Symbol);
   }
   if (How.Functions != FunctionNames::None)
     Shown.Function = shownName(Name);

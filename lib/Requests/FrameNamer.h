@@ -3,23 +3,28 @@
 
 #include "Requests/AddressBatch.h"
 #include "Requests/Answer.h"
+#include "Requests/NameCache.h"
 
-#include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 namespace llperf::requests {
 
-/// Chooses the frames, names and paths that a format shows, and demangles each
-/// name once. Names are told apart by where they lie in memory, so a namer must
-/// not outlive their modules. Safe on any thread.
+/// How much debug information a format needs.
+dwarf::Depth depthFor(const Format &How);
+/// A cache for the names at so many addresses.
+NameCache nameCacheFor(const Format &How, size_t Addresses);
+
+/// Chooses the frames, names and paths that a format shows. Each thread needs
+/// its own, which must last as long as any that shares its cache.
 class FrameNamer {
 public:
-  explicit FrameNamer(const Format &How);
-  ~FrameNamer();
+  FrameNamer(const Format &How, NameCache &Names) : How(How), Names(Names) {}
 
-  /// How much debug information the format needs.
-  dwarf::Depth depth() const;
+  /// Starts to read what these answers will need. Requests come in no order,
+  /// so waiting for each read in turn would take most of the time.
+  void prefetch(std::span<const Resolved> Coming) const;
 
   /// Adds at least one frame, innermost first.
   void addFrames(std::vector<ShownFrame> &Out, const Resolved &Found);
@@ -30,14 +35,13 @@ public:
                          const dwarf::Declaration *Declared);
 
 private:
-  struct Shard;
-
   std::string_view shownName(std::string_view Name);
   std::string_view shownPath(const dwarf::SourceFile *File) const;
   ShownFrame shownFrame(const dwarf::Frame &Frame, const Resolved *Outermost);
 
   const Format &How;
-  std::unique_ptr<Shard[]> Shards;
+  NameCache &Names;
+  NameCache::Memory Store;
 };
 
 } // namespace llperf::requests

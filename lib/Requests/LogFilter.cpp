@@ -133,8 +133,9 @@ static std::string describeFrames(std::span<const ShownFrame> Frames) {
 
 void FrameCollector::write(std::string_view Text, const Format &How,
                            unsigned Threads, llvm::raw_ostream &Out) {
-  FrameNamer Namer(How);
-  Addresses.resolve(Namer.depth(), Threads);
+  Addresses.resolve(depthFor(How), Threads);
+  NameCache Names = nameCacheFor(How, Addresses.size());
+  FrameNamer Namer(How, Names);
   const char *Copied = Text.data();
   std::vector<ShownFrame> Frames;
   for (const Insertion &Each : Insertions) {

@@ -1,13 +1,13 @@
 #include "Requests/Responder.h"
 
 #include "Requests/FrameNamer.h"
-#include "Support/Parallel.h"
+#include "Requests/OrderedOutput.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <atomic>
+#include <array>
 #include <set>
 
 namespace llperf::requests {
@@ -16,19 +16,19 @@ namespace llperf::requests {
 /// together.
 class Responder::Round {
 public:
-  explicit Round(Responder &Owner, size_t Expected)
-      : Owner(Owner), How(Owner.How), Namer(How) {
-    Jobs.reserve(std::min(Expected, MostJobs));
+  Round(Responder &Owner, size_t Expected) : Owner(Owner), How(Owner.How) {
+    Queue.reserve(std::min(Expected, MostRequests));
+    Addresses.reserve(Queue.capacity());
   }
 
   bool isFull() const {
-    return Jobs.size() >= MostJobs || Owner.Modules.isFull();
+    return Queue.size() >= MostRequests || Owner.Modules.isFull();
   }
   void add(std::string_view Line, Position Where);
   void finish(llvm::raw_ostream &Out);
 
 private:
-  static constexpr size_t MostJobs = size_t{1} << 17;
+  static constexpr size_t MostRequests = size_t{1} << 17;
 
   struct Job {
     Request Asked;
@@ -39,26 +39,41 @@ private:
     bool HasAddress = false;
     Position Where = Position::Alone;
   };
-  struct Variable {
-    ShownFrame Shown;
-    uint64_t Size = 0;
+  /// Nearly every request is a plain address of code in the same module, and
+  /// needs no Job kept.
+  struct Queued {
+    static constexpr uint32_t Plain = UINT32_MAX;
+
+    uint64_t Address;
+    /// The tickets before this one belong to earlier requests.
+    AddressBatch::Ticket First;
+    uint32_t JobIndex;
   };
-  /// Each thread's, on a cache line of its own.
-  struct alignas(64) Scratch {
-    std::string Text;
+  struct Variable {
+    const SymbolEntry *Symbol;
+    const dwarf::Declaration *Declared;
+  };
+  /// Each thread's, on cache lines of its own.
+  struct alignas(64) Printer {
+    FrameNamer Namer;
     std::vector<ShownFrame> Frames;
+    std::vector<Resolved> Coming;
   };
 
   void complain(const Job &Bad, std::string_view Cause);
   void addFlawed(Job &Added, const ModuleName &Name);
   void addByName(Job &Added, const ModuleName &Name);
   void addAddress(Job &Added, LinkAddress Where);
-  void print(const Job &Done, Scratch &Space);
+  void enqueue(const Job &Added, AddressBatch::Ticket First);
+  void print(const Job &Done, Printer &With, std::string &Text) const;
+  void printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
+                  std::string &Text) const;
 
   Responder &Owner;
   const Format &How;
-  FrameNamer Namer;
   AddressBatch Addresses;
+  std::vector<Queued> Queue;
+  const Target *PlainTarget = nullptr;
   std::vector<Job> Jobs;
   std::vector<Variable> Variables;
   std::set<const Target *> Unusable;
@@ -110,9 +125,7 @@ void Responder::Round::addAddress(Job &Added, LinkAddress Where) {
     Added.First = static_cast<uint32_t>(Variables.size());
     Added.Count = 1;
     Variables.push_back(
-        {Namer.declaration(
-             *Symbol, Symbol->IsCode ? nullptr : Holder.declarationOf(*Symbol)),
-         Symbol->HasOwnSize ? Symbol->Size : 0});
+        {Symbol, Symbol->IsCode ? nullptr : Holder.declarationOf(*Symbol)});
   }
 }
 
@@ -148,10 +161,26 @@ void Responder::Round::addByName(Job &Added, const ModuleName &Name) {
   addAddress(Added, LinkAddress(Asked.Value - (StepsBack ? 1 : 0)));
 }
 
+void Responder::Round::enqueue(const Job &Added, AddressBatch::Ticket First) {
+  const Request &Asked = Added.Asked;
+  bool IsPlain = Added.HasAddress && Added.Count == 1 &&
+                 Asked.Asks == Question::Code && Asked.Symbol.empty() &&
+                 !Asked.IsRow && How.Style != OutputStyle::Tsv &&
+                 Added.Where == Position::Alone;
+  if (IsPlain && !PlainTarget)
+    PlainTarget = Added.In;
+  if (IsPlain && Added.In == PlainTarget) {
+    Queue.push_back({Asked.Value, First, Queued::Plain});
+    return;
+  }
+  Queue.push_back({Asked.Value, First, static_cast<uint32_t>(Jobs.size())});
+  Jobs.push_back(Added);
+}
+
 void Responder::Round::add(std::string_view Line, Position Where) {
+  auto First = static_cast<AddressBatch::Ticket>(Addresses.size());
   ModuleName Name;
-  Job &Added = Jobs.emplace_back(
-      Job{.Asked = parseRequest(Line, Owner.Grammar, Name), .Where = Where});
+  Job Added{.Asked = parseRequest(Line, Owner.Grammar, Name), .Where = Where};
   Request &Asked = Added.Asked;
   if (Asked.Fault != Flaw::None) {
     addFlawed(Added, Name);
@@ -169,10 +198,12 @@ void Responder::Round::add(std::string_view Line, Position Where) {
   Owner.InTable = Asked.IsRow;
   if (Added.In && !Added.In->Error.empty() && Unusable.insert(Added.In).second)
     Owner.Complain(Added.In->Error);
+  enqueue(Added, First);
 }
 
-void Responder::Round::print(const Job &Done, Scratch &Space) {
-  std::vector<ShownFrame> &Frames = Space.Frames;
+void Responder::Round::print(const Job &Done, Printer &With,
+                             std::string &Text) const {
+  auto &[Namer, Frames, Coming] = With;
   Frames.clear();
   Answer Given{Done.Asked};
   if (Done.HasAddress)
@@ -183,8 +214,9 @@ void Responder::Round::print(const Job &Done, Scratch &Space) {
   }
   for (uint32_t Index = Done.First; Index < Done.First + Done.Count; ++Index) {
     if (Done.Asked.Asks == Question::Data) {
-      Frames.push_back(Variables[Index].Shown);
-      Given.Size = Variables[Index].Size;
+      auto [Symbol, Declared] = Variables[Index];
+      Frames.push_back(Namer.declaration(*Symbol, Declared));
+      Given.Size = Symbol->HasOwnSize ? Symbol->Size : 0;
     } else if (Done.HasAddress) {
       Namer.addFrames(Frames, Addresses[Index]);
     } else if (!Addresses[Index].Frames.empty()) {
@@ -195,37 +227,66 @@ void Responder::Round::print(const Job &Done, Scratch &Space) {
     Frames.emplace_back();
   Given.Frames = Frames;
   if (How.Style == OutputStyle::Json)
-    appendJson(Space.Text, Given, How, Done.Where);
+    appendJson(Text, Given, How, Done.Where);
   else
-    appendText(Space.Text, Given, How);
+    appendText(Text, Given, How);
+}
+
+void Responder::Round::printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
+                                  std::string &Text) const {
+  // As many as the first-level cache holds the reads of.
+  constexpr size_t Stride = 32;
+  // A hot address is copied from where it was last printed.
+  struct Printed {
+    uint64_t Address = 0;
+    size_t Start = 0, Size = 0;
+  };
+  std::array<Printed, 127> Recent;
+
+  for (size_t At = 0; At < Chunk.size(); ++At) {
+    if (At % Stride == 0) {
+      With.Coming.clear();
+      for (const Queued &Next : Chunk.drop_front(At).take_front(Stride))
+        if (Next.First < Addresses.size() &&
+            Recent[Next.Address % Recent.size()].Address != Next.Address)
+          With.Coming.push_back(Addresses[Next.First]);
+      With.Namer.prefetch(With.Coming);
+    }
+    auto [Address, First, JobIndex] = Chunk[At];
+    Printed &Last = Recent[Address % Recent.size()];
+    if (JobIndex != Queued::Plain) {
+      print(Jobs[JobIndex], With, Text);
+    } else if (Last.Size != 0 && Last.Address == Address) {
+      Text.append(Text, Last.Start, Last.Size);
+    } else {
+      size_t Start = Text.size();
+      print({{.Value = Address}, PlainTarget, First, 1, true}, With, Text);
+      Last = {Address, Start, Text.size() - Start};
+    }
+  }
 }
 
 void Responder::Round::finish(llvm::raw_ostream &Out) {
+  // A chunk's text stays in the processor's cache until it is written.
+  constexpr size_t ChunkSize = 512;
   const Runtime &Run = Owner.Run;
   {
     Timings::Scope Pass(Run.Timers, "look up");
-    Addresses.resolve(Namer.depth(), Run.Threads);
+    Addresses.resolve(depthFor(How), Run.Threads);
   }
-  // One thread writes its chunk while the others format theirs, and a chunk
-  // is small enough to stay in the processor's cache until then.
-  constexpr size_t ChunkSize = 256;
   Timings::Scope Pass(Run.Timers, "print");
-  size_t Chunks = llvm::divideCeil(Jobs.size(), ChunkSize);
-  std::vector<Scratch> Spaces(std::min<size_t>(Run.Threads, Chunks));
-  std::atomic<unsigned> Turn = 0;
-  parallelFor(Run.Threads, Chunks, [&](size_t Chunk, unsigned Worker) {
-    Scratch &Space = Spaces[Worker];
-    Space.Text.clear();
-    for (const Job &Done : llvm::ArrayRef(Jobs)
-                               .drop_front(Chunk * ChunkSize)
-                               .take_front(ChunkSize))
-      print(Done, Space);
-    for (unsigned Now = Turn; Now != Chunk; Now = Turn)
-      Turn.wait(Now);
-    Out << Space.Text;
-    ++Turn;
-    Turn.notify_all();
-  });
+  size_t Chunks = llvm::divideCeil(Queue.size(), ChunkSize);
+  NameCache Names = nameCacheFor(How, Queue.size());
+  std::vector<Printer> Printers;
+  while (Printers.size() < std::min<size_t>(Run.Threads, Chunks))
+    Printers.push_back({FrameNamer(How, Names)});
+  writeInOrder(Out, Run.Threads, Chunks,
+               [&](size_t Chunk, unsigned Worker, std::string &Text) {
+                 printChunk(llvm::ArrayRef(Queue)
+                                .drop_front(Chunk * ChunkSize)
+                                .take_front(ChunkSize),
+                            Printers[Worker], Text);
+               });
   Out.flush();
   Owner.Modules.endBatch();
 }

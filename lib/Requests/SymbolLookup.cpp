@@ -32,7 +32,8 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
     Starts.add(Owner, Symbol->Start + Asked.Value);
   Starts.resolve(dwarf::Depth::Lines, Threads);
 
-  FrameNamer Namer(How);
+  NameCache Names = nameCacheFor(How, Symbols.size());
+  FrameNamer Namer(How, Names);
   std::string Out;
   AddressBatch::Ticket Held = 0;
   for (const SymbolEntry *Symbol : Symbols) {

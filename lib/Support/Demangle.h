@@ -26,7 +26,8 @@ std::string demangle(std::string_view Name, NameStyle Style,
 
 /// Whether demangle could change the name.
 inline bool looksMangled(std::string_view Name) {
-  return Name.starts_with("_Z") || Name.starts_with("_R");
+  return Name.size() > 1 && Name[0] == '_' &&
+         (Name[1] == 'Z' || Name[1] == 'R');
 }
 
 } // namespace llperf

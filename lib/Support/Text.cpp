@@ -19,15 +19,21 @@ template <bool Quoted> static size_t plainLength(std::string_view Text) {
       Special |= (Bytes == '"') | (Bytes == '\\');
     return Special;
   };
-  size_t At = 0;
-  for (; At + sizeof(Block) <= Text.size(); At += sizeof(Block)) {
+  auto IsPlainBlock = [&](size_t Start) {
     Block Bytes;
-    std::memcpy(&Bytes, Text.data() + At, sizeof Bytes);
+    std::memcpy(&Bytes, Text.data() + Start, sizeof Bytes);
     auto Special = IsSpecial(Bytes);
     uint64_t Halves[2];
     std::memcpy(Halves, &Special, sizeof Halves);
-    if (Halves[0] | Halves[1])
-      break;
+    return (Halves[0] | Halves[1]) == 0;
+  };
+  size_t At = 0;
+  if (Text.size() >= sizeof(Block)) {
+    size_t LastBlock = Text.size() - sizeof(Block);
+    while (At < LastBlock && IsPlainBlock(At))
+      At += sizeof(Block);
+    if (At >= LastBlock && IsPlainBlock(LastBlock))
+      return Text.size();
   }
   while (At < Text.size() && !IsSpecial(static_cast<signed char>(Text[At])))
     ++At;

@@ -33,7 +33,7 @@ public:
 
   /// The function, variable or PLT stub (`puts@plt`) at an address, or null.
   const SymbolEntry *symbolAt(LinkAddress Where);
-  /// The STT_FILE name of a local symbol, or nothing.
+  /// The STT_FILE name of a local symbol, or nothing. Safe on any thread.
   std::string_view sourceFileOf(const SymbolEntry &Symbol);
   /// Where symbolAt finds nothing: the function's range, from .eh_frame.
   std::optional<LinkRange> unnamedFunctionAt(LinkAddress Where);

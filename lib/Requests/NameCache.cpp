@@ -1,0 +1,69 @@
+#include "Requests/NameCache.h"
+
+#include "llvm/Support/MemAlloc.h"
+
+#include <atomic>
+#include <bit>
+
+namespace llperf::requests {
+
+static constexpr size_t MostProbes = 16;
+
+/// Its text follows it, to come in the same cache lines.
+struct NameCache::Entry {
+  const char *Mangled;
+  size_t Size;
+
+  std::string_view text() const {
+    return {reinterpret_cast<const char *>(this + 1), Size};
+  }
+};
+
+NameCache::NameCache(size_t Expected, Spelling Manner)
+    : Manner(Manner), Bits(std::bit_width(Expected + MostProbes)),
+      Slots(static_cast<const Entry **>(llvm::safe_calloc(
+          (size_t{1} << Bits) + MostProbes, sizeof(void *)))) {}
+
+size_t NameCache::homeOf(const char *Name) const {
+  constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
+  return (reinterpret_cast<uintptr_t>(Name) * GoldenRatio) >> (64 - Bits);
+}
+
+void NameCache::prefetchSlot(const char *Name) const {
+  __builtin_prefetch(&Slots[homeOf(Name)]);
+}
+
+void NameCache::prefetchText(const char *Name) const {
+  const void *Known =
+      std::atomic_ref(Slots[homeOf(Name)]).load(std::memory_order_relaxed);
+  __builtin_prefetch(Known ? Known : Name);
+  if (Known)
+    __builtin_prefetch(static_cast<const char *>(Known) + 64);
+}
+
+std::string_view NameCache::demangled(std::string_view Name, Memory &Store) {
+  auto Make = [&] {
+    std::string Text = demangle(Name, NameStyle::Full, Manner);
+    auto *Made =
+        new (Store.Allocate(sizeof(Entry) + Text.size(), alignof(Entry)))
+            Entry{Name.data(), Text.size()};
+    Text.copy(reinterpret_cast<char *>(Made + 1), Text.size());
+    return Made;
+  };
+  size_t Home = homeOf(Name.data());
+  for (size_t Index = Home; Index < Home + MostProbes; ++Index) {
+    std::atomic_ref Slot(Slots[Index]);
+    const Entry *Known = Slot.load(std::memory_order_acquire);
+    if (!Known) {
+      // If another thread takes the slot first, this copy serves only once.
+      const Entry *Made = Make();
+      Slot.compare_exchange_strong(Known, Made);
+      return Made->text();
+    }
+    if (Known->Mangled == Name.data())
+      return Known->text();
+  }
+  return Make()->text();
+}
+
+} // namespace llperf::requests

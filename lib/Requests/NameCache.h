@@ -1,0 +1,49 @@
+#ifndef LLPERF_REQUESTS_NAMECACHE_H
+#define LLPERF_REQUESTS_NAMECACHE_H
+
+#include "Support/Demangle.h"
+
+#include "llvm/Support/Allocator.h"
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+namespace llperf::requests {
+
+/// Demangles each name once, for threads that never wait for each other. Names
+/// are told apart by where they lie in memory, so the cache must not outlive
+/// their modules.
+class NameCache {
+public:
+  /// Each thread brings its own, and keeps it as long as the cache is used.
+  using Memory =
+      llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, size_t{64} << 10>;
+
+  /// Past the expected number of names, some are demangled again.
+  NameCache(size_t Expected, Spelling Manner);
+
+  std::string_view demangled(std::string_view Name, Memory &Store);
+
+  /// The two reads that a known name takes, to be started early in this order.
+  void prefetchSlot(const char *Name) const;
+  void prefetchText(const char *Name) const;
+
+private:
+  struct Entry;
+  struct Free {
+    void operator()(void *Block) const { std::free(Block); }
+  };
+
+  size_t homeOf(const char *Name) const;
+
+  Spelling Manner;
+  unsigned Bits;
+  /// From calloc, so that a program without mangled names touches none of it.
+  std::unique_ptr<const Entry *[], Free> Slots;
+};
+
+} // namespace llperf::requests
+
+#endif
