@@ -3,6 +3,7 @@ project(llperf VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LLPERF_WERROR "Treat compiler warnings as errors" OFF)
 option(LLPERF_TESTS "Define the test targets, where their tools are found" ON)
+option(LLPERF_PRECOMPILE "Precompile common headers (hides missing includes)" OFF)
 set(LLPERF_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -39,6 +39,18 @@ function(llperf_link_llvm target)
   endif()
 endfunction()
 
+# Outside headers that most files include. Parsing them is a third of a build.
+set(LLPERF_COMMON_HEADERS
+  <algorithm> <functional> <map> <memory> <mutex> <optional> <span> <string>
+  <vector> <absl/container/flat_hash_map.h> <llvm/ADT/STLExtras.h>
+  <llvm/ADT/StringExtras.h> <llvm/Support/Error.h> <llvm/Support/raw_ostream.h>)
+if(LLPERF_PRECOMPILE)
+  file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+  add_library(llperfPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+  target_link_libraries(llperfPrecompiled PRIVATE absl::flat_hash_map)
+  target_precompile_headers(llperfPrecompiled PRIVATE ${LLPERF_COMMON_HEADERS})
+endif()
+
 # llperf_library(Name SOURCES a.cpp USES Support LLVM object LINK other::target)
 function(llperf_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES;LLVM;LINK" ${ARGN})
@@ -47,6 +59,9 @@ function(llperf_library name)
   target_link_libraries(llperf${name} PUBLIC ${ARG_USES} ${ARG_LINK})
   llperf_link_llvm(llperf${name} support ${ARG_LLVM})
   set_property(GLOBAL APPEND PROPERTY LLPERF_LIBRARIES llperf${name})
+  if(LLPERF_PRECOMPILE)
+    target_precompile_headers(llperf${name} REUSE_FROM llperfPrecompiled)
+  endif()
 endfunction()
 
 # Adds every folder below the current one that has a CMakeLists.txt.

@@ -11,6 +11,10 @@ set_target_properties(llperf-unittests PROPERTIES
 target_include_directories(llperf-unittests PRIVATE .)
 # Optimising Catch2's macros takes longer than running the tests does.
 target_compile_options(llperf-unittests PRIVATE -O0)
+if(LLPERF_PRECOMPILE)
+  target_precompile_headers(llperf-unittests PRIVATE
+    ${LLPERF_COMMON_HEADERS} Testing.h)
+endif()
 set_source_files_properties(Testing.cpp PROPERTIES COMPILE_DEFINITIONS
   LLPERF_BUILD_RECORDING="${PROJECT_SOURCE_DIR}/utils/build-recording")
 
@@ -22,4 +26,6 @@ else()
   file(CONFIGURE OUTPUT Main.cpp
     CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
   target_sources(llperf-unittests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Main.cpp)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/Main.cpp
+    PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
