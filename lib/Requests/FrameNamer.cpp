@@ -1,5 +1,7 @@
 #include "Requests/FrameNamer.h"
 
+#include <cstring>
+
 namespace llperf::requests {
 
 dwarf::Depth depthFor(const Format &How) {
@@ -43,7 +45,8 @@ void FrameNamer::prefetch(std::span<const Resolved> Coming) const {
         Names.prefetchSlot(Frame.Function->LinkageName.data());
     }
   for (const Resolved &Found : Coming) {
-    if (Found.Symbol && looksMangled(Found.Symbol->Name))
+    if (Found.Symbol &&
+        looksMangled({Found.Symbol->Name, ::strnlen(Found.Symbol->Name, 2)}))
       Names.prefetchText(Found.Symbol->Name);
     for (const dwarf::Frame &Frame : Found.Frames)
       if (Frame.Function && !Frame.Function->LinkageName.empty())

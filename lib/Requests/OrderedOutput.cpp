@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace llperf::requests {
@@ -14,33 +15,43 @@ namespace llperf::requests {
 void writeInOrder(
     llvm::raw_ostream &Out, unsigned Threads, size_t Chunks,
     llvm::function_ref<void(size_t, unsigned, std::string &)> Make) {
-  struct alignas(64) Slot {
+  constexpr size_t ChunksForEachThread = 3;
+  struct Slot {
     std::string Text;
+    unsigned Maker = 0;
     bool IsReady = false;
   };
-  std::vector<Slot> Ring(std::min(Chunks, size_t{4} * Threads - 3));
-  auto SlotOf = [&](size_t Chunk) -> Slot & {
-    return Ring[Chunk % Ring.size()];
-  };
+  std::vector<Slot> Ring(std::min(Chunks, ChunksForEachThread * Threads));
+  // Filling a buffer that is in another core's cache takes twice as long.
+  std::vector<std::vector<std::string>> Spare(
+      std::min<size_t>(Chunks, Threads));
   std::mutex Lock;
   std::condition_variable SlotFreed;
   size_t Written = 0;
 
   parallelFor(Threads, Chunks, [&](size_t Chunk, unsigned Worker) {
+    std::string Text;
     std::unique_lock Guard(Lock);
     SlotFreed.wait(Guard, [&] { return Chunk < Written + Ring.size(); });
+    if (!Spare[Worker].empty()) {
+      Text = std::move(Spare[Worker].back());
+      Spare[Worker].pop_back();
+    }
     Guard.unlock();
-    SlotOf(Chunk).Text.clear();
-    Make(Chunk, Worker, SlotOf(Chunk).Text);
+    Text.clear();
+    Make(Chunk, Worker, Text);
     Guard.lock();
-    SlotOf(Chunk).IsReady = true;
+    Ring[Chunk % Ring.size()] = {std::move(Text), Worker, true};
     if (Chunk != Written)
       return;
-    for (size_t Next = Chunk; SlotOf(Next).IsReady; Written = ++Next) {
+    while (Ring[Written % Ring.size()].IsReady) {
+      Slot Next = std::exchange(Ring[Written % Ring.size()], {});
       Guard.unlock();
-      Out << SlotOf(Next).Text;
+      Out << Next.Text;
       Guard.lock();
-      SlotOf(Next).IsReady = false;
+      ++Written;
+      if (Spare[Next.Maker].size() < ChunksForEachThread)
+        Spare[Next.Maker].push_back(std::move(Next.Text));
       SlotFreed.notify_all();
     }
   });

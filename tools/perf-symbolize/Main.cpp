@@ -106,6 +106,8 @@ static void answerRequests(Tool &Self, const SymbolizeOptions &Chosen,
     if (ImagePtr Image = Modules.given().Opened->files().primary())
       How.AddressSize = Image->addressSize();
 
+  // Answers come in chunks that need no second copy.
+  Self.out().SetUnbuffered();
   Responder Answers(Modules, How, Chosen.Hex, Self.runtime(), Complain);
   if (Chosen.Arguments.empty())
     forEachRequestBatch(Self, [&](std::string_view Text) {
