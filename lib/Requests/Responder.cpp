@@ -301,8 +301,7 @@ void Responder::answerLines(std::string_view Text, llvm::raw_ostream &Out) {
   // So many requests reach every unit, which can be inflated while we parse.
   constexpr size_t ManyRequests = 64 << 10;
   if (Text.size() > ManyRequests && Run.Threads > 1 &&
-      Modules.options().namesFile() &&
-      FrameNamer(How).depth() == dwarf::Depth::Inlines)
+      Modules.options().namesFile() && depthFor(How) == dwarf::Depth::Inlines)
     if (Module *Given = Modules.given().Opened.get())
       if (dwarf::DebugInfo *Dwarf = Given->debugInfo())
         Dwarf->startInflating();
