@@ -25,8 +25,12 @@ bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol) {
          Symbol.Type == STT_OBJECT;
 }
 
-SymbolEntry makeEntry(const ElfImage &Image, const ElfSymbol &Symbol) {
-  SymbolEntry Entry{Symbol.Address, Symbol.Size, Symbol.Name};
+void fillEntry(const ElfImage &Image, const ElfSymbol &Symbol, uint32_t File,
+               SymbolEntry &Entry) {
+  Entry.Start = Symbol.Address;
+  Entry.Size = Symbol.Size;
+  Entry.Name = Symbol.Name;
+  Entry.Origin = Symbol.Binding == STB_LOCAL ? File : 0;
   Entry.Scope = Symbol.Binding == STB_WEAK    ? Binding::Weak
                 : Symbol.Binding == STB_LOCAL ? Binding::Local
                                               : Binding::Global;
@@ -41,7 +45,6 @@ SymbolEntry makeEntry(const ElfImage &Image, const ElfSymbol &Symbol) {
   if (LinkRange Section = Symbol.Section->range();
       !Entry.HasOwnSize && Section.contains(Entry.Start))
     Entry.Size = Section.End - Entry.Start;
-  return Entry;
 }
 
 /// False if the image has no table of that SHT_* type.
@@ -57,9 +60,7 @@ bool addTable(const ImagePtr &Image, uint32_t Type,
       File = Symbols.Origins.size();
       Symbols.Origins.push_back(Symbol.Name);
     } else if (namesAnAddress(*Image, Symbol)) {
-      Symbols.Entries.push_back(makeEntry(*Image, Symbol));
-      if (Symbol.Binding == STB_LOCAL)
-        Symbols.Entries.back().Origin = File;
+      fillEntry(*Image, Symbol, File, Symbols.Entries.emplace_back());
     }
   });
   return true;

@@ -28,6 +28,18 @@ std::string_view trimmed(std::string_view Text) {
   return Text;
 }
 
+/// Without a branch for each digit, which would double the time of parsing.
+bool readHex(std::string_view Digits, uint64_t &Value) {
+  unsigned Seen = 0;
+#pragma GCC unroll 16
+  for (char C : Digits) {
+    unsigned Digit = llvm::hexDigitValue(C);
+    Seen |= Digit;
+    Value = (Value << 4) | Digit;
+  }
+  return Seen < 16;
+}
+
 /// Reads lines of `ADDRESS TYPE NAME [MODULE]`, as in System.map too.
 class Parser {
 public:
@@ -35,14 +47,14 @@ public:
 
   void addLine(std::string_view Line) {
     Line = trimmed(Line);
+    size_t Digits = Line.size() > 16 && Line[16] == ' ' && Line[8] != ' '
+                        ? 16
+                        : Line.find_first_of(" \t");
     uint64_t Address = 0;
-    size_t Digits = 0;
-    for (unsigned Digit = 0; Digits < Line.size() &&
-                             (Digit = llvm::hexDigitValue(Line[Digits])) < 16;
-         ++Digits)
-      Address = (Address << 4) | Digit;
+    if (Digits > 16 || !readHex(Line.substr(0, Digits), Address))
+      return;
     Line = trimmed(Line.substr(Digits));
-    if (Digits == 0 || Digits > 16 || Line.size() < 3 || !isBlank(Line[1]))
+    if (Line.size() < 3 || !isBlank(Line[1]))
       return;
     char Type = llvm::toLower(Line[0]);
     std::string_view Name = trimmed(Line.substr(2)), Module;
@@ -55,11 +67,13 @@ public:
     // Absolute symbols are not addresses, and ARM's `$x` are not names.
     if (Address == 0 || Type == 'a' || Name.starts_with('$'))
       return;
-    SymbolEntry Entry{LinkAddress(Address), ~uint64_t(0), Symbols.keep(Name)};
+    SymbolEntry &Entry = Symbols.Entries.emplace_back();
+    Entry.Start = LinkAddress(Address);
+    Entry.Size = ~uint64_t(0);
+    Entry.Name = Symbols.keep(Name);
     Entry.Origin = originOf(Module);
     Entry.HasOwnSize = false;
     Entry.IsCode = Type == 't' || Type == 'w';
-    Symbols.Entries.push_back(Entry);
   }
 
   bool isHidden() const { return SawSymbol && Symbols.Entries.empty(); }

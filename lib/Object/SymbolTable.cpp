@@ -39,7 +39,7 @@ void sortByAddress(std::vector<SymbolEntry> &Entries) {
 }
 
 auto rank(const SymbolEntry &Entry) {
-  return std::tuple(bool(Entry.HasOwnSize), Binding(Entry.Scope),
+  return std::tuple(Entry.HasOwnSize, Entry.Scope,
                     ~std::strspn(Entry.Name, "_"), std::strlen(Entry.Name));
 }
 
@@ -75,22 +75,17 @@ void settle(std::span<SymbolEntry> Entries, SymbolTable::Aliases Choice) {
   }
 }
 
-void linkToOuter(std::span<SymbolEntry> Entries) {
+std::vector<uint32_t> linkToOuter(std::span<const SymbolEntry> Entries) {
+  std::vector<uint32_t> Steps(Entries.size());
   auto EndOf = [&](size_t I) { return Entries[I].Start + Entries[I].Size; };
   std::vector<size_t> Open;
   for (size_t I = 0; I < Entries.size(); ++I) {
     while (!Open.empty() && EndOf(Open.back()) <= EndOf(I))
       Open.pop_back();
-    Entries[I].StepsToOuter = Open.empty() ? 0 : I - Open.back();
+    Steps[I] = Open.empty() ? 0 : I - Open.back();
     Open.push_back(I);
   }
-}
-
-const SymbolEntry *firstAfter(std::span<const SymbolEntry> Entries,
-                              LinkAddress Where) {
-  return std::partition_point(
-      Entries.data(), Entries.data() + Entries.size(),
-      [&](const SymbolEntry &Entry) { return Entry.Start <= Where; });
+  return Steps;
 }
 
 } // namespace
@@ -112,21 +107,49 @@ SymbolTable::SymbolTable(Contents Source, Aliases Choice)
     : Held(std::move(Source)) {
   sortByAddress(Held.Entries);
   settle(Held.Entries, Choice);
-  linkToOuter(Held.Entries);
+  StepsToOuter = linkToOuter(Held.Entries);
+  fillBuckets();
+}
+
+void SymbolTable::fillBuckets() {
+  std::span<const SymbolEntry> Entries = entries();
+  if (Entries.empty())
+    return;
+  LinkAddress Base = Entries.front().Start;
+  uint64_t Spread = Entries.back().Start - Base;
+  BucketBits = std::min<unsigned>(std::bit_width(Spread / Entries.size()), 63);
+  Buckets.resize((Spread >> BucketBits) + 2);
+  for (const SymbolEntry &Entry : Entries)
+    ++Buckets[((Entry.Start - Base) >> BucketBits) + 1];
+  std::partial_sum(Buckets.begin(), Buckets.end(), Buckets.begin());
+}
+
+const SymbolEntry *SymbolTable::firstAfter(LinkAddress Where) const {
+  const SymbolEntry *First = entries().data();
+  if (entries().empty() || Where < First->Start)
+    return First;
+  size_t Bucket = std::min<uint64_t>((Where - First->Start) >> BucketBits,
+                                     Buckets.size() - 2);
+  return std::partition_point(
+      First + Buckets[Bucket], First + Buckets[Bucket + 1],
+      [&](const SymbolEntry &Entry) { return Entry.Start <= Where; });
 }
 
 const SymbolEntry *SymbolTable::find(LinkAddress Where) const {
-  const SymbolEntry *Entry = firstAfter(entries(), Where);
+  const SymbolEntry *Entry = firstAfter(Where);
   if (Entry == entries().data())
     return nullptr;
-  for (--Entry; !Entry->contains(Where); Entry -= Entry->StepsToOuter)
-    if (Entry->StepsToOuter == 0)
+  for (--Entry; !Entry->contains(Where);) {
+    uint32_t Steps = StepsToOuter[Entry - entries().data()];
+    if (Steps == 0)
       return nullptr;
+    Entry -= Steps;
+  }
   return Entry;
 }
 
 std::span<const SymbolEntry> SymbolTable::startingAt(LinkAddress Where) const {
-  const SymbolEntry *End = firstAfter(entries(), Where), *First = End;
+  const SymbolEntry *End = firstAfter(Where), *First = End;
   while (First != entries().data() && First[-1].Start == Where)
     --First;
   return {First, End};

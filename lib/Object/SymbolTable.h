@@ -23,14 +23,12 @@ struct SymbolEntry {
   /// Not demangled, and with any `@VERSION`.
   const char *Name = "";
   /// For SymbolTable::origin.
-  uint32_t Origin : 27 = 0;
-  Binding Scope : 2 = Binding::Global;
-  bool HasOwnSize : 1 = true;
-  bool IsCode : 1 = true;
+  uint32_t Origin = 0;
+  Binding Scope = Binding::Global;
+  bool HasOwnSize = true;
+  bool IsCode = true;
   /// STT_GNU_IFUNC: the code there only picks the real function.
-  bool IsIndirect : 1 = false;
-  /// For SymbolTable alone: how far back the entry is that reaches further.
-  uint32_t StepsToOuter = 0;
+  bool IsIndirect = false;
 
   std::string_view unversionedName() const {
     std::string_view Full = Name;
@@ -85,7 +83,16 @@ public:
   }
 
 private:
+  void fillBuckets();
+  const SymbolEntry *firstAfter(LinkAddress Where) const;
+
   Contents Held;
+  /// For each entry, how far back the one is that reaches further, or zero.
+  std::vector<uint32_t> StepsToOuter;
+  /// The first entry of each equal slice of the addresses. It spares a search
+  /// most of its cache misses.
+  std::vector<uint32_t> Buckets;
+  unsigned BucketBits = 0;
 };
 
 } // namespace llperf
