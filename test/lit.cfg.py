@@ -72,8 +72,8 @@ optional = {
     "lld": find_llvm("ld.lld"),
     "gnu-addr2line": find("addr2line"),
     **{name: find(name) for name in (
-        "debuginfod", "dwp", "dwz", "go", "ld.gold", "mold", "node",
-        "objcopy", "perf", "rustc", "xz", "zstd")},
+        "chromium", "debuginfod", "dwp", "dwz", "go", "ld.gold", "mold",
+        "node", "objcopy", "perf", "rustc", "xz", "zstd")},
 }
 config.available_features.update(filter(optional.get, optional))
 config.available_features.update(

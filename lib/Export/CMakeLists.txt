@@ -1,1 +1,30 @@
-llperf_library(Export SOURCES Folded.cpp USES Report Support)
+# The flame graph's page becomes one string. It is made when configuring, so
+# that clang-tidy finds it without a build, and again when a part changes.
+function(llperf_read_page_parts result)
+  set(whole "")
+  foreach(name ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY
+                 CMAKE_CONFIGURE_DEPENDS FlameGraphPage/${name})
+    file(READ FlameGraphPage/${name} part)
+    string(APPEND whole "${part}")
+  endforeach()
+  set(${result} "${whole}" PARENT_SCOPE)
+endfunction()
+llperf_read_page_parts(page page.html)
+llperf_read_page_parts(style page.css)
+llperf_read_page_parts(script
+  profile.js boxes.js text.js palette.js graph.js table.js modes.js main.js)
+string(CONFIGURE "${page}" page @ONLY)
+file(CONFIGURE OUTPUT FlameGraphPage.inc CONTENT [[R"page(@page@)page"]] @ONLY)
+
+llperf_library(Export
+  SOURCES
+    Common.cpp
+    FlameGraph.cpp
+    FlameStacks.cpp
+    Folded.cpp
+    Pprof.cpp
+  USES Report Support
+  LINK PkgConfig::ISAL)
+target_include_directories(llperfExport PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(llperfExport SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -1,8 +1,8 @@
 #include "Export/Folded.h"
 
+#include "Export/Common.h"
 #include "Report/CallPaths.h"
 #include "Report/Interner.h"
-#include "Report/KeyValue.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
@@ -26,8 +26,9 @@ struct SortedTexts {
     Distinct.erase(std::unique(Distinct.begin(), Distinct.end()),
                    Distinct.end());
     for (const std::string &Text : All)
-      Numbers.push_back(std::lower_bound(Distinct.begin(), Distinct.end(), Text) -
-                        Distinct.begin());
+      Numbers.push_back(
+          std::lower_bound(Distinct.begin(), Distinct.end(), Text) -
+          Distinct.begin());
   }
 
   std::vector<std::string> Distinct;
@@ -43,9 +44,9 @@ SortedTexts nameThreads(const Profile &Data) {
   return SortedTexts(Texts);
 }
 
-/// Code without a name goes by its object's, in brackets, as flame-graph tools
-/// expect. Numbers are by site.
-SortedTexts nameSites(const Filter &Samples, NameStyle Style, unsigned Threads) {
+/// Numbers are by site.
+SortedTexts nameSites(const Filter &Samples, NameStyle Style,
+                      unsigned Threads) {
   const Profile &Data = Samples.profile();
   const SiteTable &Sites = Samples.sites();
   Interner<std::pair<std::string_view, std::string_view>> Distinct;
@@ -59,20 +60,12 @@ SortedTexts nameSites(const Filter &Samples, NameStyle Style, unsigned Threads) 
   }
 
   const auto Raw = std::move(Distinct).take();
-  std::vector<std::string_view> Functions;
-  Functions.reserve(Raw.size());
-  for (const auto &[Function, Object] : Raw)
-    Functions.push_back(Function);
-  const FunctionNames Names(std::move(Functions), Style, Threads);
+  const FunctionNames Names = nameFunctions(Sites, Style, Threads);
   std::vector<std::string> Texts;
-  for (const auto &[Function, Object] : Raw) {
-    if (!Function.empty())
-      Texts.push_back(frameText(Names[Function]));
-    else if (Object.starts_with('['))
-      Texts.push_back(frameText(Object));
-    else
-      Texts.push_back("[" + frameText(Object) + "]");
-  }
+  Texts.reserve(Raw.size());
+  for (const auto &[Function, Object] : Raw)
+    Texts.push_back(
+        frameText(Function.empty() ? bracketed(Object) : Names[Function]));
 
   SortedTexts Sorted(Texts);
   for (uint32_t &Name : NameOfSite)
@@ -92,10 +85,8 @@ struct FoldedStack {
 void writeFolded(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
                  NameStyle Style, const Runtime &Run) {
   const Timings::Scope Pass(Run.Timers, "fold");
-  std::vector<const SampleCount *> Kept;
-  for (const SampleCount &Sample : Samples.profile().Samples)
-    if (Sample.Key.Event == Event && Samples.keeps(Sample.Key))
-      Kept.push_back(&Sample);
+  const std::vector<const SampleCount *> Kept =
+      keptSamples(Samples, {&Event, 1});
   const SortedTexts Comms = nameThreads(Samples.profile());
   const SortedTexts Names = nameSites(Samples, Style, Run.Threads);
   const CallPaths Paths(Samples, Names.Numbers, Kept);
@@ -114,9 +105,9 @@ void writeFolded(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
             [&](const FoldedStack &A, const FoldedStack &B) {
               if (A.Comm != B.Comm)
                 return A.Comm < B.Comm;
-              const auto [InA, InB] = std::mismatch(
-                  A.Frames.begin(), A.Frames.end(), B.Frames.begin(),
-                  B.Frames.end());
+              const auto [InA, InB] =
+                  std::mismatch(A.Frames.begin(), A.Frames.end(),
+                                B.Frames.begin(), B.Frames.end());
               return InB != B.Frames.end() &&
                      (InA == A.Frames.end() ||
                       Names.Numbers[InA->Index] < Names.Numbers[InB->Index]);

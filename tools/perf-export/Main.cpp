@@ -1,16 +1,20 @@
 // perf-export: a recording in the formats that other tools read.
 #include "Common/ProfileOptions.h"
 #include "Common/Tool.h"
+#include "Export/Common.h"
+#include "Export/FlameGraph.h"
 #include "Export/Folded.h"
+#include "Export/Pprof.h"
 #include "Report/Events.h"
 
 using namespace llperf;
 
 namespace {
 
-enum class ExportFormat : uint8_t { Folded };
+enum class ExportFormat : uint8_t { Folded, FlameGraph, Pprof };
 
-void exportFolded(Session &Opened, ProfileOptions &Input, Tool &Self) {
+void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
+                  Tool &Self) {
   const FilterSettings Filters = Input.filters();
   const Profile &Headers = Opened.profile();
   const std::vector<EventId> Events =
@@ -18,17 +22,31 @@ void exportFolded(Session &Opened, ProfileOptions &Input, Tool &Self) {
   Query Wanted = Input.selection();
   Self.check(askForFilters(Filters, Headers, Events, Wanted));
   askForStacks(Filters, Wanted);
+  if (Format != ExportFormat::Folded)
+    Wanted.Depth = std::max(Wanted.Depth, Detail::Lines);
   if (!anyHolds(Headers, Events, Recorded::Stacks))
-    Self.warn(describeLack(Headers, Recorded::Stacks, "a flame graph"));
+    Self.warn(describeLack(Headers, Recorded::Stacks,
+                           Format == ExportFormat::Pprof ? "a call graph"
+                                                         : "a flame graph"));
 
   Self.check(Opened.load(Wanted));
   const Profile &Data = Opened.profile();
   const Filter Samples(Data, Filters);
-  const EventId Event = chooseOneEvent(Data, Events, Self.runtime().Diags);
-  Input.warnOfCutStacks(Samples, {&Event, 1});
-  writeFolded(Self.out(), Samples, Event, Filters.Names, Self.runtime());
-  if (Self.out().tell() == 0)
+  const Runtime &Run = Self.runtime();
+  const std::vector<EventId> Shown =
+      Format == ExportFormat::FlameGraph
+          ? withSamples(Data, Events)
+          : std::vector{chooseOneEvent(Data, Events, Run.Diags)};
+  Input.warnOfCutStacks(Samples, Shown);
+  if (keptSamples(Samples, Shown).empty())
     Input.warnOfEmptyOutput(Data);
+
+  if (Format == ExportFormat::FlameGraph)
+    writeFlameGraph(Self.out(), Samples, Shown, Filters.Names, Run);
+  else if (Format == ExportFormat::Pprof)
+    writePprof(Self.out(), Samples, Shown.front(), Filters.Names, Run);
+  else
+    writeFolded(Self.out(), Samples, Shown.front(), Filters.Names, Run);
 }
 
 } // namespace
@@ -40,21 +58,31 @@ int main(int Argc, char **Argv) {
   ExportFormat Format = ExportFormat::Folded;
   CommandLine &Line = Self.commandLine();
   Line.group("Output");
-  Line.option("--format", "NAME",
-              CommandLine::oneOf(Format, {{"folded", ExportFormat::Folded}}),
-              "folded (the default): a line for each stack, for flame-graph "
-              "tools");
-  Line.example("perf-export --format=folded | flamegraph.pl > flame.svg",
+  Line.option(
+      "--format", "NAME",
+      CommandLine::oneOf(Format, {{"folded", ExportFormat::Folded},
+                                  {"flamegraph", ExportFormat::FlameGraph},
+                                  {"pprof", ExportFormat::Pprof}}),
+      "folded (the default): a line for each stack, for flame-graph "
+      "tools; flamegraph: one HTML file; pprof: gzipped profile.proto");
+  Line.example("perf-export --format=flamegraph -o flame.html",
                "Draw a flame graph");
+  Line.example("perf-export --format=pprof -o cpu.pb.gz",
+               "For go tool pprof, or a profile store");
   Line.example("perf-export --format=folded --focus '^malloc$'",
                "The stacks that pass through one function");
   Self.addNameOptions();
   Self.parse(Argc, Argv);
+  if ((Format == ExportFormat::FlameGraph || Format == ExportFormat::Pprof) &&
+      Self.out().is_displayed())
+    Self.failUsage("this format is not for a terminal; name a file with -o");
 
   const std::unique_ptr<Session> Opened = Input.open();
   switch (Format) {
   case ExportFormat::Folded:
-    exportFolded(*Opened, Input, Self);
+  case ExportFormat::FlameGraph:
+  case ExportFormat::Pprof:
+    exportStacks(Format, *Opened, Input, Self);
     break;
   }
   Self.finish();

@@ -1,0 +1,43 @@
+// The colours of the current theme, read from the style sheet.
+
+class Palette {
+  constructor() {
+    const style = getComputedStyle(document.documentElement);
+    const read = name => style.getPropertyValue(`--${name}`).trim();
+    this.text = read("text");
+    this.inlinedLightness = Number(read("inlined-lightness"));
+    this.tones = {};
+    for (const name of ["user", "kernel", "jit", "unknown", "thread", "match", "same", "slower", "faster"])
+      this.tones[name] = read(name).split(" ").map(Number);
+  }
+
+  static hsl(hue, saturation, lightness) { return `hsl(${hue} ${saturation}% ${lightness}%)`; }
+
+  // `variation`, from -1 to 1, tells neighbours apart.
+  tone(name, inlined = false, variation = 0) {
+    const [hue, saturation, lightness] = this.tones[name];
+    return Palette.hsl(hue + 13 * variation, saturation,
+                       lightness + (inlined ? this.inlinedLightness : 0));
+  }
+
+  // A function has the same colour in every box and every graph.
+  ofFunction(func, inlined) {
+    if (func.variation === undefined) {
+      let hash = 0;
+      for (let i = 0; i < func.name.length; i++)
+        hash = Math.imul(hash ^ func.name.charCodeAt(i), 0x9e3779b1);
+      func.variation = hash / 2 ** 31;
+    }
+    return this.tone(func.kind, inlined, func.kind === "thread" ? 0 : func.variation);
+  }
+
+  // `change` runs from -1, faster, to 1, slower.
+  ofChange(change) {
+    const [hue, saturation, lightness] = this.tones[change > 0 ? "slower" : "faster"];
+    const strength = Math.min(1, Math.abs(change));
+    if (strength < 0.02) return this.tone("same");
+    const [, plainSaturation, plainLightness] = this.tones.same;
+    return Palette.hsl(hue, plainSaturation + (saturation - plainSaturation) * Math.sqrt(strength),
+                       plainLightness + (lightness - plainLightness) * strength);
+  }
+}

@@ -1,0 +1,352 @@
+#include "Export/Pprof.h"
+
+#include "Export/Common.h"
+#include "Report/CallPaths.h"
+#include "Report/Interner.h"
+#include "Support/Text.h"
+#include "Support/Timings.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <isa-l/igzip_lib.h>
+#include <protozero/pbf_builder.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+namespace llperf {
+namespace {
+
+// The numbers of profile.proto's fields. protozero wants its own tag type.
+// NOLINTBEGIN(performance-enum-size)
+using Tag = protozero::pbf_tag_type;
+enum class ProfileField : Tag {
+  SampleType = 1,
+  Sample,
+  Mapping,
+  Location,
+  Function,
+  String,
+  PeriodType = 11,
+  Period,
+};
+enum class ValueTypeField : Tag { Type = 1, Unit };
+enum class SampleField : Tag { Locations = 1, Values, Label };
+enum class LabelField : Tag { Key = 1, Text, Number };
+enum class MappingField : Tag {
+  Id = 1,
+  Start,
+  Limit,
+  Offset,
+  File,
+  BuildId,
+  HasFunctions,
+  HasFiles,
+  HasLines,
+  HasInlines,
+};
+enum class LocationField : Tag { Id = 1, Mapping, Address, Line };
+enum class LineField : Tag { Function = 1, Line, Column };
+enum class FunctionField : Tag { Id = 1, Name, SystemName, File };
+// NOLINTEND(performance-enum-size)
+
+template <typename Field> using Message = protozero::pbf_builder<Field>;
+
+void writeGzip(llvm::raw_ostream &Out, std::span<char> Bytes) {
+  const auto Stream = std::make_unique<isal_zstream>();
+  std::vector<uint8_t> Workspace(ISAL_DEF_LVL1_DEFAULT);
+  isal_deflate_init(Stream.get());
+  Stream->gzip_flag = IGZIP_GZIP;
+  Stream->level = 1;
+  Stream->level_buf = Workspace.data();
+  Stream->level_buf_size = Workspace.size();
+
+  std::vector<char> Block(size_t{256} << 10);
+  while (Stream->internal_state.state != ZSTATE_END) {
+    if (Stream->avail_in == 0) {
+      // Its sizes have 32 bits.
+      const size_t Size = std::min(Bytes.size(), size_t{1} << 30);
+      Stream->next_in = reinterpret_cast<uint8_t *>(Bytes.data());
+      Stream->avail_in = Size;
+      Bytes = Bytes.subspan(Size);
+      Stream->end_of_stream = Bytes.empty() ? 1 : 0;
+    }
+    Stream->next_out = reinterpret_cast<uint8_t *>(Block.data());
+    Stream->avail_out = Block.size();
+    // It fails only on the settings above, never on data.
+    isal_deflate(Stream.get());
+    Out.write(Block.data(), Block.size() - Stream->avail_out);
+  }
+}
+
+struct Stack {
+  ThreadId Thread;
+  std::span<const SiteId> Frames;
+  Weight Cost;
+};
+
+/// Paths must outlive the result.
+std::vector<Stack> sortedStacks(const Profile &Data, const CallPaths &Paths,
+                                std::span<const SampleCount *const> Kept) {
+  PairInterner Distinct;
+  std::vector<Stack> Stacks;
+  for (size_t I = 0; I < Kept.size(); ++I) {
+    const ThreadId Thread = Kept[I]->Key.Thread;
+    const uint32_t Which = Distinct({Thread.Index, Paths.pathOf(I)});
+    if (Which == Stacks.size())
+      Stacks.push_back({Thread, Paths.frames(Paths.pathOf(I)), {}});
+    Stacks[Which].Cost += Kept[I]->Cost;
+  }
+
+  const auto Labels = [&](const Stack &Of) {
+    const Thread &Task = Data.Threads[Of.Thread];
+    return std::tie(Task.Pid, Task.Tid, Task.Comm, Of.Thread);
+  };
+  std::sort(Stacks.begin(), Stacks.end(), [&](const Stack &A, const Stack &B) {
+    if (A.Thread != B.Thread)
+      return Labels(A) < Labels(B);
+    return std::lexicographical_compare(A.Frames.begin(), A.Frames.end(),
+                                        B.Frames.begin(), B.Frames.end());
+  });
+  return Stacks;
+}
+
+/// pprof looks an address up as it is, so a caller's must lie in its call.
+uint64_t addressOf(const Location &Where) {
+  const uint64_t Address = Where.Address.Value;
+  return Where.IsReturnAddress && Address != 0 ? Address - 1 : Address;
+}
+
+bool hasFileOffsets(const MappedObject &Object) {
+  return Object.Kind == ObjectKind::File || Object.Kind == ObjectKind::Vdso;
+}
+
+/// An object, and what to add to a position in it for the link address. All
+/// processes share it, wherever they mapped the object.
+using Segment = std::pair<ObjectId, uint64_t>;
+
+Segment segmentOf(const Location &Where) {
+  return {Where.Object, Where.Address.Value - Where.Position};
+}
+
+struct Mapping {
+  uint64_t First = UINT64_MAX, Last = 0;
+  uint64_t Period = 0;
+  bool HasLines = false;
+  uint64_t Id = 0;
+};
+
+class PprofWriter {
+public:
+  PprofWriter(const Filter &Samples, const FunctionNames &Names)
+      : Data(Samples.profile()), Sites(Samples.sites()), Names(Names),
+        IsUsed(Data.Locations.size() + 1) {
+    Strings("");
+  }
+
+  std::string write(const Event &Counted, std::span<const Stack> Stacks) && {
+    writeValueType(ProfileField::SampleType, "samples", "count");
+    writeValueType(ProfileField::SampleType, Counted.Name, periodUnit(Counted));
+    writeValueType(ProfileField::PeriodType, Counted.Name, periodUnit(Counted));
+    Weight Total;
+    for (const Stack &One : Stacks) {
+      writeSample(One);
+      Total += One.Cost;
+    }
+    if (Total.Samples != 0)
+      Top.add_uint64(ProfileField::Period, Total.Period / Total.Samples);
+    findMappings(Stacks);
+    writeMappings();
+    writeLocations();
+    writeFunctions();
+    // protobuf's readers refuse strings that are not UTF-8.
+    for (const std::string &Text : std::move(Strings).take())
+      Top.add_string(ProfileField::String, terminalSafe(Text));
+    return std::move(Bytes);
+  }
+
+private:
+  uint32_t text(std::string_view Text) { return Strings(std::string(Text)); }
+
+  void writeValueType(ProfileField Field, std::string_view Type,
+                      std::string_view Unit) {
+    Message<ValueTypeField> Out(Top, Field);
+    Out.add_int64(ValueTypeField::Type, text(Type));
+    Out.add_int64(ValueTypeField::Unit, text(Unit));
+  }
+
+  /// The root of truncated stacks comes after the profile's locations.
+  uint32_t locationIndex(SiteId Which) const {
+    const LocationId Where = Sites[Which].Where;
+    return Where ? Where.Index : Data.Locations.size();
+  }
+
+  void writeSample(const Stack &One) {
+    Chain.clear();
+    for (size_t I = One.Frames.size(); I-- > 0;) {
+      if (Sites[One.Frames[I]].Inlined)
+        continue;
+      const uint32_t Index = locationIndex(One.Frames[I]);
+      IsUsed[Index] = true;
+      Chain.push_back(Index + 1);
+    }
+    Message<SampleField> Out(Top, ProfileField::Sample);
+    Out.add_packed_uint64(SampleField::Locations, Chain.begin(), Chain.end());
+    const std::array Values{One.Cost.Samples, One.Cost.Period};
+    Out.add_packed_uint64(SampleField::Values, Values.begin(), Values.end());
+
+    const auto AddLabel = [&](const char *Key, LabelField Kind, int64_t Value) {
+      Message<LabelField> Label(Out, SampleField::Label);
+      Label.add_int64(LabelField::Key, text(Key));
+      Label.add_int64(Kind, Value);
+    };
+    const Thread &Task = Data.Threads[One.Thread];
+    AddLabel("thread", LabelField::Text, text(Task.Comm));
+    AddLabel("pid", LabelField::Number, Task.Pid);
+    AddLabel("tid", LabelField::Number, Task.Tid);
+  }
+
+  void findMappings(std::span<const Stack> Stacks) {
+    for (size_t I = 0; I < Data.Locations.size(); ++I) {
+      const Location &Where = Data.Locations[I];
+      if (!IsUsed[I])
+        continue;
+      Mapping &Range = Mappings[segmentOf(Where)];
+      Range.First = std::min(Range.First, addressOf(Where));
+      Range.Last = std::max(Range.Last, addressOf(Where));
+      Range.HasLines |= Where.FrameCount != 0;
+    }
+    for (const Stack &One : Stacks)
+      if (!One.Frames.empty())
+        if (const LocationId Where = Sites[One.Frames.back()].Where)
+          Mappings[segmentOf(Data.Locations[Where])].Period += One.Cost.Period;
+  }
+
+  void writeMappings() {
+    // Readers take the first for the main program.
+    const auto Importance = [&](const Segment &Which) {
+      const MappedObject &Object = Data.Objects[Which.first];
+      const bool IsFile = Object.Kind == ObjectKind::File;
+      return std::tuple(IsFile, Object.Name.find(".so") == std::string::npos,
+                        Mappings[Which].Period, Which);
+    };
+    std::vector<Segment> Order;
+    Order.reserve(Mappings.size());
+    for (const auto &[Which, Range] : Mappings)
+      Order.push_back(Which);
+    std::sort(Order.begin(), Order.end(), [&](const auto &A, const auto &B) {
+      return Importance(A) > Importance(B);
+    });
+    for (size_t I = 0; I < Order.size(); ++I) {
+      Mappings[Order[I]].Id = I + 1;
+      writeMapping(Order[I], Mappings[Order[I]]);
+    }
+  }
+
+  void writeMapping(const Segment &Which, const Mapping &Range) {
+    constexpr uint64_t InPage = 0xfff;
+    const MappedObject &Object = Data.Objects[Which.first];
+    const uint64_t Start = Range.First & ~InPage;
+    Message<MappingField> Out(Top, ProfileField::Mapping);
+    Out.add_uint64(MappingField::Id, Range.Id);
+    Out.add_uint64(MappingField::Start, Start);
+    Out.add_uint64(MappingField::Limit,
+                   std::min(Range.Last | InPage, UINT64_MAX - 1) + 1);
+    if (hasFileOffsets(Object))
+      Out.add_uint64(MappingField::Offset, Start - Which.second);
+    Out.add_int64(
+        MappingField::File,
+        text(Object.Kind == ObjectKind::File ? Object.Path : Object.Name));
+    Out.add_int64(MappingField::BuildId, text(Object.Id.hex()));
+    // Even where we found no names: pprof would else take them from whatever
+    // file is at that path, including one that we refused.
+    Out.add_bool(MappingField::HasFunctions, true);
+    for (const MappingField Field :
+         {MappingField::HasFiles, MappingField::HasLines,
+          MappingField::HasInlines})
+      Out.add_bool(Field, Range.HasLines);
+  }
+
+  void writeLocations() {
+    for (size_t I = 0; I < IsUsed.size(); ++I) {
+      if (!IsUsed[I])
+        continue;
+      Message<LocationField> Out(Top, ProfileField::Location);
+      Out.add_uint64(LocationField::Id, I + 1);
+      if (I == Data.Locations.size()) {
+        writeLine(Out, Sites.truncatedRoot());
+        continue;
+      }
+      const Location &Where = Data.Locations[I];
+      Out.add_uint64(LocationField::Mapping, Mappings[segmentOf(Where)].Id);
+      Out.add_uint64(LocationField::Address, addressOf(Where));
+      const std::span<const SiteId> Frames = Sites.frames(LocationId(I));
+      for (size_t Depth = Frames.size(); Depth-- > 0;)
+        writeLine(Out, Frames[Depth]);
+    }
+  }
+
+  /// pprof shows a location that has no line by its mapping's name.
+  void writeLine(Message<LocationField> &Parent, SiteId Which) {
+    const std::string_view Name = Sites.functionName(Which);
+    if (Name.empty())
+      return;
+    const Frame *Source = Sites[Which].Source;
+    Message<LineField> Out(Parent, LocationField::Line);
+    Out.add_uint64(LineField::Function,
+                   Functions({Name, Source ? Source->File : StringId()}) + 1);
+    if (Source) {
+      Out.add_int64(LineField::Line, Source->Line);
+      Out.add_int64(LineField::Column, Source->Column);
+    }
+  }
+
+  void writeFunctions() {
+    for (uint32_t I = 0; I < Functions.size(); ++I) {
+      const auto &[Name, File] = Functions[I];
+      Message<FunctionField> Out(Top, ProfileField::Function);
+      Out.add_uint64(FunctionField::Id, I + 1);
+      Out.add_int64(FunctionField::Name, text(Names[Name]));
+      Out.add_int64(FunctionField::SystemName, text(Name));
+      if (File)
+        Out.add_int64(FunctionField::File, text(Data.Strings[File]));
+    }
+  }
+
+  const Profile &Data;
+  const SiteTable &Sites;
+  const FunctionNames &Names;
+
+  std::string Bytes;
+  Message<ProfileField> Top{Bytes};
+  Interner<std::string> Strings;
+  Interner<std::pair<std::string_view, StringId>> Functions;
+  std::map<Segment, Mapping> Mappings;
+  /// By locationIndex.
+  std::vector<bool> IsUsed;
+  std::vector<uint64_t> Chain;
+};
+
+} // namespace
+
+void writePprof(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
+                NameStyle Style, const Runtime &Run) {
+  const Timings::Scope Pass(Run.Timers, "pprof");
+  const Profile &Data = Samples.profile();
+  const std::vector<const SampleCount *> Kept =
+      keptSamples(Samples, {&Event, 1});
+  std::vector<uint32_t> EachApart(Samples.sites().size());
+  std::iota(EachApart.begin(), EachApart.end(), 0);
+  const CallPaths Paths(Samples, EachApart, Kept);
+  const FunctionNames Names =
+      nameFunctions(Samples.sites(), Style, Run.Threads);
+  std::string Bytes =
+      PprofWriter(Samples, Names)
+          .write(Data.Events[Event], sortedStacks(Data, Paths, Kept));
+  writeGzip(Out, Bytes);
+}
+
+} // namespace llperf

@@ -1,0 +1,19 @@
+#ifndef LLPERF_EXPORT_PPROF_H
+#define LLPERF_EXPORT_PPROF_H
+
+#include "Report/Filter.h"
+#include "Support/Runtime.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace llperf {
+
+/// Writes one event's stacks as a gzipped, symbolized profile.proto.
+void writePprof(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
+                NameStyle Style, const Runtime &Run);
+
+} // namespace llperf
+
+#endif
