@@ -132,13 +132,20 @@ static void parseCommand(StringRef Text, const Syntax &How, ModuleName &Module,
     parseLocation(Text, How, Parsed);
 }
 
+/// Spreadsheets may put each cell in quotes.
+static StringRef cellText(StringRef Cell) {
+  Cell = trimmed(Cell);
+  bool IsQuoted = Cell.size() > 1 && Cell.front() == '"' && Cell.back() == '"';
+  return IsQuoted ? Cell.drop_front().drop_back() : Cell;
+}
+
 /// `[MODULE<tab>]ADDRESS<tab>...`, with `BUILDID:hex` in any column.
 static void parseRow(StringRef Text, const Syntax &How, ModuleName &Module,
                      Request &Parsed) {
   Parsed.IsRow = true;
   auto [First, Rest] = Text.split('\t');
-  First = trimmed(First);
-  StringRef Second = trimmed(Rest.split('\t').first);
+  First = cellText(First);
+  StringRef Second = cellText(Rest.split('\t').first);
   uint64_t Ignored = 0;
   bool StartsWithModule =
       !How.ModuleIsGiven || (!parseNumber(First, How, Ignored) &&
@@ -147,7 +154,7 @@ static void parseRow(StringRef Text, const Syntax &How, ModuleName &Module,
     Module.Path = First;
   parseLocation(StartsWithModule ? Second : First, How, Parsed);
   for (StringRef Column : llvm::split(Text, '\t'))
-    if (Column = trimmed(Column); Column.consume_front("BUILDID:"))
+    if (Column = cellText(Column); Column.consume_front("BUILDID:"))
       setBuildId(Column, Module, Parsed);
 }
 
@@ -163,7 +170,13 @@ Request parseRequest(std::string_view Line, const Syntax &How,
     return Parsed;
   if (Text.empty())
     Parsed.Fault = Flaw::Blank;
-  else if (How.Rules == Dialect::Native && Text.contains('\t'))
+  else if (How.Rules != Dialect::Native)
+    parseCommand(Text, How, Module, Parsed);
+  else if (Text.contains('\0'))
+    Parsed.Fault = Flaw::NotUtf8;
+  else if (Text.contains('\r'))
+    Parsed.Fault = Flaw::BareReturn;
+  else if (Text.contains('\t'))
     parseRow(Text, How, Module, Parsed);
   else
     parseCommand(Text, How, Module, Parsed);
@@ -193,6 +206,10 @@ const char *describe(Flaw Fault) {
     return "input file has already been specified";
   case Flaw::UnclosedQuote:
     return "unbalanced quotes in input file name";
+  case Flaw::NotUtf8:
+    return "this has zero bytes, as UTF-16 does; save it as UTF-8";
+  case Flaw::BareReturn:
+    return "lines must end in LF or CRLF, not in CR alone";
   }
   return "";
 }

@@ -22,6 +22,8 @@ enum class Flaw : uint8_t {
   RepeatedPrefix,
   ModuleNamedTwice,
   UnclosedQuote,
+  NotUtf8,
+  BareReturn,
 };
 
 /// Its views point into the line.
