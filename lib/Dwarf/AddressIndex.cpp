@@ -3,6 +3,9 @@
 #include "Dwarf/Unit.h"
 #include "Support/Parallel.h"
 
+#include "llvm/DebugInfo/DWARF/DWARFDataExtractor.h"
+#include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
+
 #include <algorithm>
 
 namespace llperf::dwarf {
@@ -12,29 +15,22 @@ using Ranges = std::vector<RangeMap::Range>;
 Ranges UnitIndex::readAranges() {
   Section &Sets = File.section(SectionKind::Aranges);
   Ranges Result;
+  llvm::DWARFDebugArangeSet Set;
   for (uint64_t Offset = 0; Offset < Sets.size();) {
-    Bytes Set = Sets.tableAt(Offset, File.isLittleEndian());
+    Bytes Data = Sets.tableAt(Offset, File.isLittleEndian());
     // Damage here loses nothing, since the units give their ranges too.
-    if (Set.empty())
+    if (Data.empty())
       break;
-    Offset += Set.size();
-    Cursor From(Set, 0, File.isLittleEndian());
-    dw::DwarfFormat Format{};
-    From.initialLength(Format);
-    uint64_t Version = From.fixed(2);
-    uint64_t Owner = From.fixed(dw::getDwarfOffsetByteSize(Format));
-    unsigned AddressSize = From.byte(), SegmentSize = From.byte();
-    if (Version != 2 || SegmentSize || (AddressSize != 4 && AddressSize != 8))
+    Offset += Data.size();
+    llvm::DWARFDataExtractor From(llvm::ArrayRef(Data.data(), Data.size()),
+                                  File.isLittleEndian(), /*AddressSize=*/0);
+    uint64_t Start = 0;
+    if (llvm::errorToBool(Set.extract(From, &Start, llvm::consumeError)))
       continue;
-    size_t HeaderSize = Set.size() - From.remaining();
-    From.skip(llvm::alignTo(HeaderSize, 2 * AddressSize) - HeaderSize);
-    // Discarded code can look like the terminator, so only the length counts.
-    while (From.remaining() >= 2 * AddressSize) {
-      uint64_t Low = From.fixed(AddressSize);
-      uint64_t High = Low + From.fixed(AddressSize);
-      if (File.context().isLive(Low, High))
-        Result.push_back({Low, High, Owner});
-    }
+    for (const llvm::DWARFDebugArangeSet::Descriptor &Each : Set.descriptors())
+      if (File.context().isLive(Each.Address, Each.getEndAddress()))
+        Result.push_back({Each.Address, Each.getEndAddress(),
+                          Set.getCompileUnitDIEOffset()});
   }
   return Result;
 }

@@ -16,5 +16,5 @@ llperf_library(Dwarf
     Unit.cpp
     UnitCode.cpp
   USES Object Support
-  LLVM binaryformat
+  LLVM binaryformat debuginfodwarf
   LINK PkgConfig::ISAL PkgConfig::ZSTD)
