@@ -52,7 +52,8 @@ static bool isAbsolute(llvm::StringRef Path) {
 }
 
 const SourceFile *Context::sourceFile(const char *CompilationFolder,
-                                      const char *Folder, const char *Name) {
+                                      const char *Folder, const char *Name,
+                                      const char *Checksum) {
   std::lock_guard Guard(Files->Lock);
   const SourceFile *&Known = Files->ByParts[{CompilationFolder, Folder, Name}];
   if (Known)
@@ -70,6 +71,8 @@ const SourceFile *Context::sourceFile(const char *CompilationFolder,
   SourceFile &File = Memory.make<SourceFile>(1).front();
   File.Path = {Text.data(), Text.size()};
   File.RelativePath = File.Path.substr(Whole.size() - Relative.size());
+  if (Checksum)
+    File.Checksum = {Checksum, 16};
   return Known = &File;
 }
 

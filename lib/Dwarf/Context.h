@@ -32,9 +32,11 @@ public:
   bool isLive(uint64_t Low, uint64_t High) const;
 
   /// Joins the parts, each relative to the one before. They are told apart by
-  /// address, so must live as long as this object.
+  /// address, so must live as long as this object. So must Checksum, which is
+  /// 16 bytes or null.
   const SourceFile *sourceFile(const char *CompilationFolder,
-                               const char *Folder, const char *Name);
+                               const char *Folder, const char *Name,
+                               const char *Checksum);
 
   void report(Problem::Kind What, std::string Message);
   /// Part is a section's name, or the like.

@@ -220,6 +220,28 @@ FrameTable DebugInfo::lookup(std::span<const LinkAddress> Addresses,
   return std::move(Requests).finish();
 }
 
+std::vector<LinkAddress> DebugInfo::changesIn(LinkAddress Start,
+                                              uint64_t Size) {
+  uint64_t Low = Start.Value, High = Low + Size;
+  std::vector<uint64_t> Changes{Low};
+  if (LineIndex *Index = Self->Lines ? Self->Lines->get() : nullptr)
+    if (const RangeMap::Range *Table = Index->ranges().find(Low))
+      Index->table(Table->Value).appendRows(Low, High, Changes);
+  for (size_t Layer = 0; const RangeMap *Owners = Self->Units.layer(Layer);
+       ++Layer) {
+    const RangeMap::Range *Found = Owners->find(Low);
+    Unit *Owner = Found ? Self->File.unitAt(Found->Value) : nullptr;
+    if (!Owner || Owner->offset() != Found->Value)
+      continue;
+    Self->codeOf(*Owner).appendCallEdges(Low, High, Changes);
+    if (LineTable *Table = Owner->lineTable();
+        Table && Table->appendRows(Low, High, Changes))
+      break;
+  }
+  std::sort(Changes.begin(), Changes.end());
+  return {Changes.begin(), std::unique(Changes.begin(), Changes.end())};
+}
+
 const Declaration *DebugInfo::functionAt(LinkAddress Address) {
   FrameTable Table = lookup({&Address, 1}, Depth::Inlines);
   return Table[0].empty() ? nullptr : Table[0].back().Function;

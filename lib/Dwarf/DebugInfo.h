@@ -81,6 +81,10 @@ public:
   FrameTable lookup(std::span<const LinkAddress> Addresses, Depth Wanted,
                     unsigned Threads = 1);
 
+  /// Start, and in order each later address of a function's code where its
+  /// frames may change. Start must have been looked up with Depth::Inlines.
+  std::vector<LinkAddress> changesIn(LinkAddress Start, uint64_t Size);
+
   /// The function, not counting inlined ones, whose code holds Address, or
   /// null.
   const Declaration *functionAt(LinkAddress Address);

@@ -22,6 +22,8 @@ struct SourceFile {
   std::string_view Path;
   /// Without the compilation directory, as for --relativenames.
   std::string_view RelativePath;
+  /// The 16 bytes of its MD5, or empty.
+  std::string_view Checksum;
 
   std::string_view baseName() const { return Path.substr(Path.rfind('/') + 1); }
 };

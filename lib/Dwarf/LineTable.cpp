@@ -53,6 +53,7 @@ bool LineTable::readHeader(Cursor &Table) {
   for (size_t I = 0; I < Names.size(); ++I) {
     Files[I].Name = Names[I].Name;
     Files[I].Folder = Names[I].Folder;
+    Files[I].Checksum = Names[I].Checksum;
   }
   return true;
 }
@@ -87,6 +88,8 @@ std::vector<LineTable::PathEntry> LineTable::readPaths(Cursor &From) {
         Entry.Name = File.string(Stored);
       else if (Content == dw::DW_LNCT_directory_index)
         Entry.Folder = Stored.Number;
+      else if (Content == dw::DW_LNCT_MD5 && Form == dw::DW_FORM_data16)
+        Entry.Checksum = reinterpret_cast<const char *>(Stored.Data);
     }
   }
   return Entries;
@@ -103,7 +106,8 @@ const SourceFile *LineTable::file(uint64_t Index) {
   bool Known = Entry.Folder < Folders.size();
   Joined = File.context().sourceFile(
       Known && Entry.Folder == 0 ? Folders.front() : CompilationFolder,
-      Known && Entry.Folder != 0 ? Folders[Entry.Folder] : "", Entry.Name);
+      Known && Entry.Folder != 0 ? Folders[Entry.Folder] : "", Entry.Name,
+      Entry.Checksum);
   Entry.Joined.store(Joined, std::memory_order_release);
   return Joined;
 }
@@ -242,6 +246,25 @@ const LineTable::Row *LineTable::checkpointBefore(uint64_t Address) {
   else
     Next = std::partition_point(Next, End, IsBefore);
   return LastCheckpoint = Next - 1;
+}
+
+bool LineTable::appendRows(uint64_t Low, uint64_t High,
+                           std::vector<uint64_t> &Result) {
+  const Row *Start = checkpointBefore(Low);
+  if (!Start)
+    return false;
+  auto Add = [&](uint64_t Address) {
+    if (Address > Low && Address < High)
+      Result.push_back(Address);
+    return Address < High;
+  };
+  run(
+      *Start, [&](Row Next) { return Add(Next.Address); },
+      [&](uint64_t End) {
+        Add(End);
+        return false;
+      });
+  return true;
 }
 
 bool LineTable::find(uint64_t Address, Frame &Result) {

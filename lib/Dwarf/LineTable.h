@@ -31,6 +31,10 @@ public:
   /// Sets the file, line, column and discriminator, if a row covers Address.
   bool find(uint64_t Address, Frame &Result);
 
+  /// Appends the addresses of the rows after Low and before High, in Low's
+  /// sequence. False if it is in none.
+  bool appendRows(uint64_t Low, uint64_t High, std::vector<uint64_t> &Result);
+
   /// The live code that the table covers.
   void forEachRange(llvm::function_ref<void(uint64_t, uint64_t)> Visit);
 
@@ -38,6 +42,7 @@ private:
   struct FileEntry {
     const char *Name = nullptr;
     uint64_t Folder = 0;
+    const char *Checksum = nullptr;
     std::atomic<const SourceFile *> Joined = nullptr;
   };
   /// A row, and where in the program the next begins.
@@ -53,6 +58,7 @@ private:
   struct PathEntry {
     const char *Name;
     uint64_t Folder;
+    const char *Checksum = nullptr;
   };
 
   bool readHeader(Cursor &From);

@@ -191,6 +191,20 @@ void UnitCode::lookup(std::span<const uint64_t> Addresses, FrameList &Result) {
   }
 }
 
+void UnitCode::appendCallEdges(uint64_t Low, uint64_t High,
+                               std::vector<uint64_t> &Result) {
+  index();
+  const RangeMap::Range *Function = findFunction(Low);
+  if (!Function)
+    return;
+  InlineTree Tree;
+  readTree(~Function->Value, {}, Tree);
+  for (const ScopeRange &Range : Tree.Ranges)
+    for (uint64_t Edge : {Range.Low, Range.High})
+      if (Edge > Low && Edge < High)
+        Result.push_back(Edge);
+}
+
 void UnitCode::collectVariables(std::vector<Variable> &Result) {
   for (uint32_t At = Owner.root().End; At < Owner.size();) {
     Entry Current = Owner.entryAt(At);

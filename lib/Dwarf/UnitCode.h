@@ -26,6 +26,11 @@ public:
   /// Appends the frames of each address. They are sorted and distinct.
   void lookup(std::span<const uint64_t> Addresses, FrameList &Result);
 
+  /// Appends where the calls inlined into the function at Low start and end,
+  /// after Low and before High.
+  void appendCallEdges(uint64_t Low, uint64_t High,
+                       std::vector<uint64_t> &Result);
+
   struct Variable {
     uint64_t Address;
     UnitCode *Holder;

@@ -40,8 +40,10 @@ void fillEntry(const ElfImage &Image, const ElfSymbol &Symbol, uint32_t File,
   Entry.HasOwnSize = Symbol.Size != 0;
   // The low bit says that the function is in Thumb code.
   if (Image.machine() == EM_ARM &&
-      (Symbol.Type == STT_FUNC || Entry.IsIndirect))
+      (Symbol.Type == STT_FUNC || Entry.IsIndirect)) {
+    Entry.IsThumb = Entry.Start.Value & 1;
     Entry.Start.Value &= ~uint64_t(1);
+  }
   if (LinkRange Section = Symbol.Section->range();
       !Entry.HasOwnSize && Section.contains(Entry.Start))
     Entry.Size = Section.End - Entry.Start;

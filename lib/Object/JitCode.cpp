@@ -119,7 +119,7 @@ public:
     bool LittleEndian = Bytes.starts_with("DTiJ");
     ByteCursor Header(Bytes, LittleEndian, 8);
     uint32_t HeaderSize = Header.u32();
-    Header.take(4);
+    Dump.Machine = Header.u32();
     IsV8 = Header.u32() == MarkOfV8;
     Header.take(12);
     Dump.MonotonicTimes = !(Header.u64() & UsesCycleCounter);
@@ -251,7 +251,7 @@ JitCode::find(std::span<const Question> Questions) const {
 
 const JitLine *JitCode::lineAt(const JitFunction &Function,
                                RuntimeAddress Where) const {
-  auto Own = std::span(Lines).subspan(Function.FirstLine, Function.LineCount);
+  std::span<const JitLine> Own = linesOf(Function);
   auto After =
       std::partition_point(Own.begin(), Own.end(), [&](const JitLine &Row) {
         return Row.Offset <= Where - Function.Start;

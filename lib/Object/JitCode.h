@@ -44,6 +44,8 @@ public:
 
   /// In order of loading.
   std::span<const JitFunction> functions() const { return Functions; }
+  /// EM_*, or zero for a perf map.
+  uint32_t machine() const { return Machine; }
 
   struct Question {
     RuntimeAddress Where;
@@ -59,6 +61,9 @@ public:
   /// Replays the loads once, so ask everything together.
   std::vector<Answer> find(std::span<const Question> Questions) const;
 
+  std::span<const JitLine> linesOf(const JitFunction &Function) const {
+    return std::span(Lines).subspan(Function.FirstLine, Function.LineCount);
+  }
   /// Null where no line is known.
   const JitLine *lineAt(const JitFunction &Function,
                         RuntimeAddress Where) const;
@@ -72,6 +77,7 @@ private:
   std::vector<JitFunction> Functions;
   std::vector<JitLine> Lines;
   std::string Damage;
+  uint32_t Machine = 0;
   bool MonotonicTimes = false;
 };
 

@@ -28,7 +28,9 @@ struct SymbolEntry {
   bool HasOwnSize = true;
   bool IsCode = true;
   /// STT_GNU_IFUNC: the code there only picks the real function.
-  bool IsIndirect = false;
+  bool IsIndirect : 1 = false;
+  /// ARM code in the Thumb instruction set.
+  bool IsThumb : 1 = false;
 
   std::string_view unversionedName() const {
     std::string_view Full = Name;

@@ -96,4 +96,9 @@ llvm::Error Session::load(const Query &Wanted) {
   return llvm::Error::success();
 }
 
+void Session::loadCode(std::span<const SymbolId> Functions,
+                       const SourceSearch &Sources) {
+  Self->Symbolizer.loadCode(Self->Result, Functions, Sources);
+}
+
 } // namespace llperf

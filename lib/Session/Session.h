@@ -26,6 +26,11 @@ public:
   /// Counts, merges and names the samples. Call it once.
   llvm::Error load(const Query &Wanted);
 
+  /// After load: adds the code and lines of these functions to the profile,
+  /// unless it has them, and their source text if that is asked for.
+  void loadCode(std::span<const SymbolId> Functions,
+                const SourceSearch &Sources);
+
   /// Before load, only Inputs (without record counts) and Events are there,
   /// which is enough to choose a query.
   const Profile &profile() const;

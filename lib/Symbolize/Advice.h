@@ -10,6 +10,8 @@ namespace llperf {
 
 /// Fills in the object's Sources: the files used and refused, and the remedies.
 void describeSources(ObjectNames &Work, Detail Depth);
+/// The part of that which looks for debug information. Names may be null.
+void describeLines(MappedObject &Object, Module *Names);
 
 /// In a fixed order, worst first, and only a few for each cause.
 void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,

@@ -1,5 +1,7 @@
 llperf_library(Symbolize
   SOURCES
+    CodeLoader.cpp
+    CodeTargets.cpp
     JitNames.cpp
     KernelLists.cpp
     Module.cpp
@@ -8,5 +10,6 @@ llperf_library(Symbolize
     ObjectNames.cpp
     ProfileSymbolizer.cpp
     Remedies.cpp
+    SourceText.cpp
     Warnings.cpp
   USES Object Dwarf)

@@ -45,11 +45,10 @@ bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
   if (Work.Object->Sources.Symbols.empty())
     Work.Object->Sources.Symbols = Path;
 
-  bool ByTime = Work.Object->MonotonicClock && Code.hasMonotonicTimes();
   std::vector<JitCode::Question> Questions;
   for (const Location &Where : Work.Locations)
-    Questions.push_back({RuntimeAddress(Where.Position - stepBack(Where)),
-                         ByTime && Where.Time != 0 ? Where.Time : UINT64_MAX});
+    Questions.push_back(jitQuestion(
+        *Work.Object, Code, Where.Position - stepBack(Where), Where.Time));
   std::vector<JitCode::Answer> Answers = Code.find(Questions);
 
   bool AllNamed = true;
@@ -93,6 +92,12 @@ std::optional<JitCode> readJitDump(const MappedObject &Object,
                                    const SearchOptions &Options) {
   std::optional<std::string> Path = findDump(Object, Options);
   return Path ? llvm::expectedToOptional(readDump(*Path)) : std::nullopt;
+}
+
+JitCode::Question jitQuestion(const MappedObject &Object, const JitCode &Code,
+                              uint64_t Address, uint64_t Time) {
+  bool ByTime = Object.MonotonicClock && Code.hasMonotonicTimes() && Time != 0;
+  return {RuntimeAddress(Address), ByTime ? Time : UINT64_MAX};
 }
 
 void nameJitCode(ObjectNames &Work, const SearchOptions &Options) {

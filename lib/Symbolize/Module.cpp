@@ -175,6 +175,25 @@ dwarf::FrameTable Module::frames(std::span<const LinkAddress> Addresses,
   return Dwarf->lookup(Slid, Wanted, Threads);
 }
 
+std::vector<LinkAddress> Module::changesIn(LinkAddress Start, uint64_t Size) {
+  dwarf::DebugInfo *Dwarf = debugInfo();
+  if (!Dwarf)
+    return {};
+  std::vector<LinkAddress> Changes =
+      Dwarf->changesIn(Start + Self->DwarfSlide, Size);
+  for (LinkAddress &Where : Changes)
+    Where = Where - Self->DwarfSlide;
+  return Changes;
+}
+
+std::string_view Module::codeAt(LinkAddress Where) {
+  // Only the file with the DWARF tells how far a kallsyms is from a vmlinux.
+  if (Self->IsKallsyms && !debugInfo())
+    return {};
+  ImagePtr Code = files().code();
+  return Code ? Code->bytesAt(Where + Self->DwarfSlide) : std::string_view();
+}
+
 Module::Answers Module::lookup(std::span<const LinkAddress> Addresses,
                                dwarf::Depth Wanted, unsigned Threads) {
   constexpr size_t WorthAThread = 2000;

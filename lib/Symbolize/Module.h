@@ -62,6 +62,11 @@ public:
   Answers lookup(std::span<const LinkAddress> Addresses, dwarf::Depth Wanted,
                  unsigned Threads = 1);
 
+  /// As DebugInfo::changesIn; empty without DWARF.
+  std::vector<LinkAddress> changesIn(LinkAddress Start, uint64_t Size);
+  /// The bytes from there on, as far as a file has them.
+  std::string_view codeAt(LinkAddress Where);
+
   /// Where a symbol's function or variable is declared, or null.
   const dwarf::Declaration *declarationOf(const SymbolEntry &Symbol);
   /// Null if no file has DWARF.

@@ -19,8 +19,7 @@ void nameAddress(ObjectNames &Work, Location &Where, LinkAddress Inside) {
   } else if (std::optional<LinkRange> Range = Names.unnamedFunctionAt(Inside)) {
     Where.Reason = Unresolved::Stripped;
     Work.setSymbol(Where, *Range, 1, [&] {
-      return Work.Object->Name + "+0x" +
-             llvm::utohexstr(Range->Start.Value, /*LowerCase=*/true);
+      return strippedName(Work.Object->Name, Range->Start);
     });
   } else {
     Where.Reason = Names.symbols().IsStripped ? Unresolved::Stripped
@@ -128,6 +127,11 @@ void ObjectNames::setSymbol(Location &Where, LinkRange Range, uint64_t Serial,
 void ObjectNames::leaveUnnamed(Unresolved Why) {
   for (Location &Where : Locations)
     Where.Reason = Why;
+}
+
+std::string strippedName(std::string_view Object, LinkAddress Start) {
+  return std::string(Object) + "+0x" +
+         llvm::utohexstr(Start.Value, /*LowerCase=*/true);
 }
 
 WantedObject wantedFor(const MappedObject &Object) {

@@ -67,6 +67,13 @@ void nameFromRecording(ObjectNames &Work);
 std::optional<JitCode> readJitDump(const MappedObject &Object,
                                    const SearchOptions &Options);
 
+/// The name of a function that has no symbol, such as `libfoo.so+0x1a20`.
+std::string strippedName(std::string_view Object, LinkAddress Start);
+
+/// Asks what code was at an address at a location's time.
+JitCode::Question jitQuestion(const MappedObject &Object, const JitCode &Code,
+                              uint64_t Address, uint64_t Time);
+
 /// What to search for, for an object with files.
 WantedObject wantedFor(const MappedObject &Object);
 

@@ -3,10 +3,10 @@
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
 #include "Symbolize/Advice.h"
+#include "Symbolize/CodeLoader.h"
+#include "Symbolize/ProfileStrings.h"
 
-#include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringMap.h"
 
 namespace llperf {
 namespace {
@@ -14,6 +14,14 @@ namespace {
 bool isInKernel(const ObjectNames &Work) {
   return Work.Object->Kind == ObjectKind::Kernel ||
          Work.Object->Kind == ObjectKind::KernelModule;
+}
+
+/// What an object is known by after its profile has been merged with others.
+using ObjectIdentity = std::tuple<std::string, std::string, BuildId, uint64_t>;
+
+ObjectIdentity identityOf(const MappedObject &Object) {
+  return {Object.Name, Object.Path, Object.Id,
+          Object.Id.empty() ? Object.Inode : 0};
 }
 
 /// One for each object that has locations, in an order that their content sets.
@@ -73,10 +81,8 @@ void findAllFrames(std::span<ObjectNames> Work, Detail Depth,
 /// Moves each object's symbols and frames into the profile's tables.
 class TableJoiner {
 public:
-  TableJoiner(Profile &Named, Detail Depth) : Named(Named), Depth(Depth) {
-    for (size_t I = 0; I < Named.Strings.size(); ++I)
-      Interned.try_emplace(Named.Strings[I], I);
-  }
+  TableJoiner(Profile &Named, Detail Depth)
+      : Named(Named), Depth(Depth), Strings(Named) {}
 
   void add(ObjectNames &Work) {
     size_t FirstSymbol = Named.Symbols.size();
@@ -93,44 +99,22 @@ public:
       else if (I < Work.JitLines.size() && Depth >= Detail::Lines)
         if (const JitLine *Row = Work.JitLines[I])
           Named.Frames.push_back(
-              {{}, intern(Row->File), Row->Line, Row->Column});
+              {{}, Strings.intern(Row->File), Row->Line, Row->Column});
       Where.FrameCount = Named.Frames.size() - Where.FirstFrame;
     }
     Work.Frames = {};
   }
 
 private:
-  StringId intern(std::string_view Text) {
-    auto [Slot, IsNew] = Interned.try_emplace(Text, Named.Strings.size());
-    if (IsNew)
-      Named.Strings.emplace_back(Text);
-    return Slot->second;
-  }
-
-  template <typename Source, typename Maker>
-  StringId internOnce(const Source *Key, Maker MakeText) {
-    if (!Key)
-      return {};
-    StringId &Slot = BySource[Key];
-    if (!Slot)
-      Slot = intern(MakeText());
-    return Slot;
-  }
-
   void addFrame(const dwarf::Frame &Source, dwarf::DebugInfo &Dwarf) {
-    const dwarf::Declaration *Function = Source.Function;
-    StringId Name = internOnce(Function, [&] {
-      return Function->LinkageName.empty() ? Dwarf.qualifiedName(*Function)
-                                           : std::string(Function->LinkageName);
-    });
-    StringId File = internOnce(Source.File, [&] { return Source.File->Path; });
-    Named.Frames.push_back({Name, File, Source.Line, Source.Column});
+    Named.Frames.push_back({Strings.nameOf(Source.Function, Dwarf),
+                            Strings.pathOf(Source.File), Source.Line,
+                            Source.Column});
   }
 
   Profile &Named;
   Detail Depth;
-  llvm::StringMap<StringId> Interned;
-  absl::flat_hash_map<const void *, StringId> BySource;
+  ProfileStrings Strings;
 };
 
 } // namespace
@@ -150,6 +134,7 @@ struct ProfileSymbolizer::State {
   std::vector<MappedObject> Kernels;
   KernelLists Lists;
   std::vector<ObjectNames> Retained;
+  std::map<ObjectIdentity, const ObjectNames *> RetainedByObject;
 
   /// Null for an object that is not a file.
   std::shared_ptr<ObjectFiles> filesOf(const MappedObject &Object) {
@@ -259,11 +244,26 @@ void ProfileSymbolizer::symbolize(Profile &Counted, Detail Depth) {
   Self->resolve(std::span(Work).subspan(UserObjects), Depth, "kernel symbols");
 
   TableJoiner Tables(Counted, Depth);
+  Self->RetainedByObject.clear();
   for (ObjectNames &Object : Work) {
+    Self->RetainedByObject.emplace(identityOf(*Object.Object), &Object);
     Tables.add(Object);
     Self->report(Object, Depth);
   }
   warnOfMissingNames(Counted, Work, Self->Run.Diags);
+}
+
+void ProfileSymbolizer::loadCode(Profile &Named,
+                                 std::span<const SymbolId> Functions,
+                                 const SourceSearch &Sources) {
+  Timings::Scope Timer(Self->Run.Timers, "code and source");
+  auto NamesOf = [&](const MappedObject &Object) {
+    auto Found = Self->RetainedByObject.find(identityOf(Object));
+    return Found == Self->RetainedByObject.end() ? nullptr : Found->second;
+  };
+  loadFunctionCode(Named, Functions, NamesOf, Self->Run);
+  if (Sources.WithText)
+    loadSourceText(Named, Functions, Sources, *Self->Context, Self->Run.Diags);
 }
 
 } // namespace llperf

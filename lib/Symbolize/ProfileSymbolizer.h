@@ -46,6 +46,11 @@ public:
   /// its own Address, and has the names of the byte before.
   void symbolize(Profile &Counted, Detail Depth);
 
+  /// After symbolize: gives a Code to each of Functions that has none, and
+  /// reads the source text that they lack if that is asked for.
+  void loadCode(Profile &Named, std::span<const SymbolId> Functions,
+                const SourceSearch &Sources);
+
 private:
   struct State;
   std::unique_ptr<State> Self;

@@ -84,12 +84,11 @@ std::string nameRemedy(const MappedObject &Object, Unresolved Reason) {
   }
 }
 
-std::string lineRemedy(const ObjectNames &Work) {
-  const MappedObject &Object = *Work.Object;
+std::string lineRemedy(const MappedObject &Object, const Module *Names) {
   if (Object.Kind == ObjectKind::Jit)
     return "have the runtime write a jitdump (`node --perf-prof`), and record "
            "with `perf record -k mono`";
-  if (!Work.Names)
+  if (!Names)
     return Object.Sources.NameRemedy;
   return debugFileRemedy(Object, "build it with -g");
 }
@@ -107,8 +106,6 @@ void describeSources(ObjectNames &Work, Detail Depth) {
                    Work.Object->Kind == ObjectKind::Vdso;
     if (ImagePtr Code = HasFile ? Files.code() : nullptr)
       Sources.Code = Code->path();
-    if (Depth >= Detail::Lines && Work.Names->debugInfo())
-      Sources.Dwarf = Files.dwarf()->path();
   }
 
   // The reasons come in order of how much they leave unknown.
@@ -118,8 +115,15 @@ void describeSources(ObjectNames &Work, Detail Depth) {
       Worst = std::min(Worst.value_or(Where.Reason), Where.Reason);
   if (Worst)
     Sources.NameRemedy = nameRemedy(*Work.Object, *Worst);
-  if (Depth >= Detail::Lines && Sources.Dwarf.empty())
-    Sources.LineRemedy = lineRemedy(Work);
+  if (Depth >= Detail::Lines)
+    describeLines(*Work.Object, Work.Names.get());
+}
+
+void describeLines(MappedObject &Object, Module *Names) {
+  if (Names && Names->debugInfo())
+    Object.Sources.Dwarf = Names->files().dwarf()->path();
+  if (Object.Sources.Dwarf.empty())
+    Object.Sources.LineRemedy = lineRemedy(Object, Names);
 }
 
 } // namespace llperf
