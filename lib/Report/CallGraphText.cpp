@@ -17,6 +17,10 @@ CallGraphWriter::CallGraphWriter(llvm::raw_ostream &Out, const Report &Result,
     : Out(Out), Result(Result), Options(Result.Plan.Options.Graph),
       Style(Style), LabelTexts(Result.Labels.size()) {}
 
+std::string_view CallGraphWriter::separator() const {
+  return Style.Separator.empty() ? ";" : std::string_view(Style.Separator);
+}
+
 const std::string &CallGraphWriter::labelText(uint32_t Label) {
   std::string &Text = LabelTexts[Label];
   if (!Text.empty())
@@ -29,9 +33,9 @@ const std::string &CallGraphWriter::labelText(uint32_t Label) {
     Text += " +" + std::to_string(Shown.Line.Position);
   if (Shown.Function.Form == ValueForm::InlinedFunction)
     Text += " (inlined)";
-  if (Options.Type == GraphType::Folded)
-    std::replace(Text.begin(), Text.end(), ';', ':');
   Text = terminalSafe(Text);
+  if (Options.Type == GraphType::Folded)
+    Text = withoutSeparator(Text, separator());
   return Text;
 }
 
@@ -62,8 +66,8 @@ void CallGraphWriter::writeFrame(std::string_view Text, size_t Column) {
   if (Style.LineWidth == 0)
     Out << Text << '\n';
   else
-    Out << elide(Text, std::max<size_t>(Style.LineWidth, Column + Narrowest) -
-                           Column)
+    Out << elide(Text,
+                 std::max<size_t>(Style.LineWidth, Column + Narrowest) - Column)
         << '\n';
 }
 
@@ -90,8 +94,7 @@ void CallGraphWriter::writeFork(const CallBranch &Parent, const Weight &Whole) {
   const bool IsFractal = Options.Type == GraphType::Fractal;
   Weight Rest = Whole;
   for (const CallBranch &Branch : Shown)
-    Rest = {Rest.Samples - Branch.Cost.Samples,
-            Rest.Period - Branch.Cost.Period};
+    Rest = Rest - Branch.Cost;
   const bool ShowsRest = IsFractal && !Shown.empty() && Rest.Period != 0;
 
   for (const CallBranch &Branch : Shown) {
@@ -100,8 +103,7 @@ void CallGraphWriter::writeFork(const CallBranch &Parent, const Weight &Whole) {
                     labelText(Branch.Frames.front()), IsLast);
     Margin.append(IsLast ? " " : "|").append(BranchIndent - 1, ' ');
     writeFrames(std::span(Branch.Frames).subspan(1));
-    writeFork(Branch, {Branch.Cost.Samples - Branch.Ending.Samples,
-                       Branch.Cost.Period - Branch.Ending.Period});
+    writeFork(Branch, Branch.Cost - Branch.Ending);
     Margin.resize(Margin.size() - BranchIndent);
   }
   if (ShowsRest)
@@ -159,7 +161,8 @@ void CallGraphWriter::writeChains(const CallBranch &Root) {
     } else {
       Out << Value;
       for (const uint32_t &Label : Frames)
-        Out << (&Label == Frames.data() ? ' ' : ';') << labelText(Label);
+        Out << (&Label == Frames.data() ? " " : separator())
+            << labelText(Label);
     }
     Out << '\n';
   }

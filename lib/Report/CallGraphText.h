@@ -23,6 +23,8 @@ private:
     Weight Cost;
   };
 
+  /// What stands between the frames of a folded chain.
+  std::string_view separator() const;
   const std::string &labelText(uint32_t Label);
   std::string valueText(const Weight &Cost, uint64_t Whole) const;
   size_t limited(size_t Count) const;

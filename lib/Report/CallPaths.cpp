@@ -7,13 +7,14 @@
 namespace llperf {
 namespace {
 
-constexpr uint32_t NoNode = UINT32_MAX;
+/// The node of the empty path, which is nobody's callee.
+constexpr uint32_t Root = 0;
 
-/// A tree of (caller's node, site), in which equal paths meet.
+/// A tree of sites, in which equal paths meet.
 class PathTree {
 public:
   PathTree(const Filter &Samples, std::span<const uint32_t> ClassOfSite)
-      : Sites(Samples.sites()), StandIn(Sites.size()) {
+      : Sites(Samples.sites()), StandIn(Sites.size()), Nodes(1) {
     std::vector<SiteId> FirstOfClass(
         *std::max_element(ClassOfSite.begin(), ClassOfSite.end()) + size_t{1});
     for (size_t I = 0; I < Sites.size(); ++I) {
@@ -26,36 +27,58 @@ public:
     }
 
     const Table<StackNode> &Stacks = Samples.profile().Stacks;
+    Nodes.reserve(Stacks.size() + 1);
     NodeOfStack.reserve(Stacks.size());
     for (const StackNode &Stack : Stacks)
       NodeOfStack.push_back(extend(
-          Stack.Caller ? NodeOfStack[Stack.Caller.Index] : NoNode, Stack.Where));
+          Stack.Caller ? NodeOfStack[Stack.Caller.Index] : Root, Stack.Where));
   }
 
   uint32_t nodeOf(const SampleKey &Sample) {
     return Sample.Stack ? NodeOfStack[Sample.Stack.Index]
-                        : extend(NoNode, Sample.Where);
+                        : extend(Root, Sample.Where);
   }
 
   void appendPath(uint32_t Node, std::vector<SiteId> &Out) const {
     const auto Start = static_cast<ptrdiff_t>(Out.size());
-    for (; Node != NoNode; Node = Nodes[Node].first)
-      Out.emplace_back(Nodes[Node].second);
+    for (; Node != Root; Node = Nodes[Node].Caller)
+      Out.push_back(Nodes[Node].Frame);
     std::reverse(Out.begin() + Start, Out.end());
   }
 
 private:
+  struct PathNode {
+    uint32_t Caller = Root;
+    SiteId Frame;
+    /// Most nodes have one callee, which is then found without hashing.
+    uint32_t FirstCallee = Root;
+  };
+
+  uint32_t callee(uint32_t Caller, SiteId Frame) {
+    const auto Next = static_cast<uint32_t>(Nodes.size());
+    uint32_t &First = Nodes[Caller].FirstCallee;
+    uint32_t Found = First;
+    if (First == Root)
+      Found = First = Next;
+    else if (Nodes[First].Frame != Frame)
+      Found = OtherCallees.try_emplace({Caller, Frame}, Next).first->second;
+    if (Found == Next)
+      Nodes.push_back({Caller, Frame});
+    return Found;
+  }
+
   uint32_t extend(uint32_t Node, LocationId Where) {
     for (const SiteId Which : Sites.frames(Where))
       if (const SiteId Shown = StandIn[Which.Index])
-        Node = Nodes({Node, Shown.Index});
+        Node = callee(Node, Shown);
     return Node;
   }
 
   const SiteTable &Sites;
   /// Nothing for a hidden site.
   std::vector<SiteId> StandIn;
-  PairInterner Nodes;
+  std::vector<PathNode> Nodes;
+  absl::flat_hash_map<std::pair<uint32_t, SiteId>, uint32_t> OtherCallees;
   std::vector<uint32_t> NodeOfStack;
 };
 

@@ -10,86 +10,132 @@
 namespace llperf {
 namespace {
 
+/// Sorting chains one frame at a time would touch each of them at every level.
+/// So one chain of a branch is taken as a guide, the others are followed for
+/// as long as they agree with it, and only those that turn off are split again.
 class TreeGrower {
 public:
   TreeGrower(const CallTreeSource &Source, uint64_t Total)
       : Source(Source), Total(Total),
         Step(Source.Order == GraphOrder::Caller ? 1 : -1) {}
 
-  /// Sorts Chains, which have all passed through Parent's frames, by where
-  /// they go next.
-  void fork(CallBranch &Parent, std::vector<Chain> Chains) const {
-    std::vector<Group> Groups = groupByNextFrame(Parent, std::move(Chains));
-    const uint64_t Whole =
-        Source.Fractal ? Parent.Cost.Period - Parent.Ending.Period : Total;
-    std::erase_if(Groups, [&](const Group &Next) {
-      return percent(Next.Cost.Period, Whole) < Source.Threshold;
-    });
-    std::sort(Groups.begin(), Groups.end(), [&](const Group &A, const Group &B) {
-      return std::tie(B.Cost.Period, B.Cost.Samples, Source.Labels[A.Label]) <
-             std::tie(A.Cost.Period, A.Cost.Samples, Source.Labels[B.Label]);
-    });
-
-    Parent.Branches.resize(Groups.size());
-    for (size_t I = 0; I < Groups.size(); ++I) {
-      Parent.Branches[I].Frames = takeSharedFrames(Groups[I].Chains);
-      fork(Parent.Branches[I], std::move(Groups[I].Chains));
-    }
+  CallBranch growRoot(std::vector<Chain> Chains) const {
+    CallBranch Root;
+    for (const Chain &Path : Chains)
+      Root.Cost += costOf(Path);
+    addBranches(Root, std::move(Chains));
+    sortBranches(Root);
+    return Root;
   }
 
 private:
-  struct Group {
-    uint32_t Label;
-    Weight Cost;
+  /// The chains that leave the guide after the same number of frames.
+  struct Exit {
+    Weight Ending, Turning;
+    /// Those that turn off.
     std::vector<Chain> Chains;
   };
+
+  const Weight &costOf(const Chain &Path) const {
+    return Source.Costs[Path.Cost];
+  }
 
   uint32_t labelAt(const Chain &Path, uint32_t Ahead) const {
     return Source.LabelOfSite[Path.Next[Step * Ahead].Index];
   }
 
-  /// Also fills in Parent's costs.
-  std::vector<Group> groupByNextFrame(CallBranch &Parent,
-                                      std::vector<Chain> Chains) const {
-    std::vector<Group> Groups;
-    llvm::SmallDenseMap<uint32_t, size_t, 16> GroupOfLabel;
-    for (const Chain &Path : Chains) {
-      const Weight &Cost = Source.Costs[Path.Cost];
-      Parent.Cost += Cost;
-      if (Path.Left == 0) {
-        Parent.Ending += Cost;
-        continue;
-      }
-      const uint32_t Label = labelAt(Path, 0);
-      const auto [Entry, IsNew] = GroupOfLabel.try_emplace(Label, Groups.size());
-      if (IsNew)
-        Groups.push_back({Label, {}, {}});
-      Groups[Entry->second].Cost += Cost;
-      Groups[Entry->second].Chains.push_back(Path);
-    }
-    return Groups;
+  bool reachesThreshold(const Weight &Cost, const CallBranch &Parent) const {
+    const uint64_t Whole =
+        Source.Fractal ? Parent.Cost.Period - Parent.Ending.Period : Total;
+    return Cost.Samples != 0 && percent(Cost.Period, Whole) >= Source.Threshold;
   }
 
-  std::vector<uint32_t> takeSharedFrames(std::vector<Chain> &Chains) const {
-    const Chain First = Chains.front();
-    uint32_t Shared = First.Left;
-    for (const Chain &Path : Chains) {
-      const uint32_t Limit = std::min(Shared, Path.Left);
-      for (Shared = 1; Shared < Limit; ++Shared)
-        if (labelAt(Path, Shared) != labelAt(First, Shared))
-          break;
-      if (Shared == 1)
+  /// Chains lie far apart in memory, so it asks for them well ahead.
+  template <typename F>
+  static void forEach(const std::vector<Chain> &Chains, F Visit) {
+    constexpr size_t Ahead = 16;
+    for (size_t I = 0; I < Chains.size(); ++I) {
+      if (I + Ahead < Chains.size())
+        __builtin_prefetch(Chains[I + Ahead].Next);
+      Visit(Chains[I]);
+    }
+  }
+
+  void sortBranches(CallBranch &Parent) const {
+    const auto LabelOf = [&](const CallBranch &Branch) -> const FrameLabel & {
+      return Source.Labels[Branch.Frames.front()];
+    };
+    std::sort(Parent.Branches.begin(), Parent.Branches.end(),
+              [&](const CallBranch &A, const CallBranch &B) {
+                return std::tie(B.Cost.Period, B.Cost.Samples, LabelOf(A)) <
+                       std::tie(A.Cost.Period, A.Cost.Samples, LabelOf(B));
+              });
+  }
+
+  void addBranches(CallBranch &Parent, std::vector<Chain> Chains) const {
+    struct Group {
+      Weight Cost;
+      std::vector<Chain> Chains;
+    };
+    llvm::SmallDenseMap<uint32_t, Group, 8> ByLabel;
+    forEach(Chains, [&](const Chain &Path) {
+      Group &Same = ByLabel[labelAt(Path, 0)];
+      Same.Cost += costOf(Path);
+      Same.Chains.push_back(Path);
+    });
+    Chains = std::vector<Chain>();
+    for (auto &[Label, Same] : ByLabel)
+      if (reachesThreshold(Same.Cost, Parent))
+        Parent.Branches.push_back(follow(std::move(Same.Chains), Same.Cost));
+  }
+
+  /// By the number of frames that they share with Guide.
+  std::vector<Exit> findExits(std::vector<Chain> Chains,
+                              const Chain &Guide) const {
+    std::vector<Exit> Exits(Guide.Left + size_t{1});
+    forEach(Chains, [&](const Chain &Path) {
+      const uint32_t Limit = std::min(Guide.Left, Path.Left);
+      uint32_t Shared = 1;
+      while (Shared < Limit && labelAt(Path, Shared) == labelAt(Guide, Shared))
+        ++Shared;
+      Exit &Taken = Exits[Shared];
+      (Shared == Path.Left ? Taken.Ending : Taken.Turning) += costOf(Path);
+      if (Shared != Path.Left)
+        Taken.Chains.push_back(
+            {Path.Next + Step * Shared, Path.Left - Shared, Path.Cost});
+    });
+    return Exits;
+  }
+
+  /// Chains all begin with the same label, and weigh Cost.
+  CallBranch follow(std::vector<Chain> Chains, Weight Cost) const {
+    const Chain Guide = Chains[Chains.size() / 2];
+    std::vector<Exit> Exits = findExits(std::move(Chains), Guide);
+
+    std::vector<CallBranch> Runs;
+    Runs.push_back({.Cost = Cost});
+    for (uint32_t Depth = 1;; ++Depth) {
+      CallBranch &Run = Runs.back();
+      Run.Frames.push_back(labelAt(Guide, Depth - 1));
+      Exit &Taken = Exits[Depth];
+      if (Depth < Guide.Left && Taken.Ending.Samples == 0 &&
+          Taken.Chains.empty())
+        continue;
+      Run.Ending = Taken.Ending;
+      if (reachesThreshold(Taken.Turning, Run))
+        addBranches(Run, std::move(Taken.Chains));
+      Cost = Cost - Taken.Ending - Taken.Turning;
+      if (!reachesThreshold(Cost, Run))
         break;
+      Runs.push_back({.Cost = Cost});
     }
-    std::vector<uint32_t> Frames(Shared);
-    for (uint32_t I = 0; I < Shared; ++I)
-      Frames[I] = labelAt(First, I);
-    for (Chain &Path : Chains) {
-      Path.Left -= Shared;
-      if (Path.Left != 0)
-        Path.Next += Step * Shared;
+
+    for (; Runs.size() > 1; Runs.pop_back()) {
+      sortBranches(Runs.back());
+      Runs[Runs.size() - 2].Branches.push_back(std::move(Runs.back()));
     }
-    return Frames;
+    sortBranches(Runs.front());
+    return std::move(Runs.front());
   }
 
   const CallTreeSource &Source;
@@ -101,9 +147,7 @@ private:
 
 CallBranch growCallTree(std::vector<Chain> Chains, const CallTreeSource &Source,
                         uint64_t Total) {
-  CallBranch Root;
-  TreeGrower(Source, Total).fork(Root, std::move(Chains));
-  return Root;
+  return TreeGrower(Source, Total).growRoot(std::move(Chains));
 }
 
 } // namespace llperf

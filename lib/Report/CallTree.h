@@ -30,6 +30,10 @@ struct FrameLabel {
   }
 };
 
+inline Weight operator-(const Weight &Whole, const Weight &Part) {
+  return {Whole.Samples - Part.Samples, Whole.Period - Part.Period};
+}
+
 /// A run of frames along which no chain forks or ends.
 struct CallBranch {
   /// Indices of labels. Empty for the root.
@@ -44,6 +48,7 @@ struct CallBranch {
 /// The frames of a path that are still to be followed.
 struct Chain {
   const SiteId *Next;
+  /// At least one.
   uint32_t Left;
   /// An index into CallTreeSource::Costs.
   uint32_t Cost;

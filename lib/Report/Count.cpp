@@ -268,7 +268,8 @@ void RowCounter::forEachCaller(uint32_t TraceId, F Visit) {
     const size_t Depth = Outward ? Frames.size() - 1 - I : I;
     if (!Samples.keepsCode(Frames[Depth]))
       continue;
-    const uint32_t RowId = rowOf(Walked.Context, Frames[Depth], *Walked.Example);
+    const uint32_t RowId =
+        rowOf(Walked.Context, Frames[Depth], *Walked.Example);
     if (std::exchange(LastVisit[RowId], Visits) != Visits)
       Visit(RowId, Depth);
   }

@@ -32,8 +32,8 @@ void writeObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
   const auto Shares = [&](uint64_t Period, uint64_t InStacks) {
     std::string Text = percentText(Period, Event.Total.Period);
     if (InStacks > Period)
-      Text += " (in " + percentText(InStacks, Event.Total.Period) +
-              " of stacks)";
+      Text +=
+          " (in " + percentText(InStacks, Event.Total.Period) + " of stacks)";
     return Text;
   };
   Out << '\n'
@@ -127,9 +127,10 @@ void explainAsJson(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
       Out << ", \"with_whole_stack\": "
           << unrounded(percent(Event.WithWholeStack, Total));
     Out << ", ";
-    writeJsonList(Out, "objects", 2, Event.Objects, [&](const ObjectGaps &Found) {
-      writeJsonObject(Out, Found, Total, Data.Objects[Found.Object]);
-    });
+    writeJsonList(
+        Out, "objects", 2, Event.Objects, [&](const ObjectGaps &Found) {
+          writeJsonObject(Out, Found, Total, Data.Objects[Found.Object]);
+        });
   });
   Out << "}\n";
 }

@@ -1,9 +1,8 @@
 #include "Report/Fit.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Unicode.h"
-
-#include <algorithm>
 
 namespace llperf {
 
@@ -74,6 +73,13 @@ std::string elide(std::string_view Text, size_t Width) {
   if (displayWidth(Head) + displayWidth(End) > Room)
     End.remove_prefix(firstCharacter(End).size());
   return std::string(Head).append(Ellipsis).append(End);
+}
+
+std::string withoutSeparator(std::string_view Text,
+                             std::string_view Separator) {
+  llvm::SmallVector<llvm::StringRef> Parts;
+  llvm::StringRef(Text).split(Parts, Separator);
+  return llvm::join(Parts, ".");
 }
 
 } // namespace llperf

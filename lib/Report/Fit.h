@@ -1,4 +1,4 @@
-// Fitting names into a terminal's columns. All text here is terminal-safe.
+// Fitting names into cells and columns. All text here is terminal-safe.
 #ifndef LLPERF_REPORT_FIT_H
 #define LLPERF_REPORT_FIT_H
 
@@ -16,6 +16,9 @@ std::string_view cutToWidth(std::string_view Text, size_t Width);
 /// Shortens a name that is too wide: first by its template arguments, the most
 /// deeply nested first, then by its middle.
 std::string elide(std::string_view Text, size_t Width);
+
+/// Text with `.` for each Separator in it, as in perf.
+std::string withoutSeparator(std::string_view Text, std::string_view Separator);
 
 } // namespace llperf
 

@@ -24,7 +24,8 @@ struct Cause {
 constexpr auto NameCauses = std::to_array<Cause>({
     {"no-symbol", "no symbol covers the address", ""},
     {"no-mapping", "the address lies outside every recorded mapping",
-     "if records were lost, record with a larger buffer (`perf record -m 64M`)"},
+     "if records were lost, record with a larger buffer (`perf record -m "
+     "64M`)"},
     {"no-file", "no file stands behind the mapping", ""},
     {"file-not-found", "the file was not found",
      "pass --symfs DIR with a copy of the recording machine's files"},
@@ -134,17 +135,17 @@ std::vector<Gap> describe(const ObjectTally &Tally,
                           Tally.Unnamed[I], Tally.UnnamedInStacks[I].Period));
   constexpr Cause NoDwarf{"no-debug-information",
                           "no debug information was found", ""};
-  constexpr Cause NoRow{"no-line",
-                        "the debug information has no line for the address", ""};
+  constexpr Cause NoRow{
+      "no-line", "the debug information has no line for the address", ""};
   if (Tally.WithoutLine != 0)
     Gaps.push_back(Make(GapKind::Line, Sources.Dwarf.empty() ? NoDwarf : NoRow,
                         Sources.LineRemedy, Tally.WithoutLine, 0));
   for (size_t I = 1; I < StackCauses.size(); ++I)
     if (Tally.Cut[I] != 0)
-      Gaps.push_back(Make(
-          GapKind::Stack, StackCauses[I],
-          StackEnd(I) == StackEnd::NoBinary ? Sources.NameRemedy : "",
-          Tally.Cut[I], 0));
+      Gaps.push_back(
+          Make(GapKind::Stack, StackCauses[I],
+               StackEnd(I) == StackEnd::NoBinary ? Sources.NameRemedy : "",
+               Tally.Cut[I], 0));
   return Gaps;
 }
 
@@ -175,12 +176,13 @@ EventGaps findGaps(const Filter &Samples, EventId Event) {
       Found.Objects.push_back({ObjectId(I), Tallies[I].Period,
                                Tallies[I].InStacks.Period,
                                describe(Tallies[I], Data.Objects[I].Sources)});
-  std::stable_sort(
-      Found.Objects.begin(), Found.Objects.end(),
-      [&](const ObjectGaps &A, const ObjectGaps &B) {
-        return std::tie(B.Period, B.PeriodInStacks, Data.Objects[A.Object].Name) <
-               std::tie(A.Period, A.PeriodInStacks, Data.Objects[B.Object].Name);
-      });
+  std::stable_sort(Found.Objects.begin(), Found.Objects.end(),
+                   [&](const ObjectGaps &A, const ObjectGaps &B) {
+                     return std::tie(B.Period, B.PeriodInStacks,
+                                     Data.Objects[A.Object].Name) <
+                            std::tie(A.Period, A.PeriodInStacks,
+                                     Data.Objects[B.Object].Name);
+                   });
   return Found;
 }
 
@@ -207,8 +209,9 @@ void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
     if (Share < WarningPercent ||
         (DepthWasChosen && StackEnd(I) == StackEnd::DepthLimit))
       continue;
-    Diags.warn((llvm::Twine(inputNames(Data)) + ": " + printed("%.1f%%", Share) +
-                " of the stacks of " + Data.Events[Event].Name +
+    Diags.warn((llvm::Twine(inputNames(Data)) + ": " +
+                printed("%.1f%%", Share) + " of the stacks of " +
+                Data.Events[Event].Name +
                 " are incomplete: " + StackCauses[I].Text + "; " +
                 StackCauses[I].Remedy + ". perf-hist --explain shows where")
                    .str());
@@ -231,15 +234,16 @@ llvm::Error requireNames(const Filter &Samples, std::span<const EventId> Events,
     }
     Measured |= Total != 0;
     if (Named != Total && percent(Named, Total) < Percent)
-      return makeError(inputNames(Data) + ": only " + percentText(Named, Total) +
-                       " of " + Data.Events[Event].Name + " has a name, and " +
-                       unrounded(Percent) +
-                       "% is required; perf-hist --explain says why");
+      return makeError(
+          inputNames(Data) + ": only " + percentText(Named, Total) + " of " +
+          Data.Events[Event].Name + " has a name, and " + unrounded(Percent) +
+          "% is required; perf-hist --explain says why");
   }
   if (Measured || Percent == 0)
     return llvm::Error::success();
-  return makeError(inputNames(Data) + ": no sample is selected, so none has a "
-                                      "name, and " +
+  return makeError(inputNames(Data) +
+                   ": no sample is selected, so none has a "
+                   "name, and " +
                    unrounded(Percent) + "% is required");
 }
 

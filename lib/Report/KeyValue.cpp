@@ -103,10 +103,10 @@ std::string formatValue(const KeyValue &Value, const FunctionNames &Names,
   std::string Body = formatBody(Value, Names, Style);
   if (Style < Decoration::Cell || Value.Level == 0)
     return Body;
-  const std::string Address = Style == Decoration::VerboseCell
-                                  ? printed("%#-18" PRIx64 " ",
-                                            Value.Start + Value.Position)
-                                  : "";
+  const std::string Address =
+      Style == Decoration::VerboseCell
+          ? printed("%#-18" PRIx64 " ", Value.Start + Value.Position)
+          : "";
   return Address + '[' + Value.Level + "] " + Body;
 }
 

@@ -14,14 +14,16 @@ namespace {
 
 /// Keys that perf has and we do not.
 constexpr auto MissingKeys = std::to_array<std::string_view>(
-    {"abort",          "addr",           "addr_from",    "addr_to",
-     "blocked",        "cgroup_id",      "code_page_size", "cycles",
-     "data_page_size", "dcacheline",     "dso_daddr",    "dso_size",
-     "in_tx",          "ins_lat",        "local_weight", "locked",
-     "mem",            "phys_daddr",     "snoop",        "socket",
-     "symbol_daddr",   "symbol_iaddr",   "symbol_size",  "tlb",
-     "trace",          "transaction",    "type",         "typeoff",
-     "weight"});
+    {"abort",          "addr",        "addr_from",
+     "addr_to",        "blocked",     "cgroup_id",
+     "code_page_size", "cycles",      "data_page_size",
+     "dcacheline",     "dso_daddr",   "dso_size",
+     "in_tx",          "ins_lat",     "local_weight",
+     "locked",         "mem",         "phys_daddr",
+     "snoop",          "socket",      "symbol_daddr",
+     "symbol_iaddr",   "symbol_size", "tlb",
+     "trace",          "transaction", "type",
+     "typeoff",        "weight"});
 
 llvm::SmallVector<StringRef> splitWords(StringRef Text) {
   llvm::SmallVector<StringRef> Words;
@@ -47,8 +49,9 @@ firstField(llvm::function_ref<bool(StringRef Name)> IsWanted) {
 template <typename Enum, typename Destination>
 bool choose(StringRef Word, std::initializer_list<StringRef> Names,
             Destination &Target) {
-  const auto *Found = llvm::find_if(
-      Names, [&](StringRef Name) { return Name.starts_with_insensitive(Word); });
+  const auto *Found = llvm::find_if(Names, [&](StringRef Name) {
+    return Name.starts_with_insensitive(Word);
+  });
   if (Found != Names.end())
     Target = static_cast<Enum>(Found - Names.begin());
   return Found != Names.end();
@@ -81,10 +84,10 @@ llvm::Expected<Field> findField(std::string_view Name) {
     Known.append(" ").append(Key.Name);
   for (const Measure &Amount : measures())
     Known.append(" ").append(Amount.Name);
-  return makeError(IsPerfOnly ? "perf's key '" + Lower +
-                                    "' is not supported; the keys are" + Known
-                              : "unknown key '" + std::string(Name) +
-                                    "'; the keys are" + Known);
+  return makeError(
+      IsPerfOnly
+          ? "perf's key '" + Lower + "' is not supported; the keys are" + Known
+          : "unknown key '" + std::string(Name) + "'; the keys are" + Known);
 }
 
 llvm::Expected<FieldList> parseFields(std::string_view Text) {

@@ -32,9 +32,8 @@ std::vector<Field> sortFields(const ReportOptions &Options, bool Branches) {
   const bool UseDefaults = Options.Sort.Fields.empty() ? Options.Fields.Extends
                                                        : Options.Sort.Extends;
   if (UseDefaults)
-    Sort = llvm::cantFail(parseFields(Branches
-                                          ? "comm,dso_from,sym_from,sym_to"
-                                          : "comm,dso,sym"))
+    Sort = llvm::cantFail(parseFields(Branches ? "comm,dso_from,sym_from,sym_to"
+                                               : "comm,dso,sym"))
                .Fields;
   append(Sort, Options.Sort.Fields);
   if (!Options.Filters.Parent.empty())
@@ -86,10 +85,10 @@ llvm::Error chooseMode(ReportPlan &Plan, const Profile &Data,
 
   const bool ChildrenAsked =
       Options.Children.value_or(mentions(Options, "overhead_children"));
-  Plan.Wanted.Branches = !ForBranches.empty() ||
-                         (Options.Branches.value_or(true) &&
-                          ForStacks.empty() && !ChildrenAsked &&
-                          anyHolds(Data, Events, Recorded::Branches));
+  Plan.Wanted.Branches =
+      !ForBranches.empty() ||
+      (Options.Branches.value_or(true) && ForStacks.empty() && !ChildrenAsked &&
+       anyHolds(Data, Events, Recorded::Branches));
   const bool HasStacks = anyHolds(Data, Events, Recorded::Stacks);
   if (ChildrenAsked && !HasStacks)
     Diags.warn(describeLack(Data, Recorded::Stacks, "--children"));

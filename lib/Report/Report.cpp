@@ -33,10 +33,10 @@ std::vector<Histogram> emptyHistograms(const Profile &Data,
     // Asked for outright, a group is made of events that were recorded apart.
     const bool Joins =
         !Histograms.empty() &&
-        (HasGroups ? Options.Group.value_or(true) &&
-                         LeaderOf(Histograms.back().Events.front()) ==
-                             LeaderOf(Which)
-                   : Options.Group.value_or(false));
+        (HasGroups
+             ? Options.Group.value_or(true) &&
+                   LeaderOf(Histograms.back().Events.front()) == LeaderOf(Which)
+             : Options.Group.value_or(false));
     if (!Joins)
       Histograms.emplace_back();
     Histograms.back().Events.push_back(Which);
@@ -47,8 +47,7 @@ std::vector<Histogram> emptyHistograms(const Profile &Data,
 /// Nests, sorts and cuts rows.
 class Arranger {
 public:
-  explicit Arranger(const Report &Result)
-      : Plan(Result.Plan) {
+  explicit Arranger(const Report &Result) : Plan(Result.Plan) {
     // A key that only breaks ties needs no demangling.
     bool Decides = true;
     for (const Field &Column : Plan.Order) {
@@ -136,7 +135,8 @@ private:
     });
     std::vector<Row> Parents;
     for (Row &Line : Rows) {
-      if (Parents.empty() || Parents.back().Values[Level] != Line.Values[Level]) {
+      if (Parents.empty() ||
+          Parents.back().Values[Level] != Line.Values[Level]) {
         Row &Added = Parents.emplace_back();
         Added.Values = Line.Values;
         Added.Values.truncate(Level + 1);

@@ -33,8 +33,8 @@ std::string eventTitle(const Profile &Data, const Histogram &Counts) {
     Names += (Names.empty() ? "" : ", ") + Data.Events[Which].Name;
   const std::string &Group = Data.Events[First].GroupName;
   if (Counts.Events.size() > 1 && !Group.empty())
-    Names = (Group == "{anon_group}" ? "anon group" : Group) + " { " + Names +
-            " }";
+    Names =
+        (Group == "{anon_group}" ? "anon group" : Group) + " { " + Names + " }";
   const bool IsPlural = Counts.Events.size() > 1 || !Group.empty();
   return (IsPlural ? "events '" : "event '") + terminalSafe(Names) + "'";
 }
@@ -124,10 +124,9 @@ std::string HistogramWriter::cellText(const KeyValue &Value) const {
       Style.SymbolAddresses ? Decoration::VerboseCell : Decoration::Cell));
   if (padded())
     return Text;
-  Text.erase(0, Value.Form == ValueForm::Task ? Text.find_first_not_of(' ') : 0);
-  for (size_t At = 0; (At = Text.find(Style.Separator, At)) != Text.npos; ++At)
-    Text.replace(At, Style.Separator.size(), ".");
-  return Text;
+  Text.erase(0,
+             Value.Form == ValueForm::Task ? Text.find_first_not_of(' ') : 0);
+  return withoutSeparator(Text, Style.Separator);
 }
 
 void HistogramWriter::makeCells(const RowList &List) {
@@ -162,8 +161,8 @@ bool HistogramWriter::namedOnceAbove(size_t Key) {
 HistogramWriter::Column
 HistogramWriter::measureColumn(const Measure &Amount) const {
   const bool IsSelf = Plan.Children && Amount.Name == "overhead";
-  size_t Width = std::max(Amount.IsShare ? ShareWidth : CountWidth,
-                          Amount.Heading.size());
+  size_t Width =
+      std::max(Amount.IsShare ? ShareWidth : CountWidth, Amount.Heading.size());
   if (!Amount.IsShare)
     for (const Row &Line : Counts.Rows)
       for (const RowCost &Cost : Line.Costs)
