@@ -15,14 +15,14 @@ static inline bool is_prime(unsigned n) {
   return true;
 }
 
-__attribute__((noinline)) unsigned count_by_division(unsigned limit) {
+__attribute__((noinline)) void count_by_division(unsigned limit) {
   unsigned count = 0;
   for (unsigned n = 2; n < limit; ++n)
     count += is_prime(n);
-  return count;
+  printf("%u primes below %u\n", count, limit);
 }
 
-__attribute__((noinline)) unsigned count_by_sieve(unsigned limit) {
+__attribute__((noinline)) void count_by_sieve(unsigned limit) {
   bool *composite = calloc(limit, sizeof *composite);
   if (!composite)
     abort();
@@ -34,12 +34,12 @@ __attribute__((noinline)) unsigned count_by_sieve(unsigned limit) {
     for (unsigned multiple = 2 * n; multiple < limit; multiple += n)
       composite[multiple] = true;
   }
+  printf("%u primes below %u\n", count, limit);
   free(composite);
-  return count;
 }
 
 int main(void) {
-  printf("%u primes below 3 million\n", count_by_division(3000000));
-  printf("%u primes below 30 million\n", count_by_sieve(30000000));
+  count_by_division(3000000);
+  count_by_sieve(30000000);
   return 0;
 }
