@@ -13,6 +13,10 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Clang 22 blames us for what libstdc++ 12's stable_sort calls.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 # LLVM's package lists libraries that we never call, and each one loaded
 # delays start-up.
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
