@@ -1,6 +1,7 @@
 #include "Object/Debuginfod.h"
 
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <mutex>
@@ -19,7 +20,6 @@ struct Debuginfod::Client {
   using FindFile = int(Handle, const char *Id, int IdSize, char **Found);
   using FindSource = int(Handle, const char *Id, int IdSize, const char *Source,
                          char **Found);
-  using OnProgress = int(Handle, long Done, long Total);
 
   std::mutex Lock;
   void *Library = nullptr;
@@ -46,17 +46,6 @@ struct Debuginfod::Client {
                "pass --no-debuginfod";
   }
 
-  /// A dead server would cost its time-out for every file. Cancelling each
-  /// later download at its start still leaves the cache in use.
-  void giveUp(const std::string &Servers, int Cause) {
-    Outage = "cannot download from " + Servers + ": " +
-             std::generic_category().message(Cause) +
-             "; check DEBUGINFOD_URLS and DEBUGINFOD_TIMEOUT, or pass "
-             "--no-debuginfod";
-    function<void(Handle, OnProgress *)>("debuginfod_set_progressfn")(
-        Connection, [](Handle, long, long) { return 1; });
-  }
-
   template <typename Type, typename... Extra>
   llvm::Expected<std::string> fetch(const char *Name, const BuildId &Id,
                                     Extra... Arguments) {
@@ -67,9 +56,10 @@ struct Debuginfod::Client {
     std::scoped_lock Guard(Lock);
     if (!Connection && Outage.empty())
       connect();
-    if (!Connection)
+    if (!Outage.empty())
       return makeError(Outage);
 
+    auto Start = std::chrono::steady_clock::now();
     char *Found = nullptr;
     int Result = function<Type>(Name)(Connection, Id.hex().c_str(), 0,
                                       Arguments..., &Found);
@@ -78,13 +68,18 @@ struct Debuginfod::Client {
       ::close(Result);
       return Found;
     }
-    if (Outage.empty()) {
-      // EFBIG comes of the user's own DEBUGINFOD_MAXSIZE.
-      if (Result == -ENOENT || Result == -EFBIG)
-        return "";
-      giveUp(Servers, -Result);
-    }
-    return makeError(Outage);
+    // EFBIG comes of the user's own DEBUGINFOD_MAXSIZE.
+    if (Result == -ENOENT || Result == -EFBIG)
+      return "";
+    std::string Message = "cannot download from " + Servers + ": " +
+                          std::generic_category().message(-Result) +
+                          "; check DEBUGINFOD_URLS and DEBUGINFOD_TIMEOUT, or "
+                          "pass --no-debuginfod";
+    // A silent server would cost its time-out for every file. After a prompt
+    // refusal it is worth going on, since the client's cache still answers.
+    if (std::chrono::steady_clock::now() - Start >= std::chrono::seconds(1))
+      Outage = Message;
+    return makeError(Message);
   }
 };
 

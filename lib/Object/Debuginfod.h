@@ -14,8 +14,8 @@ namespace llperf {
 /// library is loaded on first use, and never without that variable.
 ///
 /// Each call gives the path of a file in the client's cache, an empty path when
-/// no server has it, or an error worth a warning. Once the servers cannot be
-/// reached, only the cache is searched. A server can send anything: the caller
+/// no server has it, or an error worth a warning. After a slow failure, no
+/// more is asked. A server can send anything: the caller
 /// must verify the file's id. Safe on any thread.
 class Debuginfod {
 public:

@@ -22,6 +22,9 @@ public:
     /// The file was removed or replaced after it was mapped.
     bool Deleted = false;
 
+    bool isFile() const {
+      return Path.starts_with('/') && !Path.starts_with("/memfd:");
+    }
     FileOffset offsetOf(RuntimeAddress Where) const {
       return Offset + (Where - Start);
     }

@@ -1,5 +1,7 @@
 #include "Requests/Targets.h"
 
+#include "Object/RunningSystem.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -93,12 +95,19 @@ const Target &Targets::named(const ModuleName &Name) {
   return *LastNamed;
 }
 
+const Target &Targets::jitMap() {
+  auto Pid = static_cast<int32_t>(Options.Pid);
+  std::string Path = running::rootOf(Pid) + "/tmp/perf-" +
+                     std::to_string(running::ownNumberOf(Pid)) + ".map";
+  return FileIdentity::of(Path) ? open(Path, {}) : Nothing;
+}
+
 const Target &Targets::mapped(const ProcessMaps::Mapping &Mapping) {
   const std::string &Path = Mapping.Path;
   if (Path == "[vdso]")
     return open(Path, {});
-  if (!Path.starts_with('/'))
-    return Nothing;
+  if (!Mapping.isFile())
+    return Options.Pid ? jitMap() : Nothing;
   std::string Name = Mapping.Deleted ? Path + " (deleted)" : Path;
   return keep(Name, {}, [&]() -> llvm::Expected<std::shared_ptr<Module>> {
     std::string Usable = Mapping.Deleted ? "" : Path;
@@ -129,6 +138,8 @@ Targets::Place Targets::locateInProcess(RuntimeAddress Where) {
     In = &mapped(*Mapping);
   if (!In->Opened)
     return {In};
+  if (!Mapping->isFile() && Mapping->Path != "[vdso]")
+    return {In, LinkAddress(Where.Value)};
   return {In, In->Opened->linkAddress(Mapping->offsetOf(Where))};
 }
 

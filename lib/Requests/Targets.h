@@ -77,6 +77,7 @@ private:
   const Target &
   keep(std::string Name, const BuildId &Id,
        llvm::function_ref<llvm::Expected<std::shared_ptr<Module>>()> Open);
+  const Target &jitMap();
   const Target &mapped(const ProcessMaps::Mapping &Mapping);
   Place locateInProcess(RuntimeAddress Where);
   llvm::Error readMaps();

@@ -2,6 +2,7 @@
 
 #include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
+#include "Symbolize/JitMapSymbols.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -70,7 +71,17 @@ Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files) {
   return openFile(Files);
 }
 
+Opened openJitMap(const std::shared_ptr<ObjectFiles> &Files) {
+  auto Table = readJitMapSymbols(Files->wanted().Path);
+  if (!Table)
+    return Table.takeError();
+  return std::make_shared<Module>(
+      Files, Kallsyms{.Table = *Table, .Path = Files->wanted().Path});
+}
+
 Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files) {
+  if (Files->wanted().Id.empty() && isJitMapPath(Files->wanted().Path))
+    return openJitMap(Files);
   WantedObject::Type Kind = Files->wanted().Kind;
   if (Kind == WantedObject::Type::KernelModule)
     return openKernelModule(Files);
@@ -103,9 +114,10 @@ Opened ModuleCache::open(const std::string &Path, const BuildId &Id,
     return Result;
   if (!Entries.empty() && Entries.size() >= Limit)
     Entries.erase(Entries.begin());
-  std::string UsedPath = Files->wanted().Kind == WantedObject::Type::File
-                             ? Files->primary()->path()
-                             : Path;
+  std::string UsedPath =
+      Files->wanted().Kind == WantedObject::Type::File && Files->primary()
+          ? Files->primary()->path()
+          : Path;
   Entries.push_back(
       {Path, Id, Pid, UsedPath, AtPath, FileIdentity::of(UsedPath), *Result});
   return Result;

@@ -22,9 +22,8 @@ public:
 
   /// Either of Path and Id may be empty. With both, the file is used only if it
   /// matches, and else the id is searched for. Path may be `[vdso]`,
-  /// `[mac80211]` or
-  /// `[kernel.kallsyms]`, as in reports. Pid is a live process in whose root
-  /// the path is also tried.
+  /// `[mac80211]`, `[kernel.kallsyms]` or a JIT map, as in reports. Pid is a
+  /// live process in whose root the path is also tried.
   ///
   /// Each call checks whether the file was replaced, at the cost of a system
   /// call, so ask once for each batch. An error is a whole message; its code is

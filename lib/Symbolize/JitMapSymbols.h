@@ -1,0 +1,21 @@
+#ifndef LLPERF_SYMBOLIZE_JITMAPSYMBOLS_H
+#define LLPERF_SYMBOLIZE_JITMAPSYMBOLS_H
+
+#include "Object/SymbolTable.h"
+#include "Support/Error.h"
+
+#include <memory>
+#include <string>
+
+namespace llperf {
+
+/// Whether the file is named as runtimes name their maps: `perf-PID.map`.
+bool isJitMapPath(const std::string &Path);
+
+/// The functions of a JIT map that no later one has replaced.
+llvm::Expected<std::shared_ptr<const SymbolTable>>
+readJitMapSymbols(const std::string &Path);
+
+} // namespace llperf
+
+#endif
