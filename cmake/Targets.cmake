@@ -47,7 +47,7 @@ endfunction()
 set(LLPERF_COMMON_HEADERS
   <algorithm> <functional> <map> <memory> <mutex> <optional> <span> <string>
   <vector> <absl/container/flat_hash_map.h> <llvm/ADT/STLExtras.h>
-  <llvm/ADT/StringExtras.h> <llvm/Support/Error.h> <llvm/Support/raw_ostream.h>)
+  <llvm/Support/Error.h> <llvm/Support/raw_ostream.h>)
 if(LLPERF_PRECOMPILE)
   file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
   add_library(llperfPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)

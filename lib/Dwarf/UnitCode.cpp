@@ -19,7 +19,7 @@ RangeMap UnitCode::indexFunctions(bool Thorough) {
     if (!Current)
       continue;
     dw::Tag Tag = Current.tag();
-    if ((Current.has(Field::HighPc) | Current.has(Field::Ranges)) &&
+    if ((Current.has(Field::HighPc) || Current.has(Field::Ranges)) &&
         Tag == dw::DW_TAG_subprogram) {
       // Inverted so that the later entry wins, as a nested function must.
       Owner.forEachRange(Current, [&](uint64_t Low, uint64_t High) {
