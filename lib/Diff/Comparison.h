@@ -1,0 +1,55 @@
+// A finished comparison, ready for any renderer.
+#ifndef LLPERF_DIFF_COMPARISON_H
+#define LLPERF_DIFF_COMPARISON_H
+
+#include "Diff/Matching.h"
+#include "Diff/Statistics.h"
+
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+struct DiffSettings : TestSettings {
+  /// Whether shares are of what the filters keep, not of all samples.
+  bool Relative = false;
+};
+
+struct ComparedSide {
+  std::vector<std::string> Paths;
+  /// Those that the filters keep, in all its runs.
+  uint64_t Samples = 0;
+};
+
+struct ComparedRow {
+  /// One for each key, not yet escaped.
+  std::vector<std::string> Cells;
+  Estimate Result;
+};
+
+struct Comparison {
+  DiffSettings Settings;
+  std::string Event;
+  std::vector<const SortKey *> Keys;
+  bool Children = false;
+  ComparedSide Baseline, Candidate;
+  std::map<std::string, std::string> Renamed;
+
+  Estimate Total;
+  /// Slower, then faster, then the same; each by the size of the difference.
+  std::vector<ComparedRow> Rows;
+  size_t UntestedRows = 0;
+
+  /// With one run a side, nothing shows how much runs vary.
+  bool coversOnlySampling() const {
+    return Baseline.Paths.size() == 1 && Candidate.Paths.size() == 1;
+  }
+  size_t count(Verdict Outcome) const;
+};
+
+Comparison compare(const RunSet &Runs, const Matching &Matched,
+                   const DiffSettings &Settings);
+
+} // namespace llperf
+
+#endif

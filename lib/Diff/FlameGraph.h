@@ -1,0 +1,19 @@
+#ifndef LLPERF_DIFF_FLAMEGRAPH_H
+#define LLPERF_DIFF_FLAMEGRAPH_H
+
+#include "Diff/Comparison.h"
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace llperf {
+
+/// Runs must have been collected for a flame graph. Its frames match as rows
+/// do.
+void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
+                         const Matching &Matched, const Comparison &Diff);
+
+} // namespace llperf
+
+#endif

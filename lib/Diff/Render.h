@@ -1,0 +1,21 @@
+// A comparison for a terminal, a pull request or a program.
+#ifndef LLPERF_DIFF_RENDER_H
+#define LLPERF_DIFF_RENDER_H
+
+#include "Diff/Comparison.h"
+#include "Report/TextReport.h"
+
+namespace llperf {
+
+/// Of Style, LineWidth, Headings and Color apply.
+void writeDiffText(llvm::raw_ostream &Out, const Comparison &Diff,
+                   const TextStyle &Style);
+void writeDiffMarkdown(llvm::raw_ostream &Out, const Comparison &Diff);
+void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff);
+
+/// Such as "The total and 2 rows are slower by more than 5%". Empty if none is.
+std::string describeOutcome(const Comparison &Diff, Verdict Outcome);
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,162 @@
+// What a comparison keeps of each run, so that its session can end: costs by
+// the values of the sort keys, with text and stacks shared between runs.
+//
+// Which values are the same can be decided only when all runs are known, and a
+// stack counts once for a row however many of its frames match it. So rows are
+// not counted yet.
+#ifndef LLPERF_DIFF_RUNS_H
+#define LLPERF_DIFF_RUNS_H
+
+#include "Report/Plan.h"
+#include "Support/Runtime.h"
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+enum class Side : uint8_t { Baseline, Candidate };
+
+/// Which sides something was seen on.
+struct Sides {
+  bool Baseline = false, Candidate = false;
+
+  void add(Side Seen) {
+    (Seen == Side::Baseline ? Baseline : Candidate) = true;
+  }
+  void add(Sides Seen) {
+    Baseline |= Seen.Baseline;
+    Candidate |= Seen.Candidate;
+  }
+  bool both() const { return Baseline && Candidate; }
+};
+
+enum class ValueKind : uint8_t {
+  Text,
+  Command,
+  Object,
+  /// A source file or line.
+  Source,
+  Function,
+  /// A function known only by its place in one build.
+  StrippedFunction,
+  /// Code outside every known function.
+  Unnamed,
+};
+
+/// The value of a sort key in one run.
+struct RunValue {
+  ValueKind Kind = ValueKind::Text;
+  /// A function's is not demangled.
+  std::string Name;
+  /// What follows a function's name, such as an offset.
+  std::string Suffix;
+  /// For code, what holds it.
+  std::string Object;
+  bool Kernel = false;
+
+  bool operator==(const RunValue &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const RunValue &V) {
+    return H::combine(std::move(State), V.Name, V.Suffix, V.Object);
+  }
+};
+
+inline constexpr uint32_t NoIndex = UINT32_MAX;
+
+/// Indices of values, one for each sort key. A key that describes code has
+/// NoIndex in a context, and any other has NoIndex in a piece of code.
+using ValueList = std::vector<uint32_t>;
+
+struct Code {
+  ValueList Values;
+  /// The value that names it in a flame graph, if one is wanted.
+  uint32_t Function = NoIndex;
+  /// By the filters on objects and symbols.
+  bool Kept = true;
+
+  bool operator==(const Code &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const Code &C) {
+    return H::combine(std::move(State), C.Values, C.Function);
+  }
+};
+
+/// Samples that nothing tells apart.
+struct RunTrace {
+  uint32_t Context;
+  /// The sampled code, or NoIndex where the filters keep only a caller.
+  uint32_t Own;
+  /// Its innermost frame, or NoIndex when no stacks are wanted.
+  uint32_t Stack;
+  Weight Cost;
+};
+
+/// What one run shows of an object.
+struct ObjectUse {
+  /// Empty if unknown.
+  std::string BuildId;
+  /// Samples in its code, with and without a true name.
+  uint64_t Named = 0, Unnamed = 0;
+  bool IsProgram = false;
+};
+
+struct RunCosts {
+  Side Of;
+  std::string Path;
+  /// All samples of the event, before the filters.
+  Weight Recorded;
+  std::map<std::string, ObjectUse> Objects;
+  std::vector<RunTrace> Traces;
+};
+
+struct RunSet {
+  std::string Event;
+  std::vector<const SortKey *> Keys;
+  /// Whether a row's cost includes its callees'.
+  bool Children = false;
+
+  /// The baseline's come first.
+  std::vector<RunCosts> Runs;
+  std::vector<RunValue> Values;
+  std::vector<Sides> ValueSides;
+  std::vector<ValueList> Contexts;
+  std::vector<Code> Codes;
+  /// The caller's frame (a lower index, or NoIndex) and the code.
+  std::vector<std::pair<uint32_t, uint32_t>> Frames;
+};
+
+class RunCollector {
+public:
+  /// ForFlameGraph keeps stacks even when no row needs them.
+  RunCollector(const ReportOptions &Options, bool ForFlameGraph);
+  ~RunCollector();
+
+  /// What to load of a run, given its headers.
+  llvm::Expected<ReportPlan> plan(const Profile &Headers,
+                                  Diagnostics &Diags) const;
+
+  /// The event to compare in a loaded run. Fails unless it has samples, and is
+  /// the one that the earlier runs had.
+  llvm::Expected<EventId> chooseEvent(const Profile &Data,
+                                      Diagnostics &Diags) const;
+
+  /// Add the baseline's runs first. Nothing refers to the profile afterwards.
+  void add(Side Of, const ReportPlan &Plan, const Filter &Samples,
+           EventId Event);
+
+  RunSet take() &&;
+
+private:
+  struct Tables;
+  class Reader;
+
+  ReportOptions Options;
+  bool ForFlameGraph;
+  RunSet Result;
+  std::unique_ptr<Tables> Shared;
+};
+
+} // namespace llperf
+
+#endif

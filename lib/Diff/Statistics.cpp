@@ -1,0 +1,223 @@
+#include "Diff/Statistics.h"
+
+#include "Diff/Distributions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace llperf {
+namespace {
+
+constexpr double Infinity = std::numeric_limits<double>::infinity();
+
+/// The part of the risk of a wrong interval that goes to the total.
+constexpr double TotalsPartOfRisk = 0.1;
+
+double square(double Number) { return Number * Number; }
+
+/// One row in the runs of one side.
+struct Summary {
+  double Runs = 0, Mean = 0;
+  /// The sum of the runs' squared distances from Mean.
+  double Squares = 0;
+  /// Mean as a number of equal samples with the same sampling error, and what
+  /// each of them adds to it.
+  double Count = 0, Unit = 0;
+};
+
+/// Bounds on the candidate's cost divided by the baseline's.
+struct Ratios {
+  double Low = 0, High = Infinity;
+
+  void widenTo(const Ratios &Other) {
+    Low = std::min(Low, Other.Low);
+    High = std::max(High, Other.High);
+  }
+};
+
+/// Given their sum, one of two Poisson counts is binomial, so Clopper and
+/// Pearson's exact interval applies, down to counts of zero.
+Ratios fromSampling(const Summary &Old, const Summary &New, double Tail) {
+  const double Scale = New.Unit / Old.Unit;
+  Ratios Bounds;
+  if (New.Count > 0)
+    Bounds.Low = Scale / betaOddsBound(Old.Count + 1, New.Count, Tail);
+  if (Old.Count > 0)
+    Bounds.High = Scale * betaOddsBound(New.Count + 1, Old.Count, Tail);
+  return Bounds;
+}
+
+/// Fieller's interval: each ratio R for which New - R * Old is within T
+/// standard errors of zero. The variances are those of the two means.
+Ratios fieller(double Old, double OldVariance, double New, double NewVariance,
+               double T) {
+  const double OldMargin = square(Old) - square(T) * OldVariance;
+  const double NewMargin = square(New) - square(T) * NewVariance;
+  const double Root = std::sqrt(std::max(
+      0.0, square(T) * (OldVariance * square(New) + NewVariance * OldMargin)));
+  // A side that cannot be told from zero leaves one end open.
+  Ratios Bounds;
+  if (NewMargin > 0)
+    Bounds.Low = NewMargin / (Old * New + Root);
+  if (OldMargin > 0)
+    Bounds.High = (Old * New + Root) / OldMargin;
+  return Bounds;
+}
+
+/// Takes the sides to be equally noisy for their size. So it is exact for equal
+/// sides, and a side with one run can borrow the other's spread.
+Ratios fromPooledSpread(const Summary &Old, const Summary &New, double Tail) {
+  const double Freedom = Old.Runs + New.Runs - 2;
+  const double Scale = (1 / Old.Runs + 1 / New.Runs) / Freedom;
+  return fieller(Old.Mean, Old.Squares * Scale, New.Mean, New.Squares * Scale,
+                 studentBound(Freedom, Tail));
+}
+
+/// Welch's, for when one side is the noisier.
+Ratios fromOwnSpreads(const Summary &Old, const Summary &New, double Tail) {
+  const double OldVariance = Old.Squares / (Old.Runs - 1) / Old.Runs;
+  const double NewVariance = New.Squares / (New.Runs - 1) / New.Runs;
+  const double Freedom = square(OldVariance + NewVariance) /
+                         (square(OldVariance) / (Old.Runs - 1) +
+                          square(NewVariance) / (New.Runs - 1));
+  return fieller(Old.Mean, OldVariance, New.Mean, NewVariance,
+                 studentBound(Freedom, Tail));
+}
+
+/// Each interval is too narrow in a case that another covers.
+Ratios widestInterval(const Summary &Old, const Summary &New, double Tail) {
+  Ratios Bounds = fromSampling(Old, New, Tail);
+  if (Old.Squares + New.Squares == 0)
+    return Bounds;
+  Bounds.widenTo(fromPooledSpread(Old, New, Tail));
+  if (Old.Runs > 1 && New.Runs > 1)
+    Bounds.widenTo(fromOwnSpreads(Old, New, Tail));
+  return Bounds;
+}
+
+class Tester {
+public:
+  Tester(const CostTable &Costs, const TestSettings &Settings)
+      : Costs(Costs), Settings(Settings), Baseline{0, Costs.BaselineRuns},
+        Candidate{Costs.BaselineRuns, Costs.Total.size()} {}
+
+  TestResults test() const;
+
+private:
+  struct RunRange {
+    size_t First, End;
+  };
+
+  double scale(size_t Run) const;
+  double percentOfTotal(const RunWeights &Row, RunRange Side) const;
+  Summary summarize(const RunWeights &Row, RunRange Side) const;
+  Estimate estimate(const RunWeights &Row, double Risk) const;
+
+  const CostTable &Costs;
+  const TestSettings &Settings;
+  RunRange Baseline, Candidate;
+};
+
+/// What turns a period into the quantity that is compared.
+double Tester::scale(size_t Run) const {
+  if (!Settings.Shares)
+    return 1;
+  return 100 / std::max<double>(1, Costs.Whole[Run].Period);
+}
+
+double Tester::percentOfTotal(const RunWeights &Row, RunRange Side) const {
+  double Part = 0, Total = 0;
+  for (size_t Run = Side.First; Run < Side.End; ++Run) {
+    Part += Row[Run].Period;
+    Total += Costs.Total[Run].Period;
+  }
+  return Part == 0 ? 0 : 100 * Part / Total;
+}
+
+Summary Tester::summarize(const RunWeights &Row, RunRange Side) const {
+  // Keeps the quantile's arguments moderate for a share near 100%.
+  constexpr double LeastRest = 0.01;
+  double Sum = 0, SamplingVariance = 0, UsualSamples = 0;
+  for (size_t Run = Side.First; Run < Side.End; ++Run) {
+    const Weight &All = Costs.Recorded[Run];
+    UsualSamples += scale(Run) * All.Period / All.Samples;
+    if (Row[Run].Samples == 0)
+      continue;
+    // A share is binomial: it varies the less, the less of the run is left.
+    const double Rest =
+        Settings.Shares
+            ? std::max(LeastRest,
+                       1 - Row[Run].Samples / (Costs.Whole[Run].Samples + 1.0))
+            : 1;
+    const double Value = scale(Run) * Row[Run].Period;
+    Sum += Value;
+    SamplingVariance += Rest * square(Value) / Row[Run].Samples;
+  }
+
+  Summary Result{.Runs = static_cast<double>(Side.End - Side.First)};
+  Result.Mean = Sum / Result.Runs;
+  for (size_t Run = Side.First; Run < Side.End; ++Run)
+    Result.Squares += square(scale(Run) * Row[Run].Period - Result.Mean);
+  Result.Count = Sum == 0 ? 0 : square(Sum) / SamplingVariance;
+  Result.Unit = Sum == 0 ? UsualSamples / square(Result.Runs)
+                         : Result.Mean / Result.Count;
+  return Result;
+}
+
+Estimate Tester::estimate(const RunWeights &Row, double Risk) const {
+  const Summary Old = summarize(Row, Baseline), New = summarize(Row, Candidate);
+  const auto AsChange = [](double Ratio) { return 100 * (Ratio - 1); };
+  const Ratios Bounds = widestInterval(Old, New, Risk / 2);
+  Estimate Result{.Baseline = Old.Mean,
+                  .Candidate = New.Mean,
+                  .Change =
+                      Old.Mean == New.Mean ? 0 : AsChange(New.Mean / Old.Mean),
+                  .Low = AsChange(Bounds.Low),
+                  .High = AsChange(Bounds.High)};
+  if (Result.Low > Settings.Threshold)
+    Result.Outcome = Verdict::Slower;
+  else if (Result.High < -Settings.Threshold)
+    Result.Outcome = Verdict::Faster;
+  return Result;
+}
+
+// Bonferroni's correction, with the risk dealt out by size, so that a heavy row
+// is tested as sharply among a hundred light ones as among ten like itself.
+TestResults Tester::test() const {
+  const double Risk = 1 - Settings.Confidence / 100;
+  TestResults Results;
+  const bool IsAlwaysAll = std::equal(
+      Costs.Total.begin(), Costs.Total.end(), Costs.Whole.begin(),
+      [](Weight A, Weight B) { return A.Period != 0 && A.Period == B.Period; });
+  Results.Total = Settings.Shares && IsAlwaysAll
+                      ? Estimate{.Baseline = 100, .Candidate = 100}
+                      : estimate(Costs.Total, Risk * TotalsPartOfRisk);
+
+  std::vector<std::pair<size_t, double>> Tested;
+  double AllSizes = 0;
+  for (size_t I = 0; I < Costs.Rows.size(); ++I) {
+    const double Old = percentOfTotal(Costs.Rows[I], Baseline);
+    const double New = percentOfTotal(Costs.Rows[I], Candidate);
+    // A chance difference is what lifts a light row over the limit, so the rows
+    // that another split would have lifted take their part of the risk too.
+    if (Old + New >= Settings.PercentLimit)
+      AllSizes += Old + New;
+    if (Old + New > 0 && std::max(Old, New) >= Settings.PercentLimit)
+      Tested.emplace_back(I, Old + New);
+  }
+  const double RiskOfRows = Risk * (1 - TotalsPartOfRisk);
+  Results.Rows.reserve(Tested.size());
+  for (const auto &[Index, Size] : Tested)
+    Results.Rows.push_back(
+        {Index, estimate(Costs.Rows[Index], RiskOfRows * Size / AllSizes)});
+  return Results;
+}
+
+} // namespace
+
+TestResults testChanges(const CostTable &Costs, const TestSettings &Settings) {
+  return Tester(Costs, Settings).test();
+}
+
+} // namespace llperf

@@ -1,0 +1,63 @@
+// From the costs of rows in several runs to changes, intervals and verdicts.
+// docs/perf-diff.md explains the method.
+#ifndef LLPERF_DIFF_STATISTICS_H
+#define LLPERF_DIFF_STATISTICS_H
+
+#include "Profile/Profile.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace llperf {
+
+struct TestSettings {
+  // All three in percent.
+  double Confidence = 95, Threshold = 0, PercentLimit = 1;
+  /// Whether to compare percentages of each run, not periods.
+  bool Shares = false;
+};
+
+/// A weight for each run: the baseline's first, then the candidate's.
+using RunWeights = std::vector<Weight>;
+
+struct CostTable {
+  /// Each side has at least one run.
+  size_t BaselineRuns = 0;
+  /// Every run's own samples, which are never none.
+  RunWeights Recorded;
+  /// What shares are of.
+  RunWeights Whole;
+  /// What the filters keep.
+  RunWeights Total;
+  std::vector<RunWeights> Rows;
+};
+
+enum class Verdict : uint8_t { Slower, Faster, Same };
+
+struct Estimate {
+  /// Means over the runs of a side.
+  double Baseline = 0, Candidate = 0;
+  /// In percent of Baseline. Change and High may be infinite.
+  double Change = 0, Low = 0, High = 0;
+  Verdict Outcome = Verdict::Same;
+};
+
+struct TestedRow {
+  /// Into CostTable::Rows.
+  size_t Index;
+  Estimate Result;
+};
+
+struct TestResults {
+  Estimate Total;
+  /// Those that reach the percent limit on either side.
+  std::vector<TestedRow> Rows;
+};
+
+/// All the intervals hold together with the confidence asked for.
+TestResults testChanges(const CostTable &Costs, const TestSettings &Settings);
+
+} // namespace llperf
+
+#endif

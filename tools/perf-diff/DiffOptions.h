@@ -1,0 +1,36 @@
+#ifndef LLPERF_PERF_DIFF_DIFFOPTIONS_H
+#define LLPERF_PERF_DIFF_DIFFOPTIONS_H
+
+#include "Common/CommandLine.h"
+#include "Diff/Comparison.h"
+#include "Report/Options.h"
+
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+enum class DiffFormat : uint8_t { Text, Json, Markdown, FlameGraph };
+
+struct DiffOptions {
+  /// A file for each run.
+  std::vector<std::string> Baseline, Candidate;
+  /// Plain arguments and those of -i.
+  std::vector<std::string> Pair;
+
+  ReportOptions Rows;
+  DiffSettings Tests;
+  /// Whether anything slower is a failure.
+  bool Gate = false;
+  DiffFormat Format = DiffFormat::Text;
+};
+
+/// Call it before the shared options are added, since -i means less here.
+void addDiffOptions(CommandLine &Line, DiffOptions &Options);
+
+/// Moves Pair, or the default files, to the two sides.
+llvm::Error settleSides(DiffOptions &Options);
+
+} // namespace llperf
+
+#endif
