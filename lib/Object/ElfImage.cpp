@@ -174,6 +174,12 @@ llvm::Expected<ImagePtr> ElfImage::parse(MappedFile File, std::string Path,
   if (Image->isRelocatable())
     Image->layOutSections();
   Image->findExecutableRanges();
+  // objcopy rewrites a debug file's program headers; eu-strip keeps them.
+  Image->OffsetsAreLost =
+      !Image->hasCode() &&
+      llvm::any_of(Image->Segments, [](const ElfSegment &Segment) {
+        return isCode(Segment) && Segment.FileSize < Segment.MemorySize;
+      });
   return Image;
 }
 
@@ -275,6 +281,8 @@ const ElfSegment *ElfImage::segment(uint32_t SegmentType) const {
 }
 
 std::optional<LinkAddress> ElfImage::linkAddress(FileOffset Offset) const {
+  if (OffsetsAreLost)
+    return linkAddressInDebugFile(Offset);
   std::optional<LinkAddress> Found;
   for (const ElfSegment &Segment : Segments) {
     if (Segment.Type != PT_LOAD || Offset < Segment.Offset ||
@@ -284,7 +292,7 @@ std::optional<LinkAddress> ElfImage::linkAddress(FileOffset Offset) const {
     if (isCode(Segment))
       return Found;
   }
-  return Found || hasCode() ? Found : linkAddressInDebugFile(Offset);
+  return Found;
 }
 
 // Linkers put each segment at the first free offset that is congruent to its

@@ -156,6 +156,7 @@ private:
   std::string Path;
   BuildId Id;
   bool LittleEndian = true;
+  bool OffsetsAreLost = false;
   uint8_t AddressSize = 8;
   uint16_t Machine = 0, Type = 0;
   LinkAddress Entry;

@@ -37,6 +37,8 @@ void nameSlid(ObjectNames &Work, uint64_t Slide) {
 void leaveWithoutFile(ObjectNames &Work, const ObjectFiles &Files) {
   std::vector<Refusal> All = Files.refusals();
   llvm::append_range(All, Work.Refused);
+  // A debug file of another build says nothing about the binary.
+  llvm::erase_if(All, [](const Refusal &File) { return File.IsDebugFile; });
   bool IsReplaced = llvm::any_of(
       All, [](const Refusal &File) { return File.FoundId.has_value(); });
   bool IsUnreadable =
