@@ -187,7 +187,7 @@ bool LineTable::run(Row State, RowFn OnRow, EndFn OnEnd) const {
 void LineTable::index() {
   constexpr unsigned RowsPerCheckpoint = 8;
 
-  if (std::exchange(Indexed, true))
+  if (std::exchange(Indexed, true) || Program.empty())
     return;
   std::vector<Row> Kept;
   Kept.reserve(Program.size() / (3 * RowsPerCheckpoint));
