@@ -21,6 +21,18 @@ bool consumeHexWord(llvm::StringRef &Line, uint64_t &Value) {
   return true;
 }
 
+/// The PATH of V8's `NAME PATH:LINE:COLUMN`, if Spoilt is a copy of it with its
+/// first bytes overwritten. Else nothing: the code was inlined from elsewhere.
+std::string_view ownScript(llvm::StringRef FunctionName,
+                           llvm::StringRef Spoilt) {
+  constexpr size_t Overwritten = 16;
+  llvm::StringRef Head = FunctionName.rsplit(':').first.rsplit(':').first;
+  llvm::StringRef Script = Head.take_back(Spoilt.size());
+  bool IsSame = Head.drop_back(Script.size()).ends_with(" ") &&
+                Script.substr(Overwritten) == Spoilt.substr(Overwritten);
+  return IsSame ? Script : "";
+}
+
 /// Which function is at each address, as later ones overwrite earlier ones.
 class AddressSpace {
 public:
@@ -116,7 +128,7 @@ public:
     constexpr uint64_t UsesCycleCounter = 1;
     constexpr uint32_t MarkOfV8 = 0xdeadbeef, RecordHeaderSize = 16;
     std::string_view Bytes = Dump.File.bytes();
-    bool LittleEndian = Bytes.starts_with("DTiJ");
+    LittleEndian = Bytes.starts_with("DTiJ");
     ByteCursor Header(Bytes, LittleEndian, 8);
     uint32_t HeaderSize = Header.u32();
     Dump.Machine = Header.u32();
@@ -151,7 +163,7 @@ private:
     else if (Type == CodeMove)
       readMove(Time, Body);
     else if (Type == DebugInfo)
-      readLines(Body);
+      setLinesAside(Body);
     return static_cast<bool>(Body);
   }
 
@@ -166,8 +178,9 @@ private:
     Function.Code = Body.rest().substr(0, Function.Size);
     if (!Body)
       return;
-    if (auto Waiting = LinesAhead.extract(Function.Start.Value))
-      std::tie(Function.FirstLine, Function.LineCount) = Waiting.mapped();
+    if (auto Waiting = LinesAhead.extract(Function.Start.Value);
+        Waiting && !readLines({Waiting.mapped(), LittleEndian}, Function))
+      Body.fail();
     BySerial[Serial] = Dump.Functions.size();
     Dump.Functions.push_back(Function);
   }
@@ -186,20 +199,49 @@ private:
     Dump.Functions.push_back(Moved);
   }
 
-  void readLines(ByteCursor &Body) {
+  void setLinesAside(ByteCursor &Body) {
+    uint64_t Start = Body.u64();
+    LinesAhead[Start] = Body.rest();
+  }
+
+  /// Node 20 writes file names from freed memory: of the right length, but with
+  /// junk, zeros included, for the first bytes. Base is the lowest address that
+  /// a row can have.
+  std::string_view readV8FileName(ByteCursor &Body, const JitFunction &Function,
+                                  uint64_t Base) const {
+    std::string_view Rest = Body.rest();
+    auto IsRowOrPadding = [&](std::string_view After) {
+      return After.find_first_not_of('\0') == std::string_view::npos ||
+             ByteCursor(After, LittleEndian).u64() - Base <= Function.Size;
+    };
+    size_t End = Rest.find('\0');
+    while (End != std::string_view::npos &&
+           !IsRowOrPadding(Rest.substr(End + 1)))
+      End = Rest.find('\0', End + 1);
+    std::string_view Written = Body.take(End);
+    Body.take(1);
+    return Written.find('\0') == std::string_view::npos
+               ? Written
+               : ownScript(Function.Name, Written);
+  }
+
+  bool readLines(ByteCursor Body, JitFunction &Function) {
     // V8 writes for `perf inject`, which puts the code behind an ELF header. It
     // also has the column in place of the discriminator.
     constexpr uint64_t ElfHeaderSize = 0x40;
-    uint64_t Start = Body.u64(), Count = Body.u64();
+    uint64_t Base = Function.Start.Value + (IsV8 ? ElfHeaderSize : 0);
+    uint64_t Count = Body.u64();
     std::vector<JitLine> &Lines = Dump.Lines;
     size_t First = Lines.size();
     JitLine Row;
     for (uint64_t I = 0; I < Count && Body; ++I) {
-      Row.Offset = Body.u64() - Start - (IsV8 ? ElfHeaderSize : 0);
+      Row.Offset = Body.u64() - Base;
       Row.Line = Body.u32();
       uint32_t Discriminator = Body.u32();
       Row.Column = IsV8 ? Discriminator : 0;
-      if (std::string_view Name = Body.cString(); Name != "\xff")
+      if (std::string_view Name =
+              IsV8 ? readV8FileName(Body, Function, Base) : Body.cString();
+          Name != "\xff")
         Row.File = Name;
       if (Body)
         Lines.push_back(Row);
@@ -208,13 +250,15 @@ private:
     std::stable_sort(
         Added.begin(), Added.end(),
         [](const JitLine &A, const JitLine &B) { return A.Offset < B.Offset; });
-    LinesAhead[Start] = {First, Added.size()};
+    Function.FirstLine = First;
+    Function.LineCount = Added.size();
+    return static_cast<bool>(Body);
   }
 
   JitCode &Dump;
-  bool IsV8 = false;
+  bool LittleEndian = true, IsV8 = false;
   /// By address, since a function's lines come before it does.
-  std::unordered_map<uint64_t, std::pair<size_t, size_t>> LinesAhead;
+  std::unordered_map<uint64_t, std::string_view> LinesAhead;
   std::unordered_map<uint64_t, size_t> BySerial;
 };
 
@@ -256,7 +300,7 @@ const JitLine *JitCode::lineAt(const JitFunction &Function,
       std::partition_point(Own.begin(), Own.end(), [&](const JitLine &Row) {
         return Row.Offset <= Where - Function.Start;
       });
-  return After == Own.begin() ? nullptr : &After[-1];
+  return After == Own.begin() || After[-1].File.empty() ? nullptr : &After[-1];
 }
 
 } // namespace llperf
