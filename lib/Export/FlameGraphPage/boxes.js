@@ -85,6 +85,25 @@ class Box {
   }
 }
 
+// Stands for neighbours that are each too narrow to draw. Without it, their
+// room would pass for their parent's own cost.
+class Remainder extends Box {
+  constructor(members) {
+    const [{ view, parent, start }] = members;
+    const name = counted(members.length, "small function");
+    super(view, parent, { index: -1, name, object: "", kind: "thread" });
+    this.members = members;
+    this.start = start;
+    this.madeChildren = [];
+    for (const { weight, other } of members) {
+      this.weight += weight;
+      this.other += other;
+    }
+  }
+
+  get self() { return this.members.reduce((sum, member) => sum + member.self, 0); }
+}
+
 // `width` is the measure that sizes boxes; `other` is carried along.
 class View {
   constructor(width, other, column) {

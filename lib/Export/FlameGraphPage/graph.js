@@ -1,7 +1,7 @@
 // Draws the boxes that are in sight, and finds the one under the pointer.
 
 const ROW_HEIGHT = 19;
-const NARROWEST_BOX = 0.5;
+const NARROWEST_BOX = 1;
 const NARROWEST_LABEL = 28;
 const LABEL_PADDING = 4;
 
@@ -15,7 +15,6 @@ class Graph {
     this.context = this.canvas.getContext("2d");
     // For each depth, {box, x, width} from left to right.
     this.rows = [];
-    this.hovered = null;
 
     new ResizeObserver(() => this.show(this.focus)).observe(this.scroller);
     this.scroller.addEventListener("scroll", () => {
@@ -25,8 +24,8 @@ class Graph {
     this.canvas.addEventListener("mousemove", event => this.point(event));
     this.canvas.addEventListener("mouseleave", () => this.point(null));
     this.canvas.addEventListener("click", event => {
-      const box = this.boxAt(event);
-      if (box) owner.zoomTo(box);
+      const placed = this.placedAt(event);
+      if (placed) owner.zoomTo(placed.box);
       this.point(event);
     });
   }
@@ -39,18 +38,21 @@ class Graph {
     for (let box = focus; box; box = box.parent) this.rows.push([{ box, x: 0, width: this.width }]);
     this.rows.reverse();
     const scale = focus.weight ? this.width / focus.weight : 0;
+    const place = box => ({ box, x: (box.start - focus.start) * scale, width: box.weight * scale });
+    const placeSiblings = boxes => {
+      const wide = boxes.filter(box => box.weight * scale >= NARROWEST_BOX);
+      const narrow = boxes.filter(box => box.weight && box.weight * scale < NARROWEST_BOX);
+      return (narrow.length ? [...wide, new Remainder(narrow)] : wide)
+        .map(place).filter(({ width }) => width >= NARROWEST_BOX);
+    };
+    if (focus.members) this.rows[focus.depth] = placeSiblings(focus.members);
     for (;;) {
-      const row = [];
-      for (const { box: parent } of this.rows.at(-1))
-        for (const box of parent.children) {
-          const width = box.weight * scale;
-          if (width < NARROWEST_BOX) break;
-          row.push({ box, x: (box.start - focus.start) * scale, width });
-        }
+      const row = this.rows.at(-1).flatMap(({ box }) => placeSiblings(box.children));
       if (!row.length) break;
       this.rows.push(row);
     }
     byId("extent").style.height = `${(this.rows.length + 1) * ROW_HEIGHT}px`;
+    this.point(null);
     this.draw();
   }
 
@@ -60,18 +62,21 @@ class Graph {
       this.scroller.scrollTop = (this.focus.depth - 3) * ROW_HEIGHT;
   }
 
-  boxAt({ offsetX, offsetY }) {
+  placedAt({ offsetX, offsetY }) {
     const row = this.rows[Math.floor((offsetY + this.scroller.scrollTop) / ROW_HEIGHT)];
-    return row?.find(({ x, width }) => x <= offsetX && offsetX < x + width)?.box ?? null;
+    return row?.find(({ x, width }) => x <= offsetX && offsetX < x + width);
   }
 
   point(event) {
-    const box = event && this.boxAt(event);
-    this.owner.hover(box, event);
-    if (box === this.hovered) return;
-    this.hovered = box;
-    this.canvas.style.cursor = box ? "pointer" : "";
-    this.draw();
+    const placed = event && this.placedAt(event);
+    this.owner.hover(placed?.box, event);
+    byId("outline").hidden = !placed;
+    this.canvas.style.cursor = placed ? "pointer" : "";
+    if (!placed) return;
+    Object.assign(byId("outline").style, {
+      left: `${placed.x}px`, top: `${placed.box.depth * ROW_HEIGHT}px`,
+      width: `${placed.width - 1}px`, height: `${ROW_HEIGHT - 1}px`,
+    });
   }
 
   draw() {
@@ -98,10 +103,6 @@ class Graph {
     const filled = snap(x + width) - left - (width >= 3 ? 1 : 0);
     context.fillStyle = owner.colourOf(box);
     context.fillRect(left, y, filled, ROW_HEIGHT - 1);
-    if (box === this.hovered) {
-      context.strokeStyle = owner.palette.text;
-      context.strokeRect(left + 0.5, y + 0.5, filled - 1, ROW_HEIGHT - 2);
-    }
     if (width < NARROWEST_LABEL) return;
     context.font = `${box.inlined ? "italic " : ""}12px system-ui, sans-serif`;
     context.fillStyle = owner.palette.text;

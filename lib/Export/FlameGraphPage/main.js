@@ -82,7 +82,6 @@ class Page {
   zoomTo(box) {
     this.graph.show(box);
     this.graph.scrollToFocus();
-    this.hover(null);
     byId("reset").disabled = !box.parent;
   }
 

@@ -30,20 +30,26 @@ class SingleMode {
 
   // All threads, then each name with its threads, heaviest first.
   fillThreads(series) {
-    const chosen = this.threads?.[byId("thread").selectedIndex].name;
+    const chosen = this.threads?.[byId("thread").selectedIndex];
     const periodOf = some => some.reduce((sum, one) => sum + one.period, 0);
     const heaviestFirst = groups => groups.sort((a, b) => periodOf(b) - periodOf(a));
-    this.threads = [{ name: "All threads", series }];
+    const whole = periodOf(series);
+    const labels = ["All threads"];
+    this.threads = [{ series }];
+    const offer = (label, choice) => {
+      labels.push(`${label} (${percent(periodOf(choice.series), whole)})`);
+      this.threads.push(choice);
+    };
     for (const named of series.length > 1 ? heaviestFirst(groupBy(series, one => one.comm)) : []) {
       const { comm } = named[0];
-      if (named.length > 1) this.threads.push({ name: `${comm}, ${named.length} threads`, series: named });
-      for (const one of heaviestFirst(groupBy(named, one => one.tid)))
-        this.threads.push({ name: `${named.length > 1 ? "\u2003" : ""}${comm} ${one[0].tid}`, series: one });
+      const indent = named.length > 1 ? "\u2003" : "";
+      if (indent) offer(`${comm}, ${named.length} threads`, { comm, series: named });
+      for (const own of heaviestFirst(groupBy(named, one => one.tid)))
+        offer(`${indent}${comm} ${own[0].tid}`, { comm, tid: own[0].tid, series: own });
     }
-    const whole = periodOf(series);
-    fillMenu(byId("thread"), this.threads.map(
-      ({ name, series: some }, index) => index ? `${name} (${percent(periodOf(some), whole)})` : name));
-    byId("thread").selectedIndex = Math.max(0, this.threads.findIndex(({ name }) => name === chosen));
+    fillMenu(byId("thread"), labels);
+    byId("thread").selectedIndex = Math.max(0, this.threads.findIndex(
+      ({ comm, tid }) => comm === chosen?.comm && tid === chosen?.tid));
   }
 
   select() {
