@@ -39,15 +39,16 @@ class Graph {
     this.rows.reverse();
     const scale = focus.weight ? this.width / focus.weight : 0;
     const place = box => ({ box, x: (box.start - focus.start) * scale, width: box.weight * scale });
-    const placeSiblings = boxes => {
-      const wide = boxes.filter(box => box.weight * scale >= NARROWEST_BOX);
+    const placeSiblings = (boxes, mostMerged) => {
+      const shown = boxes.filter(box => box.weight * scale >= NARROWEST_BOX);
       const narrow = boxes.filter(box => box.weight && box.weight * scale < NARROWEST_BOX);
-      return (narrow.length ? [...wide, new Remainder(narrow)] : wide)
-        .map(place).filter(({ width }) => width >= NARROWEST_BOX);
+      while (narrow.length) shown.push(new Remainder(narrow.splice(0, mostMerged)));
+      return shown.map(place).filter(({ width }) => width >= NARROWEST_BOX);
     };
-    if (focus.members) this.rows[focus.depth] = placeSiblings(focus.members);
+    // Members that are still too narrow form groups that one more click opens.
+    if (focus.members) this.rows[focus.depth] = placeSiblings(focus.members, Math.ceil(this.width / 4) + 1);
     for (;;) {
-      const row = this.rows.at(-1).flatMap(({ box }) => placeSiblings(box.children));
+      const row = this.rows.at(-1).flatMap(({ box }) => placeSiblings(box.children, Infinity));
       if (!row.length) break;
       this.rows.push(row);
     }

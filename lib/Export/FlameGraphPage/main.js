@@ -113,7 +113,10 @@ class Page {
   }
 
   colourOf(box) {
-    return this.lit?.[box.func.index] ? this.palette.tone("match") : this.mode.colourOf(box, this.palette);
+    const { lit, palette } = this;
+    if (lit?.[box.func.index]) return palette.tone("match");
+    if (lit && box.members?.some(({ func }) => lit[func.index])) return palette.tone("match", true);
+    return this.mode.colourOf(box, palette);
   }
 
   labelOf(box) { return this.mode.labelOf(box); }

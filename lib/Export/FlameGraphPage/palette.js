@@ -5,7 +5,7 @@ class Palette {
     const style = getComputedStyle(document.documentElement);
     const read = name => style.getPropertyValue(`--${name}`).trim();
     this.text = read("text");
-    this.inlinedLightness = Number(read("inlined-lightness"));
+    this.fading = Number(read("fading"));
     this.tones = {};
     for (const name of ["user", "kernel", "jit", "unknown", "thread", "match", "same", "slower", "faster"])
       this.tones[name] = read(name).split(" ").map(Number);
@@ -14,10 +14,10 @@ class Palette {
   static hsl(hue, saturation, lightness) { return `hsl(${hue} ${saturation}% ${lightness}%)`; }
 
   // `variation`, from -1 to 1, tells neighbours apart.
-  tone(name, inlined = false, variation = 0) {
+  tone(name, faded = false, variation = 0) {
     const [hue, saturation, lightness] = this.tones[name];
     return Palette.hsl(hue + 13 * variation, saturation,
-                       lightness + (inlined ? this.inlinedLightness : 0));
+                       lightness + (faded ? this.fading : 0));
   }
 
   // A function has the same colour in every box and every graph.
