@@ -96,7 +96,7 @@ uint32_t FlameStacks::addThreadRoot(const Thread &Task) {
   const uint32_t Nothing = Strings("");
   const uint32_t Named =
       Functions({Strings(Task.Comm), Nothing, Strings("thread")});
-  return Nodes({0, Positions({Named, Nothing, 0, false})}) + 1;
+  return Nodes.child(PrefixTree::Root, Positions({Named, Nothing, 0, false}));
 }
 
 void FlameStacks::add(const Filter &Samples, std::span<const EventId> Events,
@@ -122,14 +122,15 @@ void FlameStacks::add(const Filter &Samples, std::span<const EventId> Events,
         Sources.try_emplace({Key.Event, Key.Thread});
     Source &From = Entry->second;
     if (IsNewSource)
-      From = {Labels(Label(Key)),
-              ThreadRoots ? addThreadRoot(Data.Threads[Key.Thread]) : 0};
+      From = {Labels(Label(Key)), ThreadRoots
+                                      ? addThreadRoot(Data.Threads[Key.Thread])
+                                      : PrefixTree::Root};
 
     const auto [Leaf, IsNewLeaf] =
         Leaves.try_emplace({From.Root, Paths.pathOf(I)}, From.Root);
     if (IsNewLeaf)
       for (const SiteId Which : Paths.frames(Paths.pathOf(I)))
-        Leaf->second = Nodes({Leaf->second, PositionOfSite[Which.Index]}) + 1;
+        Leaf->second = Nodes.child(Leaf->second, PositionOfSite[Which.Index]);
     Sums[{From.Series, Leaf->second}] += Kept[I]->Cost;
   }
 
@@ -142,8 +143,8 @@ void FlameStacks::add(const Filter &Samples, std::span<const EventId> Events,
 
 std::vector<uint32_t> FlameStacks::usedPositionsInOrder() const {
   std::vector<bool> IsUsed(Positions.size());
-  for (uint32_t I = 0; I < Nodes.size(); ++I)
-    IsUsed[Nodes[I].second] = true;
+  for (uint32_t I = 1; I < Nodes.size(); ++I)
+    IsUsed[Nodes.label(I)] = true;
   std::vector<uint32_t> Used;
   for (uint32_t I = 0; I < IsUsed.size(); ++I)
     if (IsUsed[I])
@@ -194,13 +195,13 @@ FlameStacks::appendTree(std::string &Out,
     Rank[Used[I]] = I;
 
   // The callees of node N are Callees[Start[N]] up to Callees[Start[N + 1]].
-  std::vector<uint32_t> Start(Nodes.size() + 2);
-  for (uint32_t I = 0; I < Nodes.size(); ++I)
-    ++Start[Nodes[I].first];
+  std::vector<uint32_t> Start(Nodes.size() + 1);
+  for (uint32_t I = 1; I < Nodes.size(); ++I)
+    ++Start[Nodes.parent(I)];
   std::partial_sum(Start.begin(), Start.end(), Start.begin());
-  std::vector<std::pair<uint32_t, uint32_t>> Callees(Nodes.size());
-  for (uint32_t I = 0; I < Nodes.size(); ++I)
-    Callees[--Start[Nodes[I].first]] = {Rank[Nodes[I].second], I + 1};
+  std::vector<std::pair<uint32_t, uint32_t>> Callees(Nodes.size() - 1);
+  for (uint32_t I = 1; I < Nodes.size(); ++I)
+    Callees[--Start[Nodes.parent(I)]] = {Rank[Nodes.label(I)], I};
 
   struct Level {
     uint32_t Next, End;
@@ -211,10 +212,10 @@ FlameStacks::appendTree(std::string &Out,
   };
 
   JsonArray Steps(Out += ",\n\"tree\":");
-  std::vector<uint32_t> Numbers(Nodes.size() + 1);
+  std::vector<uint32_t> Numbers(Nodes.size());
   uint32_t Count = 0;
   int64_t Returns = 0;
-  for (std::vector<Level> Open{Enter(0)}; !Open.empty();) {
+  for (std::vector<Level> Open{Enter(PrefixTree::Root)}; !Open.empty();) {
     if (Open.back().Next == Open.back().End) {
       Open.pop_back();
       ++Returns;

@@ -6,6 +6,7 @@
 #include "Export/FlameGraph.h"
 #include "Report/Filter.h"
 #include "Report/Interner.h"
+#include "Report/PrefixTree.h"
 
 #include <map>
 #include <tuple>
@@ -52,8 +53,8 @@ private:
   Interner<std::string> Strings;
   Interner<Function> Functions;
   Interner<Position> Positions;
-  /// (caller, position). Node 0 is the root, and entry I is node I + 1.
-  PairInterner Nodes;
+  /// Labelled by position.
+  PrefixTree Nodes;
   /// By label, then node.
   std::map<std::string, absl::flat_hash_map<uint32_t, Cost>> Series;
 };

@@ -1,20 +1,20 @@
 #include "Report/CallPaths.h"
 
 #include "Report/Interner.h"
+#include "Report/PrefixTree.h"
 
 #include <algorithm>
 
 namespace llperf {
 namespace {
 
-/// The node of the empty path, which is nobody's callee.
-constexpr uint32_t Root = 0;
+constexpr uint32_t Root = PrefixTree::Root;
 
 /// A tree of sites, in which equal paths meet.
 class PathTree {
 public:
   PathTree(const Filter &Samples, std::span<const uint32_t> ClassOfSite)
-      : Sites(Samples.sites()), StandIn(Sites.size()), Nodes(1) {
+      : Sites(Samples.sites()), StandIn(Sites.size()) {
     std::vector<SiteId> FirstOfClass(
         *std::max_element(ClassOfSite.begin(), ClassOfSite.end()) + size_t{1});
     for (size_t I = 0; I < Sites.size(); ++I) {
@@ -41,44 +41,23 @@ public:
 
   void appendPath(uint32_t Node, std::vector<SiteId> &Out) const {
     const auto Start = static_cast<ptrdiff_t>(Out.size());
-    for (; Node != Root; Node = Nodes[Node].Caller)
-      Out.push_back(Nodes[Node].Frame);
+    for (; Node != Root; Node = Nodes.parent(Node))
+      Out.emplace_back(Nodes.label(Node));
     std::reverse(Out.begin() + Start, Out.end());
   }
 
 private:
-  struct PathNode {
-    uint32_t Caller = Root;
-    SiteId Frame;
-    /// Most nodes have one callee, which is then found without hashing.
-    uint32_t FirstCallee = Root;
-  };
-
-  uint32_t callee(uint32_t Caller, SiteId Frame) {
-    const auto Next = static_cast<uint32_t>(Nodes.size());
-    uint32_t &First = Nodes[Caller].FirstCallee;
-    uint32_t Found = First;
-    if (First == Root)
-      Found = First = Next;
-    else if (Nodes[First].Frame != Frame)
-      Found = OtherCallees.try_emplace({Caller, Frame}, Next).first->second;
-    if (Found == Next)
-      Nodes.push_back({Caller, Frame});
-    return Found;
-  }
-
   uint32_t extend(uint32_t Node, LocationId Where) {
     for (const SiteId Which : Sites.frames(Where))
       if (const SiteId Shown = StandIn[Which.Index])
-        Node = callee(Node, Shown);
+        Node = Nodes.child(Node, Shown.Index);
     return Node;
   }
 
   const SiteTable &Sites;
   /// Nothing for a hidden site.
   std::vector<SiteId> StandIn;
-  std::vector<PathNode> Nodes;
-  absl::flat_hash_map<std::pair<uint32_t, SiteId>, uint32_t> OtherCallees;
+  PrefixTree Nodes;
   std::vector<uint32_t> NodeOfStack;
 };
 
