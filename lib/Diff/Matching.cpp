@@ -17,7 +17,7 @@ std::string mainProgram(const RunCosts &Run) {
   std::pair<uint64_t, std::string> Busiest;
   for (const auto &[Name, Use] : Run.Objects)
     if (Use.IsProgram)
-      Busiest = std::max(Busiest, {Use.Named + Use.Unnamed, Name});
+      Busiest = std::max(Busiest, {Use.Samples, Name});
   return Busiest.second;
 }
 
@@ -52,20 +52,46 @@ std::map<std::string, std::string> findRenamed(const RunSet &Runs) {
   return Renamed;
 }
 
+/// Whether an object has something, such as names, in one run and not another.
+struct Evenness {
+  const RunCosts *With = nullptr, *Without = nullptr;
+
+  void add(const RunCosts &Run, uint64_t Having, uint64_t Samples) {
+    // Fewer may all fall on one kind of code by chance.
+    constexpr uint64_t EnoughSamples = 10;
+    if (Samples < EnoughSamples)
+      return;
+    if (Having == 0 && !Without)
+      Without = &Run;
+    if (Having > Samples / 2 && !With)
+      With = &Run;
+  }
+  bool isUneven() const { return With && Without; }
+};
+
 /// What all the runs show of one object.
 struct ObjectTraits {
   /// Empty unless all have the same.
   std::string BuildId;
-  /// A run in which it has no names, and one in which it mostly has.
-  const RunCosts *Nameless = nullptr, *Named = nullptr;
+  Evenness Names, Lines;
 
-  bool hasUnevenNames() const { return Nameless && Named; }
+  /// If not, every row of one side would seem new.
+  bool canMatch() const { return !Names.isUneven() && !Lines.isUneven(); }
 };
+
+std::string describeMismatch(const std::string &Object,
+                             const ObjectTraits &Traits) {
+  const bool InNames = Traits.Names.isUneven();
+  const Evenness &Runs = InNames ? Traits.Names : Traits.Lines;
+  return Object + " has " + (InNames ? "names" : "debug information") + " in " +
+         Runs.With->Path + " but none in " + Runs.Without->Path +
+         ", so it is compared as a whole; `perf-hist --explain -i " +
+         Runs.Without->Path + "` says why" +
+         (InNames ? "" : ", and `-s dso,sym --no-inline` needs none");
+}
 
 std::map<std::string, ObjectTraits> findTraits(const RunSet &Runs,
                                                const Matching &Matched) {
-  // Fewer may all fall on named or on unnamed code by chance.
-  constexpr uint64_t EnoughSamples = 10;
   std::map<std::string, ObjectTraits> Objects;
   for (const RunCosts &Run : Runs.Runs)
     for (const auto &[Name, Use] : Run.Objects) {
@@ -73,12 +99,8 @@ std::map<std::string, ObjectTraits> findTraits(const RunSet &Runs,
       ObjectTraits &Traits = Entry->second;
       Traits.BuildId =
           IsNew || Traits.BuildId == Use.BuildId ? Use.BuildId : "";
-      if (Use.Named + Use.Unnamed < EnoughSamples)
-        continue;
-      if (Use.Named == 0 && !Traits.Nameless)
-        Traits.Nameless = &Run;
-      if (Use.Named > Use.Unnamed && !Traits.Named)
-        Traits.Named = &Run;
+      Traits.Names.add(Run, Use.Named, Use.Samples);
+      Traits.Lines.add(Run, Use.WithLine, Use.Samples);
     }
   return Objects;
 }
@@ -193,7 +215,7 @@ Matching matchValues(const RunSet &Runs, NameStyle Style, const Runtime &Run) {
 
     const std::string &Object = Matched.objectName(Value.Object);
     const ObjectTraits &Traits = Objects[Object];
-    if (Traits.hasUnevenNames())
+    if (!Traits.canMatch())
       return "[all of " + Object + "]";
     if (Value.Kind == ValueKind::Source)
       return Value.Name;
@@ -210,12 +232,8 @@ Matching matchValues(const RunSet &Runs, NameStyle Style, const Runtime &Run) {
   Matched.Texts = std::move(Texts).take();
 
   for (const auto &[Name, Traits] : Objects)
-    if (Traits.hasUnevenNames())
-      Run.Diags.warn(
-          Name + " has names in " + Traits.Named->Path + " but none in " +
-          Traits.Nameless->Path +
-          ", so it is compared as a whole; `perf-hist --explain -i " +
-          Traits.Nameless->Path + "` says why");
+    if (!Traits.canMatch())
+      Run.Diags.warn(describeMismatch(Name, Traits));
   return Matched;
 }
 

@@ -12,6 +12,7 @@
 #include <array>
 #include <cinttypes>
 #include <optional>
+#include <set>
 
 namespace llperf {
 namespace {
@@ -46,14 +47,18 @@ RunValue keep(const KeyValue &Value, std::string_view Key,
 }
 
 std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
-                                               EventId Event) {
+                                               EventId Event, bool CountLines) {
   std::vector<ObjectUse> Counts(Data.Objects.size());
   for (const SampleCount &Sample : Data.Samples) {
     if (Sample.Key.Event != Event)
       continue;
     const Location &Where = Data.Locations[Sample.Key.Where];
     ObjectUse &Use = Counts[Where.Object.Index];
-    (isNamed(Where) ? Use.Named : Use.Unnamed) += Sample.Cost.Samples;
+    Use.Samples += Sample.Cost.Samples;
+    if (isNamed(Where))
+      Use.Named += Sample.Cost.Samples;
+    if (CountLines && Where.FrameCount != 0)
+      Use.WithLine += Sample.Cost.Samples;
   }
   // An object may hold callers and no samples.
   std::vector<bool> IsUsed(Data.Objects.size());
@@ -71,7 +76,8 @@ std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
     const std::string Id = Object.Id.hex();
     Use.BuildId = IsNew || Use.BuildId == Id ? Id : "";
     Use.Named += Counts[I].Named;
-    Use.Unnamed += Counts[I].Unnamed;
+    Use.Samples += Counts[I].Samples;
+    Use.WithLine += Counts[I].WithLine;
     Use.IsProgram =
         Object.Kind == ObjectKind::File && libraryStem(Object.Name).empty();
   }
@@ -79,6 +85,23 @@ std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
 }
 
 } // namespace
+
+FilterSettings withMatchingSymbols(FilterSettings Settings,
+                                   const Profile &Data) {
+  if (Settings.Symbols.empty())
+    return Settings;
+  std::set<std::string> Wanted;
+  for (const std::string &Name : Settings.Symbols)
+    for (const bool IsJit : {false, true})
+      Wanted.insert(stableFunction(Name, IsJit).Exact);
+  for (const Symbol &Function : Data.Symbols) {
+    const bool IsJit =
+        stableObject(Data.Objects[Function.Object].Name) == JitObject;
+    if (Wanted.contains(stableFunction(Function.Name, IsJit).Exact))
+      Settings.Symbols.push_back(Function.Name);
+  }
+  return Settings;
+}
 
 struct RunCollector::Tables {
   Interner<RunValue> Values;
@@ -273,9 +296,13 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const Filter &Samples,
     Result.Event = Data.Events[Event].Name;
     Result.Keys = Plan.Keys;
   }
+  const bool NeedsDebugInfo = (Result.Children && Options.Filters.Inlines) ||
+                              llvm::any_of(Plan.Keys, [](const SortKey *Key) {
+                                return Key->Depth >= Detail::Lines;
+                              });
   RunCosts Run{.Of = Of,
                .Path = inputNames(Data),
-               .Objects = surveyObjects(Data, Event)};
+               .Objects = surveyObjects(Data, Event, NeedsDebugInfo)};
   Reader(*this, Of, Samples).read(Event, Run);
   Result.Runs.push_back(std::move(Run));
 }

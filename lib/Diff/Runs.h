@@ -96,8 +96,9 @@ struct RunTrace {
 struct ObjectUse {
   /// Empty if unknown.
   std::string BuildId;
-  /// Samples in its code, with and without a true name.
-  uint64_t Named = 0, Unnamed = 0;
+  /// Samples in its code; those with a true name; and, if rows depend on debug
+  /// information, those with a source line.
+  uint64_t Samples = 0, Named = 0, WithLine = 0;
   bool IsProgram = false;
 };
 
@@ -125,6 +126,11 @@ struct RunSet {
   /// The caller's frame (a lower index, or NoIndex) and the code.
   std::vector<std::pair<uint32_t, uint32_t>> Frames;
 };
+
+/// Settings with the other spellings in Data, such as clones, of the symbols
+/// that it selects.
+FilterSettings withMatchingSymbols(FilterSettings Settings,
+                                   const Profile &Data);
 
 class RunCollector {
 public:

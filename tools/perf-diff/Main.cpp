@@ -13,36 +13,64 @@ using namespace llperf;
 
 namespace {
 
-/// Only one run's session lives at a time.
-void readRun(const std::string &Path, Side Of, RunCollector &Runs,
-             ProfileOptions &Input, Tool &Self) {
-  const Runtime &Run = Self.runtime();
+/// Message without the numbers before its percent signs.
+std::string withoutShares(const std::string &Message) {
+  std::string Kept;
+  for (const char Letter : Message) {
+    if (Letter == '%')
+      Kept.erase(Kept.find_last_not_of("0123456789.") + 1);
+    Kept += Letter;
+  }
+  return Kept;
+}
+
+/// Holds one run's session at a time.
+class RunReader {
+public:
+  RunReader(const DiffOptions &Options, ProfileOptions &Input, Tool &Self)
+      : Input(Input), Self(Self),
+        Runs(Options.Rows, Options.Format == DiffFormat::FlameGraph),
+        Diags([this](const std::string &Message) { warnOnce(Message); }),
+        Run{Diags, Self.runtime().Timers, Self.runtime().Threads} {}
+
+  void read(Side Of, const std::vector<std::string> &Paths) {
+    for (const std::string &Path : Paths)
+      readRun(Of, Path, &Path == Paths.data());
+  }
+  RunSet take() && { return std::move(Runs).take(); }
+
+private:
+  /// Every run would warn of a stripped library, each with its own share.
+  void warnOnce(const std::string &Message) {
+    if (Warned.insert(withoutShares(Message)).second)
+      Self.warn(Message);
+  }
+  void readRun(Side Of, const std::string &Path, bool IsFirstOfSide);
+
+  ProfileOptions &Input;
+  Tool &Self;
+  RunCollector Runs;
+  Diagnostics Diags;
+  Runtime Run;
+  std::set<std::string> Warned, PathsRead;
+};
+
+void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
+  if (!PathsRead.insert(Path).second)
+    Self.warn(Path + " is given more than once, and counts as a separate run "
+                     "each time");
   const std::unique_ptr<Session> Opened =
       Self.check(Session::open({Path}, Self.search(), Run));
-  const ReportPlan Plan = Self.check(Runs.plan(Opened->profile(), Run.Diags));
+  const ReportPlan Plan = Self.check(Runs.plan(Opened->profile(), Diags));
   Self.check(Opened->load(Plan.Wanted));
 
   const Timings::Scope Pass(Run.Timers, "project");
-  const EventId Event =
-      Self.check(Runs.chooseEvent(Opened->profile(), Run.Diags));
-  const Filter Samples(Opened->profile(), Plan.Options.Filters);
-  if (Plan.Wanted.Stacks)
+  const Profile &Data = Opened->profile();
+  const EventId Event = Self.check(Runs.chooseEvent(Data, Diags));
+  const Filter Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data));
+  if (Plan.Wanted.Stacks && IsFirstOfSide)
     Input.warnOfCutStacks(Samples, {&Event, 1});
   Runs.add(Of, Plan, Samples, Event);
-}
-
-RunSet readRuns(const DiffOptions &Options, ProfileOptions &Input, Tool &Self) {
-  RunCollector Runs(Options.Rows, Options.Format == DiffFormat::FlameGraph);
-  std::set<std::string> Seen;
-  for (const Side Of : {Side::Baseline, Side::Candidate})
-    for (const std::string &Path :
-         Of == Side::Baseline ? Options.Baseline : Options.Candidate) {
-      if (!Seen.insert(Path).second)
-        Self.warn(Path + " is given more than once, and counts as a separate "
-                         "run each time");
-      readRun(Path, Of, Runs, Input, Self);
-    }
-  return std::move(Runs).take();
 }
 
 void checkGate(const Comparison &Diff, bool Gate, Tool &Self) {
@@ -78,7 +106,11 @@ int main(int Argc, char **Argv) {
   Options.Rows.Selection = Input.selection();
   Self.checkUsage(checkOptions(Options.Rows));
 
-  const RunSet Runs = readRuns(Options, Input, Self);
+  RunReader Reader(Options, Input, Self);
+  Reader.read(Side::Baseline, Options.Baseline);
+  Reader.read(Side::Candidate, Options.Candidate);
+  const RunSet Runs = std::move(Reader).take();
+
   std::optional<Timings::Scope> Pass(std::in_place, Self.runtime().Timers,
                                      "compare");
   const Matching Matched = matchValues(Runs, Self.nameStyle(), Self.runtime());
