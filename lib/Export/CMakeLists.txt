@@ -24,6 +24,7 @@ llperf_library(Export
     FlameStacks.cpp
     Folded.cpp
     Pprof.cpp
+    Script.cpp
   USES Report Support
   LINK PkgConfig::ISAL)
 target_include_directories(llperfExport PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -12,10 +12,13 @@ LocationId AddressLocator::locateCodeAfresh(Slot Wanted, Slot &Cached) {
   Location Where{.Object = Found->Object,
                  .Mode = Wanted.Mode,
                  .IsReturnAddress = Wanted.IsReturnAddress,
-                 .Position = Wanted.Address.Value + Found->Bias};
+                 .Position = Wanted.Address.Value + Found->Bias,
+                 .RanAt = KeepAddresses ? Wanted.Address : RuntimeAddress()};
   const MappedObject &Object = Past.objects()[Found->Object];
   if (!Object.JitDumpPath.empty() && Object.MonotonicClock) {
-    Where.Time = SampleTime;
+    Where.Time =
+        Code.jitLoads(Found->Object)
+            .standIn(Wanted.Address - Wanted.IsReturnAddress, SampleTime);
     return Counts.location(Where);
   }
   Wanted.Where = Counts.location(Where);
@@ -29,7 +32,8 @@ LocationId AddressLocator::locateOutsideCode(RuntimeAddress Address,
   return Counts.location(
       {.Object = Found ? Found->Object : ObjectRegistry::Unknown,
        .Mode = Mode <= CpuMode::GuestUser ? Mode : CpuMode::Unknown,
-       .Position = Address.Value + (Found ? Found->Bias : 0)});
+       .Position = Address.Value + (Found ? Found->Bias : 0),
+       .RanAt = KeepAddresses ? Address : RuntimeAddress()});
 }
 
 LocationId AddressLocator::locateInEitherMode(RuntimeAddress Address) {

@@ -1,6 +1,7 @@
 #ifndef LLPERF_INGEST_ADDRESSLOCATOR_H
 #define LLPERF_INGEST_ADDRESSLOCATOR_H
 
+#include "Ingest/CodeCatalog.h"
 #include "Ingest/History.h"
 #include "Profile/CountTables.h"
 
@@ -12,8 +13,10 @@ namespace llperf {
 /// thread.
 class AddressLocator {
 public:
-  AddressLocator(const History &Past, CountTables &Counts)
-      : Past(Past), Counts(Counts), Cache(1 << CacheBits) {}
+  AddressLocator(const History &Past, CountTables &Counts, CodeCatalog &Code,
+                 bool KeepAddresses)
+      : Past(Past), Counts(Counts), Code(Code), KeepAddresses(KeepAddresses),
+        Cache(1 << CacheBits) {}
 
   void moveTo(const Moment &Next) { Now = Next; }
   void setTime(uint64_t Time) { SampleTime = Time; }
@@ -63,6 +66,9 @@ private:
 
   const History &Past;
   CountTables &Counts;
+  CodeCatalog &Code;
+  /// Whether locations keep their runtime addresses, as a listing shows them.
+  bool KeepAddresses;
   Moment Now;
   uint64_t SampleTime = 0;
   std::vector<Slot> Cache;

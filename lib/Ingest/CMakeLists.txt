@@ -7,6 +7,7 @@ llperf_library(Ingest
     Describe.cpp
     History.cpp
     Ingest.cpp
+    JitLoads.cpp
     ObjectRegistry.cpp
     RecordWindow.cpp
     SampleCounter.cpp

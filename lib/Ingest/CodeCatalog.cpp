@@ -17,4 +17,11 @@ const CallFrameTable *CodeCatalog::callFrames(ObjectId Object) {
   return Known.CallFrames.get();
 }
 
+const JitLoads &CodeCatalog::jitLoads(ObjectId Object) {
+  Entry &Known = entry(Object);
+  std::call_once(Known.Opened,
+                 [&] { Known.Loads = Finder.Loads(Objects[Object]); });
+  return Known.Loads;
+}
+
 } // namespace llperf

@@ -2,6 +2,7 @@
 #define LLPERF_INGEST_CODECATALOG_H
 
 #include "Ingest/Ingest.h"
+#include "Ingest/JitLoads.h"
 #include "Ingest/ObjectRegistry.h"
 #include "Unwind/CallFrameTable.h"
 
@@ -24,11 +25,14 @@ public:
   }
   /// Null if the object has no file, or it was not found.
   const CallFrameTable *callFrames(ObjectId Object);
+  /// Of a Jit object with a jitdump.
+  const JitLoads &jitLoads(ObjectId Object);
 
 private:
   struct Entry {
     std::once_flag Opened;
     std::unique_ptr<CallFrameTable> CallFrames;
+    JitLoads Loads;
   };
 
   Entry &entry(ObjectId Object);

@@ -168,12 +168,7 @@ Table<Thread> History::Tasks::finish() {
 }
 
 History::History(const Header &Head, int64_t RecordedAt)
-    : Objects(Head, RecordedAt), Timelines(std::make_unique<Tasks>()) {
-  // Until a record says where the kernel is, all kernel code is its own.
-  mapKernel({RuntimeAddress(0), RuntimeAddress(UINT64_MAX), 0,
-             ObjectRegistry::Kernel},
-            0);
-}
+    : Objects(Head, RecordedAt), Timelines(std::make_unique<Tasks>()) {}
 
 History::~History() = default;
 

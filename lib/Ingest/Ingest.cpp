@@ -174,12 +174,8 @@ llvm::Expected<Profile> Ingester::finish() {
       Counted.Events[Event].RecordedSamples += Counter->samplesRead()[Event];
       Readable += Counter->samplesRead()[Event];
     }
-    if (&Counter->counts() != &Sum) {
-      Profile Share;
-      std::move(Counter->counts()).moveInto(Share);
-      Counter.reset();
-      Sum.add(Share, {});
-    }
+    if (&Counter->counts() != &Sum)
+      Sum.add(std::move(Counter->counts()));
   }
   std::move(Sum).moveInto(Counted);
   std::move(Past).moveInto(Counted);

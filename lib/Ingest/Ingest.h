@@ -13,6 +13,7 @@
 namespace llperf {
 
 class CallFrameTable;
+class JitLoads;
 class Recording;
 
 /// How counting gets at objects' files. Called on any thread.
@@ -20,6 +21,8 @@ struct CodeFinder {
   /// Null if no file obeys the build-id rule.
   std::function<std::unique_ptr<CallFrameTable>(const MappedObject &)>
       CallFrames;
+  /// Of a Jit object with a jitdump.
+  std::function<JitLoads(const MappedObject &)> Loads;
   /// Told as soon as the recording has said which kernel ran.
   std::function<void(const MappedObject &)> AnnounceKernel;
 };

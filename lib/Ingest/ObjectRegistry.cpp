@@ -52,7 +52,8 @@ std::optional<Mapping> rangeOf(const MmapRecord &Map, ObjectId Object) {
 
 } // namespace
 
-ObjectRegistry::ObjectRegistry(const Header &Head, int64_t RecordedAt) {
+ObjectRegistry::ObjectRegistry(const Header &Head, int64_t RecordedAt)
+    : Is64Bit(Head.Arch.ends_with("64")) {
   Common.RecordedAt = RecordedAt;
   Common.KernelRelease = Head.KernelRelease;
   Common.MonotonicClock = Head.Events.front().MonotonicClock;
@@ -144,7 +145,9 @@ std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map) {
 
   // A 32-bit process has another vDSO under the same name.
   constexpr RuntimeAddress Top32Bit(UINT32_MAX);
-  bool IsCompat = IsVdso && Map.Start <= Top32Bit && Paths.contains("[vdso32]");
+  bool IsCompat =
+      IsVdso && Map.Start <= Top32Bit && Map.Id.empty() &&
+      (Paths.contains("[vdso32]") || (Is64Bit && !Paths.contains(Path)));
   std::optional<Mapping> Range =
       rangeOf(Map, intern(IsVdso ? ObjectKind::Vdso : ObjectKind::File,
                           IsCompat ? "[vdso32]" : Path, Map));
@@ -164,7 +167,9 @@ std::optional<Mapping> ObjectRegistry::kernelMapping(const MmapRecord &Map) {
     Object.ReferenceAddress = RuntimeAddress(Map.Offset.Value);
     if (!Map.Id.empty())
       Object.Id = BuildId(Map.Id);
-    return rangeOf(Map, Kernel);
+    // Where kptr_restrict hid the kernel's place, perf writes an empty range.
+    return rangeOf(Map, Kernel)
+        .value_or(Mapping{Map.Start, RuntimeAddress(UINT64_MAX), 0, Kernel});
   }
   if (Path.starts_with("/") || Path.starts_with("["))
     return rangeOf(Map, intern(ObjectKind::KernelModule, Path, Map));

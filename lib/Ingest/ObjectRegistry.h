@@ -47,6 +47,7 @@ private:
                   const MmapRecord &Map);
   ObjectId jitOf(int32_t Pid);
 
+  bool Is64Bit;
   MappedObject Common;
   Table<MappedObject> Objects;
   /// By kind, path, id, inode and reference address.

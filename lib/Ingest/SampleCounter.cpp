@@ -8,8 +8,9 @@ SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
                              const Query &Wanted, History &Past,
                              CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
-      NeedsTail(Wanted.Stacks || Wanted.Branches || Wanted.ByCgroup),
-      Locator(Past, Counts),
+      NeedsTail(Wanted.Listing || Wanted.Stacks || Wanted.Branches ||
+                Wanted.ByCgroup),
+      Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted.MaxStack, Locator, Counts, Code),
       SamplesRead(Head.Events.size()) {
   for (const Attribute &Event : Head.Events)
@@ -94,15 +95,18 @@ inline bool SampleCounter::countSample(const Record &From, uint64_t Number) {
     Key.Cgroup = Past.cgroup(Tail.Cgroup);
   findCosts(Sample);
   if (Wanted.Branches) {
-    countBranches(Key);
-    return true;
+    if (!Head.Events[Sample.Event].hasBranchCallStack())
+      countBranches(Key);
+    if (!Wanted.SamplesToo)
+      return true;
   }
   if (Wanted.Stacks)
     Stacks.read(Sample, Tail, Key.Where, Stack);
+  ListedSample When{.Time = Sample.Time, .Number = uint32_t(Number)};
   if (Stack.Cookie)
-    Waiting.push_back({Key, Costs, Stack, Now, Sample.Tid, Sample.Time});
+    Waiting.push_back({Key, Costs, Stack, Now, Sample.Tid, When});
   else
-    add(Key, Stack, Costs);
+    add(Key, Stack, Costs, When);
   return true;
 }
 
@@ -140,14 +144,17 @@ StackId SampleCounter::intern(const CallStack &Frames) {
 }
 
 void SampleCounter::add(SampleKey Key, const CallStack &Frames,
-                        const std::vector<EventCost> &Each) {
+                        const std::vector<EventCost> &Each, ListedSample When) {
   if (Each.empty())
     return;
   Key.Stack = intern(Frames);
   Key.End = Frames.End;
   for (const EventCost &Cost : Each) {
     Key.Event = Cost.Event;
-    Counts.count(Key, {1, Cost.Period});
+    When.Period = Cost.Period;
+    When.Row = Counts.count(Key, {1, Cost.Period});
+    if (Wanted.Listing)
+      Counts.list(When);
   }
 }
 
@@ -160,11 +167,11 @@ void SampleCounter::completeDeferred(const DeferredChains &Chains) {
     if (Chain == Chains.end())
       return false;
     Locator.moveTo(Sample.Then);
-    Locator.setTime(Sample.Time);
+    Locator.setTime(Sample.When.Time);
     Stack = Sample.KernelHalf;
     Stacks.addDeferredChain(
         {Chain->second.data(), Chain->second.size() / 8, Head.Order}, Stack);
-    add(Sample.Key, Stack, Sample.Costs);
+    add(Sample.Key, Stack, Sample.Costs, Sample.When);
     return true;
   });
 }
@@ -172,7 +179,7 @@ void SampleCounter::completeDeferred(const DeferredChains &Chains) {
 void SampleCounter::finish() {
   for (WaitingSample &Sample : Waiting) {
     Sample.KernelHalf.End = StackEnd::UserChainLost;
-    add(Sample.Key, Sample.KernelHalf, Sample.Costs);
+    add(Sample.Key, Sample.KernelHalf, Sample.Costs, Sample.When);
   }
   Waiting.clear();
 }

@@ -50,7 +50,7 @@ private:
     CallStack KernelHalf;
     Moment Then;
     int32_t Tid;
-    uint64_t Time;
+    ListedSample When;
   };
 
   bool countSample(const Record &From, uint64_t Number);
@@ -58,7 +58,7 @@ private:
   void findCosts(const SampleHead &Sample);
   void countBranches(SampleKey Key);
   void add(SampleKey Key, const CallStack &Frames,
-           const std::vector<EventCost> &Each);
+           const std::vector<EventCost> &Each, ListedSample When);
   StackId intern(const CallStack &Frames);
 
   const Header &Head;

@@ -14,14 +14,23 @@
 
 namespace llperf {
 
+constexpr size_t StartSize = 16;
+
 static llvm::Error systemError(const std::string &Name) {
   return makeError(Name + ": " + llvm::sys::StrError());
 }
 
 llvm::Expected<std::unique_ptr<InputFile>>
-InputFile::open(const std::string &Path) {
-  bool IsStdin = Path == "-";
-  std::string Name = IsStdin ? "standard input" : Path;
+InputFile::open(const std::string &Given) {
+  bool IsStdin = Given == "-";
+  std::string Name = IsStdin ? "standard input" : Given;
+  std::string Path = IsStdin ? "" : Given;
+  if (!IsStdin && llvm::sys::fs::is_directory(Path)) {
+    Path += "/data";
+    if (!llvm::sys::fs::is_regular_file(Path))
+      return makeError(Name + ": a folder, but not a recording: it holds no "
+                              "file named `data`");
+  }
   int Descriptor = IsStdin ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                            : ::open(Path.c_str(), O_RDONLY | O_CLOEXEC);
   if (Descriptor < 0 && errno == ENOENT)
@@ -42,6 +51,13 @@ InputFile::open(const std::string &Path) {
     // Fewer switches between the writer and us. Refusal only costs time.
     ::fcntl(Descriptor, F_SETPIPE_SZ, 1 << 20);
   }
+  File->Path = Path;
+  std::vector<uint8_t> Start(StartSize);
+  llvm::Expected<size_t> Got = File->read(0, Start);
+  if (!Got)
+    return Got.takeError();
+  Start.resize(*Got);
+  File->Start = std::move(Start);
   return File;
 }
 
@@ -52,6 +68,8 @@ llvm::Expected<size_t> InputFile::read(uint64_t Offset,
   if (Into.empty() || Offset > INT64_MAX - Into.size())
     return 0;
   size_t Done = 0;
+  for (; Offset + Done < Start.size() && Done < Into.size(); ++Done)
+    Into[Done] = Start[Offset + Done];
   while (Done < Into.size()) {
     uint8_t *At = Into.data() + Done;
     size_t Wanted = Into.size() - Done;
@@ -73,7 +91,7 @@ llvm::Expected<size_t> InputFile::read(uint64_t Offset,
   return Done;
 }
 
-llvm::Error InputFile::spool(std::span<const uint8_t> Start) {
+llvm::Error InputFile::spool() {
   auto Failure = [&](std::error_code Code) {
     return makeError(Name + ": cannot copy it to a temporary file (" +
                      Code.message() + "); name the file with -i instead");
@@ -88,7 +106,7 @@ llvm::Error InputFile::spool(std::span<const uint8_t> Start) {
 
   llvm::raw_fd_ostream Out(Copy, /*shouldClose=*/false, /*unbuffered=*/true);
   std::vector<uint8_t> Buffer(1 << 20);
-  for (std::span<const uint8_t> Piece = Start; !Piece.empty();) {
+  for (std::span<const uint8_t> Piece = start(); !Piece.empty();) {
     Out.write(reinterpret_cast<const char *>(Piece.data()), Piece.size());
     if (std::error_code Code = Out.error()) {
       Out.clear_error();

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace llperf {
 
@@ -14,7 +15,7 @@ namespace llperf {
 /// size and a file cut short under us is an early end, not a signal.
 class InputFile {
 public:
-  /// A path of `-` is standard input.
+  /// A path of `-` is standard input, and a folder stands for its file `data`.
   static llvm::Expected<std::unique_ptr<InputFile>>
   open(const std::string &Path);
   InputFile(const InputFile &) = delete;
@@ -23,6 +24,11 @@ public:
 
   /// As messages name it.
   const std::string &name() const { return Name; }
+  /// Empty for standard input.
+  const std::string &path() const { return Path; }
+  bool isInFolder() const { return Path != Name && !Path.empty(); }
+  /// Its first bytes, which say what it is. Reading leaves them to be read.
+  std::span<const uint8_t> start() const { return Start; }
   bool isSeekable() const { return Seekable; }
   /// Of a seekable file.
   uint64_t size() const { return Size; }
@@ -33,15 +39,15 @@ public:
   /// pipe, Offset may not lie before the end of the last read.
   llvm::Expected<size_t> read(uint64_t Offset, std::span<uint8_t> Into);
 
-  /// Makes a pipe seekable by copying it to a temporary file. Start is all
-  /// that was read so far.
-  llvm::Error spool(std::span<const uint8_t> Start);
+  /// Makes an unread pipe seekable, by copying it to a temporary file.
+  llvm::Error spool();
 
 private:
   InputFile(std::string Name, int Descriptor)
       : Name(std::move(Name)), Descriptor(Descriptor) {}
 
-  std::string Name;
+  std::string Name, Path;
+  std::vector<uint8_t> Start;
   int Descriptor;
   bool Seekable = false;
   uint64_t Size = 0, PipePosition = 0;

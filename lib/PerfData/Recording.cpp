@@ -41,29 +41,19 @@ std::vector<unsigned> featureNumbers(Bytes Bitmap, ByteOrder Order) {
 } // namespace
 
 llvm::Expected<std::unique_ptr<Recording>>
-Recording::open(const std::string &Path) {
-  bool IsFolder = Path != "-" && llvm::sys::fs::is_directory(Path);
-  std::string HeaderPath = IsFolder ? Path + "/data" : Path;
-  if (IsFolder && !llvm::sys::fs::is_regular_file(HeaderPath))
-    return makeError(Path + ": a folder, but not a recording: it holds no "
-                            "file named `data`");
-  auto File = InputFile::open(HeaderPath);
-  if (!File)
-    return File.takeError();
-
+Recording::open(std::unique_ptr<InputFile> File) {
   std::unique_ptr<Recording> Self(new Recording);
-  Self->File = std::move(*File);
-  Self->Reopenable = Self->File->isSeekable();
-  Self->Name = IsFolder ? Path : Self->File->name();
+  Self->File = std::move(File);
+  Self->Name = Self->File->name();
   if (llvm::Error Failure = Self->readHeader())
     return Failure;
   if (Self->Head.IsFromPerfStat)
     return makeError(Self->Name + ": written by `perf stat record`, so it "
                                   "holds no samples; use `perf record`");
   // An unfinished directory has no feature that says it is one.
-  if (Self->Head.IsDirectory || IsFolder)
-    if (llvm::Error Failure =
-            Self->findDataFiles(llvm::sys::path::parent_path(HeaderPath).str()))
+  if (Self->Head.IsDirectory || Self->File->isInFolder())
+    if (llvm::Error Failure = Self->findDataFiles(
+            llvm::sys::path::parent_path(Self->File->path()).str()))
       return Failure;
   for (Attribute &Event : Self->Head.Events)
     if (Event.Name.empty())
@@ -100,7 +90,7 @@ llvm::Error Recording::readHeader() {
     return readPipeHeader();
   // The file form keeps build ids and event names after the samples.
   if (!File->isSeekable())
-    if (llvm::Error Failure = File->spool(Start))
+    if (llvm::Error Failure = File->spool())
       return Failure;
   return readFileHeader();
 }

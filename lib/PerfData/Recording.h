@@ -15,9 +15,9 @@ namespace llperf {
 /// A perf.data file, pipe or directory: its header, then its records.
 class Recording {
 public:
-  /// Reads the header. A path of `-` is standard input.
+  /// Reads the header.
   static llvm::Expected<std::unique_ptr<Recording>>
-  open(const std::string &Path);
+  open(std::unique_ptr<InputFile> File);
 
   const std::string &name() const { return Name; }
   const Header &header() const { return Head; }
@@ -26,8 +26,6 @@ public:
   /// Returns false at the end. A directory's files follow each other.
   llvm::Expected<bool> next(Chunk &Into);
 
-  /// Whether its path would give it again, as a pipe's would not.
-  bool canReopen() const { return Reopenable; }
   bool canRewind() const { return File->isSeekable(); }
   /// Starts again, to give the same chunks.
   void rewind();
@@ -52,7 +50,7 @@ private:
   std::unique_ptr<InputFile> File;
   uint64_t DataBegin = 0, DataEnd = UINT64_MAX;
   std::vector<std::string> HeaderProblems, DataProblems;
-  bool Unfinished = false, Reopenable = false;
+  bool Unfinished = false;
 
   std::vector<std::string> DataPaths;
   size_t NextDataPath = 0;

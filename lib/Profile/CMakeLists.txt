@@ -2,4 +2,9 @@ llperf_library(Profile
   SOURCES
     CountTables.cpp
     Merge.cpp
-  USES Support)
+    Normalize.cpp
+    SavedReader.cpp
+    SavedWriter.cpp
+    ZstdText.cpp
+  USES Support
+  LINK PkgConfig::ZSTD)

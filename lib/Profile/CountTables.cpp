@@ -63,7 +63,7 @@ private:
 
 template <typename T>
 Id<T> renumbered(Id<T> Old, const std::vector<Id<T>> &New) {
-  return Old && !New.empty() ? New[Old.Index] : Old;
+  return Old ? New[Old.Index] : Old;
 }
 
 } // namespace
@@ -77,7 +77,7 @@ CountTables::CountTables(CountTables &&) noexcept = default;
 CountTables::~CountTables() = default;
 
 LocationId CountTables::location(const Location &Where) {
-  uint64_t Hash = mix(Where.Position ^ mix(Where.Time, 0),
+  uint64_t Hash = mix(Where.Position ^ mix(Where.Time, Where.RanAt.Value),
                       pack(Where.Object.Index, Where.IsReturnAddress));
   size_t Row =
       Index->Locations.findOrAdd(Hash, Locations.size(), [&](size_t Known) {
@@ -94,7 +94,7 @@ StackId CountTables::stack(StackId Caller, LocationId Where) {
   return Row == Stacks.size() ? Stacks.add({Caller, Where}) : StackId(Row);
 }
 
-void CountTables::count(const SampleKey &Key, Weight Cost) {
+uint32_t CountTables::count(const SampleKey &Key, Weight Cost) {
   uint64_t Rare = mix(Key.Time ^ pack(Key.Cgroup.Index, Key.Event.Index),
                       pack(Key.BranchFrom.Index, Key.Cpu));
   uint64_t Hash =
@@ -107,28 +107,33 @@ void CountTables::count(const SampleKey &Key, Weight Cost) {
     Samples.push_back({Key, Cost});
   else
     Samples[Row].Cost += Cost;
+  return Row;
 }
 
-void CountTables::add(const Profile &Other, const Renumbering &Ids) {
+void CountTables::add(CountTables &&Moved) {
+  CountTables Other = std::move(Moved);
+  Other.Index.reset();
   std::vector<LocationId> NewLocations;
   NewLocations.reserve(Other.Locations.size());
-  for (Location Where : Other.Locations) {
-    Where.Object = renumbered(Where.Object, Ids.Objects);
+  for (const Location &Where : Other.Locations)
     NewLocations.push_back(location(Where));
-  }
   std::vector<StackId> NewStacks;
   NewStacks.reserve(Other.Stacks.size());
   for (const StackNode &Node : Other.Stacks)
     NewStacks.push_back(stack(renumbered(Node.Caller, NewStacks),
                               renumbered(Node.Where, NewLocations)));
+  std::vector<uint32_t> NewRows;
+  NewRows.reserve(Other.Samples.size());
   for (auto [Key, Cost] : Other.Samples) {
-    Key.Event = renumbered(Key.Event, Ids.Events);
-    Key.Thread = renumbered(Key.Thread, Ids.Threads);
     Key.Where = renumbered(Key.Where, NewLocations);
     Key.Stack = renumbered(Key.Stack, NewStacks);
     Key.BranchFrom = renumbered(Key.BranchFrom, NewLocations);
-    Key.Cgroup = renumbered(Key.Cgroup, Ids.Strings);
-    count(Key, Cost);
+    NewRows.push_back(count(Key, Cost));
+  }
+  Listing.reserve(Listing.size() + Other.Listing.size());
+  for (ListedSample Sample : Other.Listing) {
+    Sample.Row = NewRows[Sample.Row];
+    list(Sample);
   }
 }
 
@@ -137,6 +142,7 @@ void CountTables::moveInto(Profile &Into) && {
   Into.Locations = std::move(Locations);
   Into.Stacks = std::move(Stacks);
   Into.Samples = std::move(Samples);
+  Into.Listing = std::move(Listing);
 }
 
 } // namespace llperf

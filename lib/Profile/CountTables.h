@@ -8,14 +8,6 @@
 
 namespace llperf {
 
-/// New ids, by old id. An empty table changes none.
-struct Renumbering {
-  std::vector<EventId> Events;
-  std::vector<ThreadId> Threads;
-  std::vector<ObjectId> Objects;
-  std::vector<StringId> Strings;
-};
-
 /// A profile's locations, stacks and counts while they are gathered, each
 /// stored once. For one thread.
 class CountTables {
@@ -24,17 +16,18 @@ public:
   CountTables(CountTables &&) noexcept;
   ~CountTables();
 
-  /// Only the members that Ingest fills in tell locations apart.
   LocationId location(const Location &Where);
   const Location &operator[](LocationId Where) const {
     return Locations[Where];
   }
   StackId stack(StackId Caller, LocationId Where);
-  void count(const SampleKey &Key, Weight Cost);
+  /// Returns the row that the key is counted in.
+  uint32_t count(const SampleKey &Key, Weight Cost);
+  void list(const ListedSample &Sample) { Listing.push_back(Sample); }
 
-  /// Adds the locations, stacks and samples of a profile not yet named.
-  void add(const Profile &Other, const Renumbering &Ids);
-  /// Replaces those three tables of Into, and ends this one's use.
+  /// Other's events, threads, objects and strings are the same as ours.
+  void add(CountTables &&Other);
+  /// Replaces those tables of Into, and ends this one's use.
   void moveInto(Profile &Into) &&;
 
 private:
@@ -43,6 +36,7 @@ private:
   Table<Location> Locations;
   Table<StackNode> Stacks;
   std::vector<SampleCount> Samples;
+  std::vector<ListedSample> Listing;
   std::unique_ptr<Indexes> Index;
 };
 

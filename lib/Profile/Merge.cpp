@@ -1,50 +1,48 @@
 #include "Profile/Merge.h"
 
+#include "Profile/CountTables.h"
+#include "Profile/Normalize.h"
+
+#include "absl/container/flat_hash_map.h"
+
 #include <algorithm>
+#include <map>
 
 namespace llperf {
 namespace {
 
-/// Equal for objects that are surely the same code at the same positions.
-std::string identityOf(const MappedObject &Object) {
-  std::string Identity = Object.Path;
-  auto Add = [&](auto Number) {
-    Identity += '\0';
-    Identity += std::to_string(Number);
-  };
-  Add(int(Object.Kind));
-  Add(Object.ReferenceAddress.Value);
-  if (Object.Kind == ObjectKind::Jit)
-    Add(Object.Pid);
-  // Without an id, whether a file changed depends on when it was recorded.
-  if (Object.Id.empty() && Object.Kind != ObjectKind::Unknown) {
-    Add(Object.DeviceMajor);
-    Add(Object.DeviceMinor);
-    Add(Object.Inode);
-    Add(Object.InodeGeneration);
-    Add(Object.RecordedAt);
+/// Joins parts into a key that is equal only if they all are.
+class Key {
+public:
+  Key &operator<<(uint64_t Number) {
+    Text.append(reinterpret_cast<const char *>(&Number), sizeof(Number));
+    return *this;
   }
-  return Identity + '\0' + Object.Id.hex();
-}
+  Key &operator<<(std::string_view Part) {
+    (*this << Part.size()).Text += Part;
+    return *this;
+  }
+  std::string Text;
+};
 
-/// Keeps the used rows, ordered by Less, and returns their new ids.
-template <typename T, typename Compare>
-std::vector<Id<T>> keepSorted(Table<T> &Rows, const std::vector<bool> &Used,
-                              Compare Less) {
-  std::vector<uint32_t> Order;
-  for (size_t Row = 0; Row < Rows.size(); ++Row)
-    if (Used[Row])
-      Order.push_back(Row);
-  std::stable_sort(Order.begin(), Order.end(), [&](uint32_t A, uint32_t B) {
-    return Less(Rows[A], Rows[B]);
-  });
-  std::vector<Id<T>> NewIds(Rows.size());
-  Table<T> Kept;
-  Kept.reserve(Order.size());
-  for (uint32_t Row : Order)
-    NewIds[Row] = Kept.add(std::move(Rows[Row]));
-  Rows = std::move(Kept);
-  return NewIds;
+/// Adds a row to a table unless one with its key is there.
+template <typename T> class Interner {
+public:
+  Id<T> add(Table<T> &Rows, const std::string &Identity, const T &Row) {
+    Id<T> &Known = Ids[Identity];
+    if (!Known)
+      Known = Rows.add(Row);
+    return Known;
+  }
+
+private:
+  absl::flat_hash_map<std::string, Id<T>> Ids;
+};
+
+/// How much a copy of a function's code can show.
+auto richness(const FunctionCode &Code) {
+  return std::pair(!Code.Parts.empty() && !Code.Parts.front().Bytes.empty(),
+                   Code.Lines.size());
 }
 
 } // namespace
@@ -79,77 +77,295 @@ std::vector<EventId> mergeEvents(Table<Event> &Into,
   return NewIds;
 }
 
-ObjectId ProfileMerger::addObject(const MappedObject &Object) {
-  ObjectId &Known = Objects[identityOf(Object)];
-  if (!Known)
-    Known = Sum.Objects.add(Object);
-  return Known;
+struct ProfileMerger::State {
+  Query Wanted;
+  bool AreNamed = false;
+  Profile Sum;
+  CountTables Counts;
+  Interner<Thread> Threads;
+  Interner<MappedObject> Objects;
+  Interner<Symbol> Symbols;
+  Interner<SourceFile> Sources;
+  Interner<std::string> Strings;
+  absl::flat_hash_map<std::string, uint32_t> FrameRuns;
+};
+
+/// Brings one profile's rows into the sum, each when it is first needed.
+class ProfileMerger::Importer {
+public:
+  Importer(State &Into, const Profile &Other)
+      : Into(Into), Sum(Into.Sum), Wanted(Into.Wanted), Other(Other),
+        Threads(Other.Threads.size()), Objects(Other.Objects.size()),
+        Symbols(Other.Symbols.size()), Strings(Other.Strings.size()),
+        Code(Other.Code.size()), Locations(Other.Locations.size()),
+        Stacks(Other.Stacks.size()) {}
+
+  void run(llvm::function_ref<bool(const SampleKey &)> Keep);
+
+private:
+  template <typename T, typename Maker>
+  static Id<T> once(std::vector<Id<T>> &Done, Id<T> Old, Maker Make) {
+    if (Old && !Done[Old.Index])
+      Done[Old.Index] = Make();
+    return Old ? Done[Old.Index] : Old;
+  }
+
+  bool isWanted(const SampleKey &Sample) const;
+  void importInOrder(const std::vector<bool> &Kept);
+  StringId string(StringId Old);
+  ThreadId thread(ThreadId Old);
+  ObjectId object(ObjectId Old);
+  SourceId source(SourceId Old);
+  CodeId code(CodeId Old);
+  SymbolId symbol(SymbolId Old);
+  void importFrames(const Location &Old, Location &New);
+  LocationId location(LocationId Old);
+  StackId stack(StackId Old, StackEnd &End);
+
+  State &Into;
+  Profile &Sum;
+  const Query &Wanted;
+  const Profile &Other;
+  // New ids by old.
+  std::vector<ThreadId> Threads;
+  std::vector<ObjectId> Objects;
+  std::vector<SymbolId> Symbols;
+  std::vector<StringId> Strings;
+  std::vector<CodeId> Code;
+  std::vector<LocationId> Locations;
+  std::vector<StackId> Stacks;
+  std::vector<uint32_t> Depths;
+};
+
+StringId ProfileMerger::Importer::string(StringId Old) {
+  return once(Strings, Old, [&] {
+    return Into.Strings.add(Sum.Strings, Other.Strings[Old],
+                            Other.Strings[Old]);
+  });
 }
 
-void ProfileMerger::add(const Profile &Other) {
+ThreadId ProfileMerger::Importer::thread(ThreadId Old) {
+  return once(Threads, Old, [&] {
+    const Thread &Task = Other.Threads[Old];
+    Key Identity;
+    Identity << Task.Pid << Task.Tid << Task.Comm << Task.LastComm
+             << Task.ProcessComm;
+    return Into.Threads.add(Sum.Threads, Identity.Text, Task);
+  });
+}
+
+ObjectId ProfileMerger::Importer::object(ObjectId Old) {
+  return once(Objects, Old, [&] {
+    const MappedObject &Object = Other.Objects[Old];
+    Key Identity;
+    Identity << uint64_t(Object.Kind) << Object.Path << Object.Name
+             << Object.Id.bytes() << Object.ReferenceAddress.Value;
+    if (Object.Id.empty())
+      Identity << Object.DeviceMajor << Object.DeviceMinor << Object.Inode
+               << Object.InodeGeneration << Object.JitDumpPath;
+    // Whether a file without an id has changed depends on when it was recorded.
+    if (Object.Id.empty() && Object.Kind == ObjectKind::File && !Into.AreNamed)
+      Identity << Object.RecordedAt;
+    return Into.Objects.add(Sum.Objects, Identity.Text, Object);
+  });
+}
+
+SourceId ProfileMerger::Importer::source(SourceId Old) {
+  if (!Old)
+    return Old;
+  const SourceFile &File = Other.Sources[Old];
+  SourceId New = Into.Sources.add(
+      Sum.Sources, (Key() << File.Path << File.Checksum).Text, File);
+  if (!Sum.Sources[New].Text)
+    Sum.Sources[New].Text = File.Text;
+  return New;
+}
+
+CodeId ProfileMerger::Importer::code(CodeId Old) {
+  return once(Code, Old, [&] {
+    FunctionCode Copy = Other.Code[Old];
+    for (CodePart &Part : Copy.Parts) {
+      Part.Name = string(Part.Name);
+      for (CodeReference &Reference : Part.References)
+        Reference.Name = string(Reference.Name);
+    }
+    for (CodeLine &Line : Copy.Lines) {
+      Line.Function = string(Line.Function);
+      Line.File = source(Line.File);
+    }
+    for (CodeTarget &Target : Copy.Targets)
+      Target.Name = string(Target.Name);
+    return Sum.Code.add(std::move(Copy));
+  });
+}
+
+SymbolId ProfileMerger::Importer::symbol(SymbolId Old) {
+  return once(Symbols, Old, [&] {
+    Symbol Function = Other.Symbols[Old];
+    CodeId OldCode = std::exchange(Function.Code, {});
+    Function.Object = object(Function.Object);
+    Key Identity;
+    Identity << Function.Object.Index << Function.Start.Value << Function.Size
+             << Function.Name;
+    SymbolId New = Into.Symbols.add(Sum.Symbols, Identity.Text, Function);
+    CodeId &Known = Sum.Symbols[New].Code;
+    if (OldCode &&
+        (!Known || richness(Other.Code[OldCode]) > richness(Sum.Code[Known])))
+      Known = code(OldCode);
+    else if (OldCode) // This copy may bring the source text.
+      for (const CodeLine &Line : Other.Code[OldCode].Lines)
+        if (Line.File && Other.Sources[Line.File].Text)
+          source(Line.File);
+    return New;
+  });
+}
+
+void ProfileMerger::Importer::importFrames(const Location &Old, Location &New) {
+  New.FirstFrame = New.FrameCount = 0;
+  if (Old.FrameCount == 0 || Wanted.Depth < Detail::Lines)
+    return;
+  bool WithInlines = Wanted.Depth == Detail::Inlines;
+  size_t First = Sum.Frames.size();
+  Key Identity;
+  for (Frame Next : Other.frames(Old).first(WithInlines ? Old.FrameCount : 1)) {
+    Next.Function = WithInlines ? string(Next.Function) : StringId();
+    Next.File = string(Next.File);
+    Identity << Next.Function.Index << Next.File.Index << Next.Line
+             << Next.Column;
+    Sum.Frames.push_back(Next);
+  }
+  auto [Run, IsNew] = Into.FrameRuns.try_emplace(Identity.Text, First);
+  New.FirstFrame = Run->second;
+  New.FrameCount = Sum.Frames.size() - First;
+  if (!IsNew)
+    Sum.Frames.resize(First);
+}
+
+LocationId ProfileMerger::Importer::location(LocationId Old) {
+  return once(Locations, Old, [&] {
+    Location Where = Other.Locations[Old];
+    Where.Object = object(Where.Object);
+    Where.Function = symbol(Where.Function);
+    importFrames(Other.Locations[Old], Where);
+    return Into.Counts.location(Where);
+  });
+}
+
+StackId ProfileMerger::Importer::stack(StackId Old, StackEnd &End) {
+  bool TooDeep = Depths[Old.Index] > std::max(Wanted.MaxStack, 1U);
+  if (TooDeep)
+    End = StackEnd::DepthLimit;
+  std::vector<StackId> Path;
+  for (; Old && (TooDeep ? Path.size() < std::max(Wanted.MaxStack, 1U)
+                         : !Stacks[Old.Index]);
+       Old = Other.Stacks[Old].Caller)
+    Path.push_back(Old);
+  StackId New = Old && !TooDeep ? Stacks[Old.Index] : StackId();
+  for (; !Path.empty(); Path.pop_back()) {
+    New = Into.Counts.stack(New, location(Other.Stacks[Path.back()].Where));
+    if (!TooDeep)
+      Stacks[Path.back().Index] = New;
+  }
+  return New;
+}
+
+bool ProfileMerger::Importer::isWanted(const SampleKey &Sample) const {
+  // Recordings were counted for this very query.
+  if (!Into.AreNamed)
+    return true;
+  if (!Wanted.Cpus.empty() &&
+      std::find(Wanted.Cpus.begin(), Wanted.Cpus.end(), uint32_t(Sample.Cpu)) ==
+          Wanted.Cpus.end())
+    return false;
+  return Sample.BranchFrom ? Wanted.Branches
+                           : !Wanted.Branches || Wanted.SamplesToo;
+}
+
+/// Names get their ids in the order of locations, which unlike that of samples
+/// does not depend on threads.
+void ProfileMerger::Importer::importInOrder(const std::vector<bool> &Kept) {
+  std::vector<bool> UsedLocations(Locations.size()), UsedStacks(Stacks.size());
+  std::vector<bool> UsedStrings(Strings.size());
+  auto Use = [](std::vector<bool> &Used, auto Row) {
+    if (Row)
+      Used[Row.Index] = true;
+  };
+  for (size_t Row = 0; Row < Kept.size(); ++Row) {
+    if (!Kept[Row])
+      continue;
+    const SampleKey &Sample = Other.Samples[Row].Key;
+    Use(UsedLocations, Sample.Where);
+    Use(UsedLocations, Sample.BranchFrom);
+    Use(UsedStacks, Wanted.Stacks ? Sample.Stack : StackId());
+    Use(UsedStrings, Sample.Cgroup);
+  }
+  for (size_t Row = Stacks.size(); Row-- > 0;)
+    if (UsedStacks[Row]) {
+      Use(UsedStacks, Other.Stacks[Row].Caller);
+      Use(UsedLocations, Other.Stacks[Row].Where);
+    }
+  for (size_t Row = 0; Row < Strings.size(); ++Row)
+    if (UsedStrings[Row])
+      string(StringId(Row));
+  for (size_t Row = 0; Row < Locations.size(); ++Row)
+    if (UsedLocations[Row])
+      location(LocationId(Row));
+}
+
+void ProfileMerger::Importer::run(
+    llvm::function_ref<bool(const SampleKey &)> Keep) {
   Sum.Inputs.insert(Sum.Inputs.end(), Other.Inputs.begin(), Other.Inputs.end());
-  Renumbering Ids;
-  Ids.Events = mergeEvents(Sum.Events, Other.Events);
-  for (const Thread &Task : Other.Threads) {
-    ThreadId &Known = Threads[{Task.Pid, Task.Tid, Task.Comm}];
-    if (!Known)
-      Known = Sum.Threads.add(Task);
-    Ids.Threads.push_back(Known);
+  std::vector<EventId> Events = mergeEvents(Sum.Events, Other.Events);
+  for (const StackNode &Node : Other.Stacks)
+    Depths.push_back(Node.Caller ? Depths[Node.Caller.Index] + 1 : 1);
+  std::vector<bool> Kept;
+  for (const SampleCount &Sample : Other.Samples)
+    Kept.push_back(isWanted(Sample.Key) && (!Keep || Keep(Sample.Key)));
+  importInOrder(Kept);
+
+  std::vector<uint32_t> Rows(Kept.size());
+  for (size_t Row = 0; Row < Kept.size(); ++Row) {
+    if (!Kept[Row])
+      continue;
+    auto [Sample, Cost] = Other.Samples[Row];
+    Sample.Event = Events[Sample.Event.Index];
+    Sample.Thread = thread(Sample.Thread);
+    Sample.Where = location(Sample.Where);
+    Sample.BranchFrom = location(Sample.BranchFrom);
+    Sample.Cgroup = Wanted.ByCgroup ? string(Sample.Cgroup) : StringId();
+    Sample.Cpu = Wanted.ByCpu ? Sample.Cpu : -1;
+    Sample.End = Wanted.Stacks ? Sample.End : StackEnd::Whole;
+    Sample.Stack = Wanted.Stacks ? stack(Sample.Stack, Sample.End) : StackId();
+    Rows[Row] = Into.Counts.count(Sample, Cost);
   }
-  for (const MappedObject &Object : Other.Objects)
-    Ids.Objects.push_back(addObject(Object));
-  for (const std::string &Text : Other.Strings) {
-    StringId &Known = Strings[Text];
-    if (!Known)
-      Known = Sum.Strings.add(Text);
-    Ids.Strings.push_back(Known);
-  }
-  Counts.add(Other, Ids);
+  for (ListedSample Sample : Other.Listing)
+    if (Kept[Sample.Row]) {
+      Sample.Row = Rows[Sample.Row];
+      Into.Counts.list(Sample);
+    }
+}
+
+ProfileMerger::ProfileMerger(const Query &Wanted, Stage Inputs,
+                             Table<Event> Events)
+    : Self(std::make_unique<State>()) {
+  Self->Wanted = Wanted;
+  Self->AreNamed = Inputs == Stage::Named;
+  for (Event &Known : Events)
+    Known.RecordedSamples = Known.LostSamples = 0;
+  Self->Sum.Events = std::move(Events);
+}
+
+ProfileMerger::~ProfileMerger() = default;
+
+void ProfileMerger::add(const Profile &Other,
+                        llvm::function_ref<bool(const SampleKey &)> Keep) {
+  Importer(*Self, Other).run(Keep);
 }
 
 Profile ProfileMerger::finish() && {
-  std::move(Counts).moveInto(Sum);
-  return std::move(Sum);
-}
-
-void normalize(Profile &Counted) {
-  std::vector<bool> UsedLocations(Counted.Locations.size());
-  std::vector<bool> UsedThreads(Counted.Threads.size());
-  for (const StackNode &Node : Counted.Stacks)
-    UsedLocations[Node.Where.Index] = true;
-  for (const auto &[Key, Cost] : Counted.Samples) {
-    UsedThreads[Key.Thread.Index] = true;
-    UsedLocations[Key.Where.Index] = true;
-    if (Key.BranchFrom)
-      UsedLocations[Key.BranchFrom.Index] = true;
-  }
-  std::vector<bool> UsedObjects(Counted.Objects.size());
-  for (size_t Row = 0; Row < Counted.Locations.size(); ++Row)
-    if (UsedLocations[Row])
-      UsedObjects[Counted.Locations[Row].Object.Index] = true;
-
-  auto NewObjects =
-      keepSorted(Counted.Objects, UsedObjects, [](auto &A, auto &B) {
-        return std::tie(A.Path, A.Id) < std::tie(B.Path, B.Id);
-      });
-  for (Location &Where : Counted.Locations)
-    Where.Object = NewObjects[Where.Object.Index];
-  auto NewLocations =
-      keepSorted(Counted.Locations, UsedLocations,
-                 [](auto &A, auto &B) { return A.identity() < B.identity(); });
-  auto NewThreads =
-      keepSorted(Counted.Threads, UsedThreads, [](auto &A, auto &B) {
-        return std::tie(A.Pid, A.Tid, A.Comm) < std::tie(B.Pid, B.Tid, B.Comm);
-      });
-
-  for (StackNode &Node : Counted.Stacks)
-    Node.Where = NewLocations[Node.Where.Index];
-  for (auto &[Key, Cost] : Counted.Samples) {
-    Key.Thread = NewThreads[Key.Thread.Index];
-    Key.Where = NewLocations[Key.Where.Index];
-    if (Key.BranchFrom)
-      Key.BranchFrom = NewLocations[Key.BranchFrom.Index];
-  }
+  std::move(Self->Counts).moveInto(Self->Sum);
+  normalize(Self->Sum);
+  return std::move(Self->Sum);
 }
 
 } // namespace llperf

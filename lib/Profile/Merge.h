@@ -1,13 +1,12 @@
-// Joining and tidying profiles, before they are named.
 #ifndef LLPERF_PROFILE_MERGE_H
 #define LLPERF_PROFILE_MERGE_H
 
-#include "Profile/CountTables.h"
 #include "Profile/Profile.h"
+#include "Profile/Query.h"
 
-#include <map>
-#include <string>
-#include <tuple>
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <memory>
 #include <vector>
 
 namespace llperf {
@@ -17,25 +16,27 @@ namespace llperf {
 std::vector<EventId> mergeEvents(Table<Event> &Into,
                                  const Table<Event> &Others);
 
-/// Adds profiles up, holding only the sum.
+/// Adds profiles up, holding only the sum, and of that only what a query asks
+/// for. Rows are equal only if all their content is, so each sample keeps the
+/// names that its own profile gave it.
 class ProfileMerger {
 public:
-  void add(const Profile &Other);
+  enum class Stage : uint8_t { Counted, Named };
+
+  /// Events fixes the ids of the events in it.
+  ProfileMerger(const Query &Wanted, Stage Inputs, Table<Event> Events = {});
+  ~ProfileMerger();
+
+  /// Without Keep, all its samples.
+  void add(const Profile &Other,
+           llvm::function_ref<bool(const SampleKey &)> Keep = nullptr);
   Profile finish() &&;
 
 private:
-  ObjectId addObject(const MappedObject &Object);
-
-  Profile Sum;
-  CountTables Counts;
-  std::map<std::tuple<int32_t, int32_t, std::string>, ThreadId> Threads;
-  std::map<std::string, ObjectId> Objects;
-  std::map<std::string, StringId> Strings;
+  struct State;
+  class Importer;
+  std::unique_ptr<State> Self;
 };
-
-/// Drops the locations, objects and threads that no sample refers to, and sorts
-/// the rest, so that their order does not depend on how they were gathered.
-void normalize(Profile &Counted);
 
 } // namespace llperf
 

@@ -90,6 +90,8 @@ struct Location {
   /// In a Jit object with a jitdump, where addresses are reused: a moment at
   /// which this code was there. Else zero.
   uint64_t Time = 0;
+  /// Zero unless the query asked for a listing.
+  RuntimeAddress RanAt;
 
   /// What Position is in the object's file; Position itself if there is none.
   LinkAddress Address;
@@ -98,8 +100,10 @@ struct Location {
   /// Empty where there is no debug information.
   uint32_t FirstFrame = 0, FrameCount = 0;
 
+  /// Merged profiles can name one place in two ways, and keep both.
   auto identity() const {
-    return std::tuple(Object.Index, Position, Time, IsReturnAddress, Mode);
+    return std::tie(Object, Position, Time, RanAt, IsReturnAddress, Mode,
+                    Address, Reason, Function, FirstFrame, FrameCount);
   }
 };
 using LocationId = Id<Location>;
@@ -170,6 +174,15 @@ struct SampleCount {
   Weight Cost;
 };
 
+/// One sample, for views that list them.
+struct ListedSample {
+  uint64_t Time = 0, Period = 0;
+  /// The row of Profile::Samples that it was counted in.
+  uint32_t Row = 0;
+  /// The low bits of its record's number, which orders samples of one time.
+  uint32_t Number = 0;
+};
+
 struct Profile {
   std::vector<RecordingInfo> Inputs;
   Table<Event> Events;
@@ -178,6 +191,8 @@ struct Profile {
   Table<Location> Locations;
   Table<StackNode> Stacks;
   std::vector<SampleCount> Samples;
+  /// In time order. Empty unless the query asked for it.
+  std::vector<ListedSample> Listing;
 
   Table<Symbol> Symbols;
   std::vector<Frame> Frames;

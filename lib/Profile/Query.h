@@ -36,6 +36,10 @@ struct Query {
   bool Stacks = false;
   /// One count for each branch record, in place of one for each sample.
   bool Branches = false;
+  /// With Branches: the samples are counted too. They have no BranchFrom.
+  bool SamplesToo = false;
+  /// Whether to keep each sample, in Profile::Listing.
+  bool Listing = false;
   bool ByCpu = false, ByCgroup = false;
   /// The width of a time slot in nanoseconds, or zero for no slots.
   uint64_t TimeQuantum = 0;

@@ -1,38 +1,112 @@
 #include "Session/Session.h"
 
 #include "Ingest/Ingest.h"
+#include "Ingest/JitLoads.h"
 #include "PerfData/Recording.h"
 #include "Profile/Merge.h"
+#include "Profile/Normalize.h"
+#include "Profile/Saved.h"
 #include "Support/Timings.h"
 #include "Symbolize/ProfileSymbolizer.h"
 #include "Unwind/CallFrameTable.h"
 
+#include <algorithm>
+
 namespace llperf {
+namespace {
+
+/// An input with its header read: one of the two.
+struct OpenInput {
+  std::unique_ptr<Recording> Recorded;
+  std::unique_ptr<SavedProfileReader> Saved;
+  bool CanReopen = false;
+};
+
+llvm::Expected<OpenInput> openInput(const std::string &Path) {
+  auto File = InputFile::open(Path);
+  if (!File)
+    return File.takeError();
+  OpenInput Input{.CanReopen = (*File)->isSeekable()};
+  if (!SavedProfileReader::recognizes((*File)->start())) {
+    if (llvm::Error Failure =
+            Recording::open(std::move(*File)).moveInto(Input.Recorded))
+      return Failure;
+    return Input;
+  }
+  std::shared_ptr<InputFile> Shared = std::move(*File);
+  auto ReadOn = [Shared,
+                 Offset = uint64_t(0)](std::span<uint8_t> Into) mutable {
+    llvm::Expected<size_t> Got = Shared->read(Offset, Into);
+    Offset += Got ? *Got : 0;
+    return Got;
+  };
+  if (llvm::Error Failure =
+          SavedProfileReader::open(Shared->name(), Shared->start(), ReadOn)
+              .moveInto(Input.Saved))
+    return Failure;
+  return Input;
+}
+
+struct Input {
+  std::string Path;
+  /// Inputs and Events.
+  Profile Header;
+  /// Only a pipe stays open until it is loaded, since there may be more inputs
+  /// than a process can have files open.
+  OpenInput Pipe;
+
+  llvm::Expected<OpenInput> resume() {
+    if (Pipe.CanReopen)
+      return openInput(Path);
+    return std::move(Pipe);
+  }
+};
+
+/// The order that saved profiles are merged in, whatever order they came in.
+bool mergesEarlier(const Input &A, const Input &B) {
+  auto Order = std::lexicographical_compare_three_way(
+      A.Header.Events.begin(), A.Header.Events.end(), B.Header.Events.begin(),
+      B.Header.Events.end(),
+      [](const Event &X, const Event &Y) { return X.Name <=> Y.Name; });
+  return Order != 0 ? Order < 0 : A.Path < B.Path;
+}
+
+llvm::Error checkSavedCanAnswer(const Query &Wanted, const std::string &Path) {
+  bool NeedsTime = Wanted.TimeQuantum != 0 || !Wanted.Times.empty() ||
+                   !Wanted.TimeShares.empty();
+  if (!Wanted.Listing && !NeedsTime)
+    return llvm::Error::success();
+  return makeError(
+      (Path == "-" ? "standard input" : Path) +
+      ": a saved profile holds sums, not " +
+      (Wanted.Listing ? "single samples" : "the times of samples") +
+      "; use the recording that it was made from");
+}
+
+} // namespace
 
 struct Session::State {
-  struct Input {
-    std::string Path;
-    /// Only a pipe stays open until it is loaded, since there may be more
-    /// inputs than a process can have files open.
-    std::unique_ptr<Recording> Pipe;
-  };
-
   State(const SearchOptions &Search, const Runtime &Run)
       : Run(Run), Symbolizer(Search, this->Run) {}
 
   llvm::Expected<Profile> count(Input &From, const Query &Wanted);
+  llvm::Error loadRecordings(const Query &Wanted);
+  llvm::Error mergeSaved(const Query &Wanted);
 
   Runtime Run;
   ProfileSymbolizer Symbolizer;
-  std::vector<Input> Inputs;
-  Profile Result;
+  std::vector<Input> Recordings, SavedProfiles;
+  /// The symbolizer refers to this, so it stays even once merged into Merged.
+  Profile Recorded;
+  Profile Merged;
+  Profile *Result = &Merged;
 };
 
 Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
 
 Session::~Session() = default;
 
-const Profile &Session::profile() const { return Self->Result; }
+const Profile &Session::profile() const { return *Self->Result; }
 
 llvm::Expected<std::unique_ptr<Session>>
 Session::open(const std::vector<std::string> &Paths,
@@ -40,24 +114,34 @@ Session::open(const std::vector<std::string> &Paths,
   Timings::Scope Timed(Run.Timers, "open");
   auto Self = std::make_unique<State>(Search, Run);
   for (const std::string &Path : Paths) {
-    auto Opened = Recording::open(Path);
+    llvm::Expected<OpenInput> Opened = openInput(Path);
     if (!Opened)
       return Opened.takeError();
-    Profile Described = describe(**Opened);
-    Self->Result.Inputs.push_back(Described.Inputs.front());
-    mergeEvents(Self->Result.Events, Described.Events);
-    if ((*Opened)->canReopen())
-      Opened->reset();
-    Self->Inputs.push_back({Path, std::move(*Opened)});
+    (Opened->Saved ? Self->SavedProfiles : Self->Recordings)
+        .push_back({Path,
+                    Opened->Saved ? Opened->Saved->header()
+                                  : describe(*Opened->Recorded),
+                    Opened->CanReopen ? OpenInput{.CanReopen = true}
+                                      : std::move(*Opened)});
   }
+  std::sort(Self->SavedProfiles.begin(), Self->SavedProfiles.end(),
+            mergesEarlier);
+  for (std::vector<Input> *Kind : {&Self->Recordings, &Self->SavedProfiles})
+    for (Input &Next : *Kind) {
+      for (RecordingInfo &Info : Next.Header.Inputs)
+        Self->Merged.Inputs.push_back(std::move(Info));
+      mergeEvents(Self->Merged.Events, std::exchange(Next.Header, {}).Events);
+    }
   return std::unique_ptr<Session>(new Session(std::move(Self)));
 }
 
 llvm::Expected<Profile> Session::State::count(Input &From,
                                               const Query &Wanted) {
-  auto Opened = From.Pipe ? std::move(From.Pipe) : Recording::open(From.Path);
+  llvm::Expected<OpenInput> Opened = From.resume();
   if (!Opened)
     return Opened.takeError();
+  if (!Opened->Recorded)
+    return makeError(From.Path + ": it changed while it was read");
   CodeFinder Finder{
       .CallFrames =
           [&](const MappedObject &Object) -> std::unique_ptr<CallFrameTable> {
@@ -67,38 +151,84 @@ llvm::Expected<Profile> Session::State::count(Input &From,
         return std::make_unique<CallFrameTable>(Files.Code,
                                                 Files.FindDebugFrame);
       },
+      .Loads =
+          [&](const MappedObject &Object) {
+            std::optional<JitCode> Dump = Symbolizer.jitDumpFor(Object);
+            return JitLoads(Dump ? Dump->functions()
+                                 : std::span<const JitFunction>(),
+                            /*Complete=*/Opened->Recorded->canRewind());
+          },
       .AnnounceKernel =
           [&](const MappedObject &Kernel) {
             if (Wanted.Depth != Detail::Objects)
               Symbolizer.prefetch(Kernel);
           }};
-  return ingest(**Opened, Wanted, Finder, Run);
+  llvm::Expected<Profile> Counted =
+      ingest(*Opened->Recorded, Wanted, Finder, Run);
+  Timings::Scope Timed(Run.Timers, "merge");
+  if (Counted)
+    normalize(*Counted);
+  return Counted;
+}
+
+llvm::Error Session::State::loadRecordings(const Query &Wanted) {
+  if (Recordings.size() == 1) {
+    if (llvm::Error Failure = count(Recordings[0], Wanted).moveInto(Recorded))
+      return Failure;
+  } else {
+    ProfileMerger Sum(Wanted, ProfileMerger::Stage::Counted);
+    for (Input &From : Recordings) {
+      llvm::Expected<Profile> Counted = count(From, Wanted);
+      if (!Counted)
+        return Counted.takeError();
+      Sum.add(*Counted);
+    }
+    Recorded = std::move(Sum).finish();
+  }
+  Symbolizer.symbolize(Recorded, Wanted.Depth);
+  return llvm::Error::success();
+}
+
+llvm::Error Session::State::mergeSaved(const Query &Wanted) {
+  Timings::Scope Timed(Run.Timers, "read saved profiles");
+  ProfileMerger Sum(Wanted, ProfileMerger::Stage::Named, Merged.Events);
+  Sum.add(Recorded);
+  for (Input &From : SavedProfiles) {
+    llvm::Expected<OpenInput> Opened = From.resume();
+    if (!Opened)
+      return Opened.takeError();
+    if (!Opened->Saved)
+      return makeError(From.Path + ": it changed while it was read");
+    for (;;) {
+      std::optional<Profile> Part;
+      if (llvm::Error Failure = Opened->Saved->next(Run.Diags).moveInto(Part))
+        return Failure;
+      if (!Part)
+        break;
+      Sum.add(*Part);
+    }
+  }
+  Merged = std::move(Sum).finish();
+  return llvm::Error::success();
 }
 
 llvm::Error Session::load(const Query &Wanted) {
-  ProfileMerger Merger;
-  for (State::Input &From : Self->Inputs) {
-    llvm::Expected<Profile> Counted = Self->count(From, Wanted);
-    if (!Counted)
-      return Counted.takeError();
-    Timings::Scope Timed(Self->Run.Timers, "merge");
-    normalize(*Counted);
-    if (Self->Inputs.size() == 1)
-      Self->Result = std::move(*Counted);
-    else
-      Merger.add(*Counted);
-  }
-  if (Self->Inputs.size() != 1) {
-    Self->Result = std::move(Merger).finish();
-    normalize(Self->Result);
-  }
-  Self->Symbolizer.symbolize(Self->Result, Wanted.Depth);
+  if (!Self->SavedProfiles.empty())
+    if (llvm::Error Failure =
+            checkSavedCanAnswer(Wanted, Self->SavedProfiles[0].Path))
+      return Failure;
+  if (!Self->Recordings.empty())
+    if (llvm::Error Failure = Self->loadRecordings(Wanted))
+      return Failure;
+  if (!Self->SavedProfiles.empty())
+    return Self->mergeSaved(Wanted);
+  Self->Result = &Self->Recorded;
   return llvm::Error::success();
 }
 
 void Session::loadCode(std::span<const SymbolId> Functions,
                        const SourceSearch &Sources) {
-  Self->Symbolizer.loadCode(Self->Result, Functions, Sources);
+  Self->Symbolizer.loadCode(*Self->Result, Functions, Sources);
 }
 
 } // namespace llperf

@@ -14,5 +14,6 @@ set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O1)
 llperf_library(ProfileTool
   SOURCES
     ProfileOptions.cpp
+    SaveProfile.cpp
     Selection.cpp
   USES Report Session ToolCommon)

@@ -55,6 +55,8 @@ public:
 
   /// Buffered. A failed write ends the process, quietly for a closed pipe.
   Output &out() { return Out; }
+  /// The value of -o, or empty.
+  const std::string &outputPath() const { return OutputPath; }
 
   /// Prints a warning, once.
   void warn(const std::string &Message) { Diags.warn(Message); }

@@ -1,17 +1,25 @@
 // perf-export: a recording in the formats that other tools read.
 #include "Common/ProfileOptions.h"
+#include "Common/SaveProfile.h"
 #include "Common/Tool.h"
 #include "Export/Common.h"
 #include "Export/FlameGraph.h"
 #include "Export/Folded.h"
 #include "Export/Pprof.h"
+#include "Export/Script.h"
 #include "Report/Events.h"
 
 using namespace llperf;
 
 namespace {
 
-enum class ExportFormat : uint8_t { Folded, FlameGraph, Pprof };
+enum class ExportFormat : uint8_t {
+  Folded,
+  FlameGraph,
+  Pprof,
+  Script,
+  Profile
+};
 
 void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
                   Tool &Self) {
@@ -49,6 +57,38 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
     writeFolded(Self.out(), Samples, Shown.front(), Filters.Names, Run);
 }
 
+void addScriptOptions(CommandLine &Line, ScriptOptions &Script) {
+  Line.group("Script text");
+  Line.option(
+      "-F,--fields", "LIST",
+      [&](const std::string &List) { return Script.chooseFields(List); },
+      "Of comm, pid, tid, cpu, misc, time, period, event, ip, sym, symoff, "
+      "dso, dsoff and srcline; +FIELD and -FIELD edit the default");
+  Line.flag("--ns", Script.Nanoseconds, "Show times to the nanosecond");
+  Line.flag("-G,--hide-call-graph", Script.HideCallChains,
+            "Show only the sampled address");
+}
+
+void exportScript(ScriptOptions Script, Session &Opened, ProfileOptions &Input,
+                  Tool &Self) {
+  const FilterSettings Filters = Input.filters();
+  if (Filters.Names == NameStyle::Mangled)
+    Script.Names = NameStyle::Mangled;
+  const std::vector<EventId> Events =
+      Self.check(selectEvents(Opened.profile(), Filters.Event));
+  Query Wanted = Input.selection();
+  Self.check(askForFilters(Filters, Opened.profile(), Events, Wanted));
+  Self.check(askForScript(Script, Filters, Opened.profile(), Events, Wanted));
+
+  Self.check(Opened.load(Wanted));
+  const Filter Samples(Opened.profile(), Filters);
+  if (Wanted.Stacks)
+    Input.warnOfCutStacks(Samples, Events);
+  writeScript(Self.out(), Samples, Events, Script, Self.runtime());
+  if (Self.out().tell() == 0)
+    Input.warnOfEmptyOutput(Opened.profile());
+}
+
 } // namespace
 
 int main(int Argc, char **Argv) {
@@ -62,20 +102,35 @@ int main(int Argc, char **Argv) {
       "--format", "NAME",
       CommandLine::oneOf(Format, {{"folded", ExportFormat::Folded},
                                   {"flamegraph", ExportFormat::FlameGraph},
-                                  {"pprof", ExportFormat::Pprof}}),
+                                  {"pprof", ExportFormat::Pprof},
+                                  {"script", ExportFormat::Script},
+                                  {"profile", ExportFormat::Profile}}),
       "folded (the default): a line for each stack, for flame-graph "
-      "tools; flamegraph: one HTML file; pprof: gzipped profile.proto");
+      "tools; flamegraph: one HTML file; pprof: gzipped profile.proto; script: "
+      "each sample, as from perf script; profile: a saved profile, which every "
+      "tool reads on any machine");
+  SourceSearch Sources;
+  addSaveOptions(Line, Sources);
+  ScriptOptions Script;
+  addScriptOptions(Line, Script);
   Line.example("perf-export --format=flamegraph -o flame.html",
                "Draw a flame graph");
   Line.example("perf-export --format=pprof -o cpu.pb.gz",
                "For go tool pprof, or a profile store");
   Line.example("perf-export --format=folded --focus '^malloc$'",
                "The stacks that pass through one function");
+  Line.example("perf-export --format=profile -o app.profile.zst",
+               "Take a profile to another machine");
   Self.addNameOptions();
   Self.parse(Argc, Argv);
   if ((Format == ExportFormat::FlameGraph || Format == ExportFormat::Pprof) &&
       Self.out().is_displayed())
     Self.failUsage("this format is not for a terminal; name a file with -o");
+  for (const char *Name : {"--fields", "--ns", "--hide-call-graph"})
+    if (Format != ExportFormat::Script && Line.given(Name))
+      Self.failUsage(std::string(Name) + " needs --format=script");
+  if (Format != ExportFormat::Profile && Sources.WithText)
+    Self.failUsage("--with-source needs --format=profile");
 
   const std::unique_ptr<Session> Opened = Input.open();
   switch (Format) {
@@ -83,6 +138,12 @@ int main(int Argc, char **Argv) {
   case ExportFormat::FlameGraph:
   case ExportFormat::Pprof:
     exportStacks(Format, *Opened, Input, Self);
+    break;
+  case ExportFormat::Script:
+    exportScript(Script, *Opened, Input, Self);
+    break;
+  case ExportFormat::Profile:
+    saveProfile(*Opened, Input, Input.filters(), Sources, Self);
     break;
   }
   Self.finish();

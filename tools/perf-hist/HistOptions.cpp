@@ -1,6 +1,7 @@
 #include "HistOptions.h"
 
 #include "Common/ProfileOptions.h"
+#include "Common/SaveProfile.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -104,13 +105,16 @@ void addStackOptions(CommandLine &Line, HistOptions &Options) {
 
 void addOutputOptions(CommandLine &Line, HistOptions &Options) {
   Line.group("Output");
-  Line.option("--format", "NAME",
-              CommandLine::oneOf(Options.Format,
-                                 {{"text", HistFormat::Text},
-                                  {"json", HistFormat::Json},
-                                  {"csv", HistFormat::Csv},
-                                  {"addresses", HistFormat::Addresses}}),
-              "text (the default), json, csv, or addresses for perf-symbolize");
+  Line.option(
+      "--format", "NAME",
+      CommandLine::oneOf(Options.Format, {{"text", HistFormat::Text},
+                                          {"json", HistFormat::Json},
+                                          {"csv", HistFormat::Csv},
+                                          {"addresses", HistFormat::Addresses},
+                                          {"profile", HistFormat::Profile}}),
+      "text (the default), json, csv, addresses for perf-symbolize, or "
+      "profile for the other tools");
+  addSaveOptions(Line, Options.Sources);
   Line.option("-t,--field-separator", "SEP",
               assign(Options.Style.Separator, parseSeparator),
               "Put this between cells, and no padding");

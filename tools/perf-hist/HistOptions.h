@@ -10,13 +10,14 @@
 
 namespace llperf {
 
-enum class HistFormat : uint8_t { Text, Json, Csv, Addresses };
+enum class HistFormat : uint8_t { Text, Json, Csv, Addresses, Profile };
 
 /// perf-hist's own options, as they are read.
 struct HistOptions {
   ReportOptions Rows;
   TextStyle Style;
   HistFormat Format = HistFormat::Text;
+  SourceSearch Sources;
   std::string Parent;
   bool OnlyWithParent = false;
   bool Header = false, HeaderOnly = false, Stats = false, Explain = false;

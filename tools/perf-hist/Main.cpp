@@ -2,6 +2,7 @@
 #include "HistOptions.h"
 
 #include "Common/ProfileOptions.h"
+#include "Common/SaveProfile.h"
 #include "Common/Tool.h"
 #include "Report/DataFormats.h"
 #include "Report/Events.h"
@@ -109,6 +110,12 @@ int main(int Argc, char **Argv) {
   const std::unique_ptr<Session> Opened = Input.open();
   if (Options.HeaderOnly) {
     writeHeaders(Self.out(), Opened->profile());
+    Self.finish();
+  }
+  if (Options.Format == HistFormat::Profile) {
+    if (Options.RequiredNames)
+      Self.failUsage("--require-resolved does not go with --format=profile");
+    saveProfile(*Opened, Input, Options.Rows.Filters, Options.Sources, Self);
     Self.finish();
   }
   const ReportPlan Plan = Options.Stats

@@ -1,0 +1,306 @@
+#include "Export/Script.h"
+
+#include "Report/Events.h"
+#include "Support/Parallel.h"
+#include "Support/Text.h"
+#include "Support/Timings.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace llperf {
+namespace {
+
+using Field = ScriptField;
+
+constexpr std::array FieldNames = {
+    "comm",  "pid", "tid", "cpu",    "misc", "time",  "period",
+    "event", "ip",  "sym", "symoff", "dso",  "dsoff", "srcline"};
+/// By CpuMode.
+constexpr std::array ModeLetters = {"", "K", "U", "H", "G", "g"};
+
+/// About how much text one task makes.
+constexpr size_t BlockBytes = 256 << 10;
+
+void appendPadded(std::string &Out, std::string_view Text, size_t Width,
+                  char Fill = ' ') {
+  if (Text.size() < Width)
+    Out.append(Width - Text.size(), Fill);
+  Out += Text;
+}
+
+void appendNumber(std::string &Out, std::integral auto Value, size_t Width,
+                  char Fill = ' ', int Base = 10) {
+  std::array<char, 24> Digits;
+  char *End = std::to_chars(Digits.begin(), Digits.end(), Value, Base).ptr;
+  appendPadded(Out, {Digits.data(), End}, Width, Fill);
+}
+
+void appendOffset(std::string &Out, uint64_t Offset) {
+  appendNumber(Out += "+0x", Offset, 0, ' ', 16);
+}
+
+/// Makes the text of each thread, event and location once.
+class ScriptText {
+public:
+  ScriptText(const Filter &Samples, std::span<const EventId> Events,
+             const ScriptOptions &Options, unsigned Threads);
+
+  size_t estimateSize(const SampleKey &Key) const {
+    return 80 + (showsChain(Key) ? ChainSizes[Key.Stack.Index] : 80);
+  }
+  void append(std::string &Out, const ListedSample &Sample) const;
+
+private:
+  bool shows(Field Which) const { return Options.shows(Which); }
+  bool showsChain(const SampleKey &Key) const {
+    return Key.Stack && Data.Events[Key.Event].HasCallChains &&
+           !Options.HideCallChains;
+  }
+  std::string threadText(const Thread &Task) const;
+  void appendFrame(std::string &Out, SiteId Which) const;
+
+  const Profile &Data;
+  const SiteTable &Sites;
+  const ScriptOptions &Options;
+  std::vector<std::string> ThreadTexts, EventTexts, SymbolNames, InlinedNames;
+  /// By location: on the sample's line, and as lines of a chain.
+  std::vector<std::string> SampledTexts, ChainTexts;
+  std::vector<size_t> ChainSizes;
+  bool AnyChains = false;
+};
+
+ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
+                       const ScriptOptions &Options, unsigned Threads)
+    : Data(Samples.profile()), Sites(Samples.sites()), Options(Options),
+      EventTexts(Data.Events.size()), SymbolNames(Data.Symbols.size()),
+      InlinedNames(Data.Strings.size()), SampledTexts(Data.Locations.size()),
+      ChainTexts(Data.Locations.size()) {
+  size_t EventWidth = 0;
+  for (const Event &Counted : Data.Events)
+    EventWidth = std::max(EventWidth, Counted.Name.size());
+  bool AnyWithout = false;
+  for (EventId Event : Events) {
+    appendPadded(EventTexts[Event.Index], terminalSafe(Data.Events[Event].Name),
+                 EventWidth);
+    EventTexts[Event.Index] += ": ";
+    (Data.Events[Event].HasCallChains && !Options.HideCallChains &&
+             !Data.Stacks.empty()
+         ? AnyChains
+         : AnyWithout) = true;
+  }
+  for (const Thread &Task : Data.Threads)
+    ThreadTexts.push_back(threadText(Task));
+
+  parallelFor(Threads, SymbolNames.size(), [&](size_t Row, unsigned) {
+    SymbolNames[Row] =
+        terminalSafe(demangle(Data.Symbols[Row].Name, Options.Names));
+  });
+  for (const Frame &Source : Data.Frames)
+    if (Source.Function && InlinedNames[Source.Function.Index].empty())
+      InlinedNames[Source.Function.Index] =
+          terminalSafe(demangle(Data.Strings[Source.Function], Options.Names));
+  parallelFor(Threads, Data.Locations.size(), [&](size_t Row, unsigned) {
+    if (AnyWithout)
+      appendFrame(SampledTexts[Row] += ' ',
+                  SiteTable::sampled(LocationId(Row)));
+    if (!AnyChains)
+      return;
+    for (SiteId Which : llvm::reverse(Sites.frames(LocationId(Row)))) {
+      appendFrame(ChainTexts[Row] += '\t', Which);
+      ChainTexts[Row] += '\n';
+    }
+  });
+  for (const StackNode &Node : Data.Stacks)
+    ChainSizes.push_back(ChainTexts[Node.Where.Index].size() +
+                         (Node.Caller ? ChainSizes[Node.Caller.Index] : 0));
+}
+
+std::string ScriptText::threadText(const Thread &Task) const {
+  std::string Out;
+  if (shows(Field::Comm)) {
+    appendPadded(Out, terminalSafe(Task.Comm), AnyChains ? 0 : 16);
+    Out += ' ';
+  }
+  if (shows(Field::Pid) && shows(Field::Tid)) {
+    appendNumber(Out, Task.Pid, 7);
+    std::string Tid = std::to_string(Task.Tid);
+    Tid.resize(std::max<size_t>(Tid.size(), 7), ' ');
+    Out += "/" + Tid + " ";
+  } else if (shows(Field::Pid) || shows(Field::Tid)) {
+    appendNumber(Out, shows(Field::Pid) ? Task.Pid : Task.Tid, 7);
+    Out += ' ';
+  }
+  return Out;
+}
+
+void ScriptText::appendFrame(std::string &Out, SiteId Which) const {
+  const Site &Place = Sites[Which];
+  const Location &Where = Data.Locations[Place.Where];
+  const MappedObject &Object = Data.Objects[Where.Object];
+  appendNumber(Out, Where.RanAt.Value, 16, ' ', 16);
+  if (shows(Field::Sym)) {
+    Out += ' ';
+    if (Place.Inlined && Place.Source->Function)
+      Out += InlinedNames[Place.Source->Function.Index];
+    else
+      Out += Where.Function ? SymbolNames[Where.Function.Index] : "[unknown]";
+    if (shows(Field::SymOff) && Where.Function)
+      appendOffset(Out, Where.Address - Data.Symbols[Where.Function].Start);
+  }
+  if (shows(Field::Dso) && !Place.Inlined) {
+    appendTerminalSafe(Out += " (", Object.Path);
+    if (shows(Field::DsoOff) && Object.Kind == ObjectKind::File)
+      appendOffset(Out, Where.Position);
+    Out += ')';
+  }
+  if (shows(Field::SrcLine) && Object.Kind != ObjectKind::Unknown) {
+    Out += "\n  ";
+    if (Place.Source && Place.Source->File) {
+      std::string_view File = Data.Strings[Place.Source->File];
+      appendTerminalSafe(Out, File.substr(File.rfind('/') + 1));
+      appendNumber(Out += ':', Place.Source->Line, 0);
+    } else {
+      appendTerminalSafe(Out, Object.Name);
+      appendNumber(Out += '[', Where.Address.Value, 0, ' ', 16);
+      Out += ']';
+    }
+  }
+  if (Place.Inlined)
+    Out += " (inlined)";
+}
+
+void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
+  const SampleKey &Key = Data.Samples[Sample.Row].Key;
+  const Event &Counted = Data.Events[Key.Event];
+  Out += ThreadTexts[Key.Thread.Index];
+  if (shows(Field::Cpu) && Counted.HasCpu) {
+    appendNumber(Out += '[', Key.Cpu, 3, '0');
+    Out += "] ";
+  }
+  if (shows(Field::Misc)) {
+    std::string_view Letter =
+        ModeLetters[size_t(Data.Locations[Key.Where].Mode)];
+    Out.append(Letter).append(6 - Letter.size(), ' ');
+  }
+  if (shows(Field::Time) && Counted.HasTime) {
+    uint64_t Fraction = Sample.Time % 1'000'000'000;
+    appendNumber(Out, Sample.Time / 1'000'000'000, 5);
+    appendNumber(Out += '.', Options.Nanoseconds ? Fraction : Fraction / 1000,
+                 Options.Nanoseconds ? 9 : 6, '0');
+    Out += ": ";
+  }
+  if (shows(Field::Period)) {
+    appendNumber(Out, Sample.Period, 10);
+    Out += ' ';
+  }
+  if (shows(Field::Event))
+    Out += EventTexts[Key.Event.Index];
+  if (shows(Field::Ip) && showsChain(Key)) {
+    Out += '\n';
+    for (StackId Node = Key.Stack; Node; Node = Data.Stacks[Node].Caller)
+      Out += ChainTexts[Data.Stacks[Node].Where.Index];
+  } else if (shows(Field::Ip)) {
+    Out += SampledTexts[Key.Where.Index];
+  }
+  Out += '\n';
+}
+
+} // namespace
+
+llvm::Error ScriptOptions::chooseFields(std::string_view List) {
+  bool Replaced = false;
+  for (llvm::StringRef Name : llvm::split(List, ',')) {
+    Name = Name.trim();
+    bool Removes = Name.consume_front("-");
+    if (!Removes && !Name.consume_front("+") && !std::exchange(Replaced, true))
+      Fields = 0;
+    auto Found = llvm::find(FieldNames, Name.lower());
+    if (Found == FieldNames.end())
+      return makeError("no field `" + Name + "`; the fields are " +
+                       llvm::join(std::vector<llvm::StringRef>(
+                                      FieldNames.begin(), FieldNames.end()),
+                                  ", "));
+    uint32_t Bit = bit(Field(Found - FieldNames.begin()));
+    Fields = Removes ? Fields & ~Bit : Fields | Bit;
+    Named = Removes ? Named & ~Bit : Named | Bit;
+  }
+  if (Named >= bit(Field::Sym) && !shows(Field::Ip))
+    return makeError("sym, symoff, dso, dsoff and srcline describe an address, "
+                     "so they need the field ip");
+  return llvm::Error::success();
+}
+
+llvm::Error askForScript(const ScriptOptions &Options,
+                         const FilterSettings &Filters, const Profile &Headers,
+                         std::span<const EventId> Events, Query &Wanted) {
+  for (auto [Which, Source] : {std::pair(Field::Cpu, Recorded::Cpu),
+                               std::pair(Field::Time, Recorded::Time)})
+    if (Options.Named & ScriptOptions::bit(Which))
+      if (llvm::Error Lack =
+              require(Headers, Events, Source,
+                      std::string("the field ") + FieldNames[size_t(Which)]))
+        return Lack;
+  Wanted.Listing = true;
+  Wanted.ByCpu |= Options.shows(Field::Cpu);
+  if (!Options.shows(Field::Ip))
+    return llvm::Error::success();
+  Wanted.Depth =
+      std::max(Wanted.Depth, Options.shows(Field::SrcLine) ? Detail::Lines
+                             : Options.shows(Field::Sym)   ? Detail::Symbols
+                                                           : Detail::Objects);
+  if (!Options.HideCallChains && anyHolds(Headers, Events, Recorded::Stacks))
+    askForStacks(Filters, Wanted);
+  return llvm::Error::success();
+}
+
+void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
+                 std::span<const EventId> Events, const ScriptOptions &Options,
+                 const Runtime &Run) {
+  Timings::Scope Pass(Run.Timers, "render");
+  const Profile &Data = Samples.profile();
+  ScriptText Text(Samples, Events, Options, Run.Threads);
+  // By row of the samples; zero for one that is left out.
+  std::vector<uint32_t> Sizes;
+  for (const SampleCount &Row : Data.Samples)
+    Sizes.push_back(llvm::is_contained(Events, Row.Key.Event) &&
+                            Samples.keeps(Row.Key)
+                        ? Text.estimateSize(Row.Key)
+                        : 0);
+
+  // One task writes the last round's blocks while the others make the next.
+  size_t BlocksInRound = size_t(4) * std::min(Run.Threads, 16U);
+  std::vector<std::string> Ready(BlocksInRound), Making(BlocksInRound);
+  std::span<const ListedSample> Rest = Data.Listing;
+  for (bool Last = false; !Last; std::swap(Ready, Making)) {
+    Last = Rest.empty();
+    std::vector<std::span<const ListedSample>> Blocks(BlocksInRound);
+    for (std::span<const ListedSample> &Block : Blocks) {
+      size_t Count = 0;
+      for (size_t Bytes = 0; Count < Rest.size() && Bytes < BlockBytes; ++Count)
+        Bytes += Sizes[Rest[Count].Row];
+      Block = Rest.first(Count);
+      Rest = Rest.subspan(Count);
+    }
+    parallelFor(Run.Threads, 1 + Blocks.size(), [&](size_t Task, unsigned) {
+      if (Task == 0) {
+        for (const std::string &Block : Ready)
+          Out << Block;
+        return;
+      }
+      // Strings side by side share a cache line, so grow this one elsewhere.
+      std::string Block = std::move(Making[Task - 1]);
+      Block.clear();
+      for (const ListedSample &Sample : Blocks[Task - 1])
+        if (Sizes[Sample.Row] != 0)
+          Text.append(Block, Sample);
+      Making[Task - 1] = std::move(Block);
+    });
+  }
+}
+
+} // namespace llperf

@@ -1,0 +1,64 @@
+// Single samples, as `perf script` prints them.
+#ifndef LLPERF_EXPORT_SCRIPT_H
+#define LLPERF_EXPORT_SCRIPT_H
+
+#include "Report/Filter.h"
+#include "Support/Error.h"
+#include "Support/Runtime.h"
+
+#include <span>
+#include <string_view>
+
+namespace llvm {
+class raw_ostream;
+} // namespace llvm
+
+namespace llperf {
+
+/// In the order in which they are printed.
+enum class ScriptField : uint8_t {
+  Comm,
+  Pid,
+  Tid,
+  Cpu,
+  Misc,
+  Time,
+  Period,
+  Event,
+  Ip,
+  Sym,
+  SymOff,
+  Dso,
+  DsoOff,
+  SrcLine,
+};
+
+struct ScriptOptions {
+  static constexpr uint32_t bit(ScriptField Field) {
+    return 1U << unsigned(Field);
+  }
+  bool shows(ScriptField Field) const { return Fields & bit(Field); }
+
+  /// Applies the value of -F: a list, or +FIELD and -FIELD to edit the default.
+  llvm::Error chooseFields(std::string_view List);
+
+  uint32_t Fields = ~(bit(ScriptField::Pid) | bit(ScriptField::Misc) |
+                      bit(ScriptField::DsoOff) | bit(ScriptField::SrcLine));
+  /// Those of Fields that were named, and so must have been recorded.
+  uint32_t Named = 0;
+  bool HideCallChains = false, Nanoseconds = false;
+  NameStyle Names = NameStyle::Full;
+};
+
+/// Adds what the fields need to Wanted. Fails if one was not recorded.
+llvm::Error askForScript(const ScriptOptions &Options,
+                         const FilterSettings &Filters, const Profile &Headers,
+                         std::span<const EventId> Events, Query &Wanted);
+
+void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
+                 std::span<const EventId> Events, const ScriptOptions &Options,
+                 const Runtime &Run);
+
+} // namespace llperf
+
+#endif

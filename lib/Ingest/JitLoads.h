@@ -1,0 +1,39 @@
+#ifndef LLPERF_INGEST_JITLOADS_H
+#define LLPERF_INGEST_JITLOADS_H
+
+#include "Object/JitCode.h"
+#include "Support/Address.h"
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace llperf {
+
+/// When a runtime put code where. A JIT address means nothing without a time,
+/// yet if each sample kept its own, none could be counted with another.
+class JitLoads {
+public:
+  /// Knows of no loads, and so changes no time.
+  JitLoads() = default;
+  /// A dump that is not Complete is still being written.
+  JitLoads(std::span<const JitFunction> Functions, bool Complete);
+
+  /// One time for all the times at which the same code was at Where.
+  uint64_t standIn(RuntimeAddress Where, uint64_t Time) const;
+
+private:
+  struct Load {
+    RuntimeAddress Start;
+    uint64_t Size, Time;
+  };
+
+  /// The loads that touch each block of memory, oldest first.
+  std::map<uint64_t, std::vector<Load>> Blocks;
+  uint64_t KnownUntil = 0;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,242 @@
+// The members of each line of a saved profile, listed once for both reading and
+// writing. docs/saved-profile.md describes them. Released files must stay
+// readable: add members, and never rename one or change what it means.
+//
+// An IO has field(Name, Member), for a member that may be left out when it has
+// its default, and required(Name, Member). In a tuple only the order counts.
+#ifndef LLPERF_PROFILE_SAVEDFORMAT_H
+#define LLPERF_PROFILE_SAVEDFORMAT_H
+
+#include "Profile/Profile.h"
+
+#include <array>
+#include <string_view>
+
+namespace llperf::saved {
+
+constexpr std::string_view HeaderType = "llperf-profile";
+constexpr int Version = 1;
+
+// Members that are written otherwise than their types would be.
+struct HexNumber {
+  uint64_t &Value;
+};
+struct HexBytes {
+  std::string &Value;
+};
+
+constexpr std::array ObjectKinds = {
+    "file", "vdso", "kernel", "kernel-module", "jit", "special", "unknown"};
+constexpr std::array CpuModes = {"unknown",    "kernel",       "user",
+                                 "hypervisor", "guest-kernel", "guest-user"};
+constexpr std::array Reasons = {"no",
+                                "no-mapping",
+                                "no-file",
+                                "file-not-found",
+                                "file-replaced",
+                                "file-unreadable",
+                                "stripped",
+                                "outside-segments",
+                                "between-symbols",
+                                "kernel-addresses-hidden",
+                                "no-jit-symbol"};
+constexpr std::array StackEnds = {"whole",
+                                  "copy-too-small",
+                                  "depth-limit",
+                                  "junk",
+                                  "missing-caller",
+                                  "no-binary",
+                                  "no-unwind-rules",
+                                  "user-chain-lost",
+                                  "branch-stack-full"};
+constexpr std::array Predictions = {"unknown", "predicted", "mispredicted"};
+constexpr std::array InstructionSets = {"unknown", "x86",    "x86-64",
+                                        "aarch64", "arm",    "thumb",
+                                        "riscv32", "riscv64"};
+
+constexpr const auto &namesOf(ObjectKind) { return ObjectKinds; }
+constexpr const auto &namesOf(CpuMode) { return CpuModes; }
+constexpr const auto &namesOf(Unresolved) { return Reasons; }
+constexpr const auto &namesOf(StackEnd) { return StackEnds; }
+constexpr const auto &namesOf(Prediction) { return Predictions; }
+constexpr const auto &namesOf(InstructionSet) { return InstructionSets; }
+
+/// A location with its frames, and a sample with its stack, innermost first.
+struct FramedLocation : Location {
+  std::vector<Frame> Frames;
+};
+struct StackedSample : SampleCount {
+  std::vector<LocationId> Stack;
+};
+
+/// Small and numerous, so written as arrays.
+template <typename T> constexpr bool IsTuple = false;
+template <typename A, typename B>
+constexpr bool IsTuple<std::pair<A, B>> = true;
+template <> inline constexpr bool IsTuple<Frame> = true;
+template <> inline constexpr bool IsTuple<CodeLine> = true;
+template <> inline constexpr bool IsTuple<CodeRow> = true;
+template <> inline constexpr bool IsTuple<CodeReference> = true;
+template <> inline constexpr bool IsTuple<CodeTarget> = true;
+
+template <typename IO, typename A, typename B>
+void members(IO &Line, std::pair<A, B> &Row) {
+  Line.required("name", Row.first);
+  Line.required("value", Row.second);
+}
+
+template <typename IO> void members(IO &Line, RecordingInfo &Row) {
+  Line.field("path", Row.Path);
+  Line.field("header", Row.Header);
+  Line.field("records", Row.RecordCounts);
+}
+
+template <typename IO> void members(IO &Line, Event &Row) {
+  Line.required("name", Row.Name);
+  Line.required("leader", Row.GroupLeader.Index);
+  Line.field("group", Row.GroupName);
+  Line.field("has_stacks", Row.HasCallChains);
+  Line.field("has_branches", Row.HasBranches);
+  Line.field("has_cpu", Row.HasCpu);
+  Line.field("has_time", Row.HasTime);
+  Line.field("has_cgroup", Row.HasCgroup);
+  Line.field("tracking", Row.IsTracking);
+  Line.field("recorded", Row.RecordedSamples);
+  Line.field("lost", Row.LostSamples);
+}
+
+template <typename IO> void members(IO &Line, Thread &Row) {
+  Line.required("pid", Row.Pid);
+  Line.required("tid", Row.Tid);
+  Line.required("comm", Row.Comm);
+  Line.field("last_comm", Row.LastComm);
+  Line.field("process_comm", Row.ProcessComm);
+}
+
+template <typename IO> void members(IO &Line, RefusedFile &Row) {
+  Line.required("path", Row.Path);
+  Line.required("why", Row.Why);
+}
+
+template <typename IO> void members(IO &Line, MappedObject &Row) {
+  Line.required("kind", Row.Kind);
+  Line.required("name", Row.Name);
+  Line.required("path", Row.Path);
+  Line.field("build_id", Row.Id);
+  Line.field("device_major", Row.DeviceMajor);
+  Line.field("device_minor", Row.DeviceMinor);
+  Line.field("inode", Row.Inode);
+  Line.field("reference", Row.ReferenceAddress);
+  Line.field("code_from", Row.Sources.Code);
+  Line.field("symbols_from", Row.Sources.Symbols);
+  Line.field("dwarf_from", Row.Sources.Dwarf);
+  Line.field("refused", Row.Sources.Refused);
+  Line.field("name_remedy", Row.Sources.NameRemedy);
+  Line.field("line_remedy", Row.Sources.LineRemedy);
+}
+
+template <typename IO> void members(IO &Line, std::string &Row) {
+  Line.required("text", Row);
+}
+
+template <typename IO> void members(IO &Line, SourceFile &Row) {
+  Line.required("path", Row.Path);
+  Line.field("md5", Row.Checksum);
+  Line.field("text", Row.Text);
+}
+
+template <typename IO> void members(IO &Line, CodeLine &Row) {
+  Line.field("caller", Row.Caller);
+  Line.field("function", Row.Function);
+  Line.field("source", Row.File);
+  Line.field("line", Row.Line);
+}
+
+template <typename IO> void members(IO &Line, CodeRow &Row) {
+  Line.required("offset", Row.Offset);
+  Line.field("line", Row.Line);
+}
+
+template <typename IO> void members(IO &Line, CodeReference &Row) {
+  Line.required("offset", Row.Offset);
+  Line.required("name", Row.Name);
+  Line.field("addend", Row.Addend);
+}
+
+template <typename IO> void members(IO &Line, CodeTarget &Row) {
+  Line.required("address", Row.Start);
+  Line.required("size", Row.Size);
+  Line.required("name", Row.Name);
+}
+
+template <typename IO> void members(IO &Line, CodePart &Row) {
+  Line.required("name", Row.Name);
+  Line.required("address", Row.Start);
+  Line.required("size", Row.Size);
+  Line.required("bytes", HexBytes{Row.Bytes});
+  Line.field("rows", Row.Rows);
+  Line.field("references", Row.References);
+}
+
+template <typename IO> void members(IO &Line, FunctionCode &Row) {
+  Line.required("machine", Row.Machine);
+  Line.required("parts", Row.Parts);
+  Line.field("lines", Row.Lines);
+  Line.field("targets", Row.Targets);
+}
+
+template <typename IO> void members(IO &Line, Symbol &Row) {
+  Line.required("name", Row.Name);
+  Line.required("object", Row.Object);
+  Line.required("address", Row.Start);
+  Line.required("size", Row.Size);
+  Line.field("code", Row.Code);
+}
+
+template <typename IO> void members(IO &Line, Frame &Row) {
+  Line.field("function", Row.Function);
+  Line.field("file", Row.File);
+  Line.field("line", Row.Line);
+  Line.field("column", Row.Column);
+}
+
+template <typename IO> void members(IO &Line, FramedLocation &Row) {
+  Line.required("object", Row.Object);
+  Line.required("mode", Row.Mode);
+  Line.required("position", HexNumber{Row.Position});
+  Line.required("address", Row.Address);
+  Line.field("return", Row.IsReturnAddress);
+  Line.field("symbol", Row.Function);
+  Line.field("unresolved", Row.Reason);
+  Line.field("frames", Row.Frames);
+}
+
+template <typename IO> void members(IO &Line, StackedSample &Row) {
+  Line.required("event", Row.Key.Event);
+  Line.required("thread", Row.Key.Thread);
+  Line.required("stack", Row.Stack);
+  Line.field("end", Row.Key.End);
+  Line.field("cpu", Row.Key.Cpu, -1);
+  Line.field("cgroup", Row.Key.Cgroup);
+  Line.field("from", Row.Key.BranchFrom);
+  Line.field("prediction", Row.Key.Branch);
+  Line.required("samples", Row.Cost.Samples);
+  Line.required("period", Row.Cost.Period);
+}
+
+/// Visits the tables that are saved as they are, each before any that refers to
+/// it. Locations and samples follow.
+template <typename P, typename Visitor>
+void plainTables(P &Data, Visitor Visit) {
+  Visit("event", Data.Events);
+  Visit("thread", Data.Threads);
+  Visit("object", Data.Objects);
+  Visit("string", Data.Strings);
+  Visit("source", Data.Sources);
+  Visit("code", Data.Code);
+  Visit("symbol", Data.Symbols);
+}
+
+} // namespace llperf::saved
+
+#endif

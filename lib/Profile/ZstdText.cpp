@@ -1,0 +1,77 @@
+#include "Profile/ZstdText.h"
+
+#include "llvm/Support/Endian.h"
+
+#include <zstd.h>
+
+namespace llperf {
+
+constexpr size_t BlockSize = 128 << 10;
+
+bool startsLikeZstd(std::span<const uint8_t> Start) {
+  return Start.size() >= 4 &&
+         llvm::support::endian::read32le(Start.data()) == ZSTD_MAGICNUMBER;
+}
+
+std::string compressWithZstd(std::string_view Text) {
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> Context(
+      ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_checksumFlag, 1);
+  std::string Packed(ZSTD_compressBound(Text.size()), '\0');
+  Packed.resize(ZSTD_compress2(Context.get(), Packed.data(), Packed.size(),
+                               Text.data(), Text.size()));
+  return Packed;
+}
+
+LineSource::LineSource(ByteSource Bytes, bool Compressed)
+    : Bytes(std::move(Bytes)),
+      Zstd(Compressed ? ZSTD_createDCtx() : nullptr, ZSTD_freeDCtx) {}
+
+llvm::Error LineSource::readMore() {
+  if (PackedUsed == Packed.size()) {
+    Packed.resize(BlockSize);
+    llvm::Expected<size_t> Got = Bytes(Packed);
+    if (!Got)
+      return Got.takeError();
+    Packed.resize(*Got);
+    PackedUsed = 0;
+  }
+  size_t Had = Text.size();
+  if (Zstd) {
+    Text.resize(Had + BlockSize);
+    ZSTD_inBuffer Input{Packed.data(), Packed.size(), PackedUsed};
+    ZSTD_outBuffer Output{Text.data(), Text.size(), Had};
+    if (ZSTD_isError(ZSTD_decompressStream(Zstd.get(), &Output, &Input)))
+      return makeError("its compressed data is damaged");
+    Text.resize(Output.pos);
+    PackedUsed = Input.pos;
+  } else {
+    Text.append(reinterpret_cast<const char *>(Packed.data()), Packed.size());
+    PackedUsed = Packed.size();
+  }
+  Ended = Packed.empty() && Text.size() == Had;
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::optional<std::string_view>> LineSource::next() {
+  size_t End = Text.find('\n', TextUsed);
+  while (End == std::string::npos && !Ended) {
+    Text.erase(0, std::exchange(TextUsed, 0));
+    size_t Searched = Text.size();
+    if (Searched > LongestLine)
+      return makeError("longer than the limit of " +
+                       llvm::Twine(LongestLine >> 20) + " MiB");
+    if (llvm::Error Failure = readMore())
+      return Failure;
+    End = Text.find('\n', Searched);
+  }
+  if (TextUsed == Text.size())
+    return std::nullopt;
+  Unterminated = End == std::string::npos;
+  std::string_view Line =
+      std::string_view(Text).substr(TextUsed, End - TextUsed);
+  TextUsed = Unterminated ? Text.size() : End + 1;
+  return Line;
+}
+
+} // namespace llperf

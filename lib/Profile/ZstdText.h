@@ -1,0 +1,52 @@
+// Lines of text that may be compressed with zstd.
+#ifndef LLPERF_PROFILE_ZSTDTEXT_H
+#define LLPERF_PROFILE_ZSTDTEXT_H
+
+#include "Support/Error.h"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct ZSTD_DCtx_s;
+
+namespace llperf {
+
+/// Fills its argument with the next bytes, unless they end first.
+using ByteSource = std::function<llvm::Expected<size_t>(std::span<uint8_t>)>;
+
+bool startsLikeZstd(std::span<const uint8_t> Start);
+std::string compressWithZstd(std::string_view Text);
+
+class LineSource {
+public:
+  static constexpr size_t LongestLine = 256 << 20;
+
+  LineSource(ByteSource Bytes, bool Compressed);
+
+  /// Valid until the next call; nothing at the end. A last line may lack its
+  /// line feed.
+  llvm::Expected<std::optional<std::string_view>> next();
+  /// Whether the line last given was that last one.
+  bool lacksLineFeed() const { return Unterminated; }
+
+private:
+  llvm::Error readMore();
+
+  ByteSource Bytes;
+  std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s *)> Zstd;
+  std::vector<uint8_t> Packed;
+  size_t PackedUsed = 0;
+  std::string Text;
+  size_t TextUsed = 0;
+  bool Ended = false, Unterminated = false;
+};
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,19 @@
+#ifndef LLPERF_COMMON_SAVEPROFILE_H
+#define LLPERF_COMMON_SAVEPROFILE_H
+
+#include "Common/ProfileOptions.h"
+#include "Common/Tool.h"
+
+namespace llperf {
+
+/// Adds --with-source and --source-map, for --format=profile.
+void addSaveOptions(CommandLine &Line, SourceSearch &Sources);
+
+/// Loads Opened, and writes the samples that pass Filters as a saved profile.
+void saveProfile(Session &Opened, const ProfileOptions &Input,
+                 const FilterSettings &Filters, const SourceSearch &Sources,
+                 Tool &Self);
+
+} // namespace llperf
+
+#endif
