@@ -21,14 +21,20 @@ public:
   void moveTo(const Moment &Next) { Now = Next; }
   void setTime(uint64_t Time) { SampleTime = Time; }
 
+  AddressSpaces::State spaceOf(CpuMode Mode) const {
+    return Mode == CpuMode::User     ? Now.User
+           : Mode == CpuMode::Kernel ? Now.Kernel
+                                     : AddressSpaces::State();
+  }
+  void prefetch(RuntimeAddress Address, CpuMode Mode) {
+    __builtin_prefetch(&slotOf(Address, spaceOf(Mode), false));
+  }
+
   /// Nothing unless the address is in an executable mapping.
   LocationId locateCode(RuntimeAddress Address, CpuMode Mode,
                         bool IsReturnAddress) {
     Slot Wanted{Address, spaceOf(Mode), {}, Mode, IsReturnAddress};
-    uint64_t Hash = (Address.Value * 2 + IsReturnAddress +
-                     (uint64_t(Wanted.Space.Index) << 32)) *
-                    0x9e3779b97f4a7c15;
-    Slot &Cached = Cache[Hash >> (64 - CacheBits)];
+    Slot &Cached = slotOf(Address, Wanted.Space, IsReturnAddress);
     if (Cached.Address == Address && Cached.Space == Wanted.Space &&
         Cached.Mode == Mode && Cached.IsReturnAddress == IsReturnAddress)
       return Cached.Where;
@@ -56,10 +62,11 @@ private:
     bool IsReturnAddress = false;
   };
 
-  AddressSpaces::State spaceOf(CpuMode Mode) const {
-    return Mode == CpuMode::User     ? Now.User
-           : Mode == CpuMode::Kernel ? Now.Kernel
-                                     : AddressSpaces::State();
+  Slot &slotOf(RuntimeAddress Address, AddressSpaces::State Space,
+               bool IsReturnAddress) {
+    uint64_t Key =
+        Address.Value * 2 + IsReturnAddress + (uint64_t(Space.Index) << 32);
+    return Cache[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
   }
   LocationId locateCodeAfresh(Slot Wanted, Slot &Cached);
   LocationId locateOutsideCode(RuntimeAddress Address, CpuMode Mode);

@@ -15,22 +15,42 @@ SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
       SamplesRead(Head.Events.size()) {
   for (const Attribute &Event : Head.Events)
     NeedsTail |= Event.has(sample_bit::Read);
+  if (!NeedsTail)
+    Hot.emplace(Counts);
 }
 
+void SampleCounter::keepDeferredChain(const Record &From) {
+  if (auto Deferred = DeferredChainRecord::parse(From))
+    Arrived[{Decoder.trailer(From).Tid, Deferred->Cookie}].assign(
+        Deferred->Chain.Data, Deferred->Chain.Data + 8 * Deferred->Chain.Count);
+}
+
+/// The time goes in waiting for memory, so samples are decoded in groups, and
+/// the table entries of a whole group are fetched at once.
 void SampleCounter::count(const NumberedChunk &Records) {
   Now.Thread = {}; // The history may have grown.
-  uint64_t Number = Records.FirstNumber;
-  for (uint32_t Start : Records.Starts) {
-    Record Current = Record::at(Records.Data.get() + Start, Head.Order);
-    if (Current.Type == RecordType::Sample) {
-      Damaged += !countSample(Current, Number);
-    } else if (Current.Type == RecordType::CallchainDeferred && Wanted.Stacks) {
-      if (auto Deferred = DeferredChainRecord::parse(Current))
-        Arrived[{Decoder.trailer(Current).Tid, Deferred->Cookie}].assign(
-            Deferred->Chain.Data,
-            Deferred->Chain.Data + 8 * Deferred->Chain.Count);
+  std::array<DecodedSample, 16> Group;
+  for (size_t Index = 0; Index < Records.Starts.size();) {
+    size_t Size = 0;
+    for (; Size < Group.size() && Index < Records.Starts.size(); ++Index) {
+      DecodedSample &Next = Group[Size];
+      Next.Start = Records.Data.get() + Records.Starts[Index];
+      Next.Number = Records.FirstNumber + Index;
+      Record Current = Record::at(Next.Start, Head.Order);
+      if (Current.Type == RecordType::CallchainDeferred && Wanted.Stacks)
+        keepDeferredChain(Current);
+      if (Current.Type != RecordType::Sample)
+        continue;
+      bool IsWhole = Decoder.decodeHead(Current, Next.Fields);
+      Damaged += !IsWhole;
+      Size += IsWhole;
+      if (Hot)
+        Hot->prefetch(Next.Fields.Ip, Next.Fields.Tid);
+      else
+        Locator.prefetch(Next.Fields.Ip, CpuMode(Next.Fields.CpuMode));
     }
-    ++Number;
+    for (const DecodedSample &Next : std::span(Group).first(Size))
+      Damaged += !countSample(Next);
   }
 }
 
@@ -60,10 +80,24 @@ void SampleCounter::findCosts(const SampleHead &Sample) {
       Costs.push_back({EventId(*Event), Counters.value(Index)});
 }
 
-inline bool SampleCounter::countSample(const Record &From, uint64_t Number) {
-  SampleHead Sample;
-  if (!Decoder.decodeHead(From, Sample) ||
-      (NeedsTail && !Decoder.decodeTail(From, Sample.Event, Tail)))
+inline void SampleCounter::countFlat(const SampleHead &Sample, SampleKey Key) {
+  CpuMode Mode = CpuMode(Sample.CpuMode);
+  HotAddresses::Context Around{
+      Key.Time, Key.Event, Key.Thread, Key.Cpu, Locator.spaceOf(Mode), Mode};
+  if (Hot->add(Sample.Ip, Sample.Tid, Around, Sample.Period))
+    return;
+  Key.Where = Locator.locate(Sample.Ip, Mode);
+  uint32_t Row = Counts.count(Key, {1, Sample.Period});
+  // What a JIT address means depends on the time.
+  if (Counts[Key.Where].Time == 0)
+    Hot->remember(Sample.Ip, Sample.Tid, Around, Row);
+}
+
+inline bool SampleCounter::countSample(const DecodedSample &Next) {
+  const SampleHead &Sample = Next.Fields;
+  uint64_t Number = Next.Number;
+  if (NeedsTail && !Decoder.decodeTail(Record::at(Next.Start, Head.Order),
+                                       Sample.Event, Tail))
     return false;
   ++SamplesRead[Sample.Event];
   if (!isSelected(Sample))
@@ -79,18 +113,17 @@ inline bool SampleCounter::countSample(const Record &From, uint64_t Number) {
   }
   Locator.setTime(Sample.Time);
 
-  SampleKey Key{.Event = EventId(Sample.Event),
-                .Thread = Now.Thread,
-                .Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode))};
+  SampleKey Key{.Event = EventId(Sample.Event), .Thread = Now.Thread};
   if (Wanted.ByCpu)
     Key.Cpu = Sample.Cpu;
   if (Wanted.TimeQuantum != 0)
     Key.Time = Sample.Time - Sample.Time % Wanted.TimeQuantum;
   if (!NeedsTail) {
-    Counts.count(Key, {1, Sample.Period});
+    countFlat(Sample, Key);
     return true;
   }
 
+  Key.Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
   if (Wanted.ByCgroup)
     Key.Cgroup = Past.cgroup(Tail.Cgroup);
   findCosts(Sample);
@@ -177,6 +210,8 @@ void SampleCounter::completeDeferred(const DeferredChains &Chains) {
 }
 
 void SampleCounter::finish() {
+  if (Hot)
+    Hot->flush();
   for (WaitingSample &Sample : Waiting) {
     Sample.KernelHalf.End = StackEnd::UserChainLost;
     add(Sample.Key, Sample.KernelHalf, Sample.Costs, Sample.When);

@@ -2,6 +2,7 @@
 #define LLPERF_INGEST_SAMPLECOUNTER_H
 
 #include "Ingest/AddressLocator.h"
+#include "Ingest/HotAddresses.h"
 #include "Ingest/RecordWindow.h"
 #include "Ingest/StackReader.h"
 #include "Profile/CountTables.h"
@@ -30,7 +31,7 @@ public:
   /// between batches all chains are pooled and offered to every counter.
   DeferredChains takeDeferredChains() { return std::exchange(Arrived, {}); }
   void completeDeferred(const DeferredChains &Chains);
-  /// Counts the samples whose chains never came.
+  /// Counts what is still held back, such as samples whose chains never came.
   void finish();
 
   CountTables &counts() { return Counts; }
@@ -53,7 +54,15 @@ private:
     ListedSample When;
   };
 
-  bool countSample(const Record &From, uint64_t Number);
+  struct DecodedSample {
+    SampleHead Fields;
+    const uint8_t *Start;
+    uint64_t Number;
+  };
+
+  void keepDeferredChain(const Record &From);
+  bool countSample(const DecodedSample &Next);
+  void countFlat(const SampleHead &Sample, SampleKey Key);
   bool isSelected(const SampleHead &Sample) const;
   void findCosts(const SampleHead &Sample);
   void countBranches(SampleKey Key);
@@ -70,6 +79,8 @@ private:
   CountTables Counts;
   AddressLocator Locator;
   StackReader Stacks;
+  /// Used when the query needs nothing from the tails of samples.
+  std::optional<HotAddresses> Hot;
 
   // Of the sample in hand, or of the last one.
   Moment Now;

@@ -45,27 +45,35 @@ RegisterFile registersOf(const SampledRegisters &Sampled,
 
 } // namespace
 
-StackReader::KnownRule StackReader::ruleAt(LocationId Where) {
-  if (Where.Index >= KnownRules.size())
-    KnownRules.resize(size_t(Where.Index) * 2 + 1);
-  KnownRule &Known = KnownRules[Where.Index];
-  if (Known.LookedUp)
-    return Known;
+const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
   const Location &Place = Counts[Where];
-  Known.LookedUp = true;
-  Known.Table = Code.callFrames(Place.Object);
-  if (Known.Table)
-    if (std::optional<FrameRule> Rule = Known.Table->ruleAt(
-            FileOffset(Place.Position), Place.IsReturnAddress))
-      Known.Rule = &Rules.emplace_back(std::move(*Rule));
-  return Known;
+  const CallFrameTable *Table = Code.callFrames(Place.Object);
+  KnownFrame Known{.BinaryIsMissing = !Table && Code.needsFile(Place.Object)};
+  if (std::optional<FrameRule> Rule =
+          Table
+              ? Table->ruleAt(FileOffset(Place.Position), Place.IsReturnAddress)
+              : std::nullopt) {
+    Known.Machine = Table->machine();
+    Known.HidesCaller =
+        !Rule->hasFrameRecord(*Known.Machine) && !Rule->isOutermost();
+    Known.Rule = std::move(*Rule);
+  }
+  if (Where.Index >= Frames.size())
+    Frames.resize(size_t(Where.Index) * 2 + 1);
+  return *(Frames[Where.Index] =
+               &*DistinctFrames.insert(std::move(Known)).first);
+}
+
+inline const StackReader::KnownFrame &StackReader::frameAt(LocationId Where) {
+  bool IsKnown = Where.Index < Frames.size() && Frames[Where.Index];
+  return IsKnown ? *Frames[Where.Index] : lookUpFrame(Where);
 }
 
 /// The first address of a mode is where it was interrupted. In the sample's own
 /// mode that is the sample's address, which is already there and more precise.
 void StackReader::addInnermost(RuntimeAddress Address, CpuMode Mode,
                                CallStack &Into) {
-  if (Into.Frames.size() > 1 || Counts[Into.Frames[0]].Mode != Mode)
+  if (Into.Frames.size() > 1 || SampledMode != Mode)
     Into.Frames.push_back(Locator.locate(Address, Mode));
 }
 
@@ -89,14 +97,12 @@ LocationId StackReader::locateCaller(RuntimeAddress Address,
 /// A frame-pointer chain skips the caller of a function that has no frame.
 void StackReader::addHiddenCaller(const SampledRegisters &Registers,
                                   CallStack &Into) {
-  KnownRule Known = ruleAt(Into.Frames.back());
-  if (!Known.Rule)
+  const KnownFrame &Known = frameAt(Into.Frames.back());
+  if (!Known.HidesCaller)
     return;
-  const Architecture &Machine = *Known.Table->machine();
-  if (Known.Rule->hasFrameRecord(Machine) || Known.Rule->isOutermost())
-    return;
+  const Architecture &Machine = *Known.Machine;
   LocationId Caller;
-  if (Machine.hasLinkRegister() && !Known.Rule->find(Machine.LinkRegister))
+  if (Machine.hasLinkRegister() && !Known.Rule.find(Machine.LinkRegister))
     if (auto Link = registersOf(Registers, Machine).get(Machine.LinkRegister))
       Caller = locateCaller(RuntimeAddress(*Link), true, Machine);
   if (Caller)
@@ -174,13 +180,12 @@ void StackReader::unwind(const SampleTail &Tail, CallStack &Into) {
     Into.Frames.push_back(Here);
 
   while (Into.Frames.size() <= MaxStack) {
-    KnownRule Known = ruleAt(Here);
-    if (!Known.Table && Code.needsFile(Counts[Here].Object)) {
+    const KnownFrame &Known = frameAt(Here);
+    if (Known.BinaryIsMissing) {
       Into.End = StackEnd::NoBinary;
       return;
     }
-    const FrameRule *Rule =
-        Known.Rule && Known.Table->machine() == Machine ? Known.Rule : nullptr;
+    const FrameRule *Rule = Known.Machine == Machine ? &Known.Rule : nullptr;
     bool IsSignalFrame = Rule && Rule->IsSignalFrame;
     // A handler returns to the first byte of the trampoline, which never
     // called.
@@ -216,13 +221,15 @@ void StackReader::limit(CallStack &Stack) const {
 void StackReader::read(const SampleHead &Sample, const SampleTail &Tail,
                        LocationId Sampled, CallStack &Into) {
   const Attribute &Event = Head.Events[Sample.Event];
-  Into.Frames.assign(1, Sampled);
+  SampledMode = CpuMode(Sample.CpuMode);
+  Into.Frames.clear();
+  Into.Frames.push_back(Sampled);
   Into.End = StackEnd::Whole;
   Into.Cookie.reset();
 
   bool Unwinds = Event.hasStackCopy() && Tail.UserRegisters.Mask != 0;
   bool UsesBranches = Event.hasBranchCallStack() && Tail.Branches.size() != 0;
-  addChain(Tail.Chain, CpuMode(Sample.CpuMode), Tail.UserRegisters,
+  addChain(Tail.Chain, SampledMode, Tail.UserRegisters,
            !Unwinds && !UsesBranches, Into);
   if (Unwinds)
     unwind(Tail, Into);

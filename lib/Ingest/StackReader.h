@@ -7,8 +7,8 @@
 #include "Profile/CountTables.h"
 #include "Unwind/FrameRule.h"
 
-#include <deque>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace llperf {
@@ -39,11 +39,17 @@ public:
   bool metUnknownMachine() const { return MetUnknownMachine; }
 
 private:
-  struct KnownRule {
-    bool LookedUp = false;
-    /// Null where there is no rule, and where there is no binary either.
-    const FrameRule *Rule = nullptr;
-    const CallFrameTable *Table = nullptr;
+  /// What is known of the frame at a location. Few are distinct, so they are
+  /// shared, and stay in the processor's cache.
+  struct KnownFrame {
+    bool BinaryIsMissing = false;
+    /// Null where there is no rule.
+    const Architecture *Machine = nullptr;
+    FrameRule Rule;
+    /// Whether a frame-pointer chain from here skips the caller.
+    bool HidesCaller = false;
+
+    auto operator<=>(const KnownFrame &) const = default;
   };
 
   void addChain(Words Chain, CpuMode Mode, const SampledRegisters &Registers,
@@ -55,7 +61,8 @@ private:
   LocationId locateCaller(RuntimeAddress Address, bool IsReturnAddress,
                           const Architecture &Machine);
   void limit(CallStack &Stack) const;
-  KnownRule ruleAt(LocationId Where);
+  const KnownFrame &frameAt(LocationId Where);
+  const KnownFrame &lookUpFrame(LocationId Where);
 
   const Header &Head;
   uint32_t MaxStack;
@@ -63,9 +70,11 @@ private:
   const CountTables &Counts;
   CodeCatalog &Code;
 
-  /// By location.
-  std::vector<KnownRule> KnownRules;
-  std::deque<FrameRule> Rules;
+  std::set<KnownFrame> DistinctFrames;
+  /// By location; null until it is looked up.
+  std::vector<const KnownFrame *> Frames;
+  /// Of the sample being read.
+  CpuMode SampledMode = CpuMode::Unknown;
   bool MetUnknownMachine = false;
 };
 

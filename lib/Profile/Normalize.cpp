@@ -5,25 +5,37 @@
 namespace llperf {
 namespace {
 
-/// Keeps the used rows, ordered by Less, and returns their new ids.
-template <typename T, typename Compare>
+/// Keeps the used rows, ordered by Less, and returns their new ids. Rank gives
+/// a pair of numbers in that same order, and spares most looks at the rows.
+template <typename T, typename Compare, typename Ranker>
 std::vector<Id<T>> keepSorted(Table<T> &Rows, const std::vector<bool> &Used,
-                              Compare Less) {
-  std::vector<uint32_t> Order;
-  for (size_t Row = 0; Row < Rows.size(); ++Row)
-    if (Used[Row])
-      Order.push_back(Row);
-  std::stable_sort(Order.begin(), Order.end(), [&](uint32_t A, uint32_t B) {
-    return Less(Rows[A], Rows[B]);
-  });
+                              Compare Less, Ranker Rank) {
+  struct Entry {
+    uint64_t Minor;
+    uint32_t Major, Row;
+  };
+  std::vector<Entry> Order;
+  Order.reserve(Rows.size());
+  for (uint32_t Row = 0; Row < Rows.size(); ++Row)
+    if (auto [Major, Minor] = Rank(Rows[Row]); Used[Row])
+      Order.push_back({Minor, Major, Row});
+  std::stable_sort(Order.begin(), Order.end(),
+                   [&](const Entry &A, const Entry &B) {
+                     if (A.Major != B.Major)
+                       return A.Major < B.Major;
+                     return A.Minor != B.Minor ? A.Minor < B.Minor
+                                               : Less(Rows[A.Row], Rows[B.Row]);
+                   });
   std::vector<Id<T>> NewIds(Rows.size());
   Table<T> Kept;
   Kept.reserve(Order.size());
-  for (uint32_t Row : Order)
-    NewIds[Row] = Kept.add(std::move(Rows[Row]));
+  for (const Entry &Next : Order)
+    NewIds[Next.Row] = Kept.add(std::move(Rows[Next.Row]));
   Rows = std::move(Kept);
   return NewIds;
 }
+
+constexpr auto Unranked = [](const auto &) { return std::pair(0U, 0U); };
 
 /// Threads leave long sorted runs, which merge much faster than they sort.
 void sortListing(Profile &Counted) {
@@ -64,21 +76,28 @@ void normalize(Profile &Counted) {
     if (UsedLocations[Row])
       UsedObjects[Counted.Locations[Row].Object.Index] = true;
 
-  auto NewObjects =
-      keepSorted(Counted.Objects, UsedObjects, [](auto &A, auto &B) {
+  auto NewObjects = keepSorted(
+      Counted.Objects, UsedObjects,
+      [](auto &A, auto &B) {
         return std::tie(A.Path, A.Id) < std::tie(B.Path, B.Id);
-      });
+      },
+      Unranked);
   for (Location &Where : Counted.Locations)
     Where.Object = NewObjects[Where.Object.Index];
   for (Symbol &Function : Counted.Symbols)
     Function.Object = NewObjects[Function.Object.Index];
-  auto NewLocations =
-      keepSorted(Counted.Locations, UsedLocations,
-                 [](auto &A, auto &B) { return A.identity() < B.identity(); });
-  auto NewThreads =
-      keepSorted(Counted.Threads, UsedThreads, [](auto &A, auto &B) {
-        return std::tie(A.Pid, A.Tid, A.Comm) < std::tie(B.Pid, B.Tid, B.Comm);
+  auto NewLocations = keepSorted(
+      Counted.Locations, UsedLocations,
+      [](auto &A, auto &B) { return A.identity() < B.identity(); },
+      [](auto &Where) {
+        return std::pair(Where.Object.Index, Where.Position);
       });
+  auto NewThreads = keepSorted(
+      Counted.Threads, UsedThreads,
+      [](auto &A, auto &B) {
+        return std::tie(A.Pid, A.Tid, A.Comm) < std::tie(B.Pid, B.Tid, B.Comm);
+      },
+      Unranked);
 
   for (StackNode &Node : Counted.Stacks)
     Node.Where = NewLocations[Node.Where.Index];

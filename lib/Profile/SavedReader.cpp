@@ -325,7 +325,8 @@ llvm::Error SavedProfileReader::Parser::readHeader() {
   Counts.emplace();
   if (llvm::Error Failure = advance())
     return Failure;
-  while (Type == "input" || Type == "event")
+  while (!llvm::is_contained<llvm::StringRef>(
+      {"", "thread", "object", "end", llvm::StringRef(HeaderType)}, Type))
     if (llvm::Error Failure = addLine(); Failure || (Failure = advance()))
       return Failure;
   if (Data.Inputs.empty())

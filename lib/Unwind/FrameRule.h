@@ -27,6 +27,8 @@ struct RegisterRule {
   /// An offset, or a register's number.
   int64_t Operand = 0;
   std::string_view Expression;
+
+  auto operator<=>(const RegisterRule &) const = default;
 };
 
 /// How to get from a frame at one address to its caller.
@@ -40,6 +42,8 @@ struct FrameRule {
   std::string_view CfaExpression;
   /// Only the registers that change.
   std::vector<RegisterRule> Registers;
+
+  auto operator<=>(const FrameRule &) const = default;
 
   const RegisterRule *find(uint8_t Register) const {
     for (const RegisterRule &Rule : Registers)

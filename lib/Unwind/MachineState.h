@@ -26,6 +26,7 @@ public:
     Known = (Known & ~(1ULL << Register)) | uint64_t(Value.has_value())
                                                 << Register;
   }
+  void forget(uint64_t Mask) { Known &= ~Mask; }
 
 private:
   std::array<uint64_t, RegisterCount> Values{};

@@ -61,12 +61,17 @@ StackWalker::Step StackWalker::step(const FrameRule &Rule) {
   RuntimeAddress OldAddress = address();
 
   // Rules read the callee's registers, so none changes until all have run.
-  std::array<std::optional<uint64_t>, RegisterCount> Recovered;
-  for (size_t Index = 0; Index < Rule.Registers.size(); ++Index)
-    Recovered[Index] = recover(Rule.Registers[Index], *Cfa);
+  std::array<uint64_t, RegisterCount> Recovered;
+  uint64_t Lost = 0;
+  for (const RegisterRule &Saved : Rule.Registers) {
+    std::optional<uint64_t> Value = recover(Saved, *Cfa);
+    Recovered[Saved.Register] = Value.value_or(0);
+    Lost |= uint64_t(!Value) << Saved.Register;
+  }
   Registers.set(Machine.StackPointer, Cfa);
-  for (size_t Index = 0; Index < Rule.Registers.size(); ++Index)
-    Registers.set(Rule.Registers[Index].Register, Recovered[Index]);
+  for (const RegisterRule &Saved : Rule.Registers)
+    Registers.set(Saved.Register, Recovered[Saved.Register]);
+  Registers.forget(Lost);
   StackPointerIsGuess = false;
 
   std::optional<uint64_t> Caller = Registers.get(Rule.ReturnAddressRegister);
