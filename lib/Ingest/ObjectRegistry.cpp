@@ -194,8 +194,10 @@ Table<MappedObject> ObjectRegistry::finish() && {
     for (ObjectId Older : Here.Objects) {
       MappedObject &Object = Objects[Older];
       const MappedObject &Newest = Objects[Here.Objects.back()];
-      if (Object.Inode != 0 && Newest.Inode != 0 &&
-          Object.Inode != Newest.Inode)
+      // On another device it is a container's copy, which the id may well fit.
+      if (Object.Inode != 0 && Object.Inode != Newest.Inode &&
+          Object.DeviceMajor == Newest.DeviceMajor &&
+          Object.DeviceMinor == Newest.DeviceMinor)
         Object.Id = BuildId();
     }
   return std::move(Objects);
