@@ -6,7 +6,6 @@
 #include "Support/Timings.h"
 
 #include "llvm/Support/Path.h"
-#include "llvm/Support/raw_ostream.h"
 
 namespace llperf {
 namespace {

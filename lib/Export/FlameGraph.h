@@ -8,15 +8,12 @@
 #include "Support/Runtime.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
 
 namespace llperf {
 

@@ -108,7 +108,8 @@ class Page {
 
   fillTable() {
     const { mode, found } = this;
-    this.table.show([...mode.columns, ...nameColumns(this.palette)], this.profile.functions.filter(
+    const names = nameColumns(func => mode.swatchOf(func, this.palette));
+    this.table.show([...mode.columns, ...names], this.profile.functions.filter(
       func => func.kind !== "thread" && mode.hasCost(func) && (!found || found[func.index])));
   }
 

@@ -81,6 +81,7 @@ class SingleMode {
   }
 
   colourOf(box, palette) { return palette.ofFunction(box.func, box.inlined); }
+  swatchOf(func, palette) { return palette.ofFunction(func, func.alwaysInlined); }
   labelOf(box) { return box.func.name; }
 
   facts(box) {
@@ -130,10 +131,15 @@ class ComparisonMode {
 
   // Full colour means doubled or halved. Small boxes, whose changes are mostly
   // noise, are toned down.
-  colourOf(box, palette) {
-    const [before, after] = this.sidesOf(box);
+  colourOfChange(before, after, palette) {
     const damping = 0.005 * this.width.whole;
     return palette.ofChange(2 * (after - before) / (Math.max(before, after) + damping) || 0);
+  }
+
+  colourOf(box, palette) { return this.colourOfChange(...this.sidesOf(box), palette); }
+
+  swatchOf({ index }, palette) {
+    return this.colourOfChange(this.before.total[index], this.after.total[index], palette);
   }
 
   labelOf(box) { return box.func.kind === "kernel" ? `[k] ${box.func.name}` : box.func.name; }

@@ -78,14 +78,14 @@ function changeColumn(heading, baseline, candidate) {
   };
 }
 
-function nameColumns(palette) {
+function nameColumns(colourOf) {
   return [{
     heading: "Function",
     className: "",
     value: func => func.name,
     fill(cell, func) {
       cell.title = func.name;
-      cell.append(swatch(palette.ofFunction(func, func.alwaysInlined)), func.name);
+      cell.append(swatch(colourOf(func)), func.name);
       if (func.alwaysInlined) cell.append(element("span", "faint", " (inlined)"));
     },
   }, {
