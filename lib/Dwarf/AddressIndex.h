@@ -28,7 +28,7 @@ public:
 private:
   std::vector<RangeMap::Range> readAranges();
   std::vector<RangeMap::Range> readRoots(unsigned Threads);
-  void addLayers(std::vector<RangeMap::Range> Ranges);
+  void addLayers(std::vector<RangeMap::Range> Left);
 
   DwarfFile &File;
   std::deque<RangeMap> Layers;

@@ -128,7 +128,7 @@ private:
 /// An attribute's value as stored. For an inline string or a block, Data points
 /// to it, and Number is a block's size. Form is zero if there is none.
 struct Value {
-  dw::Form Form = {};
+  dw::Form Form = dw::Form(0);
   uint64_t Number = 0;
   const uint8_t *Data = nullptr;
 

@@ -30,7 +30,7 @@ struct DebugInfo::State {
                      unsigned Threads);
   void lookupInUnits(Batch &Requests, Depth Wanted, unsigned Threads);
   bool lookupInLineIndex(Batch &Requests, unsigned Threads);
-  void indexVariables();
+  RangeMap indexVariables();
 
   Context Shared;
   DwarfFile File;
@@ -42,7 +42,8 @@ struct DebugInfo::State {
   std::map<const Unit *, std::unique_ptr<UnitCode>> Code;
   /// Holds null if lines are to be found through the units.
   std::optional<std::unique_ptr<LineIndex>> Lines;
-  std::optional<std::vector<Variable>> Variables;
+  std::vector<Variable> Variables;
+  std::optional<RangeMap> VariableByStart;
 
   /// Whether a batch has met units whose names lie in units after them.
   std::atomic<bool> NeedsLaterUnits = false;
@@ -177,22 +178,22 @@ bool DebugInfo::State::lookupInLineIndex(Batch &Requests, unsigned Threads) {
   return Index != nullptr;
 }
 
-void DebugInfo::State::indexVariables() {
-  std::vector<Variable> &All = Variables.emplace();
+RangeMap DebugInfo::State::indexVariables() {
   for (Unit *Each : File.allUnits())
     if (!Each->holdsOnlyTypes())
-      codeOf(*Each).collectVariables(All);
-  std::stable_sort(All.begin(), All.end(),
-                   [](const Variable &A, const Variable &B) {
-                     return A.Address < B.Address;
-                   });
+      codeOf(*Each).collectVariables(Variables);
+  std::vector<RangeMap::Range> Starts;
+  for (size_t I = 0; I < Variables.size(); ++I)
+    if (uint64_t Start = Variables[I].Address; Start != UINT64_MAX)
+      Starts.push_back({Start, Start + 1, I});
+  return RangeMap(std::move(Starts));
 }
 
 bool DebugInfo::isPresentIn(const ElfImage &Image) {
   return Image.section(".debug_info") || Image.section(".debug_line");
 }
 
-DebugInfo::DebugInfo(std::shared_ptr<const ElfImage> Image, Companions Others)
+DebugInfo::DebugInfo(const ImagePtr &Image, Companions Others)
     : Self(std::make_unique<State>(Image, std::move(Others))) {}
 
 DebugInfo::~DebugInfo() = default;
@@ -248,16 +249,14 @@ const Declaration *DebugInfo::functionAt(LinkAddress Address) {
 }
 
 const Declaration *DebugInfo::variableAt(LinkAddress Address) {
-  if (!Self->Variables)
-    Self->indexVariables();
-  const std::vector<Variable> &All = *Self->Variables;
-  auto Found =
-      std::partition_point(All.begin(), All.end(), [&](const Variable &Each) {
-        return Each.Address < Address.Value;
-      });
-  if (Found == All.end() || Found->Address != Address.Value)
+  std::optional<RangeMap> &ByStart = Self->VariableByStart;
+  if (!ByStart)
+    ByStart = Self->indexVariables();
+  const RangeMap::Range *Start = ByStart->find(Address.Value);
+  if (!Start)
     return nullptr;
-  return Found->Holder->declarationAt(Found->Offset);
+  const Variable &Found = Self->Variables[Start->Value];
+  return Found.Holder->declarationAt(Found.Offset);
 }
 
 std::string DebugInfo::qualifiedName(const Declaration &Entry) {

@@ -13,7 +13,7 @@
 
 namespace llperf {
 class ElfImage;
-}
+} // namespace llperf
 
 namespace llperf::dwarf {
 
@@ -65,7 +65,7 @@ public:
   /// Whether the file has DWARF at all, compressed or not.
   static bool isPresentIn(const ElfImage &Image);
 
-  explicit DebugInfo(std::shared_ptr<const ElfImage> Image,
+  explicit DebugInfo(const std::shared_ptr<const ElfImage> &Image,
                      Companions Others = {});
   DebugInfo(const DebugInfo &) = delete;
   DebugInfo &operator=(const DebugInfo &) = delete;

@@ -2,6 +2,8 @@
 
 #include "Dwarf/LineTable.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 
 namespace llperf::dwarf {
@@ -130,12 +132,12 @@ std::string ScopeNames::qualify(const Declaration &Named, unsigned &Budget) {
   if (!Named.Owner || Result.empty() || !hasScopedNames(*Named.Owner))
     return Result;
   std::vector<Entry> Scopes = ancestors(*Named.Owner, Named.EntryOffset);
-  for (auto Scope = Scopes.rbegin(); Scope != Scopes.rend(); ++Scope) {
-    dw::Tag Tag = Scope->tag();
+  for (const Entry &Scope : llvm::reverse(Scopes)) {
+    dw::Tag Tag = Scope.tag();
     if (Tag == dw::DW_TAG_lexical_block)
       continue;
     Declaration Outer;
-    gather(Named.Owner, *Scope, Outer);
+    gather(Named.Owner, Scope, Outer);
     if (Outer.Name.empty()) {
       if (Tag == dw::DW_TAG_namespace)
         Outer.Name = "(anonymous namespace)";
@@ -147,7 +149,7 @@ std::string ScopeNames::qualify(const Declaration &Named, unsigned &Budget) {
     }
     // A scope defined apart from its declaration takes that one's scopes.
     if (Budget &&
-        (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope->Offset)) {
+        (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope.Offset)) {
       --Budget;
       return qualify(Outer, Budget).append("::").append(Result);
     }

@@ -40,7 +40,7 @@ public:
   enum class Role : uint8_t { Main, Supplement, Split, PartOfPackage };
 
   /// The sections of a PartOfPackage are left for the caller to open.
-  DwarfFile(Context &Shared, ImagePtr Image, Role Purpose);
+  DwarfFile(Context &Shared, ImagePtr Opened, Role Purpose);
   DwarfFile(const DwarfFile &) = delete;
   DwarfFile &operator=(const DwarfFile &) = delete;
   ~DwarfFile();
