@@ -30,7 +30,7 @@ bool LineTable::readHeader(Cursor &Table) {
   InstructionLength = From.byte();
   // Operations for each instruction, and whether rows start as statements.
   From.skip(Params.Version >= 4 ? 2 : 1);
-  LineBase = int8_t(From.byte());
+  LineBase = llvm::SignExtend32<8>(From.byte());
   LineRange = From.byte();
   OpcodeBase = From.byte();
   if (Table.failed() || LineRange == 0 || OpcodeBase == 0)

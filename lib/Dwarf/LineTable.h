@@ -61,18 +61,18 @@ private:
     const char *Checksum = nullptr;
   };
 
-  bool readHeader(Cursor &From);
+  bool readHeader(Cursor &Table);
   void readOldPaths(Cursor &From, std::vector<PathEntry> &Names);
   std::vector<PathEntry> readPaths(Cursor &From);
   template <typename RowFn, typename EndFn>
-  bool run(Row From, RowFn OnRow, EndFn OnEnd) const;
+  bool run(Row State, RowFn OnRow, EndFn OnEnd) const;
   const Row *checkpointBefore(uint64_t Address);
 
   DwarfFile &File;
   const char *CompilationFolder;
   dw::FormParams Params{};
   uint8_t InstructionLength = 1, OpcodeBase = 1, LineRange = 1;
-  int8_t LineBase = 0;
+  int32_t LineBase = 0;
   Bytes OperandCounts, Program;
   std::vector<const char *> Folders;
   std::span<FileEntry> Files;

@@ -25,7 +25,7 @@ public:
   Section &operator=(const Section &) = delete;
   ~Section();
 
-  void open(Context &Shared, const ElfImage &Image, const ElfSection &Stored);
+  void open(Context &Owner, const ElfImage &File, const ElfSection &Header);
   /// Makes this a view, such as one unit's part of a package.
   void open(Bytes View);
 
