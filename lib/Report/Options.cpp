@@ -141,6 +141,12 @@ llvm::Expected<uint64_t> parseDuration(std::string_view Text) {
                    "' is not a positive time with a unit (s, ms, us or ns)");
 }
 
+bool mentions(const ReportOptions &Options, std::string_view Name) {
+  const Field Wanted = llvm::cantFail(findField(Name));
+  return llvm::is_contained(Options.Sort.Fields, Wanted) ||
+         llvm::is_contained(Options.Fields.Fields, Wanted);
+}
+
 std::string firstAskingFor(Recorded What, const ReportOptions &Options) {
   if (What == Recorded::Branches && Options.Branches == true)
     return "--branch-stack";
@@ -175,6 +181,10 @@ llvm::Error checkOptions(const ReportOptions &Options) {
     return Conflict(ForBranches, ForStacks);
   if (Options.Hierarchy && Options.Children == true)
     return Conflict("--hierarchy", "--children");
+  if (mentions(Options, "overhead_children") &&
+      (Options.Hierarchy || Options.Children == false))
+    return Conflict("overhead_children",
+                    Options.Hierarchy ? "--hierarchy" : "--no-children");
   return llvm::Error::success();
 }
 

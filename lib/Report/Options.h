@@ -84,6 +84,9 @@ struct ReportOptions {
 /// Fails when options contradict each other, whatever the recording.
 llvm::Error checkOptions(const ReportOptions &Options);
 
+/// Whether --sort or --fields names this key or measure.
+bool mentions(const ReportOptions &Options, std::string_view Name);
+
 /// The first of the options that needs stacks, or branches, as a message would
 /// name it. Empty when there is none.
 std::string firstAskingFor(Recorded What, const ReportOptions &Options);

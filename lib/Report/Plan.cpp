@@ -21,11 +21,6 @@ void append(std::vector<Field> &List, const std::vector<Field> &More) {
       List.push_back(Column);
 }
 
-bool mentions(const ReportOptions &Options, std::string_view Name) {
-  return llvm::is_contained(Options.Sort.Fields, named(Name)) ||
-         llvm::is_contained(Options.Fields.Fields, named(Name));
-}
-
 std::vector<Field> sortFields(const ReportOptions &Options, bool Branches) {
   std::vector<Field> Sort;
   // Columns chosen with --fields take the place of the default keys.
@@ -63,8 +58,6 @@ void layOut(ReportPlan &Plan) {
   append(Plan.Columns, Sort);
   append(Plan.Order, Sort);
   append(Plan.Order, Plan.Columns);
-  if (!Plan.Children)
-    std::erase(Plan.Columns, named("overhead_children"));
   for (const Field &Column : Plan.Order)
     if (Column.Key)
       Plan.Keys.push_back(Column.Key);
