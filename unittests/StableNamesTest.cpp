@@ -20,7 +20,7 @@ TEST_CASE("Diff: a function's copies have one name") {
   for (const char *Ending :
        {".cold", ".cold.2", ".isra.0", ".constprop.3.isra.0.cold", ".part.1",
         ".lto_priv.0", ".llvm.12345678901234567890", ".__uniq.123.llvm.4",
-        ".specialized.1", ".localalias", ".2417"}) {
+        ".specialized.1", ".localalias", ".2417", "@@GLIBC_2.34"}) {
     INFO(Ending);
     CHECK(native(std::string("work") + Ending) == "work");
     CHECK(native(std::string("_ZN1a1fEi") + Ending) == "a::f(int)");

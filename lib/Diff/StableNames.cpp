@@ -45,6 +45,14 @@ StringRef withoutEndings(StringRef Name) {
   }
 }
 
+/// A PLT stub is not its function, and a Go name may hold a module's version.
+StringRef withoutVersion(StringRef Name) {
+  const auto [Function, Version] = Name.split('@');
+  const bool IsVersion = !Function.empty() && !Version.ltrim('@').empty() &&
+                         llvm::isUpper(Version.ltrim('@').front());
+  return IsVersion ? Function : Name;
+}
+
 /// Whether its full form ends in a hash, as in Rust's older scheme.
 bool hasRustHash(StringRef Name) {
   constexpr size_t HashDigits = 16;
@@ -97,7 +105,7 @@ StableFunction stableFunction(std::string_view Name, bool IsJit) {
     Stable.Loose = withoutPlace(Stable.Plain);
     return Stable;
   }
-  Stable.Plain = withoutEndings(Name);
+  Stable.Plain = withoutEndings(withoutVersion(Name));
   Stable.Loose = demangle(Stable.Plain, NameStyle::Short);
   Stable.Exact = hasRustHash(Stable.Plain)
                      ? Stable.Loose
