@@ -42,7 +42,7 @@ void FrameNamer::prefetch(std::span<const Resolved> Coming) const {
         continue;
       __builtin_prefetch(Frame.Function->linkageOrName().data());
       if (!Frame.Function->LinkageName.empty())
-        Names.prefetchSlot(Frame.Function->LinkageName.data());
+        Names.prefetchSlot(&Frame.Function->LinkageName.front());
     }
   for (const Resolved &Found : Coming) {
     if (Found.Symbol &&
@@ -50,7 +50,7 @@ void FrameNamer::prefetch(std::span<const Resolved> Coming) const {
       Names.prefetchText(Found.Symbol->Name);
     for (const dwarf::Frame &Frame : Found.Frames)
       if (Frame.Function && !Frame.Function->LinkageName.empty())
-        Names.prefetchText(Frame.Function->LinkageName.data());
+        Names.prefetchText(&Frame.Function->LinkageName.front());
   }
 }
 

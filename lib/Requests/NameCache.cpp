@@ -11,7 +11,7 @@ static constexpr size_t MostProbes = 16;
 
 /// Its text follows it, to come in the same cache lines.
 struct NameCache::Entry {
-  const char *Mangled;
+  const void *Mangled;
   size_t Size;
 
   std::string_view text() const {
@@ -24,16 +24,16 @@ NameCache::NameCache(size_t Expected, Spelling Manner)
       Slots(static_cast<const Entry **>(llvm::safe_calloc(
           (size_t{1} << Bits) + MostProbes, sizeof(void *)))) {}
 
-size_t NameCache::homeOf(const char *Name) const {
+size_t NameCache::homeOf(const void *Name) const {
   constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
   return (reinterpret_cast<uintptr_t>(Name) * GoldenRatio) >> (64 - Bits);
 }
 
-void NameCache::prefetchSlot(const char *Name) const {
-  __builtin_prefetch(&Slots[homeOf(Name)]);
+void NameCache::prefetchSlot(const void *Name) const {
+  __builtin_prefetch(static_cast<const void *>(&Slots[homeOf(Name)]));
 }
 
-void NameCache::prefetchText(const char *Name) const {
+void NameCache::prefetchText(const void *Name) const {
   const void *Known =
       std::atomic_ref(Slots[homeOf(Name)]).load(std::memory_order_relaxed);
   __builtin_prefetch(Known ? Known : Name);
@@ -42,15 +42,16 @@ void NameCache::prefetchText(const char *Name) const {
 }
 
 std::string_view NameCache::demangled(std::string_view Name, Memory &Store) {
+  const void *Key = Name.data();
   auto Make = [&] {
     std::string Text = demangle(Name, NameStyle::Full, Manner);
     auto *Made =
         new (Store.Allocate(sizeof(Entry) + Text.size(), alignof(Entry)))
-            Entry{Name.data(), Text.size()};
+            Entry{Key, Text.size()};
     Text.copy(reinterpret_cast<char *>(Made + 1), Text.size());
     return Made;
   };
-  size_t Home = homeOf(Name.data());
+  size_t Home = homeOf(Key);
   for (size_t Index = Home; Index < Home + MostProbes; ++Index) {
     std::atomic_ref Slot(Slots[Index]);
     const Entry *Known = Slot.load(std::memory_order_acquire);
@@ -60,7 +61,7 @@ std::string_view NameCache::demangled(std::string_view Name, Memory &Store) {
       Slot.compare_exchange_strong(Known, Made);
       return Made->text();
     }
-    if (Known->Mangled == Name.data())
+    if (Known->Mangled == Key)
       return Known->text();
   }
   return Make()->text();

@@ -27,8 +27,8 @@ public:
   std::string_view demangled(std::string_view Name, Memory &Store);
 
   /// The two reads that a known name takes, to be started early in this order.
-  void prefetchSlot(const char *Name) const;
-  void prefetchText(const char *Name) const;
+  void prefetchSlot(const void *Name) const;
+  void prefetchText(const void *Name) const;
 
 private:
   struct Entry;
@@ -36,7 +36,7 @@ private:
     void operator()(void *Block) const { std::free(Block); }
   };
 
-  size_t homeOf(const char *Name) const;
+  size_t homeOf(const void *Name) const;
 
   Spelling Manner;
   unsigned Bits;

@@ -47,7 +47,7 @@ llvm::Expected<ProcessMaps> ProcessMaps::read(const std::string &Path) {
   if (Maps.Mappings.empty())
     return makeError(Path + " holds no mappings; expected UTF-8 text in the "
                             "form of /proc/PID/maps");
-  llvm::stable_sort(Maps.Mappings, [](const Mapping &A, const Mapping &B) {
+  llvm::sort(Maps.Mappings, [](const Mapping &A, const Mapping &B) {
     return A.Start < B.Start;
   });
   return Maps;

@@ -168,15 +168,14 @@ Request parseRequest(std::string_view Line, const Syntax &How,
   StringRef Text = trimmed(Line);
   if (How.ModuleIsGiven && parseNumber(Text, How, Parsed.Value))
     return Parsed;
+  bool IsNative = How.Rules == Dialect::Native;
   if (Text.empty())
     Parsed.Fault = Flaw::Blank;
-  else if (How.Rules != Dialect::Native)
-    parseCommand(Text, How, Module, Parsed);
-  else if (Text.contains('\0'))
+  else if (IsNative && Text.contains('\0'))
     Parsed.Fault = Flaw::NotUtf8;
-  else if (Text.contains('\r'))
+  else if (IsNative && Text.contains('\r'))
     Parsed.Fault = Flaw::BareReturn;
-  else if (Text.contains('\t'))
+  else if (IsNative && Text.contains('\t'))
     parseRow(Text, How, Module, Parsed);
   else
     parseCommand(Text, How, Module, Parsed);

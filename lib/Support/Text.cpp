@@ -123,9 +123,8 @@ std::string csvCell(std::string_view Text) {
 }
 
 std::string_view withoutByteOrderMark(std::string_view Text) {
-  llvm::StringRef Rest = Text;
-  Rest.consume_front("\xef\xbb\xbf");
-  return Rest;
+  constexpr std::string_view Mark = "\xef\xbb\xbf";
+  return Text.substr(Text.starts_with(Mark) ? Mark.size() : 0);
 }
 
 std::string_view takeLine(std::string_view &Text) {

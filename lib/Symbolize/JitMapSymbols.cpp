@@ -32,7 +32,7 @@ readJitMapSymbols(const std::string &Path) {
         Latest[Index].Function == &Function)
       Live.Entries.push_back(
           {LinkAddress(Function.Start.Value), Function.Size,
-           Saver.save(llvm::StringRef(Function.Name)).data()});
+           Saver.save(llvm::StringRef(Function.Name)).begin()});
   return std::make_shared<const SymbolTable>(std::move(Live));
 }
 

@@ -151,7 +151,8 @@ llvm::Expected<Spec *> CommandLine::State::use(Text Name) {
     for (const auto &[Known, Option] : ByName)
       if (Name.size() > 4 && Option->Value != Takes::Refused &&
           StringRef(Known).edit_distance(Name) <= 2)
-        return makeError(Message + "; did you mean '" + Known + "'?");
+        return makeError(llvm::Twine(Message) + "; did you mean '" + Known +
+                         "'?");
     return makeError(Message + "; --help lists the options");
   }
   Spec &Option = *Found->second;
