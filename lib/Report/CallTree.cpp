@@ -90,7 +90,7 @@ private:
   }
 
   /// By the number of frames that they share with Guide.
-  std::vector<Exit> findExits(std::vector<Chain> Chains,
+  std::vector<Exit> findExits(const std::vector<Chain> &Chains,
                               const Chain &Guide) const {
     std::vector<Exit> Exits(Guide.Left + size_t{1});
     forEach(Chains, [&](const Chain &Path) {
@@ -110,7 +110,8 @@ private:
   /// Chains all begin with the same label, and weigh Cost.
   CallBranch follow(std::vector<Chain> Chains, Weight Cost) const {
     const Chain Guide = Chains[Chains.size() / 2];
-    std::vector<Exit> Exits = findExits(std::move(Chains), Guide);
+    std::vector<Exit> Exits = findExits(Chains, Guide);
+    Chains = std::vector<Chain>();
 
     std::vector<CallBranch> Runs;
     Runs.push_back({.Cost = Cost});

@@ -4,9 +4,7 @@
 
 #include "Profile/Profile.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include "llvm/Support/raw_ostream.h"
 
 namespace llperf {
 
