@@ -37,21 +37,25 @@ private:
   llvm::StringMap<bool> Results;
 };
 
-/// People type `f(int,char *)` for `f(int, char*)`.
+bool isAmong(const llvm::StringSet<> &Wanted, std::string_view Name) {
+  return llvm::any_of(spellings(Name), [&](const std::string &Spelt) {
+    return Wanted.contains(Spelt);
+  });
+}
+
+} // namespace
+
 std::string withoutSpaces(std::string Name) {
   std::erase(Name, ' ');
   return Name;
 }
 
-bool isAmong(const llvm::StringSet<> &Wanted, std::string_view Name) {
-  return llvm::any_of(
-      std::array{NameStyle::Mangled, NameStyle::Short, NameStyle::Full},
-      [&](NameStyle Style) {
-        return Wanted.contains(withoutSpaces(demangle(Name, Style)));
-      });
+std::array<std::string, 3> spellings(std::string_view Name) {
+  const auto In = [&](NameStyle Style) {
+    return withoutSpaces(demangle(Name, Style));
+  };
+  return {In(NameStyle::Mangled), In(NameStyle::Short), In(NameStyle::Full)};
 }
-
-} // namespace
 
 llvm::Error checkPattern(const std::string &Pattern) {
   std::string Why;

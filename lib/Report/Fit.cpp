@@ -38,8 +38,7 @@ static bool continuesOperator(std::string_view Before, char Bracket) {
   return Before.ends_with("operator");
 }
 
-/// Text with an ellipsis for the arguments nested more than Levels deep.
-static std::string keepTemplateLevels(std::string_view Text, size_t Levels) {
+std::string keepTemplateLevels(std::string_view Text, size_t Levels) {
   std::string Kept;
   size_t Depth = 0;
   for (size_t I = 0; I < Text.size(); ++I) {

@@ -13,6 +13,9 @@ size_t displayWidth(std::string_view Text);
 /// As many whole characters as fit.
 std::string_view cutToWidth(std::string_view Text, size_t Width);
 
+/// Text with an ellipsis for the arguments nested more than Levels deep.
+std::string keepTemplateLevels(std::string_view Text, size_t Levels);
+
 /// Shortens a name that is too wide: first by its template arguments, the most
 /// deeply nested first, then by its middle.
 std::string elide(std::string_view Text, size_t Width);

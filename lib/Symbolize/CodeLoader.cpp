@@ -195,15 +195,15 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
   std::optional<TargetFinder> Targets;
   if (Image)
     Targets.emplace(Names, *Image, Object.Name, Strings);
-  std::map<LinkAddress, CodeId> Split;
+  std::multimap<LinkAddress, Symbol *> ByStart;
+  for (Symbol &Each : Named.Symbols)
+    if (&Named.Objects[Each.Object] == &Object && !Each.Code)
+      ByStart.emplace(Each.Start, &Each);
   for (SymbolId Which : Functions) {
     Symbol &Function = Named.Symbols[Which];
-    Starts = Cold.partsWith(Function.Start);
-    if (Starts.size() > 1 &&
-        !Split.emplace(Starts.front(), Named.Code.size()).second) {
-      Function.Code = Split[Starts.front()];
+    if (Function.Code)
       continue;
-    }
+    Starts = Cold.partsWith(Function.Start);
     FunctionCode &Code = loadRange(Function);
     Code.Parts.clear();
     for (LinkAddress Start : Starts)
@@ -216,6 +216,10 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
       Part.Bytes =
           Names.codeAt(Part.Start).substr(0, std::min(Part.Size, LargestPart));
       loadRows(Code, Part, Names);
+      for (auto [Start, Sibling] :
+           llvm::make_range(ByStart.equal_range(Part.Start)))
+        if (Sibling->Size == Part.Size)
+          Sibling->Code = Function.Code;
     }
     if (!Targets)
       continue;

@@ -27,6 +27,12 @@ class Bench(NamedTuple):
                     {name: [perf, "report", *common, *(perf_flags or flags)]
                      for name, perf in self.perfs.items()}, evidence)
 
+    def annotate(self, recording: Path, symbol: str) -> Race:
+        flags: Command = ["--stdio", "-i", recording, "-s", symbol]
+        return Race([self.tools / "perf-annotate", *flags],
+                    {name: [perf, "annotate", *flags]
+                     for name, perf in self.perfs.items()}, "ceval.c:")
+
     def symbolize(self, binary: Path, count: int,
                   inflated: bool = False) -> Race:
         file = self.inputs.inflated(binary) if inflated else debug_file(binary)
@@ -52,6 +58,8 @@ CASES: dict[str, Callable[[Bench], Race]] = {
         bench.inputs.cpython_chains(), BY_LINE, "ceval.c:"),
     "report-lines-jvm": lambda bench: bench.report(
         bench.inputs.jvm_compiling(), BY_LINE, ".hpp:"),
+    "annotate": lambda bench: bench.annotate(
+        bench.inputs.cpython_chains(), "_PyEval_EvalFrameDefault"),
     "symbolize-cpython": lambda bench: bench.symbolize(cpython(), 100000),
     "symbolize-jvm": lambda bench: bench.symbolize(libjvm(), 100000),
     "symbolize-jvm-inflated": lambda bench: bench.symbolize(

@@ -1,0 +1,172 @@
+#include "Annotate/CostTable.h"
+
+#include "Report/Fit.h"
+#include "Report/Numbers.h"
+#include "Support/Text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace llperf {
+namespace {
+
+constexpr const char *Plain = "", *Faint = "2", *Red = "31", *Green = "32",
+                     *Yellow = "33", *Cyan = "36";
+
+const char *heatColor(double Percent) {
+  if (Percent >= 5)
+    return Red;
+  return Percent >= 0.5 ? Green : Plain;
+}
+
+std::string padding(size_t Width, std::string_view Text) {
+  std::string Spaces(Width - std::min(Width, displayWidth(Text)), ' ');
+  return Spaces;
+}
+
+std::string alignedRight(const std::string &Text, size_t Width) {
+  return padding(Width, Text) + Text;
+}
+
+void printLine(llvm::raw_ostream &Out, llvm::StringRef Line) {
+  Out << Line.rtrim(' ') << '\n';
+}
+
+} // namespace
+
+std::string withFewerScopes(llvm::StringRef Name, size_t Width) {
+  while (Name.size() > Width && Name.contains("::") && !Name.contains('('))
+    Name = Name.split("::").second;
+  return Name.str();
+}
+
+std::string inColor(const char *Color, const std::string &Text) {
+  return !*Color || Text.empty() ? Text
+                                 : "\033[" + (Color + ("m" + Text)) + "\033[0m";
+}
+
+CostTable::CostTable(const Profile &Data, const Annotations &All,
+                     const Annotation &Function, const TableStyle &Style)
+    : Style(Style) {
+  constexpr size_t PercentWidth = 7, LongestEvent = 18, Gap = 2;
+  for (size_t Event = 0; Event < All.Events.size(); ++Event) {
+    const Cost &Total = Function.Spent[Event];
+    const size_t First = Columns.size();
+    const auto AddCount = [&](const std::string &Title,
+                              uint64_t Weight::*Measure) {
+      Columns.push_back(
+          {Event, Title, &Cost::Self, Measure, std::nullopt,
+           Gap + std::max(Title.size(),
+                          std::to_string(Total.Self.*Measure).size())});
+    };
+    Columns.push_back({Event, "Self", &Cost::Self, &Weight::Period,
+                       Total.Self.Period, PercentWidth + 1});
+    if (Style.Samples)
+      AddCount("Samples", &Weight::Samples);
+    if (Style.Periods)
+      AddCount("Period", &Weight::Period);
+    if (Total.Calls.Samples != 0)
+      Columns.push_back({Event, "Calls", &Cost::Calls, &Weight::Period,
+                         Function.Inclusive[Event].Period, PercentWidth + 1});
+    if (All.Events.size() == 1)
+      return;
+    const std::string Name =
+        elide(terminalSafe(Data.Events[All.Events[Event]].Name), LongestEvent);
+    size_t Width = 0;
+    for (const Column &Each : llvm::drop_begin(Columns, First))
+      Width += Each.Width;
+    const size_t Needed = std::max(Width, Gap + displayWidth(Name));
+    Columns[First].Width += Needed - Width;
+    EventTitles += alignedRight(Name, Needed);
+  }
+}
+
+double CostTable::heat(const Costs &Spent) const {
+  double Largest = 0;
+  for (const Column &Each : Columns)
+    if (Each.Whole && !Spent.empty())
+      Largest = std::max(
+          Largest, percent((Spent[Each.Event].*Each.Kind).Period, *Each.Whole));
+  return Largest;
+}
+
+std::string CostTable::painted(const char *Color,
+                               const std::string &Text) const {
+  return Style.Color ? inColor(Color, Text) : Text;
+}
+
+std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
+  const Weight Part = Spent.empty() ? Weight() : Spent[Of.Event].*Of.Kind;
+  if (Part.Samples == 0)
+    return padding(Of.Width, "");
+  if (!Of.Whole)
+    return alignedRight(std::to_string(Part.*Of.Measure), Of.Width);
+  return painted(heatColor(percent(Part.Period, *Of.Whole)),
+                 alignedRight(percentText(Part.Period, *Of.Whole), Of.Width));
+}
+
+/// The row's text, and its tag at the end of Room.
+std::string CostTable::fitted(const CostRow &Row, size_t Room) const {
+  constexpr size_t Gap = 2;
+  constexpr size_t LeastName = 14;
+  std::string Text = Row.Text, Tag = Row.Tag;
+  if (!Row.Function.empty()) {
+    const size_t Used = displayWidth(Text) + displayWidth(Tag) + (2 * Gap);
+    Tag.insert(
+        0, (Style.Width == 0
+                ? Row.Function
+                : withFewerScopes(Row.Function,
+                                  std::max(Room, Used + LeastName) - Used)) +
+               "  ");
+  }
+  if (Style.Width != 0) {
+    Tag = elide(Tag, Room * 2 / 3);
+    const size_t Left = Room - (Tag.empty() ? 0 : displayWidth(Tag) + Gap);
+    if (displayWidth(Text) > Left)
+      Text = Row.Look == CostRow::Style::Instruction
+                 ? elide(Text, Left)
+                 : std::string(cutToWidth(Text, Left - 3)) + "...";
+  }
+  const char *Heat = heatColor(heat(Row.Spent));
+  const std::array<const char *, 5> Colors{Heat, Heat, Cyan, Faint, Yellow};
+  std::string Line = painted(Colors[static_cast<size_t>(Row.Look)], Text);
+  if (!Tag.empty())
+    Line += "  " + padding(Room - Gap, Text + Tag) + painted(Faint, Tag);
+  return Line;
+}
+
+void CostTable::print(llvm::raw_ostream &Out, const std::string &LabelTitle,
+                      const std::string &Title,
+                      std::span<const CostRow> Rows) const {
+  // Tags stay near their text on a wide terminal.
+  constexpr size_t UsualWidth = 100, WidestPage = 140, LeastRoom = 24;
+  size_t LabelWidth = LabelTitle.size();
+  for (const CostRow &Row : Rows)
+    LabelWidth = std::max(LabelWidth, Row.Label.size());
+  const size_t MarginWidth =
+      Rows.empty() ? 0 : displayWidth(Rows.front().Margin);
+  const auto Lead = [&](const std::string &Label, const std::string &Margin) {
+    return (LabelWidth == 0 ? "" : alignedRight(Label, LabelWidth + 2)) + " " +
+           alignedRight(Margin, MarginWidth) + " ";
+  };
+
+  std::string Titles;
+  for (const Column &Each : Columns)
+    Titles += alignedRight(Each.Title, Each.Width);
+  Titles += Lead(LabelTitle, "");
+  const size_t Page =
+      Style.Width == 0 ? UsualWidth : std::min<size_t>(Style.Width, WidestPage);
+  const size_t Room = std::max(Page, Titles.size() + LeastRoom) - Titles.size();
+  if (!EventTitles.empty())
+    printLine(Out, painted(Faint, EventTitles));
+  printLine(Out, painted(Faint, Titles + Title));
+
+  for (const CostRow &Row : Rows) {
+    std::string Line;
+    for (const Column &Each : Columns)
+      Line += cell(Each, Row.Spent);
+    printLine(Out, Line + Lead(Row.Label, Row.Margin) + fitted(Row, Room));
+  }
+}
+
+} // namespace llperf

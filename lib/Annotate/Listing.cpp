@@ -1,0 +1,154 @@
+#include "Annotate/Listing.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace llperf {
+namespace {
+
+/// Compilers put unrelated code after a call to one of these, which would
+/// otherwise seem to close a loop.
+bool neverReturns(llvm::StringRef Mangled) {
+  const llvm::StringRef Name = Mangled.split('@').first;
+  return (Name.starts_with("_ZSt") && Name.contains("__throw_")) ||
+         llvm::is_contained<llvm::StringRef>(
+             {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail",
+              "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume"},
+             Name);
+}
+
+class OperandNamer {
+public:
+  OperandNamer(const Profile &Data, const FunctionCode &Code,
+               const CodePart &Part, NameStyle Names)
+      : Data(Data), Code(Code), Part(Part), Names(Names) {}
+
+  /// Short C++ names lose the ending that tells the parts apart.
+  std::string shown(StringId Name) const {
+    const llvm::StringRef Mangled = Data.Strings[Name];
+    std::string Text = demangle(Mangled, Names);
+    if (Mangled.contains(".cold") && !llvm::StringRef(Text).contains(".cold"))
+      Text += ".cold";
+    return Text;
+  }
+
+  Instruction describe(Decoded Raw, uint32_t Offset) const {
+    Instruction Result{Part.Start + Offset, Raw.Size, Raw.Kind,
+                       std::move(Raw.Text), Raw.Target};
+    Result.IsIndirect = Raw.Kind == Flow::Jump && !Raw.Target;
+    std::optional<CodeReference> Named = referenceIn(Offset, Raw.Size);
+    if (Named)
+      Result.Target.reset();
+    else if (Raw.Target &&
+             (Raw.Kind == Flow::Call || *Raw.Target - Part.Start >= Part.Size))
+      Named = nameOf(*Raw.Target);
+    else if (Raw.Data || Raw.Constant)
+      Named = nameOf(Raw.Data ? *Raw.Data : *Raw.Constant);
+    if (Raw.Kind == Flow::Call)
+      Result.Target.reset();
+
+    // A constant that merely lies inside a symbol is more likely a number.
+    if (!Named || (Raw.Constant && Named->Addend != 0)) {
+      if (Raw.Data)
+        Result.Text += "  # " + hexText(*Raw.Data);
+      return Result;
+    }
+    if (Raw.Kind == Flow::Call && neverReturns(Data.Strings[Named->Name]))
+      Result.Kind = Flow::Stop;
+    if (Raw.Target)
+      Result.Text.replace(Result.Text.rfind(' ') + 1, std::string::npos,
+                          withAddend(*Named));
+    else
+      Result.Text += "  # " + withAddend(*Named);
+    return Result;
+  }
+
+private:
+  std::string withAddend(const CodeReference &Named) const {
+    const uint64_t Addend = Named.Addend;
+    if (Addend == 0)
+      return shown(Named.Name);
+    return shown(Named.Name) + (Named.Addend < 0
+                                    ? "-" + hexText(LinkAddress(-Addend))
+                                    : "+" + hexText(LinkAddress(Addend)));
+  }
+
+  std::optional<CodeReference> referenceIn(uint32_t Offset,
+                                           uint32_t Size) const {
+    const auto Next =
+        llvm::partition_point(Part.References, [&](const CodeReference &Each) {
+          return Each.Offset < Offset;
+        });
+    if (Next == Part.References.end() || Next->Offset - Offset >= Size)
+      return std::nullopt;
+    return *Next;
+  }
+
+  std::optional<CodeReference> nameOf(LinkAddress Where) const {
+    const auto Within = [&](const auto &Range) -> std::optional<CodeReference> {
+      if (Where - Range.Start >= Range.Size)
+        return std::nullopt;
+      return CodeReference{0, Range.Name,
+                           static_cast<int64_t>(Where - Range.Start)};
+    };
+    for (const CodePart &Own : Code.Parts)
+      if (std::optional<CodeReference> Found = Within(Own))
+        return Found;
+    const auto After =
+        llvm::partition_point(Code.Targets, [&](const CodeTarget &Each) {
+          return Each.Start <= Where;
+        });
+    return After == Code.Targets.begin() ? std::nullopt : Within(After[-1]);
+  }
+
+  const Profile &Data;
+  const FunctionCode &Code;
+  const CodePart &Part;
+  NameStyle Names;
+};
+
+} // namespace
+
+std::optional<size_t> Listing::find(LinkAddress Where) const {
+  const auto Found =
+      llvm::partition_point(Instructions, [&](const Instruction &Each) {
+        return Each.Address < Where;
+      });
+  if (Found == Instructions.end() || Found->Address != Where)
+    return std::nullopt;
+  return Found - Instructions.begin();
+}
+
+Listing disassemble(const Profile &Data, const FunctionCode &Code,
+                    const CodePart &Part, Disassembler &Decoder,
+                    NameStyle Names) {
+  const OperandNamer Namer(Data, Code, Part, Names);
+  Listing Result{Namer.shown(Part.Name), Code.Parts.front().Start};
+  Result.HasKnownFlow = llvm::is_contained(
+      {InstructionSet::X86, InstructionSet::X86_64, InstructionSet::AArch64},
+      Code.Machine);
+  const std::string_view Bytes = Part.Bytes;
+  for (uint32_t Offset = 0; Offset < Bytes.size();
+       Offset += Result.Instructions.back().Size)
+    Result.Instructions.push_back(Namer.describe(
+        Decoder.decode(Code.Machine, Bytes.substr(Offset), Part.Start + Offset),
+        Offset));
+  return Result;
+}
+
+CodeLineId lineAt(const FunctionCode &Code, LinkAddress Where) {
+  for (const CodePart &Part : Code.Parts) {
+    const uint64_t Offset = Where - Part.Start;
+    const auto After = llvm::partition_point(
+        Part.Rows, [&](const CodeRow &Row) { return Row.Offset <= Offset; });
+    if (Offset < Part.Size && After != Part.Rows.begin())
+      return After[-1].Line;
+  }
+  return {};
+}
+
+std::string hexText(LinkAddress Where) {
+  return "0x" + llvm::utohexstr(Where.Value, /*LowerCase=*/true);
+}
+
+} // namespace llperf

@@ -1,0 +1,62 @@
+// What each view of a function shows, and what it folds away.
+#ifndef LLPERF_ANNOTATE_ROWS_H
+#define LLPERF_ANNOTATE_ROWS_H
+
+#include "Annotate/Arrows.h"
+#include "Annotate/Output.h"
+
+#include <map>
+
+namespace llperf {
+
+/// Such as `1 line` or `2 lines`.
+std::string counted(uint64_t Count, const std::string &Noun);
+
+class RowMaker {
+public:
+  RowMaker(const Profile &Data, const Annotation &Function, NameStyle Names,
+           const CostTable &Table, const AnnotationStyle &Style);
+
+  /// The function's hottest lines, each with the hottest inlined at it.
+  std::vector<CostRow> hottestLines();
+  std::vector<CostRow> source();
+  std::vector<CostRow> instructions(bool WithSource);
+
+private:
+  /// Which rows to show, given which are hot.
+  std::vector<bool> unfolded(const std::vector<bool> &IsHot) const;
+  double threshold(double Hottest) const;
+  std::vector<bool> shownIn(const Listing &Code, double Threshold) const;
+
+  std::span<const std::string_view> linesOf(SourceId File);
+  std::string textAt(SourceId File, uint32_t Line);
+  std::string pathOf(SourceId File) const;
+  std::string placeOf(const SourceLine &Line) const;
+  std::string functionOf(const SourceLine &Line) const;
+  CostRow lineRow(const SourceLine &Line, size_t Depth, const Costs &Spent);
+  CostRow instructionRow(const Instruction &Row) const;
+  std::string shareOf(const Loop &Cycle) const;
+
+  void addInlined(SourceLineId Caller, size_t Indent, double Threshold,
+                  std::vector<CostRow> &Rows);
+  void addFile(std::span<const SourceLineId> Lines, double Threshold,
+               std::vector<CostRow> &Rows);
+  void addSourceOf(const Instruction &Row, SourceLineId Before,
+                   std::vector<CostRow> &Rows);
+  void addListing(const Listing &Code, double Threshold, bool WithSource,
+                  std::vector<CostRow> &Rows, std::vector<Jump> &Jumps);
+
+  const Profile &Data;
+  const Annotation &Function;
+  NameStyle Names;
+  const CostTable &Table;
+  const AnnotationStyle &Style;
+  /// The lines inlined at each line, and under nothing the function's own: by
+  /// function, file and line.
+  std::map<SourceLineId, std::vector<SourceLineId>> Inlined;
+  std::map<SourceId, std::vector<std::string_view>> Files;
+};
+
+} // namespace llperf
+
+#endif

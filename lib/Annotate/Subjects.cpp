@@ -1,0 +1,217 @@
+#include "Annotate/Subjects.h"
+
+#include "Annotate/Listing.h"
+#include "Report/Events.h"
+#include "Report/Numbers.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/GlobPattern.h"
+
+#include <map>
+#include <set>
+
+namespace llperf {
+namespace {
+
+std::vector<bool> reachedLocations(const Filter &Samples,
+                                   std::span<const EventId> Events) {
+  const Profile &Data = Samples.profile();
+  std::vector<bool> Reached(Data.Locations.size()), Walked(Data.Stacks.size());
+  for (const SampleCount &Sample : Data.Samples) {
+    const SampleKey &Key = Sample.Key;
+    if (!llvm::is_contained(Events, Key.Event) || !Samples.keepsContext(Key))
+      continue;
+    Reached[(Key.BranchFrom ? Key.BranchFrom : Key.Where).Index] = true;
+    for (StackId Node = Key.BranchFrom ? StackId() : Key.Stack;
+         Node && !Walked[Node.Index]; Node = Data.Stacks[Node].Caller) {
+      Walked[Node.Index] = true;
+      Reached[Data.Stacks[Node].Where.Index] = true;
+    }
+  }
+  return Reached;
+}
+
+/// For each symbol, its largest share of an event; negative with no samples.
+std::vector<double> largestShares(const Filter &Samples,
+                                  std::span<const EventId> Events) {
+  const Profile &Data = Samples.profile();
+  std::vector<double> Shares(Data.Symbols.size(), -1);
+  for (const EventId Event : Events) {
+    std::vector<Weight> Own(Data.Symbols.size());
+    uint64_t Whole = 0;
+    for (const SampleCount &Sample : Data.Samples) {
+      if (Sample.Key.Event != Event || Sample.Key.BranchFrom)
+        continue;
+      Whole += Sample.Cost.Period;
+      if (const SymbolId Function = Data.Locations[Sample.Key.Where].Function;
+          Function && Samples.keeps(Sample.Key))
+        Own[Function.Index] += Sample.Cost;
+    }
+    for (size_t I = 0; I < Own.size(); ++I)
+      if (Own[I].Samples != 0)
+        Shares[I] = std::max(Shares[I], percent(Own[I].Period, Whole));
+  }
+  return Shares;
+}
+
+/// Those that hold the name come first, then those fewest edits away.
+std::string nearestNames(const std::string &Name,
+                         const std::set<std::string> &Known) {
+  constexpr size_t Most = 5;
+  const unsigned Furthest = Name.size() / 3 + 1;
+  std::vector<std::tuple<unsigned, size_t, llvm::StringRef>> Near;
+  for (const llvm::StringRef Other : Known) {
+    const unsigned Edits =
+        Other.contains_insensitive(Name)
+            ? 0
+            : std::min(Other.edit_distance_insensitive(Name, true, Furthest),
+                       Other.substr(Other.rfind(':') + 1)
+                           .edit_distance_insensitive(Name, true, Furthest));
+    if (Edits <= Furthest)
+      Near.emplace_back(Edits, Other.size(), Other);
+  }
+  llvm::sort(Near);
+  std::string List;
+  for (const auto &[Edits, Size, Other] : llvm::ArrayRef(Near).take_front(Most))
+    List += (List.empty() ? "" : ", ") + Other.str();
+  return List;
+}
+
+} // namespace
+
+SubjectFinder::SubjectFinder(const Filter &Samples,
+                             std::span<const EventId> Events,
+                             CodeLoader LoadCode)
+    : Data(Samples.profile()), LoadCode(std::move(LoadCode)) {
+  const std::vector<bool> IsReached = reachedLocations(Samples, Events);
+  std::vector<bool> IsRanked(Data.Symbols.size());
+  for (size_t I = 0; I < IsReached.size(); ++I) {
+    const SymbolId Function = Data.Locations[I].Function;
+    const SiteId Site = SiteTable::sampled(LocationId(I));
+    if (!IsReached[I] || !Function || !Samples.keepsCode(Site) ||
+        Samples.hides(Site))
+      continue;
+    Reached.emplace_back(I);
+    if (!IsRanked[Function.Index])
+      Ranked.push_back(Function);
+    IsRanked[Function.Index] = true;
+  }
+  const std::vector<double> Shares = largestShares(Samples, Events);
+  const auto Order = [&](SymbolId Which) {
+    const Symbol &Function = Data.Symbols[Which];
+    const MappedObject &Object = Data.Objects[Function.Object];
+    return std::tuple_cat(
+        std::tuple(-Shares[Which.Index]),
+        std::tie(Function.Name, Object.Path, Object.Id, Function.Start));
+  };
+  llvm::stable_sort(
+      Ranked, [&](SymbolId A, SymbolId B) { return Order(A) < Order(B); });
+  WithOwnSamples = llvm::count_if(
+      Ranked, [&](SymbolId Which) { return Shares[Which.Index] >= 0; });
+}
+
+std::vector<Subject>
+SubjectFinder::load(std::span<const SymbolId> Symbols) const {
+  LoadCode(Symbols);
+  std::vector<Subject> Found;
+  std::set<CodeId> Seen;
+  for (const SymbolId Which : Symbols)
+    if (Seen.insert(Data.Symbols[Which].Code).second)
+      Found.push_back({{Which}});
+  return Found;
+}
+
+std::vector<Subject> SubjectFinder::hottest(size_t Count) const {
+  // Some of the symbols may turn out to be parts of one function.
+  std::vector<Subject> Found;
+  for (size_t Taken = 0; Found.size() < Count && Taken < WithOwnSamples;) {
+    Taken = std::min(Taken + Count - Found.size(), WithOwnSamples);
+    Found = load(std::span(Ranked).first(Taken));
+  }
+  return Found;
+}
+
+std::vector<Subject> SubjectFinder::inSymbols(NameTest IsWanted) const {
+  std::vector<SymbolId> Matches;
+  for (const SymbolId Which : Ranked)
+    if (IsWanted(Data.Symbols[Which].Name))
+      Matches.push_back(Which);
+  return load(Matches);
+}
+
+std::vector<Subject> SubjectFinder::inDebugInfo(NameTest IsWanted) const {
+  const std::vector<Subject> Functions = load(Ranked);
+  std::map<StringId, bool> Tested;
+  const auto HasName = [&](StringId Name) {
+    const auto [Slot, IsNew] = Tested.try_emplace(Name);
+    if (IsNew && Name)
+      Slot->second = IsWanted(Data.Strings[Name]);
+    return Slot->second;
+  };
+  // With no name: the function itself, which its symbol calls something else.
+  std::map<CodeId, std::set<StringId>> Matches;
+  for (const LocationId Which : Reached) {
+    const Location &Where = Data.Locations[Which];
+    const CodeId Host = Data.Symbols[Where.Function].Code;
+    const FunctionCode &Code = Data.Code[Host];
+    if (HasName(Code.Parts.front().Name))
+      Matches[Host].emplace();
+    for (CodeLineId Line = lineAt(Code, insideAddress(Where)); Line;
+         Line = Code.Lines[Line].Caller)
+      if (const CodeLine &Source = Code.Lines[Line]; HasName(Source.Function))
+        Matches[Host].insert(Source.Caller ? Source.Function : StringId());
+  }
+
+  std::vector<Subject> Found;
+  std::map<std::pair<ObjectId, std::string_view>, Subject> Inlined;
+  for (const Subject &Function : Functions) {
+    const Symbol &Host = Data.Symbols[Function.Hosts.front()];
+    for (const StringId Name : Matches[Host.Code]) {
+      if (!Name) {
+        Found.push_back(Function);
+        continue;
+      }
+      Subject &Copies = Inlined[{Host.Object, Data.Strings[Name]}];
+      Copies.InlinedName = Name;
+      Copies.Hosts.push_back(Function.Hosts.front());
+    }
+  }
+  llvm::append_range(Found, llvm::make_second_range(Inlined));
+  return Found;
+}
+
+llvm::Expected<std::vector<Subject>>
+SubjectFinder::named(const std::string &Name) const {
+  const std::string Typed = withoutSpaces(Name);
+  // `operator*` looks like a glob, so that meaning is tried last.
+  std::optional<llvm::GlobPattern> Glob;
+  if (Typed.find_first_of("*?[") != std::string::npos)
+    Glob = llvm::expectedToOptional(llvm::GlobPattern::create(Typed));
+  std::set<std::string> Known;
+  const auto IsExact = [&](std::string_view Other) {
+    Known.insert(demangle(Other, NameStyle::Short));
+    return llvm::is_contained(spellings(Other), Typed);
+  };
+  const auto FitsGlob = [&](std::string_view Other) {
+    return Glob &&
+           llvm::any_of(spellings(Other), [&](const std::string &Spelt) {
+             return Glob->match(Spelt);
+           });
+  };
+  for (const auto Search :
+       {&SubjectFinder::inSymbols, &SubjectFinder::inDebugInfo})
+    for (const NameTest IsWanted : {NameTest(IsExact), NameTest(FitsGlob)})
+      if (std::vector<Subject> Found = (this->*Search)(IsWanted);
+          !Found.empty())
+        return Found;
+
+  const std::string Nearest = nearestNames(Name, Known);
+  return makeError(inputNames(Data) + ": no function called '" + Name +
+                   "' has samples; " +
+                   (Nearest.empty() ? "perf-hist lists those that have"
+                                    : "the nearest that have are " + Nearest));
+}
+
+} // namespace llperf
