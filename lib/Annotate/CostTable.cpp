@@ -35,8 +35,13 @@ void printLine(llvm::raw_ostream &Out, llvm::StringRef Line) {
 } // namespace
 
 std::string withFewerScopes(llvm::StringRef Name, size_t Width) {
-  while (Name.size() > Width && Name.contains("::") && !Name.contains('('))
-    Name = Name.split("::").second;
+  while (Name.size() > Width) {
+    const auto [Scope, Rest] = Name.split("::");
+    // Otherwise these colons are among the parameters.
+    if (Rest.empty() || Scope.count('(') != Scope.count(')'))
+      break;
+    Name = Rest;
+  }
   return Name.str();
 }
 

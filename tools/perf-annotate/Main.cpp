@@ -109,8 +109,9 @@ void addOptions(CommandLine &Line, Options &Chosen) {
 }
 
 Query plan(const Options &Chosen, const ProfileOptions &Input,
-           const Profile &Headers, std::span<const EventId> Events,
-           Tool &Self) {
+           const Profile &Headers, Tool &Self) {
+  const std::vector<EventId> Events =
+      Self.check(selectEvents(Headers, Input.filters().Event));
   Query Wanted = Input.selection();
   // Only the functions that are shown need their debug information.
   Wanted.Depth = Detail::Symbols;
@@ -167,11 +168,9 @@ int main(int Argc, char **Argv) {
     Chosen.Style.Table.Width = Self.out().columns();
 
   const std::unique_ptr<Session> Opened = Input.open();
-  const Profile &Data = Opened->profile();
   const FilterSettings Filters = Input.filters();
-  Self.check(
-      Opened->load(plan(Chosen, Input, Data,
-                        Self.check(selectEvents(Data, Filters.Event)), Self)));
+  Self.check(Opened->load(plan(Chosen, Input, Opened->profile(), Self)));
+  const Profile &Data = Opened->profile();
   const std::vector<EventId> Events =
       withSamples(Data, Self.check(selectEvents(Data, Filters.Event)));
   const Filter Samples(Data, Filters);
