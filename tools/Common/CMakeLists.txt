@@ -9,7 +9,8 @@ target_include_directories(llperfToolCommon PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 set_source_files_properties(Tool.cpp PROPERTIES
   COMPILE_DEFINITIONS LLPERF_VERSION="${PROJECT_VERSION}")
 # Optimising CLI11 takes long, and it runs once.
-set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(CommandLine.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 llperf_library(ProfileTool
   SOURCES
