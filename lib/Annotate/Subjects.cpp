@@ -3,6 +3,7 @@
 #include "Annotate/Listing.h"
 #include "Report/Events.h"
 #include "Report/Numbers.h"
+#include "Support/Spellings.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -54,8 +54,10 @@ const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
               ? Table->ruleAt(FileOffset(Place.Position), Place.IsReturnAddress)
               : std::nullopt) {
     Known.Machine = Table->machine();
+    // The chain has no entry for the function that a signal interrupted.
     Known.HidesCaller =
-        !Rule->hasFrameRecord(*Known.Machine) && !Rule->isOutermost();
+        Rule->IsSignalFrame ||
+        (!Rule->hasFrameRecord(*Known.Machine) && !Rule->isOutermost());
     Known.Rule = std::move(*Rule);
   }
   if (Where.Index >= Frames.size())
@@ -114,7 +116,9 @@ void StackReader::addHiddenCaller(const SampledRegisters &Registers,
 void StackReader::addChain(Words Chain, CpuMode Mode,
                            const SampledRegisters &Registers,
                            bool WantUserFrames, CallStack &Into) {
-  bool IsFirst = true;
+  // Threads start in C libraries that keep no frames, so it is no loss when
+  // the last function of a chain has none.
+  bool IsFirst = true, LastHidesCaller = false;
   for (size_t Index = 0; Index < Chain.Count; ++Index) {
     uint64_t Entry = Chain[Index];
     // Once in user code there is no other mode, so a marker there is junk.
@@ -134,7 +138,14 @@ void StackReader::addChain(Words Chain, CpuMode Mode,
         addHiddenCaller(Registers, Into);
     } else if (LocationId Caller =
                    Locator.locateCode(RuntimeAddress(Entry), Mode, true)) {
-      Into.Frames.push_back(Caller);
+      const KnownFrame &Known = frameAt(Caller);
+      if (std::exchange(LastHidesCaller, Known.HidesCaller))
+        Into.End = StackEnd::MissingCaller;
+      LocationId Trampoline =
+          Known.Rule.IsSignalFrame
+              ? Locator.locateCode(RuntimeAddress(Entry), Mode, false)
+              : LocationId();
+      Into.Frames.push_back(Trampoline ? Trampoline : Caller);
     } else if (Mode == CpuMode::User) {
       // Some runtimes end their chains with zero.
       if (Entry != 0)

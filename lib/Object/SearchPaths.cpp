@@ -259,6 +259,12 @@ Candidates pathsByName(const SearchOptions &Options, const WantedObject &Wanted,
   for (const std::string &Folder : debugFolders(Options))
     for (const char *Suffix : {".debug", ""})
       Out.push_back({join(Folder, Path + Suffix), Role::DebugFile});
+  // Only an id can vouch for a file that merely has the same name.
+  if (!Wanted.Id.empty() || (Binary && !Binary->buildId().empty()))
+    for (const std::string &Folder : Options.DebugDirs)
+      for (const char *Suffix : {".debug", ""})
+        Out.push_back({join(Folder, path::filename(Path).str() + Suffix),
+                       Role::DebugFile});
   return Out;
 }
 

@@ -3,6 +3,7 @@
 #include "Report/Numbers.h"
 #include "Support/Text.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <algorithm>
@@ -138,6 +139,13 @@ void writeAddresses(llvm::raw_ostream &Out, const Filter &Samples,
         << '\t' << Cost.Samples << '\t' << Cost.Period;
     if (!Object.Id.empty())
       Out << "\tBUILDID:" << Object.Id.hex();
+    // Without the file, the link address is unknown.
+    if ((Object.Kind == ObjectKind::File || Object.Kind == ObjectKind::Vdso) &&
+        llvm::is_contained({Unresolved::FileNotFound, Unresolved::FileReplaced,
+                            Unresolved::FileUnreadable,
+                            Unresolved::OutsideSegments},
+                           Where->Reason))
+      Out << "\tFILEOFFSET";
     Out << '\n';
   }
 }

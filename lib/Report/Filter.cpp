@@ -1,6 +1,7 @@
 #include "Report/Filter.h"
 
 #include "Report/Events.h"
+#include "Support/Spellings.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -44,18 +45,6 @@ bool isAmong(const llvm::StringSet<> &Wanted, std::string_view Name) {
 }
 
 } // namespace
-
-std::string withoutSpaces(std::string Name) {
-  std::erase(Name, ' ');
-  return Name;
-}
-
-std::array<std::string, 3> spellings(std::string_view Name) {
-  const auto In = [&](NameStyle Style) {
-    return withoutSpaces(demangle(Name, Style));
-  };
-  return {In(NameStyle::Mangled), In(NameStyle::Short), In(NameStyle::Full)};
-}
 
 llvm::Error checkPattern(const std::string &Pattern) {
   std::string Why;
@@ -149,8 +138,11 @@ Filter::Matches Filter::search(const std::string &Pattern,
   if (Pattern.empty())
     return Found;
   const llvm::Regex Expression(Pattern);
+  const bool NamesParameters = Pattern.find("\\(") != std::string::npos;
   const auto MatchesPattern = [&](std::string_view Name) {
-    return Expression.match(demangle(Name, Names));
+    return Expression.match(demangle(Name, Names)) ||
+           (NamesParameters &&
+            Expression.match(demangle(Name, NameStyle::Full)));
   };
   NameTest IsMatch(MatchesPattern);
 

@@ -8,7 +8,6 @@
 #include "Support/Demangle.h"
 #include "Support/Error.h"
 
-#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,11 +37,6 @@ struct FilterSettings {
   bool Inlines = true;
   NameStyle Names = NameStyle::Short;
 };
-
-/// People type `f(int,char *)` for `f(int, char*)`.
-std::string withoutSpaces(std::string Name);
-/// The ways in which a user may give a symbol's name, each without spaces.
-std::array<std::string, 3> spellings(std::string_view Name);
 
 /// Fails unless Pattern is a POSIX extended regular expression.
 llvm::Error checkPattern(const std::string &Pattern);

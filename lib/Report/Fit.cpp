@@ -57,6 +57,16 @@ std::string keepTemplateLevels(std::string_view Text, size_t Levels) {
 
 std::string elide(std::string_view Text, size_t Width) {
   constexpr size_t MostLevels = 4;
+  // A symbol's version says less than its name, and so does this mark.
+  constexpr std::string_view Inlined = " (inlined)";
+  if (displayWidth(Text) > Width && Text.ends_with(Inlined)) {
+    Text.remove_suffix(Inlined.size());
+    return Width < 3 * Inlined.size()
+               ? elide(Text, Width)
+               : elide(Text, Width - Inlined.size()).append(Inlined);
+  }
+  if (displayWidth(Text) > Width)
+    Text = Text.substr(0, Text.find("@@"));
   std::string Short(Text);
   for (size_t Levels = MostLevels; Levels-- > 0 && displayWidth(Short) > Width;)
     Short = keepTemplateLevels(Text, Levels);

@@ -60,8 +60,7 @@ constexpr auto StackCauses = std::to_array<Cause>({
      "build with -fno-omit-frame-pointer, or record with `perf record "
      "--call-graph dwarf`"},
     {"missing-caller",
-     "the sampled function had set up no frame, which hides its caller",
-     "build with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer, or "
+     "a function in them had set up no frame, which hides its caller",
      "record with `perf record --call-graph dwarf`"},
     {"no-binary", "they reach a binary that was not found",
      "pass --symfs DIR with a copy of it"},

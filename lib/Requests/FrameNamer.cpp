@@ -99,7 +99,7 @@ ShownFrame FrameNamer::shownFrame(const dwarf::Frame &Frame,
       Symbol && (How.Rules == Dialect::Addr2line
                      ? addr2lineTakesSymbol(*Symbol, Frame.Function)
                      : How.Functions == FunctionNames::Linkage)) {
-    Name = Symbol->Name;
+    Name = Symbol->unversionedName();
     Shown.Start = Symbol->Start.Value;
     if (Shown.File.empty())
       Shown.File = Outermost->Owner->sourceFileOf(*Symbol);

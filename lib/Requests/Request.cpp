@@ -156,6 +156,8 @@ static void parseRow(StringRef Text, const Syntax &How, ModuleName &Module,
   for (StringRef Column : llvm::split(Text, '\t'))
     if (Column = cellText(Column); Column.consume_front("BUILDID:"))
       setBuildId(Column, Module, Parsed);
+    else if (Column == "FILEOFFSET")
+      Parsed.IsFileOffset = true;
 }
 
 Request parseRequest(std::string_view Line, const Syntax &How,

@@ -37,6 +37,7 @@ struct Request {
   Flaw Fault = Flaw::None;
   /// A row of a table, whose answer is one line that starts with it.
   bool IsRow = false;
+  bool IsFileOffset = false;
 };
 
 /// The module that a request names. Both are empty when it names none.

@@ -189,7 +189,8 @@ void Responder::Round::add(std::string_view Line, Position Where) {
   } else {
     if (How.AddressSize == 4)
       Asked.Value &= UINT32_MAX;
-    Targets::Place Found = Owner.Modules.locate(Name, Asked.Value);
+    Targets::Place Found =
+        Owner.Modules.locate(Name, Asked.Value, Asked.IsFileOffset);
     Added.In = Found.In;
     Added.HasAddress = true;
     if (Found.Address)

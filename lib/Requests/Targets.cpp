@@ -143,7 +143,8 @@ Targets::Place Targets::locateInProcess(RuntimeAddress Where) {
   return {In, In->Opened->linkAddress(Mapping->offsetOf(Where))};
 }
 
-Targets::Place Targets::locate(const ModuleName &Name, uint64_t Address) {
+Targets::Place Targets::locate(const ModuleName &Name, uint64_t Address,
+                               bool IsFileOffset) {
   Address -= Options.AdjustVma;
   if (Options.ReturnAddresses && Address > 0)
     --Address;
@@ -152,7 +153,7 @@ Targets::Place Targets::locate(const ModuleName &Name, uint64_t Address) {
   const Target &In = named(Name);
   if (!In.Opened)
     return {&In};
-  if (Options.FileOffsets)
+  if (Options.FileOffsets || IsFileOffset)
     return {&In, In.Opened->linkAddress(FileOffset(Address))};
   if (!SectionRange)
     return {&In, LinkAddress(Address)};

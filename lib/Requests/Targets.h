@@ -66,7 +66,7 @@ public:
     /// Absent when the address is no part of the module.
     std::optional<LinkAddress> Address;
   };
-  Place locate(const ModuleName &Name, uint64_t Address);
+  Place locate(const ModuleName &Name, uint64_t Address, bool IsFileOffset);
 
   /// Whether the batch holds as many modules as it should.
   bool isFull() const;

@@ -4,6 +4,7 @@ llperf_library(Support
     Demangle.cpp
     Diagnostics.cpp
     Parallel.cpp
+    Spellings.cpp
     Text.cpp
     Timings.cpp
   LLVM demangle

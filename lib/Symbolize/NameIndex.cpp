@@ -1,7 +1,9 @@
 #include "Symbolize/NameIndex.h"
 
 #include "Support/Demangle.h"
+#include "Support/Spellings.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/GlobPattern.h"
 
 #include <algorithm>
@@ -12,12 +14,6 @@ namespace {
 
 size_t hashOf(std::string_view Key) {
   return std::hash<std::string_view>()(Key);
-}
-
-/// So that `f(int,char *)` is `f(int, char*)`.
-std::string withoutSpaces(std::string Text) {
-  std::erase(Text, ' ');
-  return Text;
 }
 
 } // namespace
@@ -64,7 +60,9 @@ void NameIndex::addPatterns(std::string_view Name,
       std::string Full = demangle(Symbol.unversionedName(), NameStyle::Full);
       if (Glob && Glob->match(Full))
         ByGlob.push_back(&Symbol);
-      if (withoutSpaces(std::move(Full)) == Wanted)
+      // A clone's name goes on after the parameters.
+      if (withoutSpaces(std::move(Full)).starts_with(Wanted) &&
+          llvm::is_contained(spellings(Symbol.Name), Wanted))
         Found.push_back(&Symbol);
     }
   }

@@ -38,7 +38,7 @@ std::string missingFileRemedy(const MappedObject &Object) {
     return "give the recorded kernel with --vmlinux FILE, or a copy of its "
            "/proc/kallsyms with --kallsyms FILE";
   if (Object.Id.empty())
-    return "give a copy of the recording machine's files with --symfs DIR";
+    return "put a copy at DIR" + Object.Path + " and give --symfs DIR";
   return "run `perf archive` where it was recorded and unpack that into "
          "~/.debug, or use --symfs DIR or DEBUGINFOD_URLS";
 }

@@ -150,6 +150,10 @@ std::unique_ptr<Session> ProfileOptions::open() {
     Self.failUsage("--input: standard input can be read only once");
   if (Inputs.empty())
     Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
+  for (const std::string &Input : Inputs)
+    if (fs::equivalent(Input, Self.outputPath()) && namesRecording(Input))
+      Self.failUsage("-o " + Self.outputPath() +
+                     " would overwrite the recording that is being read");
   return Self.check(Session::open(Inputs, Self.search(), Self.runtime()));
 }
 

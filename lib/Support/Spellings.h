@@ -1,0 +1,20 @@
+// Matching a name that a user typed.
+#ifndef LLPERF_SUPPORT_SPELLINGS_H
+#define LLPERF_SUPPORT_SPELLINGS_H
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf {
+
+/// People type `f(int,char *)` for `f(int, char*)`.
+std::string withoutSpaces(std::string Name);
+
+/// The ways to name a symbol, each without spaces: mangled, and with or without
+/// its parameters, its version and its clone ending.
+std::vector<std::string> spellings(std::string_view Symbol);
+
+} // namespace llperf
+
+#endif
