@@ -1,5 +1,7 @@
 #include "Annotate/Arrows.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -99,9 +101,9 @@ std::vector<std::string> drawArrows(size_t Rows,
       }
   };
   const std::vector<Bundle> Bundles = bundle(Jumps);
-  for (auto Arrow = Bundles.rbegin(); Arrow != Bundles.rend(); ++Arrow)
-    if (Arrow->goesBack())
-      Place(*Arrow, true);
+  for (const Bundle &Arrow : llvm::reverse(Bundles))
+    if (Arrow.goesBack())
+      Place(Arrow, true);
   for (const Bundle &Arrow : Bundles)
     if (!Arrow.goesBack())
       Place(Arrow, false);
