@@ -2,6 +2,7 @@
 
 #include "Ingest/CounterDeltas.h"
 #include "Ingest/SampleCounter.h"
+#include "Profile/Damage.h"
 #include "Support/Diagnostics.h"
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
@@ -187,9 +188,11 @@ llvm::Expected<Profile> Ingester::finish() {
   if (Readable == 0 && !Problems.empty())
     return makeError(Input.name() + ": no samples can be read: " +
                      Problems.front() + "; copy or record it again");
-  for (const std::string &Problem : Problems)
+  for (const std::string &Problem : Problems) {
+    Counted.Inputs[0].Header.emplace_back(DamageLabel, Problem);
     Run.Diags.warn(Input.name() + ": " + Problem + "; using the " +
                    std::to_string(Readable) + " samples that can be read");
+  }
   if (MetUnknownMachine)
     Run.Diags.warn(Input.name() +
                    ": only stacks of x86-64, i386 and AArch64 can be unwound; "

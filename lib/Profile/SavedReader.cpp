@@ -1,4 +1,5 @@
 #include "Profile/CountTables.h"
+#include "Profile/Damage.h"
 #include "Profile/Saved.h"
 #include "Profile/SavedFormat.h"
 #include "Support/Diagnostics.h"
@@ -354,9 +355,12 @@ SavedProfileReader::Parser::readRest(Diagnostics &Diags) {
   if (!SawEnd && Data.Samples.empty())
     return makeError(Name + ": the saved profile is cut short before its "
                             "samples; copy or export it again");
-  if (!SawEnd)
+  if (!SawEnd) {
+    Data.Inputs.back().Header.emplace_back(DamageLabel,
+                                           "its saved profile is cut short");
     Diags.warn(Name + ": the saved profile is cut short, so some samples are "
                       "missing; copy or export it again");
+  }
   return std::move(Data);
 }
 

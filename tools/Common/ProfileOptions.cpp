@@ -134,8 +134,9 @@ std::string ProfileOptions::takeSymbolArgument() {
                    "use -i " +
                    *Recording);
   if (Arguments.size() > 1)
-    Self.failUsage("unexpected argument '" + Arguments[1] +
-                   "'; to select several symbols, use -S");
+    Self.failUsage(
+        "unexpected argument '" + Arguments[1] +
+        "'; to select several symbols, use -S (in perf-annotate, -s)");
   return Arguments.empty() ? "" : Arguments.front();
 }
 
@@ -145,15 +146,19 @@ FilterSettings ProfileOptions::filters() const {
   return Settled;
 }
 
+void ProfileOptions::protectFromOutput(const std::string &Input) const {
+  if (fs::equivalent(Input, Self.outputPath()) && namesRecording(Input))
+    Self.failUsage("-o " + Self.outputPath() +
+                   " would overwrite the recording that is being read");
+}
+
 std::unique_ptr<Session> ProfileOptions::open() {
   if (llvm::count(Inputs, "-") > 1)
     Self.failUsage("--input: standard input can be read only once");
   if (Inputs.empty())
     Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
   for (const std::string &Input : Inputs)
-    if (fs::equivalent(Input, Self.outputPath()) && namesRecording(Input))
-      Self.failUsage("-o " + Self.outputPath() +
-                     " would overwrite the recording that is being read");
+    protectFromOutput(Input);
   return Self.check(Session::open(Inputs, Self.search(), Self.runtime()));
 }
 

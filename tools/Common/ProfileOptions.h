@@ -30,6 +30,8 @@ public:
   /// --time as it was given.
   const std::string &timeSlices() const { return TimeSlices; }
 
+  /// Ends the process if -o names this recording.
+  void protectFromOutput(const std::string &Input) const;
   /// Opens the inputs, or the default one. Ends the process on an error.
   std::unique_ptr<Session> open();
 

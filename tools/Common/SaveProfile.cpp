@@ -8,6 +8,41 @@
 
 namespace llperf {
 
+/// Those that were sampled, and the callers that weigh enough to be looked at.
+/// The rest would make a small profile many times larger.
+static std::vector<SymbolId>
+functionsToSave(const Profile &Data,
+                llvm::function_ref<bool(const SampleKey &)> Keep) {
+  constexpr double LeastCallerShare = 0.01;
+  std::vector<double> EventPeriods(Data.Events.size());
+  for (const auto &[Key, Cost] : Data.Samples)
+    if (!Key.BranchFrom && Keep(Key))
+      EventPeriods[Key.Event.Index] += double(Cost.Period);
+  std::vector<double> Shares(Data.Symbols.size()), Under(Data.Stacks.size());
+  auto Credit = [&](LocationId Where, double Share) {
+    if (SymbolId Function = Data.Locations[Where].Function)
+      Shares[Function.Index] += Share;
+  };
+  for (const auto &[Key, Cost] : Data.Samples) {
+    if (!Keep(Key))
+      continue;
+    Credit(Key.Where, 1);
+    if (Key.Stack && !Key.BranchFrom && Cost.Period != 0)
+      Under[Key.Stack.Index] +=
+          double(Cost.Period) / EventPeriods[Key.Event.Index];
+  }
+  for (size_t Row = Under.size(); Row-- > 0;) {
+    Credit(Data.Stacks[Row].Where, Under[Row]);
+    if (StackId Caller = Data.Stacks[Row].Caller)
+      Under[Caller.Index] += Under[Row];
+  }
+  std::vector<SymbolId> Chosen;
+  for (size_t Row = 0; Row < Shares.size(); ++Row)
+    if (Shares[Row] >= LeastCallerShare)
+      Chosen.emplace_back(Row);
+  return Chosen;
+}
+
 void addSaveOptions(CommandLine &Line, SourceSearch &Sources) {
   Line.flag("--with-source", Sources.WithText,
             "With --format=profile: save the source of sampled functions too");
@@ -33,16 +68,7 @@ void saveProfile(Session &Opened, const ProfileOptions &Input,
   auto Keep = [&](const SampleKey &Key) {
     return llvm::is_contained(Events, Key.Event) && Samples.keeps(Key);
   };
-  std::vector<bool> IsSampled(Data.Symbols.size());
-  for (const SampleCount &Sample : Data.Samples)
-    if (SymbolId Function = Data.Locations[Sample.Key.Where].Function;
-        Function && Keep(Sample.Key))
-      IsSampled[Function.Index] = true;
-  std::vector<SymbolId> Sampled;
-  for (size_t Row = 0; Row < IsSampled.size(); ++Row)
-    if (IsSampled[Row])
-      Sampled.emplace_back(Row);
-  Opened.loadCode(Sampled, Sources);
+  Opened.loadCode(functionsToSave(Data, Keep), Sources);
 
   Timings::Scope Pass(Self.runtime().Timers, "save");
   ProfileMerger Kept(Wanted, ProfileMerger::Stage::Named);

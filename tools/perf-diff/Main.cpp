@@ -6,6 +6,7 @@
 #include "Diff/FlameGraph.h"
 #include "Diff/Render.h"
 #include "Diff/Runs.h"
+#include "Profile/Damage.h"
 
 #include <set>
 
@@ -28,7 +29,7 @@ std::string withoutShares(const std::string &Message) {
 class RunReader {
 public:
   RunReader(const DiffOptions &Options, ProfileOptions &Input, Tool &Self)
-      : Input(Input), Self(Self),
+      : Input(Input), Self(Self), IsGate(Options.Gate),
         Runs(Options.Rows, Options.Format == DiffFormat::FlameGraph),
         Diags([this](const std::string &Message) { warnOnce(Message); }),
         Run{Diags, Self.runtime().Timers, Self.runtime().Threads} {}
@@ -46,16 +47,33 @@ private:
       Self.warn(Message);
   }
   void readRun(Side Of, const std::string &Path, bool IsFirstOfSide);
+  void checkIsOneWholeRun(const Profile &Data, const std::string &Path);
 
   ProfileOptions &Input;
   Tool &Self;
+  bool IsGate;
   RunCollector Runs;
   Diagnostics Diags;
   Runtime Run;
   std::set<std::string> Warned, PathsRead;
 };
 
+/// Part of a run looks like a faster one, and several like a slower one.
+void RunReader::checkIsOneWholeRun(const Profile &Data,
+                                   const std::string &Path) {
+  if (Data.Inputs.size() > 1)
+    Self.warn(Path + " is the sum of " + std::to_string(Data.Inputs.size()) +
+              " recordings, but counts as one run; give each its own file, or "
+              "compare with --shares");
+  for (const RecordingInfo &Part : Data.Inputs)
+    for (const auto &[Label, Value] : Part.Header)
+      if (IsGate && Label == DamageLabel)
+        Self.fail(Path +
+                  " is not a whole run, so --fail-above cannot judge it");
+}
+
 void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
+  Input.protectFromOutput(Path);
   if (!PathsRead.insert(Path).second)
     Self.warn(Path + " is given more than once, and counts as a separate run "
                      "each time");
@@ -66,6 +84,7 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
 
   const Timings::Scope Pass(Run.Timers, "project");
   const Profile &Data = Opened->profile();
+  checkIsOneWholeRun(Data, Path);
   const EventId Event = Self.check(Runs.chooseEvent(Data, Diags));
   const Filter Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data));
   if (Plan.Wanted.Stacks && IsFirstOfSide)

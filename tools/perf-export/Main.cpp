@@ -21,6 +21,16 @@ enum class ExportFormat : uint8_t {
   Profile
 };
 
+ExportFormat formatOfFile(std::string_view Path) {
+  if (Path.ends_with(".html"))
+    return ExportFormat::FlameGraph;
+  if (Path.ends_with(".pb.gz"))
+    return ExportFormat::Pprof;
+  if (Path.ends_with(".profile") || Path.ends_with(".zst"))
+    return ExportFormat::Profile;
+  return ExportFormat::Folded;
+}
+
 void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
                   Tool &Self) {
   const FilterSettings Filters = Input.filters();
@@ -122,7 +132,14 @@ int main(int Argc, char **Argv) {
   Line.example("perf-export --format=profile -o app.profile.zst",
                "Take a profile to another machine");
   Self.addNameOptions();
+  std::vector<std::string> Arguments;
+  Line.positionals(Arguments);
   Self.parse(Argc, Argv);
+  if (!Arguments.empty())
+    Self.failUsage("unexpected argument '" + Arguments[0] +
+                   "'; name inputs with -i");
+  if (!Line.given("--format"))
+    Format = formatOfFile(Self.outputPath());
   if ((Format == ExportFormat::FlameGraph || Format == ExportFormat::Pprof) &&
       Self.out().is_displayed())
     Self.failUsage("this format is not for a terminal; name a file with -o");
