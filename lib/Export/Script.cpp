@@ -4,6 +4,7 @@
 #include "Support/Parallel.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
+#include "Support/WorkerTeam.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -276,6 +277,7 @@ void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
   size_t BlocksInRound = size_t(4) * std::min(Run.Threads, 16U);
   std::vector<std::string> Ready(BlocksInRound), Making(BlocksInRound);
   std::span<const ListedSample> Rest = Data.Listing;
+  WorkerTeam Team(Run.Threads);
   for (bool Last = false; !Last; std::swap(Ready, Making)) {
     Last = Rest.empty();
     std::vector<std::span<const ListedSample>> Blocks(BlocksInRound);
@@ -286,7 +288,7 @@ void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
       Block = Rest.first(Count);
       Rest = Rest.subspan(Count);
     }
-    parallelFor(Run.Threads, 1 + Blocks.size(), [&](size_t Task, unsigned) {
+    Team.run(1 + Blocks.size(), [&](size_t Task, unsigned) {
       if (Task == 0) {
         for (const std::string &Block : Ready)
           Out << Block;

@@ -26,8 +26,9 @@ public:
            : Mode == CpuMode::Kernel ? Now.Kernel
                                      : AddressSpaces::State();
   }
-  void prefetch(RuntimeAddress Address, CpuMode Mode) {
-    __builtin_prefetch(&slotOf(Address, spaceOf(Mode), false));
+  /// Where locate looks first, for prefetching.
+  const void *likelyPlace(RuntimeAddress Address, CpuMode Mode) {
+    return &slotOf(Address, spaceOf(Mode), false);
   }
 
   /// Nothing unless the address is in an executable mapping.

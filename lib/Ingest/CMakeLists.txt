@@ -6,6 +6,7 @@ llperf_library(Ingest
     CounterDeltas.cpp
     Describe.cpp
     History.cpp
+    HotAddresses.cpp
     Ingest.cpp
     JitLoads.cpp
     ObjectRegistry.cpp

@@ -4,15 +4,16 @@
 #include "Ingest/AddressSpaces.h"
 #include "Profile/CountTables.h"
 
+#include <map>
 #include <vector>
 
 namespace llperf {
 
-/// Counts samples at addresses that were seen before, with one visit to memory
-/// where locating and counting them would take four.
+/// Counts samples that are no more than an address, once their row is known,
+/// with one visit to memory where locating and counting them would take four.
 class HotAddresses {
 public:
-  /// All but the address that decides a sample's row.
+  /// All but the address and the chain that decides a sample's row.
   struct Context {
     uint64_t TimeSlot = 0;
     EventId Event;
@@ -21,61 +22,62 @@ public:
     AddressSpaces::State Space;
     CpuMode Mode = CpuMode::Unknown;
 
-    bool operator==(const Context &) const = default;
+    auto operator<=>(const Context &) const = default;
   };
 
-  explicit HotAddresses(CountTables &Counts)
-      : Counts(Counts), Slots(1 << SlotBits) {}
+  struct alignas(32) Entry {
+    RuntimeAddress Address;
+    Weight Pending;
+    uint32_t Tag = 0, Row = 0;
 
-  // Tid only spreads the threads over the table.
-  void prefetch(RuntimeAddress Address, int32_t Tid) {
-    __builtin_prefetch(&slotOf(Address, Tid));
+    bool isKnown() const { return Tag != 0; }
+  };
+
+  explicit HotAddresses(CountTables &Counts);
+
+  /// For the samples that follow.
+  void enter(const Context &Next) {
+    if (Next != Current)
+      switchTo(Next);
   }
 
-  /// Returns false if the sample is not known here, and so was not counted.
-  bool add(RuntimeAddress Address, int32_t Tid, const Context &Around,
-           uint64_t Period) {
-    Slot &Known = slotOf(Address, Tid);
-    if (Known.Address != Address || Known.Around != Around)
-      return false;
-    Known.Pending += {1, Period};
-    return true;
+  /// Where to look first, for prefetching.
+  const void *likelyPlace(RuntimeAddress Address) const {
+    return &Entries[home(Address, CurrentTag)];
   }
 
-  void remember(RuntimeAddress Address, int32_t Tid, const Context &Around,
-                uint32_t Row) {
-    Slot &Known = slotOf(Address, Tid);
-    flush(Known);
-    Known = {Address, Around, {}, Row};
+  /// If the entry is not known, it can be given to remember.
+  Entry &find(RuntimeAddress Address, bool EndsInJunk) {
+    return probe(Address, CurrentTag + EndsInJunk);
   }
+  void remember(Entry &Free, RuntimeAddress Address, bool EndsInJunk,
+                uint32_t Row);
 
   /// Hands all that was counted here to the tables.
-  void flush() {
-    for (Slot &Known : Slots)
-      flush(Known);
-  }
+  void flush();
 
 private:
-  static constexpr unsigned SlotBits = 15;
-
-  struct alignas(64) Slot {
-    RuntimeAddress Address;
-    Context Around;
-    Weight Pending;
-    uint32_t Row = 0;
-  };
-
-  Slot &slotOf(RuntimeAddress Address, int32_t Tid) {
-    uint64_t Key = Address.Value + (uint64_t(Tid) << 40);
-    return Slots[Key * 0x9e3779b97f4a7c15 >> (64 - SlotBits)];
+  size_t home(RuntimeAddress Address, uint32_t Tag) const {
+    uint64_t Key = Address.Value + (uint64_t(Tag / 2) << 40);
+    return Key * 0x9e3779b97f4a7c15 >> Shift;
   }
-  void flush(Slot &Known) {
-    if (Known.Pending.Samples != 0)
-      Counts.addTo(Known.Row, std::exchange(Known.Pending, {}));
+  Entry &probe(RuntimeAddress Address, uint32_t Tag) {
+    for (size_t At = home(Address, Tag);; At = (At + 1) & Mask)
+      if (Entry &Here = Entries[At];
+          (Here.Address == Address && Here.Tag == Tag) || !Here.isKnown())
+        return Here;
   }
+  void switchTo(const Context &Next);
+  std::vector<Entry> replaceTable(size_t Size);
 
   CountTables &Counts;
-  std::vector<Slot> Slots;
+  std::vector<Entry> Entries;
+  size_t Used = 0, Mask = 0;
+  unsigned Shift = 0;
+  /// Tags are even, and never zero.
+  std::map<Context, uint32_t> Tags;
+  Context Current;
+  uint32_t CurrentTag = 0;
 };
 
 } // namespace llperf

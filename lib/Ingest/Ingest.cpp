@@ -4,8 +4,8 @@
 #include "Ingest/SampleCounter.h"
 #include "Profile/Damage.h"
 #include "Support/Diagnostics.h"
-#include "Support/Parallel.h"
 #include "Support/Timings.h"
+#include "Support/WorkerTeam.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
@@ -108,17 +108,17 @@ llvm::Error Ingester::countAll() {
   Counters.resize(Run.Threads);
   CounterDeltas Deltas(Input.header(), Decoder);
   std::vector<NumberedChunk> Batch;
+  WorkerTeam Team(Run.Threads);
   while (Window.advance(Batch)) {
     announceKernel();
     Deltas.rewrite(Batch);
     std::optional<llvm::Error> Read;
-    parallelFor(Run.Threads, 1 + Batch.size(),
-                [&](size_t Task, unsigned Worker) {
-                  if (Task == 0)
-                    Read.emplace(Window.readMore());
-                  else
-                    counter(Worker).count(Batch[Task - 1]);
-                });
+    Team.run(1 + Batch.size(), [&](size_t Task, unsigned Worker) {
+      if (Task == 0)
+        Read.emplace(Window.readMore());
+      else
+        counter(Worker).count(Batch[Task - 1]);
+    });
     if (Read && *Read)
       return std::move(*Read);
     joinDeferredChains();

@@ -8,15 +8,15 @@ SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
                              const Query &Wanted, History &Past,
                              CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
-      NeedsTail(Wanted.Listing || Wanted.Stacks || Wanted.Branches ||
-                Wanted.ByCgroup),
-      Locator(Past, Counts, Code, Wanted.Listing),
-      Stacks(Head, Wanted.MaxStack, Locator, Counts, Code),
+      HasBareAddresses(!Wanted.Branches && !Wanted.ByCgroup),
+      NeedsChain(Wanted.Stacks), Locator(Past, Counts, Code, Wanted.Listing),
+      Stacks(Head, Wanted.MaxStack, Locator, Counts, Code), Hot(Counts),
       SamplesRead(Head.Events.size()) {
   for (const Attribute &Event : Head.Events)
-    NeedsTail |= Event.has(sample_bit::Read);
-  if (!NeedsTail)
-    Hot.emplace(Counts);
+    if (Event.has(sample_bit::Read) ||
+        (NeedsChain &&
+         (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack())))
+      HasBareAddresses = false;
 }
 
 void SampleCounter::keepDeferredChain(const Record &From) {
@@ -36,6 +36,11 @@ void SampleCounter::count(const NumberedChunk &Records) {
       DecodedSample &Next = Group[Size];
       Next.Start = Records.Data.get() + Records.Starts[Index];
       Next.Number = Records.FirstNumber + Index;
+      if (size_t Ahead = Index + 2 * Group.size();
+          Ahead < Records.Starts.size()) {
+        __builtin_prefetch(Records.Data.get() + Records.Starts[Ahead]);
+        __builtin_prefetch(Records.Data.get() + Records.Starts[Ahead] + 63);
+      }
       Record Current = Record::at(Next.Start, Head.Order);
       if (Current.Type == RecordType::CallchainDeferred && Wanted.Stacks)
         keepDeferredChain(Current);
@@ -44,13 +49,14 @@ void SampleCounter::count(const NumberedChunk &Records) {
       bool IsWhole = Decoder.decodeHead(Current, Next.Fields);
       Damaged += !IsWhole;
       Size += IsWhole;
-      if (Hot)
-        Hot->prefetch(Next.Fields.Ip, Next.Fields.Tid);
-      else
-        Locator.prefetch(Next.Fields.Ip, CpuMode(Next.Fields.CpuMode));
+      RuntimeAddress Ip = Next.Fields.Ip;
+      __builtin_prefetch(
+          HasBareAddresses
+              ? Hot.likelyPlace(Ip)
+              : Locator.likelyPlace(Ip, CpuMode(Next.Fields.CpuMode)));
     }
     for (const DecodedSample &Next : std::span(Group).first(Size))
-      Damaged += !countSample(Next);
+      ++(countSample(Next) ? SamplesRead[Next.Fields.Event] : Damaged);
   }
 }
 
@@ -80,30 +86,29 @@ void SampleCounter::findCosts(const SampleHead &Sample) {
       Costs.push_back({EventId(*Event), Counters.value(Index)});
 }
 
-inline void SampleCounter::countFlat(const SampleHead &Sample, SampleKey Key) {
-  CpuMode Mode = CpuMode(Sample.CpuMode);
-  HotAddresses::Context Around{
-      Key.Time, Key.Event, Key.Thread, Key.Cpu, Locator.spaceOf(Mode), Mode};
-  if (Hot->add(Sample.Ip, Sample.Tid, Around, Sample.Period))
-    return;
-  Key.Where = Locator.locate(Sample.Ip, Mode);
-  uint32_t Row = Counts.count(Key, {1, Sample.Period});
-  // What a JIT address means depends on the time.
-  if (Counts[Key.Where].Time == 0)
-    Hot->remember(Sample.Ip, Sample.Tid, Around, Row);
+inline SampleCounter::BareAddress
+SampleCounter::classify(const DecodedSample &Next) const {
+  if (!HasBareAddresses || !NeedsChain)
+    return HasBareAddresses ? BareAddress::Yes : BareAddress::No;
+  // Code without frame pointers gives little else.
+  Words Chain =
+      Decoder.chainOf(Record::at(Next.Start, Head.Order), Next.Fields.Event);
+  if (CpuMode(Next.Fields.CpuMode) != CpuMode::User || Chain.Count < 2 ||
+      Chain[0] != chain_marker::User || Chain[1] != Next.Fields.Ip.Value)
+    return BareAddress::No;
+  if (Chain.Count == 2 || Chain[2] == 0)
+    return BareAddress::Yes;
+  const Mapping *Caller =
+      Past.spaces().find(Now.User, RuntimeAddress(Chain[2] - 1));
+  return Caller && Caller->Executable ? BareAddress::No
+                                      : BareAddress::BeforeJunk;
 }
 
 inline bool SampleCounter::countSample(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
-  uint64_t Number = Next.Number;
-  if (NeedsTail && !Decoder.decodeTail(Record::at(Next.Start, Head.Order),
-                                       Sample.Event, Tail))
-    return false;
-  ++SamplesRead[Sample.Event];
   if (!isSelected(Sample))
     return true;
-
-  uint64_t Time = Decoder.isTimed() ? Sample.Time : Number;
+  uint64_t Time = Decoder.isTimed() ? Sample.Time : Next.Number;
   if (!Now.Thread || Sample.Tid != NowTid || Sample.Pid != NowPid ||
       Time < Now.Valid.First || Time > Now.Valid.Last) {
     NowPid = Sample.Pid;
@@ -111,18 +116,49 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
     Now = Past.at(NowPid, NowTid, Time);
     Locator.moveTo(Now);
   }
-  Locator.setTime(Sample.Time);
+  EventId Event(Sample.Event);
+  int32_t Cpu = Wanted.ByCpu ? Sample.Cpu : -1;
+  uint64_t Slot = Wanted.TimeQuantum == 0
+                      ? 0
+                      : Sample.Time - Sample.Time % Wanted.TimeQuantum;
+  auto CountInFull = [&] {
+    return countInFull(
+        Next, {.Event = Event, .Thread = Now.Thread, .Cpu = Cpu, .Time = Slot});
+  };
+  BareAddress Bare = classify(Next);
+  if (Bare == BareAddress::No)
+    return CountInFull();
 
-  SampleKey Key{.Event = EventId(Sample.Event), .Thread = Now.Thread};
-  if (Wanted.ByCpu)
-    Key.Cpu = Sample.Cpu;
-  if (Wanted.TimeQuantum != 0)
-    Key.Time = Sample.Time - Sample.Time % Wanted.TimeQuantum;
-  if (!NeedsTail) {
-    countFlat(Sample, Key);
+  CpuMode Mode = CpuMode(Sample.CpuMode);
+  bool EndsInJunk = Bare == BareAddress::BeforeJunk;
+  Hot.enter({Slot, Event, Now.Thread, Cpu, Locator.spaceOf(Mode), Mode});
+  HotAddresses::Entry &Seen = Hot.find(Sample.Ip, EndsInJunk);
+  if (Seen.isKnown()) {
+    Seen.Pending += {1, Sample.Period};
+    if (Wanted.Listing)
+      Counts.list(
+          {Sample.Time, Sample.Period, Seen.Row, uint32_t(Next.Number)});
     return true;
   }
+  CountInFull();
+  // What a JIT address means depends on the time.
+  if (Counts[Counts.keyOf(LastRow).Where].Time == 0)
+    Hot.remember(Seen, Sample.Ip, EndsInJunk, LastRow);
+  return true;
+}
 
+bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
+  const SampleHead &Sample = Next.Fields;
+  Record From = Record::at(Next.Start, Head.Order);
+  if (!HasBareAddresses) {
+    if (!Decoder.decodeTail(From, Sample.Event, Tail))
+      return false;
+  } else if (NeedsChain) {
+    Tail.Chain = Decoder.chainOf(From, Sample.Event);
+    if (!Tail.Chain.Data)
+      return false;
+  }
+  Locator.setTime(Sample.Time);
   Key.Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
   if (Wanted.ByCgroup)
     Key.Cgroup = Past.cgroup(Tail.Cgroup);
@@ -135,7 +171,7 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
   }
   if (Wanted.Stacks)
     Stacks.read(Sample, Tail, Key.Where, Stack);
-  ListedSample When{.Time = Sample.Time, .Number = uint32_t(Number)};
+  ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};
   if (Stack.Cookie)
     Waiting.push_back({Key, Costs, Stack, Now, Sample.Tid, When});
   else
@@ -185,7 +221,7 @@ void SampleCounter::add(SampleKey Key, const CallStack &Frames,
   for (const EventCost &Cost : Each) {
     Key.Event = Cost.Event;
     When.Period = Cost.Period;
-    When.Row = Counts.count(Key, {1, Cost.Period});
+    When.Row = LastRow = Counts.count(Key, {1, Cost.Period});
     if (Wanted.Listing)
       Counts.list(When);
   }
@@ -210,8 +246,7 @@ void SampleCounter::completeDeferred(const DeferredChains &Chains) {
 }
 
 void SampleCounter::finish() {
-  if (Hot)
-    Hot->flush();
+  Hot.flush();
   for (WaitingSample &Sample : Waiting) {
     Sample.KernelHalf.End = StackEnd::UserChainLost;
     add(Sample.Key, Sample.KernelHalf, Sample.Costs, Sample.When);

@@ -54,6 +54,9 @@ private:
     ListedSample When;
   };
 
+  /// Whether a sample is no more than its address to the query, and if so
+  /// whether its chain goes on into junk.
+  enum class BareAddress : uint8_t { No, Yes, BeforeJunk };
   struct DecodedSample {
     SampleHead Fields;
     const uint8_t *Start;
@@ -62,7 +65,8 @@ private:
 
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
-  void countFlat(const SampleHead &Sample, SampleKey Key);
+  BareAddress classify(const DecodedSample &Next) const;
+  bool countInFull(const DecodedSample &Next, SampleKey Key);
   bool isSelected(const SampleHead &Sample) const;
   void findCosts(const SampleHead &Sample);
   void countBranches(SampleKey Key);
@@ -74,13 +78,16 @@ private:
   const SampleDecoder &Decoder;
   const Query &Wanted;
   History &Past;
-  bool NeedsTail;
+  /// Whether samples can be bare addresses, and if so whether only those whose
+  /// chains hold no caller are.
+  bool HasBareAddresses, NeedsChain;
 
   CountTables Counts;
   AddressLocator Locator;
   StackReader Stacks;
-  /// Used when the query needs nothing from the tails of samples.
-  std::optional<HotAddresses> Hot;
+  HotAddresses Hot;
+  /// The row that the last sample was counted in.
+  uint32_t LastRow = 0;
 
   // Of the sample in hand, or of the last one.
   Moment Now;

@@ -75,6 +75,7 @@ SampleDecoder::Layout SampleDecoder::layoutOf(const Attribute &Event) {
   Fields.Cpu = Place(sample_bit::Cpu);
   Fields.Period = Place(sample_bit::Period);
   Fields.HeadSize = Next;
+  Fields.HasChain = Event.has(sample_bit::Callchain);
   return Fields;
 }
 
@@ -112,38 +113,6 @@ std::optional<uint32_t> SampleDecoder::eventWithId(uint64_t Id) const {
   return Found->second;
 }
 
-inline std::optional<uint32_t>
-SampleDecoder::eventOf(const Record &Sample) const {
-  if (Layouts.size() == 1)
-    return 0;
-  size_t Offset = Layouts[0].Id;
-  if (Offset + 8 > Sample.Body.size())
-    return std::nullopt;
-  return eventWithId(Sample.Order.load<uint64_t>(&Sample.Body[Offset]));
-}
-
-bool SampleDecoder::decodeHead(const Record &From, SampleHead &Into) const {
-  std::optional<uint32_t> Event = eventOf(From);
-  if (!Event || From.Body.size() < Layouts[*Event].HeadSize)
-    return false;
-  const Layout Fields = Layouts[*Event];
-  auto Load = [Body = From.Body.data(), Order = From.Order]<typename T>(
-                  uint8_t Offset, T IfAbsent, unsigned Skip = 0) {
-    return Offset == Layout::Absent ? IfAbsent
-                                    : Order.load<T>(Body + Offset + Skip);
-  };
-  Into.Event = *Event;
-  Into.CpuMode = From.cpuMode();
-  Into.Ip = RuntimeAddress(Load(Fields.Ip, uint64_t(0)));
-  Into.Pid = Load(Fields.Tid, int32_t(-1));
-  Into.Tid = Load(Fields.Tid, int32_t(-1), 4);
-  Into.Time = Load(Fields.Time, uint64_t(0));
-  Into.DataAddress = RuntimeAddress(Load(Fields.Addr, uint64_t(0)));
-  Into.Cpu = Load(Fields.Cpu, int32_t(-1));
-  Into.Period = Load(Fields.Period, Head->Events[*Event].PeriodOrFrequency);
-  return true;
-}
-
 bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,
                                SampleTail &Into) const {
   const Attribute &Attr = Head->Events[Event];
@@ -179,13 +148,6 @@ bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,
   Into.CodePageSize = Word(sample_bit::CodePageSize);
   Into.Aux = Fields.bytes(Word(sample_bit::Aux));
   return Fields.ok();
-}
-
-uint64_t SampleDecoder::sampleTime(const Record &From) const {
-  size_t Offset = Layouts[SameTimeOffset ? 0 : eventOf(From).value_or(0)].Time;
-  if (Offset == Layout::Absent || Offset + 8 > From.Body.size())
-    return 0;
-  return From.Order.load<uint64_t>(&From.Body[Offset]);
 }
 
 Trailer SampleDecoder::trailer(const Record &From) const {

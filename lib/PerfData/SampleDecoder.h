@@ -97,8 +97,23 @@ public:
   bool decodeHead(const Record &From, SampleHead &Into) const;
   bool decodeTail(const Record &From, uint32_t Event, SampleTail &Into) const;
 
+  /// Just the chain, of an event that reads no counters. Its Data is null if
+  /// the record is damaged.
+  Words chainOf(const Record &From, uint32_t Event) const {
+    FieldReader Fields = From.fields();
+    Fields.skip(Layouts[Event].HeadSize);
+    Words Chain = Fields.words(Layouts[Event].HasChain ? Fields.u64() : 0);
+    return Fields.ok() ? Chain : Words();
+  }
+
   /// Zero if it has none.
-  uint64_t sampleTime(const Record &From) const;
+  uint64_t sampleTime(const Record &From) const {
+    size_t Offset =
+        Layouts[SameTimeOffset ? 0 : eventOf(From).value_or(0)].Time;
+    if (Offset == Layout::Absent || Offset + 8 > From.Body.size())
+      return 0;
+    return From.Order.load<uint64_t>(&From.Body[Offset]);
+  }
   Trailer trailer(const Record &From) const;
   std::optional<uint32_t> eventWithId(uint64_t Id) const;
 
@@ -108,6 +123,7 @@ private:
     static constexpr uint8_t Absent = UINT8_MAX;
     uint8_t Ip, Tid, Time, Addr, Id, Cpu, Period;
     uint8_t HeadSize;
+    bool HasChain;
   };
 
   explicit SampleDecoder(const Header &Head) : Head(&Head) {}
@@ -120,6 +136,41 @@ private:
   std::vector<std::pair<uint64_t, uint32_t>> EventsById;
   bool Timed = true, SameTimeOffset = true;
 };
+
+// These run for every sample.
+
+inline std::optional<uint32_t>
+SampleDecoder::eventOf(const Record &Sample) const {
+  if (Layouts.size() == 1)
+    return 0;
+  size_t Offset = Layouts[0].Id;
+  if (Offset + 8 > Sample.Body.size())
+    return std::nullopt;
+  return eventWithId(Sample.Order.load<uint64_t>(&Sample.Body[Offset]));
+}
+
+inline bool SampleDecoder::decodeHead(const Record &From,
+                                      SampleHead &Into) const {
+  std::optional<uint32_t> Event = eventOf(From);
+  if (!Event || From.Body.size() < Layouts[*Event].HeadSize)
+    return false;
+  const Layout Fields = Layouts[*Event];
+  auto Load = [Body = From.Body.data(), Order = From.Order]<typename T>(
+                  uint8_t Offset, T IfAbsent, unsigned Skip = 0) {
+    return Offset == Layout::Absent ? IfAbsent
+                                    : Order.load<T>(Body + Offset + Skip);
+  };
+  Into.Event = *Event;
+  Into.CpuMode = From.cpuMode();
+  Into.Ip = RuntimeAddress(Load(Fields.Ip, uint64_t(0)));
+  Into.Pid = Load(Fields.Tid, int32_t(-1));
+  Into.Tid = Load(Fields.Tid, int32_t(-1), 4);
+  Into.Time = Load(Fields.Time, uint64_t(0));
+  Into.DataAddress = RuntimeAddress(Load(Fields.Addr, uint64_t(0)));
+  Into.Cpu = Load(Fields.Cpu, int32_t(-1));
+  Into.Period = Load(Fields.Period, Head->Events[*Event].PeriodOrFrequency);
+  return true;
+}
 
 } // namespace llperf
 

@@ -23,6 +23,7 @@ public:
   StackId stack(StackId Caller, LocationId Where);
   /// Returns the row that the key is counted in.
   uint32_t count(const SampleKey &Key, Weight Cost);
+  const SampleKey &keyOf(uint32_t Row) const { return Samples[Row].Key; }
   void addTo(uint32_t Row, Weight Cost) { Samples[Row].Cost += Cost; }
   void list(const ListedSample &Sample) { Listing.push_back(Sample); }
 

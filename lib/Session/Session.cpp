@@ -96,17 +96,16 @@ struct Session::State {
   Runtime Run;
   ProfileSymbolizer Symbolizer;
   std::vector<Input> Recordings, SavedProfiles;
-  /// The symbolizer refers to this, so it stays even once merged into Merged.
+  /// The symbolizer refers to its rows, so they are never copied or dropped.
   Profile Recorded;
-  Profile Merged;
-  Profile *Result = &Merged;
+  Profile Result;
 };
 
 Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
 
 Session::~Session() = default;
 
-const Profile &Session::profile() const { return *Self->Result; }
+const Profile &Session::profile() const { return Self->Result; }
 
 llvm::Expected<std::unique_ptr<Session>>
 Session::open(const std::vector<std::string> &Paths,
@@ -129,8 +128,8 @@ Session::open(const std::vector<std::string> &Paths,
   for (std::vector<Input> *Kind : {&Self->Recordings, &Self->SavedProfiles})
     for (Input &Next : *Kind) {
       for (RecordingInfo &Info : Next.Header.Inputs)
-        Self->Merged.Inputs.push_back(std::move(Info));
-      mergeEvents(Self->Merged.Events, std::exchange(Next.Header, {}).Events);
+        Self->Result.Inputs.push_back(std::move(Info));
+      mergeEvents(Self->Result.Events, std::exchange(Next.Header, {}).Events);
     }
   return std::unique_ptr<Session>(new Session(std::move(Self)));
 }
@@ -191,7 +190,7 @@ llvm::Error Session::State::loadRecordings(const Query &Wanted) {
 
 llvm::Error Session::State::mergeSaved(const Query &Wanted) {
   Timings::Scope Timed(Run.Timers, "read saved profiles");
-  ProfileMerger Sum(Wanted, ProfileMerger::Stage::Named, Merged.Events);
+  ProfileMerger Sum(Wanted, ProfileMerger::Stage::Named, Result.Events);
   Sum.add(Recorded);
   for (Input &From : SavedProfiles) {
     llvm::Expected<OpenInput> Opened = From.resume();
@@ -208,7 +207,7 @@ llvm::Error Session::State::mergeSaved(const Query &Wanted) {
       Sum.add(*Part);
     }
   }
-  Merged = std::move(Sum).finish();
+  Result = std::move(Sum).finish();
   return llvm::Error::success();
 }
 
@@ -222,13 +221,13 @@ llvm::Error Session::load(const Query &Wanted) {
       return Failure;
   if (!Self->SavedProfiles.empty())
     return Self->mergeSaved(Wanted);
-  Self->Result = &Self->Recorded;
+  Self->Result = std::move(Self->Recorded);
   return llvm::Error::success();
 }
 
 void Session::loadCode(std::span<const SymbolId> Functions,
                        const SourceSearch &Sources) {
-  Self->Symbolizer.loadCode(*Self->Result, Functions, Sources);
+  Self->Symbolizer.loadCode(Self->Result, Functions, Sources);
 }
 
 } // namespace llperf

@@ -7,5 +7,6 @@ llperf_library(Support
     Spellings.cpp
     Text.cpp
     Timings.cpp
+    WorkerTeam.cpp
   LLVM demangle
   LINK absl::flat_hash_map absl::flat_hash_set Threads::Threads)
