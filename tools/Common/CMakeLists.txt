@@ -14,6 +14,7 @@ set_source_files_properties(CommandLine.cpp PROPERTIES
 
 llperf_library(ProfileTool
   SOURCES
+    Heap.cpp
     ProfileOptions.cpp
     SaveProfile.cpp
     Selection.cpp

@@ -1,5 +1,6 @@
 #include "Common/ProfileOptions.h"
 
+#include "Common/Heap.h"
 #include "Common/Selection.h"
 #include "Report/Events.h"
 #include "Report/Gaps.h"
@@ -55,6 +56,7 @@ CommandLine::Handler patternInto(std::string &Target) {
 }
 
 ProfileOptions::ProfileOptions(Tool &Self) : Self(Self) {
+  prepareHeapForProfiles();
   addInputs();
   addFilters();
 }

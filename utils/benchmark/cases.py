@@ -42,6 +42,12 @@ class Bench(NamedTuple):
                      for name, line in self.symbolizers.items()},
                     "/", self.inputs.addresses(binary, count))
 
+    def script(self, recording: Path) -> Race:
+        flags: Command = ["--no-inline", "-i", recording]
+        return Race([self.tools / "perf-export", "--format=script", *flags],
+                    {name: [perf, "script", *flags]
+                     for name, perf in self.perfs.items()}, "_PyEval")
+
     def fold(self, recording: Path) -> Race:
         peers: dict[str, Command] = {}
         if self.samply:
@@ -71,4 +77,5 @@ CASES: dict[str, Callable[[Bench], Race]] = {
     # perf's own call graph of these chains needs many gigabytes.
     "stacks-junk": lambda bench: bench.report(
         bench.inputs.cpython_chains(), [], "_PyEval", perf_flags=FLAT),
+    "script": lambda bench: bench.script(bench.inputs.cpython_chains()),
 }
