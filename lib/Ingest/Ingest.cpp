@@ -55,6 +55,7 @@ public:
 private:
   SampleCounter &counter(unsigned Worker);
   void announceKernel();
+  unsigned threadsToUse();
   void joinDeferredChains();
   void warnOfLoss(Profile &Counted) const;
 
@@ -70,7 +71,7 @@ private:
   /// By worker. Null for one that got no work.
   std::vector<std::unique_ptr<SampleCounter>> Counters;
   DeferredChains RecentChains, OlderChains;
-  bool KernelAnnounced = false;
+  bool KernelAnnounced = false, SparedCore = false;
 };
 
 SampleCounter &Ingester::counter(unsigned Worker) {
@@ -89,6 +90,18 @@ void Ingester::announceKernel() {
   if (std::any_of(Events.begin(), Events.end(),
                   [](const Attribute &Event) { return !Event.ExcludeKernel; }))
     Finder.AnnounceKernel(Kernel);
+}
+
+/// A thread that shares a core holds up every batch, so one is left to whoever
+/// reads the kernel's names. It joins late only if it can repay the cost of
+/// filling and merging tables of its own.
+unsigned Ingester::threadsToUse() {
+  constexpr uint64_t WorthJoining = 96 << 20;
+  bool IsBusy = Finder.IsBusy();
+  SparedCore |= IsBusy;
+  bool Repays = Wanted.Stacks || Input.bytesLeft() > WorthJoining;
+  return IsBusy || (SparedCore && !Repays) ? std::max(Run.Threads - 1, 1U)
+                                           : Run.Threads;
 }
 
 void Ingester::joinDeferredChains() {
@@ -111,6 +124,7 @@ llvm::Error Ingester::countAll() {
   WorkerTeam Team(Run.Threads);
   while (Window.advance(Batch)) {
     announceKernel();
+    Team.setThreads(threadsToUse());
     Deltas.rewrite(Batch);
     std::optional<llvm::Error> Read;
     Team.run(1 + Batch.size(), [&](size_t Task, unsigned Worker) {

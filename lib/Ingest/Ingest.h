@@ -25,6 +25,8 @@ struct CodeFinder {
   std::function<JitLoads(const MappedObject &)> Loads;
   /// Told as soon as the recording has said which kernel ran.
   std::function<void(const MappedObject &)> AnnounceKernel;
+  /// Whether what that set off still keeps a core busy.
+  std::function<bool()> IsBusy;
 };
 
 /// What the header alone tells: Inputs, without record counts, and Events.

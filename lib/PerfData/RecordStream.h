@@ -36,6 +36,8 @@ public:
   /// Returns false at the end. A chunk may be empty before that.
   llvm::Expected<bool> next(Chunk &Into);
 
+  uint64_t position() const { return Position; }
+
   /// What could not be read so far, as a clause; empty if nothing.
   std::string damage() const;
   static constexpr const char *CutShortClause = "it is cut short";

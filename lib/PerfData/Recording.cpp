@@ -264,6 +264,14 @@ llvm::Error Recording::findDataFiles(const std::string &Folder) {
   return llvm::Error::success();
 }
 
+uint64_t Recording::bytesLeft() const {
+  if (!Stream)
+    return 0;
+  if (!File->isSeekable() || Head.IsDirectory)
+    return UINT64_MAX;
+  return File->size() - std::min(Stream->position(), File->size());
+}
+
 void Recording::rewind() {
   ReadAhead.clear();
   DataProblems.clear();

@@ -26,6 +26,8 @@ public:
   /// Returns false at the end. A directory's files follow each other.
   llvm::Expected<bool> next(Chunk &Into);
 
+  /// UINT64_MAX if that is unknown.
+  uint64_t bytesLeft() const;
   bool canRewind() const { return File->isSeekable(); }
   /// Starts again, to give the same chunks.
   void rewind();

@@ -161,7 +161,8 @@ llvm::Expected<Profile> Session::State::count(Input &From,
           [&](const MappedObject &Kernel) {
             if (Wanted.Depth != Detail::Objects)
               Symbolizer.prefetch(Kernel);
-          }};
+          },
+      .IsBusy = [&] { return Symbolizer.isPrefetching(); }};
   llvm::Expected<Profile> Counted =
       ingest(*Opened->Recorded, Wanted, Finder, Run);
   Timings::Scope Timed(Run.Timers, "merge");

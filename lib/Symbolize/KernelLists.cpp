@@ -6,9 +6,11 @@ namespace llperf {
 
 void KernelLists::prefetch(std::shared_ptr<ObjectFiles> Kernel) {
   std::scoped_lock Guard(Lock);
+  ++Prefetching;
   Readers.emplace_back([this, Kernel = std::move(Kernel)] {
     if (!prefersVmlinux(*Kernel))
       forKernel(Kernel->wanted());
+    --Prefetching;
   });
 }
 

@@ -20,6 +20,7 @@ public:
 
   /// Starts reading on another thread, unless a vmlinux will serve instead.
   void prefetch(std::shared_ptr<ObjectFiles> Kernel);
+  bool isPrefetching() const { return Prefetching != 0; }
   /// Call no other member after this.
   void abandonPrefetch() { Abandon = true; }
 
@@ -41,6 +42,7 @@ private:
   std::mutex Lock;
   std::list<Entry> Entries;
   std::atomic<bool> Abandon = false;
+  std::atomic<unsigned> Prefetching = 0;
   /// Last, so that they are joined first.
   std::vector<std::jthread> Readers;
 };

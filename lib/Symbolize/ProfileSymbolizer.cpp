@@ -213,6 +213,10 @@ void ProfileSymbolizer::prefetch(const MappedObject &Kernel) {
     Self->Lists.prefetch(Self->filesOf(Known));
 }
 
+bool ProfileSymbolizer::isPrefetching() const {
+  return Self->Lists.isPrefetching();
+}
+
 CodeFiles ProfileSymbolizer::codeFor(const MappedObject &Object) {
   std::shared_ptr<ObjectFiles> Files = Self->filesOf(Object);
   if (!Files)

@@ -35,6 +35,7 @@ public:
   /// counting a million samples, so call it early: only Id and KernelRelease
   /// need be known. The work is abandoned if no kernel address turns up.
   void prefetch(const MappedObject &Kernel);
+  bool isPrefetching() const;
 
   /// Safe on any thread. It takes a lock, so ask once for each object.
   CodeFiles codeFor(const MappedObject &Object);
