@@ -267,6 +267,7 @@ void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
   ScriptText Text(Samples, Events, Options, Run.Threads);
   // By row of the samples; zero for one that is left out.
   std::vector<uint32_t> Sizes;
+  Sizes.reserve(Data.Samples.size());
   for (const SampleCount &Row : Data.Samples)
     Sizes.push_back(llvm::is_contained(Events, Row.Key.Event) &&
                             Samples.keeps(Row.Key)

@@ -90,7 +90,8 @@ LocationId StackReader::locateCaller(RuntimeAddress Address,
   for (unsigned Width : {52, 48, 47, 42, 39, 36}) {
     RuntimeAddress Bare(Address.Value &
                         llvm::maskTrailingOnes<uint64_t>(Width));
-    if ((Where = Locator.locateCode(Bare, CpuMode::User, IsReturnAddress)))
+    Where = Locator.locateCode(Bare, CpuMode::User, IsReturnAddress);
+    if (Where)
       break;
   }
   return Where;

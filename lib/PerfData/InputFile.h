@@ -17,7 +17,7 @@ class InputFile {
 public:
   /// A path of `-` is standard input, and a folder stands for its file `data`.
   static llvm::Expected<std::unique_ptr<InputFile>>
-  open(const std::string &Path);
+  open(const std::string &Given);
   InputFile(const InputFile &) = delete;
   InputFile &operator=(const InputFile &) = delete;
   ~InputFile();

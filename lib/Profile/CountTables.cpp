@@ -110,8 +110,7 @@ uint32_t CountTables::count(const SampleKey &Key, Weight Cost) {
   return Row;
 }
 
-void CountTables::add(CountTables &&Moved) {
-  CountTables Other = std::move(Moved);
+void CountTables::add(CountTables Other) {
   Other.Index.reset();
   std::vector<LocationId> NewLocations;
   NewLocations.reserve(Other.Locations.size());

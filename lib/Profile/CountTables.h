@@ -28,7 +28,7 @@ public:
   void list(const ListedSample &Sample) { Listing.push_back(Sample); }
 
   /// Other's events, threads, objects and strings are the same as ours.
-  void add(CountTables &&Other);
+  void add(CountTables Other);
   /// Replaces those tables of Into, and ends this one's use.
   void moveInto(Profile &Into) &&;
 

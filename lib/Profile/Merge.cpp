@@ -319,6 +319,7 @@ void ProfileMerger::Importer::run(
   for (const StackNode &Node : Other.Stacks)
     Depths.push_back(Node.Caller ? Depths[Node.Caller.Index] + 1 : 1);
   std::vector<bool> Kept;
+  Kept.reserve(Other.Samples.size());
   for (const SampleCount &Sample : Other.Samples)
     Kept.push_back(isWanted(Sample.Key) && (!Keep || Keep(Sample.Key)));
   importInOrder(Kept);

@@ -197,6 +197,11 @@ private:
   llvm::Error addLocation();
   llvm::Error addSample();
   llvm::Error addLine();
+  llvm::Error addLineAndAdvance() {
+    if (llvm::Error Failure = addLine())
+      return Failure;
+    return advance();
+  }
 
   LineSource Lines;
   size_t LineNumber = 0;
@@ -299,7 +304,8 @@ llvm::Error SavedProfileReader::Parser::addLine() {
     if (Type != Kind || Result)
       return;
     T Row;
-    if ((Result = readNumbered(Rows, Row)))
+    Result = readNumbered(Rows, Row);
+    if (Result)
       return;
     if (!isSound(Row, Rows))
       Result = failure("this " + Type + " contradicts itself");
@@ -328,7 +334,7 @@ llvm::Error SavedProfileReader::Parser::readHeader() {
     return Failure;
   while (!llvm::is_contained<llvm::StringRef>(
       {"", "thread", "object", "end", llvm::StringRef(HeaderType)}, Type))
-    if (llvm::Error Failure = addLine(); Failure || (Failure = advance()))
+    if (llvm::Error Failure = addLineAndAdvance())
       return Failure;
   if (Data.Inputs.empty())
     Data.Inputs.push_back({.Path = Name});
@@ -345,7 +351,7 @@ SavedProfileReader::Parser::readRest(Diagnostics &Diags) {
   bool SawEnd = false;
   while (!Type.empty() && Type != llvm::StringRef(HeaderType)) {
     SawEnd |= Type == "end";
-    if (llvm::Error Failure = addLine(); Failure || (Failure = advance()))
+    if (llvm::Error Failure = addLineAndAdvance())
       return Failure;
   }
   InProfile = false;
@@ -380,8 +386,9 @@ SavedProfileReader::open(std::string Name, std::span<const uint8_t> Start,
                          ByteSource Bytes) {
   auto Self = std::make_unique<Parser>(
       std::move(Name), LineSource(std::move(Bytes), startsLikeZstd(Start)));
-  if (llvm::Error Failure = Self->advance();
-      Failure || (Failure = Self->readHeader()))
+  if (llvm::Error Failure = Self->advance())
+    return Failure;
+  if (llvm::Error Failure = Self->readHeader())
     return Failure;
   return std::unique_ptr<SavedProfileReader>(
       new SavedProfileReader(std::move(Self)));

@@ -38,7 +38,8 @@ std::string missingFileRemedy(const MappedObject &Object) {
     return "give the recorded kernel with --vmlinux FILE, or a copy of its "
            "/proc/kallsyms with --kallsyms FILE";
   if (Object.Id.empty())
-    return "put a copy at DIR" + Object.Path + " and give --symfs DIR";
+    return "give a copy of the recording machine's files, each at its full "
+           "path under DIR, with --symfs DIR";
   return "run `perf archive` where it was recorded and unpack that into "
          "~/.debug, or use --symfs DIR or DEBUGINFOD_URLS";
 }

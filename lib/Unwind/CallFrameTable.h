@@ -16,7 +16,7 @@ class CallFrameTable {
 public:
   /// FindDebugFrame gives an image with .debug_frame, or null. It is called at
   /// most once, when .eh_frame first lacks an address.
-  CallFrameTable(ImagePtr Code, std::function<ImagePtr()> FindDebugFrame);
+  CallFrameTable(ImagePtr Image, std::function<ImagePtr()> FindDebugFrame);
 
   /// Null if we cannot unwind its machine's code.
   const Architecture *machine() const { return Machine; }

@@ -77,8 +77,9 @@ void saveProfile(Session &Opened, const ProfileOptions &Input,
   if (Saved.Samples.empty())
     Self.warn("no samples were selected, so the saved profile is empty");
   std::string Text = savedProfileText(Saved, Sources.WithText);
-  Self.out() << (Self.outputPath().ends_with(".zst") ? compressWithZstd(Text)
-                                                     : std::move(Text));
+  if (Self.outputPath().ends_with(".zst"))
+    Text = compressWithZstd(Text);
+  Self.out() << Text;
 }
 
 } // namespace llperf
