@@ -4,14 +4,13 @@
 
 namespace llperf {
 
-// None depends on the number of threads, so neither does the result.
-constexpr size_t ChunksInBatch = 16;
 constexpr size_t MostWaitingInFile = (24 << 20) / Chunk::Capacity;
 constexpr size_t MostWaitingInPipe = (512 << 20) / Chunk::Capacity;
 
 RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
-                           History &Past)
-    : Input(Input), Decoder(Decoder), Past(Past), Order(Input.header().Order) {
+                           History &Past, size_t ChunksInBatch)
+    : Input(Input), Decoder(Decoder), Past(Past), Order(Input.header().Order),
+      ChunksInBatch(ChunksInBatch) {
   Tally.LostInBuffer.resize(Input.header().Events.size());
   Tally.LostSamples.resize(Input.header().Events.size());
 }

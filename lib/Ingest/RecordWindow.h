@@ -35,7 +35,8 @@ struct RecordTally {
 /// history and once for the samples. So memory does not follow its size.
 class RecordWindow {
 public:
-  RecordWindow(Recording &Input, const SampleDecoder &Decoder, History &Past);
+  RecordWindow(Recording &Input, const SampleDecoder &Decoder, History &Past,
+               size_t ChunksInBatch);
 
   /// Reads the next batch. It may run while the last one is counted.
   llvm::Error readMore();
@@ -63,6 +64,7 @@ private:
   const SampleDecoder &Decoder;
   History &Past;
   ByteOrder Order;
+  size_t ChunksInBatch;
 
   Phase Now = Phase::Streaming;
   bool Ended = false;

@@ -4,6 +4,8 @@
 
 namespace llperf {
 
+constexpr size_t RecordsFetchedAhead = 16;
+
 SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
                              const Query &Wanted, History &Past,
                              CodeCatalog &Code)
@@ -29,14 +31,14 @@ void SampleCounter::keepDeferredChain(const Record &From) {
 /// the table entries of a whole group are fetched at once.
 void SampleCounter::count(const NumberedChunk &Records) {
   Now.Thread = {}; // The history may have grown.
-  std::array<DecodedSample, 16> Group;
+  std::array<DecodedSample, 64> Group;
   for (size_t Index = 0; Index < Records.Starts.size();) {
     size_t Size = 0;
     for (; Size < Group.size() && Index < Records.Starts.size(); ++Index) {
       DecodedSample &Next = Group[Size];
       Next.Start = Records.Data.get() + Records.Starts[Index];
       Next.Number = Records.FirstNumber + Index;
-      if (size_t Ahead = Index + 2 * Group.size();
+      if (size_t Ahead = Index + RecordsFetchedAhead;
           Ahead < Records.Starts.size()) {
         __builtin_prefetch(Records.Data.get() + Records.Starts[Ahead]);
         __builtin_prefetch(Records.Data.get() + Records.Starts[Ahead] + 63);
@@ -104,7 +106,8 @@ SampleCounter::classify(const DecodedSample &Next) const {
                                       : BareAddress::BeforeJunk;
 }
 
-inline bool SampleCounter::countSample(const DecodedSample &Next) {
+[[gnu::always_inline]] inline bool
+SampleCounter::countSample(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
   if (!isSelected(Sample))
     return true;

@@ -149,8 +149,8 @@ SampleDecoder::eventOf(const Record &Sample) const {
   return eventWithId(Sample.Order.load<uint64_t>(&Sample.Body[Offset]));
 }
 
-inline bool SampleDecoder::decodeHead(const Record &From,
-                                      SampleHead &Into) const {
+[[gnu::always_inline]] inline bool
+SampleDecoder::decodeHead(const Record &From, SampleHead &Into) const {
   std::optional<uint32_t> Event = eventOf(From);
   if (!Event || From.Body.size() < Layouts[*Event].HeadSize)
     return false;

@@ -3,9 +3,8 @@
 
 namespace llperf {
 
-/// Puts the heap in huge pages, and keeps freed memory for reuse. Growing a
-/// profile's tables in small pages takes a quarter of a flat report's time.
-/// Call it before starting threads.
+/// Keeps freed memory for reuse. Otherwise each growth of a profile's tables
+/// faults in fresh pages. Call it before starting threads.
 void prepareHeapForProfiles();
 
 } // namespace llperf
