@@ -59,9 +59,9 @@ public:
   llvm::Expected<Profile> finish();
 
 private:
-  SampleCounter &counter(unsigned Worker);
+  SampleCounter &counter(size_t Lane);
   void announceKernel();
-  unsigned threadsToUse();
+  unsigned countersToUse();
   void joinDeferredChains();
   void warnOfLoss(Profile &Counted) const;
 
@@ -74,17 +74,17 @@ private:
   History Past;
   CodeCatalog Code;
   RecordWindow Window;
-  /// By worker. Null for one that got no work.
+  /// By lane. Null for one that got no work.
   std::vector<std::unique_ptr<SampleCounter>> Counters;
   DeferredChains RecentChains, OlderChains;
   bool KernelAnnounced = false, SparedCore = false;
 };
 
-SampleCounter &Ingester::counter(unsigned Worker) {
-  if (!Counters[Worker])
-    Counters[Worker] = std::make_unique<SampleCounter>(Input.header(), Decoder,
-                                                       Wanted, Past, Code);
-  return *Counters[Worker];
+SampleCounter &Ingester::counter(size_t Lane) {
+  if (!Counters[Lane])
+    Counters[Lane] = std::make_unique<SampleCounter>(Input.header(), Decoder,
+                                                     Wanted, Past, Code);
+  return *Counters[Lane];
 }
 
 void Ingester::announceKernel() {
@@ -98,10 +98,9 @@ void Ingester::announceKernel() {
     Finder.AnnounceKernel(Kernel);
 }
 
-/// A thread that shares a core holds up every batch, so one is left to whoever
-/// reads the kernel's names. It joins late only if it can repay the cost of
-/// filling and merging tables of its own.
-unsigned Ingester::threadsToUse() {
+/// While the kernel's names are read, a core is spared for that. Its counter
+/// joins late only if it can repay filling and merging tables of its own.
+unsigned Ingester::countersToUse() {
   constexpr uint64_t WorthJoining = 96 << 20;
   bool IsBusy = Finder.IsBusy();
   SparedCore |= IsBusy;
@@ -130,14 +129,19 @@ llvm::Error Ingester::countAll() {
   WorkerTeam Team(Run.Threads);
   while (Window.advance(Batch)) {
     announceKernel();
-    Team.setThreads(threadsToUse());
     Deltas.rewrite(Batch);
     std::optional<llvm::Error> Read;
-    Team.run(1 + Batch.size(), [&](size_t Task, unsigned Worker) {
-      if (Task == 0)
+    std::atomic<size_t> NextChunk = 0;
+    size_t Lanes = std::min<size_t>(countersToUse(), Batch.size());
+    // Reading goes first when it would otherwise be left with no thread.
+    size_t ReadTask = Lanes < Run.Threads ? Lanes : 0;
+    Team.run(Lanes + 1, [&](size_t Task, unsigned) {
+      if (Task == ReadTask) {
         Read.emplace(Window.readMore());
-      else
-        counter(Worker).count(Batch[Task - 1]);
+        return;
+      }
+      for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
+        counter(Task % Lanes).count(Batch[Next]);
     });
     if (Read && *Read)
       return std::move(*Read);

@@ -19,8 +19,6 @@ public:
   explicit WorkerTeam(unsigned Threads) : Threads(Threads) {}
   ~WorkerTeam();
 
-  /// Threads that have already started stay.
-  void setThreads(unsigned Most) { Threads = Most; }
   void run(size_t Tasks, Body Work);
 
 private:
