@@ -135,7 +135,7 @@ llvm::Error Ingester::countAll() {
     size_t Lanes = std::min<size_t>(countersToUse(), Batch.size());
     // Reading goes first when it would otherwise be left with no thread.
     size_t ReadTask = Lanes < Run.Threads ? Lanes : 0;
-    Team.run(Lanes + 1, [&](size_t Task, unsigned) {
+    Team.run(Lanes + 1, [&](size_t Task) {
       if (Task == ReadTask) {
         Read.emplace(Window.readMore());
         return;

@@ -11,12 +11,12 @@ SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
                              CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
       HasBareAddresses(!Wanted.Branches && !Wanted.ByCgroup),
-      NeedsChain(Wanted.Stacks), Locator(Past, Counts, Code, Wanted.Listing),
+      Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted.MaxStack, Locator, Counts, Code), Hot(Counts),
       SamplesRead(Head.Events.size()) {
   for (const Attribute &Event : Head.Events)
     if (Event.has(sample_bit::Read) ||
-        (NeedsChain &&
+        (Wanted.Stacks &&
          (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack())))
       HasBareAddresses = false;
 }
@@ -90,7 +90,7 @@ void SampleCounter::findCosts(const SampleHead &Sample) {
 
 inline SampleCounter::BareAddress
 SampleCounter::classify(const DecodedSample &Next) const {
-  if (!HasBareAddresses || !NeedsChain)
+  if (!HasBareAddresses || !Wanted.Stacks)
     return HasBareAddresses ? BareAddress::Yes : BareAddress::No;
   // Code without frame pointers gives little else.
   Words Chain =
@@ -156,7 +156,7 @@ bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
   if (!HasBareAddresses) {
     if (!Decoder.decodeTail(From, Sample.Event, Tail))
       return false;
-  } else if (NeedsChain) {
+  } else if (Wanted.Stacks) {
     Tail.Chain = Decoder.chainOf(From, Sample.Event);
     if (!Tail.Chain.Data)
       return false;

@@ -78,9 +78,9 @@ private:
   const SampleDecoder &Decoder;
   const Query &Wanted;
   History &Past;
-  /// Whether samples can be bare addresses, and if so whether only those whose
+  /// Whether samples can be bare addresses. With stacks, only those whose
   /// chains hold no caller are.
-  bool HasBareAddresses, NeedsChain;
+  bool HasBareAddresses;
 
   CountTables Counts;
   AddressLocator Locator;

@@ -14,7 +14,7 @@ namespace llperf {
 /// rounds, since waking a core can take as long as a round.
 class WorkerTeam {
 public:
-  using Body = llvm::function_ref<void(size_t Task, unsigned Worker)>;
+  using Body = llvm::function_ref<void(size_t Task)>;
 
   explicit WorkerTeam(unsigned Threads) : Threads(Threads) {}
   ~WorkerTeam();
@@ -24,7 +24,7 @@ public:
 private:
   static constexpr uint64_t Dismissed = UINT64_MAX;
 
-  void takeTasks(unsigned Worker);
+  void takeTasks();
 
   unsigned Threads;
   Body Current;
