@@ -16,6 +16,7 @@ include(Targets)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(utils/fuzzers)
 if(LLPERF_TESTS)
   add_subdirectory(unittests)
   add_subdirectory(test)

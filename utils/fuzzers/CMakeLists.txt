@@ -1,0 +1,24 @@
+option(LLPERF_FUZZ "Link the fuzz targets; utils/fuzz sets it" OFF)
+
+# llperf_fuzzer(name Library...) makes fuzz-name from name.cpp. Other sanitized
+# builds only compile it, so that it keeps up with the libraries.
+function(llperf_fuzzer name)
+  if(LLPERF_FUZZ)
+    add_executable(fuzz-${name} ${name}.cpp $<TARGET_OBJECTS:llperfFuzzer>)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT ${name}.cpp)
+  endif()
+  list(TRANSFORM ARGN PREPEND llperf)
+  target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
+  if(LLPERF_PRECOMPILE)
+    target_precompile_headers(fuzz-${name} REUSE_FROM llperfPrecompiled)
+  endif()
+endfunction()
+
+if(NOT LLPERF_SANITIZE MATCHES "address")
+  return()
+endif()
+add_library(llperfFuzzer OBJECT Fuzzer.cpp)
+
+llperf_fuzzer(demangle Support)
