@@ -1,12 +1,18 @@
 llperf_library(ToolCommon
   SOURCES
+    BashCompletion.cpp
     CommandLine.cpp
+    HelpText.cpp
+    ManualPage.cpp
     Output.cpp
+    ProgressLine.cpp
+    Signals.cpp
+    Terminal.cpp
     Tool.cpp
   USES Support)
 target_link_libraries(llperfToolCommon PRIVATE CLI11::CLI11)
 target_include_directories(llperfToolCommon PUBLIC ${PROJECT_SOURCE_DIR}/tools)
-set_source_files_properties(Tool.cpp PROPERTIES
+set_source_files_properties(ManualPage.cpp Tool.cpp PROPERTIES
   COMPILE_DEFINITIONS LLPERF_VERSION="${PROJECT_VERSION}")
 # Optimising CLI11 takes long, and it runs once.
 set_source_files_properties(CommandLine.cpp PROPERTIES

@@ -24,38 +24,31 @@ struct Spec {
   CommandLine::Handler OnValue;
   /// Or, for a refused flag, the advice.
   std::string Default;
+  std::string ValueName;
+  bool TakesKnownWord = false;
   bool Given = false;
 
+  const CommandLine::WordChoice *choice() const {
+    return OnValue.target<CommandLine::WordChoice>();
+  }
   bool needsValue() const {
     return Value == Takes::One || Value == Takes::Many;
   }
 };
 
-struct HelpGroup {
-  std::string Title;
-  std::string Text;
-};
-
-constexpr size_t HelpWidth = 80;
-constexpr size_t HelpIndent = 30;
-
-std::string helpEntry(const std::string &Label, StringRef Help) {
-  std::string Done;
-  std::string Line = "  " + Label + " ";
-  auto BreakLine = [&] {
-    Done += StringRef(Line).rtrim().str() + "\n";
-    Line.clear();
-  };
-  if (Line.size() >= HelpIndent)
-    BreakLine();
-  for (StringRef Word : llvm::split(Help, ' ')) {
-    if (Line.size() + Word.size() > HelpWidth)
-      BreakLine();
-    Line.resize(std::max(Line.size(), HelpIndent), ' ');
-    Line += Word.str() + " ";
-  }
-  BreakLine();
-  return Done;
+/// The words that an option's value is made of, where they are known.
+std::vector<std::string> wordsOfValue(const Spec &Option, StringRef Help) {
+  if (const CommandLine::WordChoice *Choice = Option.choice())
+    return Choice->Words;
+  StringRef List = Help.rsplit(": ").second;
+  if (List.empty() || !llvm::all_of(List, [](char Byte) {
+        return llvm::isAlnum(Byte) || Byte == '_' || Byte == ' ';
+      }))
+    return {};
+  std::vector<std::string> Words;
+  for (StringRef Word : llvm::split(List, ' '))
+    Words.push_back(Word.str());
+  return Words;
 }
 
 std::string spaced(StringRef Names) {
@@ -98,36 +91,47 @@ CommandLine::Handler appendTo(std::vector<std::string> &Target) {
 } // namespace
 
 struct CommandLine::State {
-  std::string Heading;
-  std::vector<HelpGroup> Groups;
+  HelpPage Page;
   size_t CurrentGroup = 0;
-  std::string Examples;
   std::deque<Spec> Specs;
   /// Keys keep their dashes.
   std::map<std::string, Spec *> ByName;
   std::vector<std::string> *Positionals = nullptr;
 
-  void add(Spec Added, Text Label, Text Help) {
-    Spec &Kept = Specs.emplace_back(std::move(Added));
-    std::vector<StringRef> Free;
-    StringRef Shown = Label;
-    for (StringRef Name : llvm::split(Kept.Names, ',')) {
-      if (ByName.emplace(Name, &Kept).second)
-        Free.push_back(Name);
-      else
-        Shown.consume_front(Name.str() + ", ");
-    }
-    Kept.Names = llvm::join(Free, ",");
-    if (!Help.empty() && !Kept.Names.empty())
-      Groups[CurrentGroup].Text += helpEntry(Shown.str(), Help);
-  }
-
+  OptionHelp *add(Spec Added, Text Label, Text Help);
+  bool isOptionalWord(Text Name, Text Next) const;
   llvm::Expected<std::string> completeName(Text Prefix) const;
   llvm::Expected<Spec *> use(Text Name);
   llvm::Expected<bool> addLong(StringRef Word, std::vector<std::string> &Out);
   llvm::Expected<bool> addShort(StringRef Word, std::vector<std::string> &Out);
   Error apply(std::vector<std::string> Words, std::vector<std::string> &Plain);
 };
+
+/// Returns the option's entry in the help, if it has one.
+OptionHelp *CommandLine::State::add(Spec Added, Text Label, Text Help) {
+  Spec &Kept = Specs.emplace_back(std::move(Added));
+  std::vector<std::string> Free;
+  StringRef Shown = Label;
+  for (StringRef Name : llvm::split(Kept.Names, ',')) {
+    if (ByName.emplace(Name, &Kept).second)
+      Free.push_back(Name.str());
+    else
+      Shown.consume_front(Name.str() + ", ");
+  }
+  Kept.Names = llvm::join(Free, ",");
+  if (Help.empty() || Free.empty())
+    return nullptr;
+  return &Page.Groups[CurrentGroup].Options.emplace_back(
+      OptionHelp{Shown.str(), Help, std::move(Free), Kept.ValueName,
+                 Kept.Value != Takes::Attached || Kept.TakesKnownWord,
+                 wordsOfValue(Kept, Help)});
+}
+
+bool CommandLine::State::isOptionalWord(Text Name, Text Next) const {
+  auto Found = ByName.find(Name);
+  return Found != ByName.end() && Found->second->TakesKnownWord &&
+         Found->second->choice()->find(Next);
+}
 
 llvm::Expected<std::string>
 CommandLine::State::completeName(Text Prefix) const {
@@ -242,22 +246,23 @@ Error CommandLine::State::apply(std::vector<std::string> Words,
 
 CommandLine::CommandLine(Text Program, Text Summary, Text Usage)
     : Self(std::make_unique<State>()) {
-  Self->Heading = Summary + "\n\nUsage: " + Program + " " + Usage + "\n";
+  Self->Page = {Program, Summary, Usage};
   group("Options");
 }
 
 CommandLine::~CommandLine() = default;
 
 void CommandLine::group(Text Title) {
+  std::vector<HelpPage::Group> &Groups = Self->Page.Groups;
   auto Known = llvm::find_if(
-      Self->Groups, [&](const HelpGroup &G) { return G.Title == Title; });
-  Self->CurrentGroup = Known - Self->Groups.begin();
-  if (Known == Self->Groups.end())
-    Self->Groups.push_back({Title, ""});
+      Groups, [&](const HelpPage::Group &G) { return G.Title == Title; });
+  Self->CurrentGroup = Known - Groups.begin();
+  if (Known == Groups.end())
+    Groups.push_back({Title, {}});
 }
 
 void CommandLine::example(Text Command, Text Purpose) {
-  Self->Examples += "  # " + Purpose + "\n  " + Command + "\n";
+  Self->Page.Examples.push_back({Command, Purpose});
 }
 
 static CommandLine::Handler withoutValue(std::function<void()> OnGiven) {
@@ -299,8 +304,10 @@ void CommandLine::negatable(Text Names, std::function<void(bool)> OnGiven,
       Negative.push_back("--no-" + Name.str());
     Labels.push_back((Long ? "--[no-]" : "") + Name.str());
   }
-  Self->add({Takes::Nothing, Names, withoutValue([OnGiven] { OnGiven(true); })},
-            llvm::join(Labels, ", "), Help);
+  if (OptionHelp *Entry = Self->add(
+          {Takes::Nothing, Names, withoutValue([OnGiven] { OnGiven(true); })},
+          llvm::join(Labels, ", "), Help))
+    llvm::append_range(Entry->Names, Negative);
   flag(
       llvm::join(Negative, ","),
       [OnGiven = std::move(OnGiven)] { OnGiven(false); }, "");
@@ -308,7 +315,7 @@ void CommandLine::negatable(Text Names, std::function<void(bool)> OnGiven,
 
 void CommandLine::option(Text Names, Text ValueName, Handler OnValue,
                          Text Help) {
-  Self->add({Takes::One, Names, std::move(OnValue)},
+  Self->add({Takes::One, Names, std::move(OnValue), "", ValueName},
             spaced(Names) + " " + ValueName, Help);
 }
 
@@ -347,20 +354,43 @@ void CommandLine::repeatable(Text Names, Text ValueName,
 
 void CommandLine::multiValue(Text Names, Text ValueName,
                              std::vector<std::string> &Target, Text Help) {
-  Self->add({Takes::Many, Names, appendTo(Target)},
+  Self->add({Takes::Many, Names, appendTo(Target), "", ValueName},
             spaced(Names) + " " + ValueName + "...", Help);
 }
 
 void CommandLine::optionalValue(Text Names, Text ValueName, Handler OnValue,
                                 Text Help) {
-  Self->add({Takes::Optional, Names, std::move(OnValue)},
+  Self->add({Takes::Optional, Names, std::move(OnValue), "", ValueName},
             spaced(Names) + " [" + ValueName + "]", Help);
 }
 
 void CommandLine::attachedValue(Text Names, Text ValueName, Text Default,
                                 Handler OnValue, Text Help) {
-  Self->add({Takes::Attached, Names, std::move(OnValue), Default},
+  Self->add({Takes::Attached, Names, std::move(OnValue), Default, ValueName},
             spaced(Names) + "[=" + ValueName + "]", Help);
+}
+
+void CommandLine::optionalWord(Text Names, Text ValueName, Text Default,
+                               Handler OnValue, Text Help) {
+  Self->add({Takes::Attached, Names, std::move(OnValue), Default, ValueName,
+             /*TakesKnownWord=*/true},
+            spaced(Names) + " [" + ValueName + "]", Help);
+}
+
+std::optional<size_t> CommandLine::WordChoice::find(Text Value) const {
+  for (size_t Index = 0; Index < Words.size(); ++Index)
+    if (StringRef(Words[Index]).equals_insensitive(Value))
+      return Index;
+  return std::nullopt;
+}
+
+Error CommandLine::WordChoice::operator()(Text Value) const {
+  std::optional<size_t> Index = find(Value);
+  if (!Index)
+    return makeError("'" + Value + "' is not one of " +
+                     llvm::join(Words, ", "));
+  OnChosen(*Index);
+  return Error::success();
 }
 
 void CommandLine::positionals(std::vector<std::string> &Target) {
@@ -368,7 +398,12 @@ void CommandLine::positionals(std::vector<std::string> &Target) {
 }
 
 void CommandLine::unsupported(Text Names, Text Advice) {
-  Self->add({Takes::Refused, Names, nullptr, Advice}, "", "");
+  std::string All = Names;
+  // perf takes the negation of every long flag.
+  for (StringRef Name : llvm::split(Names, ','))
+    if (Name.consume_front("--") && !Name.starts_with("no-"))
+      All += ",--no-" + Name.str();
+  Self->add({Takes::Refused, All, nullptr, Advice}, "", "");
 }
 
 Error CommandLine::parse(const std::vector<std::string> &Words) {
@@ -385,6 +420,9 @@ Error CommandLine::parse(const std::vector<std::string> &Words) {
                             : Self->addShort(*Word, Settled);
     if (!ValueFollows)
       return ValueFollows.takeError();
+    if (Word + 1 != Words.end() &&
+        Self->isOptionalWord(Settled.back(), Word[1]))
+      Settled.back() += "=" + *++Word;
     if (!*ValueFollows)
       continue;
     if (++Word == Words.end())
@@ -409,14 +447,6 @@ bool CommandLine::given(Text Name) const {
   return Found != Self->ByName.end() && Found->second->Given;
 }
 
-std::string CommandLine::help() const {
-  std::string Page = Self->Heading;
-  for (const HelpGroup &Group : Self->Groups)
-    if (!Group.Text.empty())
-      Page += "\n" + Group.Title + ":\n" + Group.Text;
-  if (!Self->Examples.empty())
-    Page += "\nExamples:\n" + Self->Examples;
-  return Page;
-}
+const HelpPage &CommandLine::helpPage() const { return Self->Page; }
 
 } // namespace llperf

@@ -3,6 +3,7 @@
 #ifndef LLPERF_COMMON_COMMANDLINE_H
 #define LLPERF_COMMON_COMMANDLINE_H
 
+#include "Common/HelpPage.h"
 #include "Support/Error.h"
 
 #include <cstdint>
@@ -20,6 +21,9 @@ namespace llperf {
 /// be cut to a unique prefix. Options take effect in the order given, so the
 /// last one wins. An option with empty Help is left out of --help. A name that
 /// is added twice keeps its first meaning.
+///
+/// The shell completes a value that is named FILE or DIR, the words of oneOf,
+/// and the words that end a Help such as "Sort by these: comm dso sym".
 class CommandLine {
 public:
   using Text = const std::string &;
@@ -61,25 +65,32 @@ public:
   /// Takes the next word unless that is an option, as perf's -g does. Without
   /// one, the value is empty.
   void optionalValue(Text Names, Text ValueName, Handler OnValue, Text Help);
-  /// Takes a value only after `=`, as --color does. Without one, it is Default.
+  /// Takes a value only after `=`, as --help does. Without one, it is Default.
   void attachedValue(Text Names, Text ValueName, Text Default, Handler OnValue,
                      Text Help);
+  /// Likewise, but also takes the next word if OnValue, from oneOf, knows it.
+  void optionalWord(Text Names, Text ValueName, Text Default, Handler OnValue,
+                    Text Help);
+
+  /// A handler for one of several words, in any case.
+  struct WordChoice {
+    std::vector<std::string> Words;
+    std::function<void(size_t Index)> OnChosen;
+
+    std::optional<size_t> find(Text Value) const;
+    llvm::Error operator()(Text Value) const;
+  };
 
   template <typename T> using Choices = std::vector<std::pair<std::string, T>>;
 
-  /// A handler for one of several words, in any case.
   template <typename T> static Handler oneOf(T &Target, Choices<T> Known) {
-    return [&Target, Known = std::move(Known)](Text Value) -> llvm::Error {
-      std::string Words;
-      for (const auto &[Word, Meaning] : Known) {
-        if (llvm::StringRef(Word).equals_insensitive(Value)) {
-          Target = Meaning;
-          return llvm::Error::success();
-        }
-        Words += (Words.empty() ? "" : ", ") + Word;
-      }
-      return makeError("'" + Value + "' is not one of " + Words);
+    WordChoice Choice;
+    for (const auto &[Word, Meaning] : Known)
+      Choice.Words.push_back(Word);
+    Choice.OnChosen = [&Target, Known = std::move(Known)](size_t Index) {
+      Target = Known[Index].second;
     };
+    return Choice;
   }
 
   /// Without this, a plain argument is an error.
@@ -92,7 +103,7 @@ public:
   llvm::Error parse(const std::vector<std::string> &Words);
   /// Whether the option with this name (such as "--sort") was given.
   bool given(Text Name) const;
-  std::string help() const;
+  const HelpPage &helpPage() const;
 
 private:
   struct State;

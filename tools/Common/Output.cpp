@@ -1,11 +1,12 @@
 #include "Common/Output.h"
 
+#include "Common/Terminal.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <cstdio>
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,12 +14,8 @@ namespace fs = llvm::sys::fs;
 
 namespace llperf {
 
-struct Output::Replacement {
-  fs::TempFile File;
-  std::string Path;
-};
-
-Output::Output(FailureHandler OnFailure) : OnFailure(std::move(OnFailure)) {}
+Output::Output(std::function<void()> BeforeShown, FailureHandler OnFailure)
+    : BeforeShown(std::move(BeforeShown)), OnFailure(std::move(OnFailure)) {}
 
 Output::~Output() {
   flush();
@@ -26,8 +23,9 @@ Output::~Output() {
 }
 
 llvm::Error Output::redirect(const std::string &Path) {
-  auto Refuse = [&](const std::string &Cause) {
-    return makeError("cannot write " + Path + ": " + Cause);
+  auto Refuse = [&] {
+    return makeError("cannot write " + Path + ": " +
+                     llvm::errnoAsErrorCode().message());
   };
   if (Path == "-" || Path == "/dev/stdout")
     return llvm::Error::success();
@@ -38,66 +36,58 @@ llvm::Error Output::redirect(const std::string &Path) {
     // A device or a pipe cannot be replaced.
     Descriptor = ::open(Path.c_str(), O_WRONLY | O_CLOEXEC);
     if (Descriptor < 0)
-      return Refuse(llvm::errnoAsErrorCode().message());
+      return Refuse();
     return llvm::Error::success();
   }
   if (Exists && ::access(Path.c_str(), W_OK) != 0)
-    return Refuse(llvm::errnoAsErrorCode().message());
+    return Refuse();
 
-  llvm::SmallString<256> Target;
-  if (fs::real_path(Path, Target))
-    Target = Path;
-  llvm::StringRef Folder = Target.substr(0, Target.rfind('/') + 1);
-  // TempFile would fill in a % in a folder's name too, so stop short of that.
-  Folder = Folder.take_front(Folder.rfind('/', Folder.find('%')) + 1);
-  auto File = fs::TempFile::create(Folder + ".llperf-%%%%%%%%.tmp");
-  if (!File)
-    return Refuse(llvm::toString(File.takeError()));
-  Descriptor = File->FD;
+  // LLVM's TempFile would take over the signals, even ignored ones, and would
+  // close the file only after renaming it.
+  llvm::SmallString<256> Real, Name;
+  Target = fs::real_path(Path, Real) ? Path : Real.str().str();
+  fs::createUniquePath(".llperf-%%%%%%%%%%%%.tmp", Name,
+                       /*MakeAbsolute=*/false);
+  Temporary = Target.substr(0, Target.rfind('/') + 1) + Name.c_str();
+  IsPending = true;
+  Descriptor = ::open(Temporary.c_str(),
+                      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+  if (Descriptor < 0)
+    return Refuse();
   if (Exists)
     ::fchmod(Descriptor, Old.st_mode & ACCESSPERMS);
-  Pending = std::make_unique<Replacement>(
-      Replacement{std::move(*File), Target.str().str()});
   return llvm::Error::success();
 }
 
 void Output::commit() {
   flush();
-  if (std::unique_ptr<Replacement> Done = std::move(Pending))
-    if (llvm::Error Failure = Done->File.keep(Done->Path))
-      OnFailure(llvm::errorToErrorCode(std::move(Failure)));
+  // A network file system may report a full disk only on closing.
+  if ((Written != 0 && ::close(Descriptor) != 0) ||
+      (IsPending && std::rename(Temporary.c_str(), Target.c_str()) != 0))
+    OnFailure(llvm::errnoAsErrorCode());
+  else
+    IsPending = false;
 }
 
-void Output::discard() {
-  if (std::unique_ptr<Replacement> Dropped = std::move(Pending))
-    llvm::consumeError(Dropped->File.discard());
+void Output::discard() const {
+  if (IsPending)
+    ::unlink(Temporary.c_str());
 }
 
 bool Output::is_displayed() const { return ::isatty(Descriptor) != 0; }
 
 unsigned Output::columns() const {
-  if (!is_displayed())
-    return 0;
-  winsize Size = {};
-  ::ioctl(Descriptor, TIOCGWINSZ, &Size);
-  return Size.ws_col ? Size.ws_col : 80;
+  return is_displayed() ? terminalColumns(Descriptor) : 0;
 }
 
 void Output::write_impl(const char *Bytes, size_t Size) {
+  struct stat Status = {};
+  if (Written == 0 && ::fstat(Descriptor, &Status) == 0 &&
+      !S_ISREG(Status.st_mode))
+    BeforeShown();
   Written += Size;
-  while (Size > 0) {
-    ssize_t Count = ::write(Descriptor, Bytes, Size);
-    if (Count >= 0) {
-      Bytes += Count;
-      Size -= Count;
-    } else if (errno == EAGAIN) {
-      pollfd Writable = {Descriptor, POLLOUT, 0};
-      ::poll(&Writable, 1, -1);
-    } else if (errno != EINTR) {
-      OnFailure(llvm::errnoAsErrorCode());
-      return;
-    }
-  }
+  if (!writeAll(Descriptor, {Bytes, Size}))
+    OnFailure(llvm::errnoAsErrorCode());
 }
 
 } // namespace llperf

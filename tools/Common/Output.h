@@ -5,8 +5,8 @@
 
 #include "llvm/Support/raw_ostream.h"
 
+#include <atomic>
 #include <functional>
-#include <memory>
 #include <string>
 #include <system_error>
 
@@ -18,15 +18,17 @@ public:
   /// Called at the first write that fails, so that no more work is wasted.
   using FailureHandler = std::function<void(std::error_code)>;
 
-  explicit Output(FailureHandler OnFailure);
+  /// BeforeShown is called before the first write to anything but a file. A
+  /// pipe counts, since a pager may be at its other end.
+  Output(std::function<void()> BeforeShown, FailureHandler OnFailure);
   ~Output() override;
 
   /// Writes to Path from now on. Call it before the first write.
   llvm::Error redirect(const std::string &Path);
-  /// Flushes, and gives the file its name.
+  /// Flushes, closes, and gives the file its name.
   void commit();
-  /// Leaves whatever was at the path before.
-  void discard();
+  /// Leaves whatever was at the path before. Safe in a signal handler.
+  void discard() const;
 
   bool is_displayed() const override;
   /// The terminal's width, or 0 when this is not a terminal.
@@ -37,9 +39,11 @@ private:
   uint64_t current_pos() const override { return Written; }
   size_t preferred_buffer_size() const override { return size_t{64} << 10; }
 
-  struct Replacement;
+  std::function<void()> BeforeShown;
   FailureHandler OnFailure;
-  std::unique_ptr<Replacement> Pending;
+  std::string Temporary, Target;
+  /// Whether Temporary may exist.
+  std::atomic<bool> IsPending = false;
   int Descriptor = 1;
   uint64_t Written = 0;
 };

@@ -1,5 +1,6 @@
 #include "Common/Tool.h"
 
+#include "Common/Terminal.h"
 #include "Support/Parallel.h"
 #include "Support/Text.h"
 
@@ -8,7 +9,7 @@
 #include "llvm/Support/Format.h"
 
 #include <algorithm>
-#include <csignal>
+#include <array>
 #include <cstdlib>
 #include <unistd.h>
 
@@ -18,15 +19,18 @@ static llvm::StringRef environment(const char *Variable) {
   return std::getenv(Variable);
 }
 
+static bool isDumbTerminal() { return environment("TERM") == "dumb"; }
+
 Tool::Tool(const std::string &Name, const std::string &Summary,
            const std::string &Usage)
     : Name(Name), Options(Name, Summary, Usage),
       Diags([this](const std::string &Message) {
         if (!Quiet)
-          print("warning", "\033[1;35m", Message);
+          print(Severity::Warning, Message);
       }),
       Run{Diags, Timers, /*Threads=*/0},
-      Out([this](std::error_code Cause) { onWriteFailure(Cause); }) {
+      Out([this] { Progress.end(); },
+          [this](std::error_code Cause) { onWriteFailure(Cause); }) {
   Search.Debuginfod = true;
 }
 
@@ -69,13 +73,13 @@ void Tool::addGeneralOptions() {
                  "Write to this file, whole or not at all");
   Options.option("-j,--jobs", "N", Run.Threads,
                  "Use this many threads (default: one for each core)");
-  Options.attachedValue("--color", "WHEN", "always",
-                        CommandLine::oneOf(Color, {{"auto", When::Auto},
-                                                   {"always", When::Always},
-                                                   {"never", When::Never}}),
-                        "auto (the default), always or never");
+  Options.optionalWord("--color", "WHEN", "always",
+                       CommandLine::oneOf(Color, {{"auto", When::Auto},
+                                                  {"always", When::Always},
+                                                  {"never", When::Never}}),
+                       "auto (the default), always or never");
   Options.flag("--no-color", [this] { Color = When::Never; }, "");
-  Options.flag("-q,--quiet", Quiet, "Show no warnings or headings");
+  Options.flag("-q,--quiet", Quiet, "Show no warnings, headings or progress");
   Options.flag("-v,--verbose", [this] { ++Verbosity; }, "Show more detail");
   Options.flag("--timings", ShowTimings,
                "Show the time of each pass on standard error");
@@ -86,9 +90,16 @@ void Tool::addGeneralOptions() {
                               ", built with LLVM " LLVM_VERSION_STRING "\n");
       },
       "Show the version");
-  Options.flag(
-      "-h,--help", [this, PrintAndFinish] { PrintAndFinish(Options.help()); },
-      "Show this help");
+  Options.attachedValue(
+      "-h,--help", "FORM", "text",
+      CommandLine::WordChoice{{"text", "man", "bash"},
+                              [this, PrintAndFinish](size_t Form) {
+                                constexpr std::array Forms = {
+                                    helpText, manualPage, bashCompletion};
+                                PrintAndFinish(Forms[Form](Options.helpPage()));
+                              }},
+      "Show this help: text (the default), man for a manual page, or bash for "
+      "a completion script");
 }
 
 void Tool::completeSearch() {
@@ -127,39 +138,45 @@ void Tool::parse(const std::vector<std::string> &Words) {
   if (Run.Threads == 0)
     Run.Threads = availableCores();
   completeSearch();
+  if (!Quiet)
+    InterruptWarning =
+        diagnostic(Severity::Warning, "interrupted; reading until the pipe "
+                                      "closes (Ctrl-C again stops at once)");
+  handleSignals(*this);
   if (!OutputPath.empty())
     check(Out.redirect(OutputPath));
-  // Failed writes are handled where they happen.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  if (!Quiet && ::isatty(STDERR_FILENO) && !isDumbTerminal())
+    Progress.start(terminalSafe(Name), Timers);
 }
 
 bool Tool::useColor(bool OnTerminal) const {
   if (Color != When::Auto)
     return Color == When::Always;
-  return OnTerminal && environment("NO_COLOR").empty() &&
-         environment("TERM") != "dumb";
+  return OnTerminal && environment("NO_COLOR").empty() && !isDumbTerminal();
 }
 
-void Tool::print(const char *Severity, const char *Color,
-                 const std::string &Message) const {
-  std::string Text = Name + ": ";
-  if (useColor(llvm::errs().is_displayed()))
-    Text.append(Color).append(Severity).append(":\033[0m");
-  else
-    Text.append(Severity).append(":");
+std::string Tool::diagnostic(Severity Kind, const std::string &Message) const {
+  const bool IsError = Kind == Severity::Error;
+  std::string Label = IsError ? "error:" : "warning:";
+  if (useColor(::isatty(STDERR_FILENO)))
+    Label = (IsError ? "\033[1;31m" : "\033[1;35m") + Label + "\033[0m";
+  std::string Text = Name + ": " + Label;
   // Later lines are indented, so that a name cannot forge a diagnostic.
   const char *Indent = " ";
   for (llvm::StringRef Line : llvm::split(Message, '\n')) {
     Text.append(Indent).append(terminalSafe(Line)).append("\n");
     Indent = "  ";
   }
-  llvm::errs() << Text;
-  llvm::errs().clear_error();
+  return Text;
+}
+
+void Tool::print(Severity Kind, const std::string &Message) {
+  const auto Hidden = Progress.hide();
+  writeToStandardError(diagnostic(Kind, Message));
 }
 
 void Tool::report(ExitStatus Ending, const std::string &Message) {
-  print("error", "\033[1;31m", Message);
+  print(Severity::Error, Message);
   Status = Ending;
 }
 
@@ -190,7 +207,28 @@ void Tool::onWriteFailure(std::error_code Cause) {
        ": " + Cause.message());
 }
 
+void Tool::onFatalSignal() {
+  Out.discard();
+  Progress.abandon();
+}
+
+void Tool::onInputInterrupted() {
+  Progress.erase();
+  writeToStandardError(InterruptWarning);
+}
+
+void Tool::onFileCutShort(const std::string &Path) {
+  Progress.end();
+  print(Severity::Error,
+        Path + ": it was cut short or became unreadable while in use; run "
+               "again once nothing is writing to it");
+  Out.discard();
+  // Other threads are still at work, so nothing may be destroyed.
+  std::_Exit(static_cast<int>(ExitStatus::Failed));
+}
+
 void Tool::finish() {
+  Progress.end();
   Out.commit();
   if (ShowTimings)
     for (const Timings::Pass &Pass : Timers.passes())
@@ -200,6 +238,7 @@ void Tool::finish() {
 }
 
 void Tool::exit() {
+  Progress.end();
   Out.discard();
   std::exit(static_cast<int>(Status));
 }

@@ -13,6 +13,8 @@
 
 #include "Common/CommandLine.h"
 #include "Common/Output.h"
+#include "Common/ProgressLine.h"
+#include "Common/Signals.h"
 #include "Object/SearchOptions.h"
 #include "Support/Demangle.h"
 #include "Support/Diagnostics.h"
@@ -26,7 +28,7 @@ namespace llperf {
 
 enum class ExitStatus : uint8_t { Done, Failed, Usage, GateTripped };
 
-class Tool {
+class Tool final : private SignalListener {
 public:
   /// Usage is what follows the name on the usage line of --help.
   Tool(const std::string &Name, const std::string &Summary,
@@ -46,7 +48,7 @@ public:
   const Runtime &runtime() const { return Run; }
   SearchOptions &search() { return Search; }
   NameStyle nameStyle() const;
-  /// -q, which also silences warnings.
+  /// -q, which also silences warnings and progress.
   bool quiet() const { return Quiet; }
   /// How many times -v was given.
   unsigned verbosity() const { return Verbosity; }
@@ -86,13 +88,17 @@ public:
 
 private:
   enum class When : uint8_t { Auto, Always, Never };
+  enum class Severity : uint8_t { Warning, Error };
 
   void addSearchOptions();
   void addGeneralOptions();
   void completeSearch();
   bool useColor(bool OnTerminal) const;
-  void print(const char *Severity, const char *Color,
-             const std::string &Message) const;
+  std::string diagnostic(Severity Kind, const std::string &Message) const;
+  void print(Severity Kind, const std::string &Message);
+  void onFatalSignal() override;
+  void onInputInterrupted() override;
+  void onFileCutShort(const std::string &Path) override;
   void onWriteFailure(std::error_code Cause);
   [[noreturn]] void exit();
 
@@ -100,10 +106,13 @@ private:
   CommandLine Options;
   Diagnostics Diags;
   Timings Timers;
+  ProgressLine Progress;
   Runtime Run;
   SearchOptions Search;
   Output Out;
   std::string OutputPath;
+  /// Made beforehand, since a signal handler cannot allocate.
+  std::string InterruptWarning;
   ExitStatus Status = ExitStatus::Done;
   When Color = When::Auto;
   unsigned Verbosity = 0;
