@@ -74,6 +74,8 @@ TEST_CASE("Text: escaping agrees with a byte-by-byte model") {
   struct Piece {
     const char *Raw, *Terminal, *Json;
   };
+  // Compilers warn of it in a literal.
+  const std::string RightToLeftOverride = {'\xe2', '\x80', '\xae'};
   const Piece Pieces[] = {
       {"a", "a", "a"},
       {"std::vector<int>", "std::vector<int>", "std::vector<int>"},
@@ -84,6 +86,10 @@ TEST_CASE("Text: escaping agrees with a byte-by-byte model") {
       {"\x7f", "\\x7f", "\\u007f"},
       {"\xc2\x9b", "\\xc2\\x9b", "\\u009b"},
       {"\xc3\xa9", "\xc3\xa9", "\xc3\xa9"},
+      {"\xe2\x80\x8f", "\\xe2\\x80\\x8f", "\\u200f"},
+      {RightToLeftOverride.c_str(), "\\xe2\\x80\\xae", "\\u202e"},
+      {"\xe2\x80\xa8", "\\xe2\\x80\\xa8", "\\u2028"},
+      {"\xe2\x80\xa6", "\xe2\x80\xa6", "\xe2\x80\xa6"},
       {"\xff", "\\xff", "\xef\xbf\xbd"},
       {"\xe2", "\\xe2", "\xef\xbf\xbd"}};
   std::mt19937 Random(1);
@@ -106,7 +112,12 @@ TEST_CASE("Text: a CSV cell stays one cell, and is no formula") {
   CHECK(csvCell("f<a, \"b\">") == "\"f<a, \"\"b\"\">\"");
   CHECK(csvCell("=1+2") == "'=1+2");
   CHECK(csvCell(" @x") == "' @x");
-  CHECK(csvCell("x;=1") == "\"x;=1\"");
+  CHECK(csvCell("x;y;") == "\"x;y;\"");
+  CHECK(csvCell("x;=1; \"-2") == "\"x;'=1;' \"\"-2\"");
+  CHECK(csvCell("\uff1d"
+                "1") == "'\uff1d"
+                        "1");
+  CHECK(csvCell("\r+1") == "\\x0d+1");
   CHECK(csvCell("\t=1\n") == "\\x09=1\\x0a");
 }
 

@@ -4,6 +4,7 @@
 #include "llvm/Support/ConvertUTF.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -59,10 +60,21 @@ static void appendEscaped(std::string &Out, std::string_view Text,
   }
 }
 
-/// Of a character that is not printable ASCII: whether it is in C0, DEL or C1.
-static bool isControl(std::string_view Character) {
-  return Character.size() == 1 ||
-         (Character >= "\xc2\x80" && Character <= "\xc2\x9f");
+/// Of one valid character.
+static uint32_t codePoint(std::string_view Character) {
+  const auto *Bytes = reinterpret_cast<const llvm::UTF8 *>(Character.data());
+  llvm::UTF32 Code = 0;
+  llvm::convertUTF8Sequence(&Bytes, Bytes + Character.size(), &Code,
+                            llvm::strictConversion);
+  return Code;
+}
+
+/// Of a character that is not printable ASCII: whether it is in C0, DEL or C1,
+/// ends a line, or changes the direction of the text after it.
+static bool isControl(uint32_t Code) {
+  return Code <= 0x9f || Code == 0x61c || Code == 0x200e || Code == 0x200f ||
+         (Code >= 0x2028 && Code <= 0x202e) ||
+         (Code >= 0x2066 && Code <= 0x2069);
 }
 
 static std::string hexByte(char Byte) {
@@ -71,7 +83,7 @@ static std::string hexByte(char Byte) {
 
 void appendTerminalSafe(std::string &Out, std::string_view Text) {
   appendEscaped<false>(Out, Text, [&](std::string_view Character, bool Valid) {
-    if (Valid && !isControl(Character))
+    if (Valid && !isControl(codePoint(Character)))
       Out.append(Character);
     else
       for (char Byte : Character)
@@ -94,8 +106,10 @@ void appendJsonString(std::string &Out, std::string_view Text) {
       Out.append("\xef\xbf\xbd");
     else if (size_t At = Special.find(Character); At != std::string_view::npos)
       Out.append({'\\', Letters[At]});
-    else if (isControl(Character))
-      Out.append("\\u00").append(hexByte(Character.back()));
+    else if (uint32_t Code = codePoint(Character); isControl(Code))
+      Out.append("\\u")
+          .append(hexByte(char(Code >> 8)))
+          .append(hexByte(char(Code)));
     else
       Out.append(Character);
   });
@@ -108,12 +122,27 @@ std::string jsonString(std::string_view Text) {
   return Out;
 }
 
+/// Tabs and line ends need no look, since they are escaped.
+static bool startsFormula(llvm::StringRef Text) {
+  // East Asian spreadsheets take the full-width signs too.
+  constexpr std::array Signs = {"=",      "+",      "-",      "@",
+                                "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+  Text = Text.ltrim(" \"");
+  return std::ranges::any_of(
+      Signs, [&](const char *Sign) { return Text.starts_with(Sign); });
+}
+
 std::string csvCell(std::string_view Text) {
+  // Spreadsheets in many locales split at semicolons, and then heed no quote
+  // that follows a comma. So each part could become a cell.
   std::string Cell;
-  if (llvm::StringRef(Text).ltrim(' ').find_first_of("=+-@") == 0)
-    Cell += '\'';
-  appendTerminalSafe(Cell, Text);
-  // Spreadsheets in many locales split at semicolons.
+  while (!Text.empty()) {
+    size_t Length = std::min(Text.find(';'), Text.size() - 1) + 1;
+    if (startsFormula(Text))
+      Cell += '\'';
+    appendTerminalSafe(Cell, Text.substr(0, Length));
+    Text.remove_prefix(Length);
+  }
   if (Cell.find_first_of(",;\"") == std::string::npos)
     return Cell;
   std::string Quoted = "\"";
