@@ -9,6 +9,7 @@
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -36,6 +37,14 @@ bool namesRecording(const std::string &Word) {
   const auto Start = llvm::MemoryBuffer::getFileSlice(Path, 8, 0);
   return Start && ((*Start)->getBuffer() == "PERFILE2" ||
                    (*Start)->getBuffer() == "2ELIFREP");
+}
+
+/// Symbols have dots and slashes too: `parse.cold`, `net/http.Serve`.
+bool couldBeInput(llvm::StringRef Word) {
+  return Word == "-" || fs::exists(Word) || Word.starts_with("/") ||
+         fs::is_directory(llvm::sys::path::parent_path(Word)) ||
+         Word.ends_with(".data") || Word.contains(".data.") ||
+         Word.ends_with(".profile") || Word.ends_with(".zst");
 }
 
 template <typename T>
@@ -123,9 +132,7 @@ void ProfileOptions::allowSymbolArgument() {
 
 std::string ProfileOptions::takeSymbolArgument() {
   // -i takes every word after it, but perf's users write `-i FILE SYMBOL`.
-  if (Inputs.size() > 1 &&
-      Inputs.back().find_first_of("-./") == std::string::npos &&
-      !fs::exists(Inputs.back())) {
+  if (Inputs.size() > 1 && !couldBeInput(Inputs.back())) {
     Arguments.push_back(Inputs.back());
     Inputs.pop_back();
   }

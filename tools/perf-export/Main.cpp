@@ -77,6 +77,21 @@ void addScriptOptions(CommandLine &Line, ScriptOptions &Script) {
   Line.flag("--ns", Script.Nanoseconds, "Show times to the nanosecond");
   Line.flag("-G,--hide-call-graph", Script.HideCallChains,
             "Show only the sampled address");
+  Line.unsupported("--header,--header-only", "use perf-hist --header-only");
+  Line.unsupported("--addr2line,--xed", "no other program is run");
+  Line.unsupported(
+      "-a,--all-cpus,--debug-mode,-D,--dump-raw-trace,-g,--gen-script,-I,"
+      "--show-info,-L,--Latency,-l,--list,-s,--script,--addr-range,"
+      "--call-ret-trace,--call-trace,--deltatime,--demangle-kernel,--dlarg,"
+      "--dlfilter,--dump-unsorted-raw-trace,--full-source-path,"
+      "--graph-function,--guest-code,--guestkallsyms,--guestmodules,"
+      "--guestmount,--guestvmlinux,--insn-trace,--itrace,--list-dlfilters,"
+      "--max-blocks,--per-event-dump,--reltime,--show-bpf-events,"
+      "--show-cgroup-events,--show-kernel-path,--show-lost-events,"
+      "--show-mmap-events,--show-namespace-events,--show-on-off-events,"
+      "--show-round-events,--show-switch-events,--show-task-events,"
+      "--show-text-poke-events,--stitch-lbr,--stop-bt,--switch-off,--switch-on",
+      "use perf script");
 }
 
 void exportScript(ScriptOptions Script, Session &Opened, ProfileOptions &Input,
