@@ -16,6 +16,8 @@ include(Targets)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(Install)
+include(Package)
 add_subdirectory(utils/fuzzers)
 if(LLPERF_TESTS)
   add_subdirectory(unittests)

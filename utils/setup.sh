@@ -33,6 +33,9 @@ build_packages=(
 # lit and FileCheck come with LLVM. lit needs psutil to stop a test that hangs.
 # shellcheck disable=SC2034
 test_packages=(catch2 python3 python3-psutil)
+# CPack finds a .deb's dependencies with these.
+# shellcheck disable=SC2034
+deb_packages=(dpkg-dev file)
 
 install_missing() {
   local package missing=() as_root=()
