@@ -10,6 +10,7 @@ from pathlib import Path
 from . import prepare
 from .cases import CASES, Bench
 from .measure import Result, run_race
+from .scale import SCALE_CASES
 from .workloads import Workloads
 
 BUILD = Path(os.environ.get("LLPERF_BUILD_DIR",
@@ -36,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
         "Markdown table. The method is in docs/performance.md.")
     add = parser.add_argument
     add("cases", nargs="*", metavar="CASE",
-        help="names, or their beginnings (default: all)")
+        help="names, or their beginnings (default: all but `scale`)")
     add("--list", action="store_true", help="print the cases' names")
     add("--bin", type=Path, help="use these tools, and build nothing")
     add("--work", type=Path, default=BUILD / "bench",
@@ -83,22 +84,19 @@ def _print_row(*cells: str) -> None:
 
 
 def _print_result(case: str, name: str, result: Result,
-                  ours: Result | None = None) -> None:
+                  base: Result | None = None) -> None:
     if result.failure:
         _print_row(case, name, result.failure)
         return
-    ratios = [] if not ours or ours.failure else [
-        f"{result.seconds / ours.seconds:.1f}×",
-        f"{result.mebibytes / ours.mebibytes:.1f}×"]
+    ratios = [] if not base or base.failure else [
+        f"{result.seconds / base.seconds:.1f}×",
+        f"{result.mebibytes / base.mebibytes:.1f}×"]
     _print_row(case, name, f"{result.seconds:.3f} s",
                f"{result.mebibytes:.0f} MiB", *ratios)
 
 
-def _run(options: argparse.Namespace, names: list[str]) -> int:
-    prepare.install("time binutils linux-perf")
-    if not options.bin:
-        prepare.build()
-    bench = _set_up(options)
+def _compare_with_peers(bench: Bench, options: argparse.Namespace,
+                        names: list[str]) -> int:
     # Every workload is made before any timing starts.
     races = {name: CASES[name](bench) for name in names}
 
@@ -115,21 +113,54 @@ def _run(options: argparse.Namespace, names: list[str]) -> int:
     return status
 
 
+def _compare_sizes(bench: Bench, options: argparse.Namespace,
+                   names: list[str]) -> int:
+    races = {name: [SCALE_CASES[name](bench, tenths) for tenths in (1, 10)]
+             for name in names}
+
+    _print_row("Case", "Size", "Time", "Memory", "Growth of time",
+               "Growth of memory")
+    _print_row("---", "---", *["--:"] * 4)
+    status = 0
+    for case, sizes in races.items():
+        tenth, full = (run_race(race, options.runs, options.timeout)[0]
+                       for race in sizes)
+        _print_result(case, "a tenth", tenth)
+        _print_result("", "full", full, tenth)
+        status |= bool(tenth.failure or full.failure)
+    return status
+
+
+def _run(options: argparse.Namespace, names: list[str]) -> int:
+    prepare.install("time binutils linux-perf")
+    if not options.bin:
+        prepare.build()
+    bench = _set_up(options)
+    status = 0
+    if chosen := [name for name in names if name in CASES]:
+        status |= _compare_with_peers(bench, options, chosen)
+        print()
+    if chosen := [name for name in names if name in SCALE_CASES]:
+        status |= _compare_sizes(bench, options, chosen)
+    return status
+
+
 def main() -> int:
     parser = _parser()
     options = parser.parse_args()
+    known = [*CASES, *SCALE_CASES]
     for wanted in options.cases:
-        if not any(name.startswith(wanted) for name in CASES):
+        if not any(name.startswith(wanted) for name in known):
             parser.error(f"no case begins with '{wanted}'; see --list")
     if options.runs < 1 or not 0 < options.scale <= 1:
         parser.error("--runs must be positive, and --scale between 0 and 1")
-    names = [name for name in CASES
+    names = [name for name in known
              if name.startswith(tuple(options.cases) or "")]
     if options.list:
         print(*names, sep="\n")
         return 0
     try:
-        return _run(options, names)
+        return _run(options, names if options.cases else list(CASES))
     except (subprocess.CalledProcessError, OSError) as error:
         print(f"bench: error: {error}", file=sys.stderr)
         return 1

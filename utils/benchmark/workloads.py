@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -44,39 +45,42 @@ class Workloads:
         self._folder = folder
         self._scale = scale
 
-    def _kept(self, name: str, binary: Path,
-              make: Callable[[Path], object]) -> Path:
+    def scaled(self, count: int) -> int:
+        return max(round(count * self._scale), 1)
+
+    def kept(self, name: str, binary: Path,
+             make: Callable[[Path], object]) -> Path:
         """The name holds the binary's id, so an upgrade makes a new file."""
         path = self._folder / f"{_build_id(binary)[:8]}-{name}"
         if not path.exists():
             print(f"Making {path}", file=sys.stderr)
             self._folder.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_name("unfinished")
-            unfinished.unlink(missing_ok=True)
-            make(unfinished)
-            unfinished.rename(path)
+            with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+                unfinished = Path(scratch, "unfinished")
+                make(unfinished)
+                unfinished.rename(path)
         return path
 
     def _recording(self, name: str, binary: Path, options: str,
                    *command: str | Path) -> Path:
-        return self._kept(f"{name}.data", binary, lambda path: _output(
+        return self.kept(f"{name}.data", binary, lambda path: _output(
             "perf", "record", "-q", "-N", "-e", "cpu-clock", *options.split(),
             "-o", path, "--", *command))
 
     def _cpython_recording(self, name: str, samples: int, frequency: int,
                            options: str) -> Path:
-        samples = round(samples * self._scale)
+        samples = self.scaled(samples)
         python = cpython()
         return self._recording(
             f"{name}-{samples}", python, f"-F {frequency} {options}", python,
             PROGRAMS / "interpret.py", str(samples / frequency))
 
-    def cpython_chains(self) -> Path:
+    def cpython_chains(self, samples: int = 1000000) -> Path:
         """CPython has no frame pointers, so these call chains are junk."""
-        return self._cpython_recording("chains", 1000000, 20000, "-g")
+        return self._cpython_recording("chains", samples, 20000, "-g")
 
-    def cpython_dwarf(self) -> Path:
-        return self._cpython_recording("dwarf", 20000, 2000,
+    def cpython_dwarf(self, samples: int = 20000) -> Path:
+        return self._cpython_recording("dwarf", samples, 2000,
                                        "-m 64M --call-graph dwarf")
 
     def jvm_compiling(self) -> Path:
@@ -92,13 +96,13 @@ class Workloads:
 
     def inflated(self, binary: Path) -> Path:
         """It has no id, so that no tool goes back to the compressed file."""
-        return self._kept("inflated", binary, lambda path: _output(
+        return self.kept("inflated", binary, lambda path: _output(
             "objcopy", "--decompress-debug-sections", "-R",
             ".note.gnu.build-id", debug_file(binary), path))
 
     def addresses(self, binary: Path, count: int) -> Path:
         """Addresses spread evenly over the functions' bytes, in no order."""
-        count = max(round(count * self._scale), 1)
+        count = self.scaled(count)
 
         def make(path: Path) -> None:
             functions = [
@@ -111,4 +115,4 @@ class Workloads:
             path.write_text("".join(f"{start + chance.randrange(size):#x}\n"
                                     for start, size in chosen))
 
-        return self._kept(f"{count}.addresses", binary, make)
+        return self.kept(f"{count}.addresses", binary, make)
