@@ -38,8 +38,8 @@ std::string manualPage(const HelpPage &Page) {
 
   std::string Text;
   llvm::raw_string_ostream Out(Text);
-  Out << ".TH " << roff(StringRef(Page.Program).upper())
-      << " 1 \"\" \"llperf " LLPERF_VERSION "\" \"llperf manual\"\n.nh\n.ad l\n"
+  Out << ".nr HY 0\n.TH " << roff(StringRef(Page.Program).upper())
+      << " 1 \"\" \"llperf " LLPERF_VERSION "\" \"llperf manual\"\n.ad l\n"
       << ".SH NAME\n"
       << Program << " \\- " << roff(Brief) << "\n.SH SYNOPSIS\n.B " << Program
       << "\n"

@@ -30,10 +30,12 @@ void ProgressLine::start(const std::string &Program, const Timings &Passes) {
     while (!HasEnded && !Stop.stop_requested()) {
       std::this_thread::sleep_for(Tick);
       std::optional<Timings::Progress> Now = Passes.progress();
+      if (Now)
+        Busy += Tick;
       std::scoped_lock Guard(Drawing);
       if (isInBackground(STDERR_FILENO))
         IsShown = false;
-      else if (Now && (Busy += Tick) >= Delay)
+      else if (Now && Busy >= Delay)
         draw(Program + ": " + describe(*Now, Busy));
       else
         erase();
