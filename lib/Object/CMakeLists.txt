@@ -6,6 +6,7 @@ llperf_library(Object
     ElfSymbols.cpp
     GoFunctions.cpp
     JitCode.cpp
+    JitDump.cpp
     Kallsyms.cpp
     MappedFile.cpp
     ObjectFiles.cpp

@@ -30,11 +30,17 @@ struct JitFunction {
   size_t FirstLine = 0, LineCount = 0;
 };
 
+/// Where runtimes write a process's perf map.
+std::string jitMapPath(int32_t Pid);
+
 /// Whatever it hands out lives as long as it does.
 class JitCode {
 public:
-  /// Lines of `START SIZE NAME`, in hexadecimal.
-  static JitCode fromMap(MappedFile File);
+  /// A perf map has lines of `START SIZE NAME`, in hexadecimal. Errors are to
+  /// follow "PATH: ".
+  static llvm::Expected<JitCode> readMap(const std::string &Path);
+  static llvm::Expected<JitCode> readDump(const std::string &Path);
+  static llvm::Expected<JitCode> fromMap(MappedFile File);
   static llvm::Expected<JitCode> fromDump(MappedFile File);
 
   /// What could not be read, if anything, to follow "PATH: ".

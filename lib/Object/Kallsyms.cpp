@@ -2,13 +2,12 @@
 
 #include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
-#include "Support/Text.h"
+#include "Support/TextList.h"
 
+#include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-
-#include <cstring>
 
 namespace fs = llvm::sys::fs;
 
@@ -18,26 +17,17 @@ namespace {
 constexpr const char *RunningPath = "/proc/kallsyms";
 constexpr uint64_t PageSize = 4096;
 
-bool isBlank(char C) { return C == ' ' || C == '\t' || C == '\r'; }
-
-std::string_view trimmed(std::string_view Text) {
-  while (!Text.empty() && isBlank(Text.front()))
-    Text.remove_prefix(1);
-  while (!Text.empty() && isBlank(Text.back()))
-    Text.remove_suffix(1);
-  return Text;
-}
-
-/// Without a branch for each digit, which would double the time of parsing.
-bool readHex(std::string_view Digits, uint64_t &Value) {
-  unsigned Seen = 0;
-#pragma GCC unroll 16
-  for (char C : Digits) {
-    unsigned Digit = llvm::hexDigitValue(C);
-    Seen |= Digit;
-    Value = (Value << 4) | Digit;
+/// Nearly every line starts with sixteen digits, so those are tried first.
+bool takeAddress(std::string_view &Line, uint64_t &Address) {
+  constexpr size_t Usual = 16;
+  if (Line.size() > Usual && Line[Usual] == ' ' &&
+      parseHex(Line.substr(0, Usual), Address)) {
+    Line = trimmed(Line.substr(Usual + 1));
+    return true;
   }
-  return Seen < 16;
+  std::string_view Word = takeWord(Line);
+  // Some kernels print a zero so.
+  return parseHex(Word == "(null)" ? "0" : Word, Address);
 }
 
 /// Reads lines of `ADDRESS TYPE NAME [MODULE]`, as in System.map too.
@@ -45,17 +35,11 @@ class Parser {
 public:
   Parser() { Symbols.Entries.reserve(size_t(1) << 18); }
 
-  void addLine(std::string_view Line) {
-    Line = trimmed(Line);
-    size_t Digits = Line.size() > 16 && Line[16] == ' ' && Line[8] != ' '
-                        ? 16
-                        : Line.find_first_of(" \t");
+  bool addLine(std::string_view Line) {
     uint64_t Address = 0;
-    if (Digits > 16 || !readHex(Line.substr(0, Digits), Address))
-      return;
-    Line = trimmed(Line.substr(Digits));
-    if (Line.size() < 3 || !isBlank(Line[1]))
-      return;
+    if (!takeAddress(Line, Address) || Line.size() < 3 ||
+        !llvm::isSpace(Line[1]))
+      return false;
     char Type = llvm::toLower(Line[0]);
     std::string_view Name = trimmed(Line.substr(2)), Module;
     if (size_t Open = Name.ends_with(']') ? Name.rfind('[') : 0;
@@ -66,7 +50,7 @@ public:
     SawSymbol = true;
     // Absolute symbols are not addresses, and ARM's `$x` are not names.
     if (Address == 0 || Type == 'a' || Name.starts_with('$'))
-      return;
+      return true;
     SymbolEntry &Entry = Symbols.Entries.emplace_back();
     Entry.Start = LinkAddress(Address);
     Entry.Size = ~uint64_t(0);
@@ -74,6 +58,7 @@ public:
     Entry.Origin = originOf(Module);
     Entry.HasOwnSize = false;
     Entry.IsCode = Type == 't' || Type == 'w';
+    return true;
   }
 
   bool isHidden() const { return SawSymbol && Symbols.Entries.empty(); }
@@ -82,7 +67,7 @@ public:
     std::vector<SymbolEntry> &Entries = Symbols.Entries;
     if (Entries.empty())
       return makeError(SawSymbol ? "kernel.kptr_restrict hides its addresses"
-                                 : "it has no lines of ADDRESS TYPE NAME");
+                                 : "it is empty");
     // The last symbol of the kernel or of a module must not reach to the next
     // module. Only each module's symbols come in no order.
     auto Lower = [](const SymbolEntry &A, const SymbolEntry &B) {
@@ -103,57 +88,16 @@ private:
   uint32_t originOf(std::string_view Module) {
     if (Module.empty())
       return 0;
-    std::vector<const char *> &Origins = Symbols.Origins;
-    auto Known = llvm::find(llvm::reverse(Origins), Module);
-    if (Known != Origins.rend())
-      return Origins.rend() - Known - 1;
-    Origins.push_back(Symbols.keep(Module));
-    return Origins.size() - 1;
+    if (auto Known = OriginByName.find(Module); Known != OriginByName.end())
+      return Known->second;
+    Symbols.Origins.push_back(Symbols.keep(Module));
+    return OriginByName[Symbols.Origins.back()] = Symbols.Origins.size() - 1;
   }
 
   SymbolTable::Contents Symbols;
+  absl::flat_hash_map<std::string_view, uint32_t> OriginByName;
   bool SawSymbol = false;
 };
-
-/// In pieces, since the kernel makes the text as it is read, and that is slow.
-llvm::Error readLines(fs::file_t File, Parser &Lines,
-                      const std::atomic<bool> &Abandon) {
-  std::vector<char> Buffer(size_t(1) << 16);
-  size_t Held = 0;
-  for (bool AtStart = true; !Abandon; AtStart = false) {
-    if (Held == Buffer.size())
-      return makeError("it is not a list of symbols");
-    llvm::Expected<size_t> Got = fs::readNativeFile(
-        File, llvm::MutableArrayRef(Buffer).drop_front(Held));
-    if (!Got)
-      return Got.takeError();
-    std::string_view Text(Buffer.data(), Held + *Got);
-    if (AtStart)
-      Text = withoutByteOrderMark(Text);
-    for (size_t End = 0; (End = Text.find('\n')) != std::string_view::npos;
-         Text.remove_prefix(End + 1))
-      Lines.addLine(Text.substr(0, End));
-    if (*Got == 0) {
-      Lines.addLine(Text);
-      return llvm::Error::success();
-    }
-    Held = Text.size();
-    std::memmove(Buffer.data(), Text.data(), Held);
-  }
-  return makeError("it was not needed");
-}
-
-llvm::Expected<SymbolTable> readList(const std::string &Path, Parser &Lines,
-                                     const std::atomic<bool> &Abandon) {
-  llvm::Expected<fs::file_t> File = fs::openNativeFileForRead(Path);
-  if (!File)
-    return File.takeError();
-  llvm::Error Failure = readLines(*File, Lines, Abandon);
-  std::ignore = fs::closeFile(*File);
-  if (Failure)
-    return Failure;
-  return Lines.finish();
-}
 
 std::optional<Refusal> refuseRunningKernel(const SearchOptions &Options,
                                            const WantedObject &Kernel) {
@@ -191,6 +135,10 @@ std::optional<Refusal> Kallsyms::refuseModule(const std::string &Name,
   return Refusal::wrongId("/sys/module/" + Name, Wanted, Loaded);
 }
 
+bool isRunningKallsyms(const std::string &Path) {
+  return Path == RunningPath || fs::equivalent(Path, RunningPath);
+}
+
 Kallsyms findKallsyms(const SearchOptions &Options, const WantedObject &Kernel,
                       KallsymsOrder Order, const std::atomic<bool> &Abandon) {
   std::vector<std::string> Paths = cachedKallsymsPaths(Options, Kernel.Id);
@@ -207,17 +155,22 @@ Kallsyms findKallsyms(const SearchOptions &Options, const WantedObject &Kernel,
 
   Kallsyms Result;
   for (const std::string &Path : Paths) {
-    bool IsRunning = fs::equivalent(Path, RunningPath) || Path == RunningPath;
+    bool IsRunning = isRunningKallsyms(Path);
     if (std::optional<Refusal> Other =
             IsRunning ? refuseRunningKernel(Options, Kernel) : std::nullopt) {
       Result.Refused.push_back(std::move(*Other));
       continue;
     }
     Parser Lines;
-    llvm::Expected<SymbolTable> Table = readList(Path, Lines, Abandon);
+    llvm::Expected<std::string> Skipped = readListFile(
+        Path, "ADDRESS TYPE NAME",
+        [&](std::string_view Line) { return Lines.addLine(Line); }, Abandon);
+    llvm::Expected<SymbolTable> Table =
+        Skipped ? Lines.finish() : Skipped.takeError();
     if (Table) {
       Result.Table = std::make_shared<SymbolTable>(std::move(*Table));
       Result.Path = Path;
+      Result.Damage = *Skipped;
       Result.IsRunningKernel = IsRunning;
       break;
     }

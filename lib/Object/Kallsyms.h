@@ -9,10 +9,17 @@
 
 namespace llperf {
 
-struct Kallsyms {
-  /// Null if no list was usable. A symbol's origin is its module.
+/// Names that come from a list, not from an ELF file.
+struct SymbolList {
+  /// Null if no list was usable.
   std::shared_ptr<const SymbolTable> Table;
   std::string Path;
+  /// What could not be read, if anything, to follow "PATH: ".
+  std::string Damage;
+};
+
+/// A symbol's origin is its module.
+struct Kallsyms : SymbolList {
   bool IsRunningKernel = false;
   /// Whether a list was refused for having only zeros as addresses.
   bool WasHidden = false;
@@ -33,6 +40,8 @@ enum class KallsymsOrder : uint8_t {
   /// A cached list may have the addresses of an earlier boot.
   RunningOnly,
 };
+
+bool isRunningKallsyms(const std::string &Path);
 
 /// From --kallsyms, perf's cache, or the running kernel if it is the one
 /// wanted. Gives up soon after Abandon is set.

@@ -21,6 +21,18 @@ filesOf(const MappedObject &Object) {
            {"dwarf", Object.Sources.Dwarf}}};
 }
 
+/// What is wrong with the files that were used all the same, or with the
+/// others.
+std::vector<RefusedFile> faultsOf(const ObjectSources &Sources, bool InUse) {
+  std::vector<RefusedFile> Faults = Sources.Refused;
+  std::erase_if(Faults, [&](const RefusedFile &File) {
+    return InUse !=
+           (File.Path == Sources.Code || File.Path == Sources.Symbols ||
+            File.Path == Sources.Dwarf);
+  });
+  return Faults;
+}
+
 void writeEntry(llvm::raw_ostream &Out, llvm::StringRef Label,
                 const std::string &Text) {
   if (!Text.empty())
@@ -41,8 +53,10 @@ void writeObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
       << Shares(Found.Period, Found.PeriodInStacks) << '\n';
   for (const auto &[Label, Text] : filesOf(Object))
     writeEntry(Out, Label, Text);
-  for (const RefusedFile &Refused : Object.Sources.Refused)
-    writeEntry(Out, "refused", Refused.Path + ": " + Refused.Why);
+  for (const bool InUse : {false, true})
+    for (const RefusedFile &File : faultsOf(Object.Sources, InUse))
+      writeEntry(Out, InUse ? "warning" : "refused",
+                 File.Path + ": " + File.Why);
   constexpr std::array Labels{"no name", "no line", "cut stacks"};
   for (const Gap &Missing : Found.Gaps) {
     writeEntry(Out, Labels[static_cast<size_t>(Missing.Kind)],
@@ -75,12 +89,15 @@ void writeJsonObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
   for (const auto &[Label, Text] : filesOf(Object))
     if (!Text.empty())
       Out << '"' << Label << "\": " << jsonString(Text) << ", ";
-  writeJsonList(Out, "refused", 3, Object.Sources.Refused,
-                [&](const RefusedFile &Refused) {
-                  Out << "\"path\": " << jsonString(Refused.Path)
-                      << ", \"why\": " << jsonString(Refused.Why);
-                });
-  Out << ", ";
+  for (const bool InUse : {false, true}) {
+    writeJsonList(Out, InUse ? "warnings" : "refused", 3,
+                  faultsOf(Object.Sources, InUse),
+                  [&](const RefusedFile &File) {
+                    Out << "\"path\": " << jsonString(File.Path)
+                        << ", \"why\": " << jsonString(File.Why);
+                  });
+    Out << ", ";
+  }
   writeJsonList(Out, "gaps", 3, Found.Gaps, [&](const Gap &Missing) {
     constexpr std::array Kinds{"name", "line", "stack"};
     Out << "\"missing\": \"" << Kinds[static_cast<size_t>(Missing.Kind)]

@@ -1,20 +1,16 @@
 #include "Requests/AddressBatch.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace llperf::requests {
 
 uint32_t AddressBatch::groupOf(Module &Owner) {
   if (!Slots.empty() && Groups[Slots.back().Group].Owner == &Owner)
     return Slots.back().Group;
-  size_t Index =
-      llvm::find_if(Groups, [&](const Group &G) { return G.Owner == &Owner; }) -
-      Groups.begin();
-  if (Index == Groups.size())
+  auto [Known, IsNew] = GroupByOwner.try_emplace(&Owner, Groups.size());
+  if (IsNew)
     Groups.push_back({&Owner});
   if (Slots.empty())
     Groups[0].Addresses.reserve(Slots.capacity());
-  return static_cast<uint32_t>(Index);
+  return Known->second;
 }
 
 AddressBatch::Ticket AddressBatch::add(Module &Owner, LinkAddress Where) {

@@ -3,6 +3,8 @@
 
 #include "Symbolize/Module.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -49,6 +51,7 @@ private:
   uint32_t groupOf(Module &Owner);
 
   std::vector<Group> Groups;
+  llvm::DenseMap<Module *, uint32_t> GroupByOwner;
   std::vector<Slot> Slots;
   /// By a hash of the address: where it was last put in its group. Hot
   /// addresses stay here, so they are looked up once however often they come.

@@ -42,6 +42,8 @@ struct ShownFrame {
   uint32_t Column = 0;
   uint32_t Discriminator = 0;
   uint32_t StartLine = 0;
+  /// Numbered lines of source around Line, ready to print.
+  std::string_view Source;
 };
 
 struct Answer {
@@ -67,9 +69,8 @@ void appendJson(std::string &Out, const Answer &Given, const Format &How,
 /// `FILE:LINE`
 void appendFileAndLine(std::string &Out, const ShownFrame &Frame);
 void appendHex(std::string &Out, uint64_t Value);
-/// Numbered lines of source around the frame's, if its file can be read.
-void appendSourceContext(std::string &Out, const ShownFrame &Frame,
-                         unsigned Lines);
+/// Terminal-safe, but for its tabs.
+void appendKeepingTabs(std::string &Out, std::string_view Text);
 
 } // namespace llperf::requests
 

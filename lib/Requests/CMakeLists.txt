@@ -3,7 +3,6 @@ llperf_library(Requests
     AddressBatch.cpp
     FrameNamer.cpp
     JsonPrinter.cpp
-    LineReader.cpp
     LogFilter.cpp
     LogFrames.cpp
     NameCache.cpp
@@ -11,6 +10,7 @@ llperf_library(Requests
     ProcessMaps.cpp
     Request.cpp
     Responder.cpp
+    SourceContext.cpp
     SymbolLookup.cpp
     Targets.cpp
     TextPrinter.cpp

@@ -69,18 +69,15 @@ private:
 
 } // namespace
 
-static void writeFrame(JsonWriter &Json, const ShownFrame &Frame,
-                       unsigned ContextLines) {
+static void writeFrame(JsonWriter &Json, const ShownFrame &Frame) {
   Json.open("", '{');
   Json.number("Column", Frame.Column);
   Json.number("Discriminator", Frame.Discriminator);
   Json.text("FileName", Frame.File);
   Json.text("FunctionName", Frame.Function);
   Json.number("Line", Frame.Line);
-  std::string Source;
-  appendSourceContext(Source, Frame, ContextLines);
-  if (!Source.empty())
-    Json.text("Source", Source);
+  if (!Frame.Source.empty())
+    Json.text("Source", Frame.Source);
   Json.hex("StartAddress", Frame.Start);
   Json.text("StartFileName", Frame.StartFile);
   Json.number("StartLine", Frame.StartLine);
@@ -120,7 +117,7 @@ static void writeMembers(JsonWriter &Json, const Answer &Given,
     Json.open("Loc", '[');
     for (const ShownFrame &Frame : Given.Frames)
       if (!Frame.File.empty())
-        writeFrame(Json, Frame, 0);
+        writeFrame(Json, Frame);
     Json.close(']');
   } else {
     ShowsFrames = true;
@@ -131,7 +128,7 @@ static void writeMembers(JsonWriter &Json, const Answer &Given,
   if (ShowsFrames) {
     Json.open("Symbol", '[');
     for (const ShownFrame &Frame : Given.Frames)
-      writeFrame(Json, Frame, How.ContextLines);
+      writeFrame(Json, Frame);
     Json.close(']');
   }
 }

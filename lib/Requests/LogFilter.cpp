@@ -2,6 +2,7 @@
 
 #include "Requests/FrameNamer.h"
 #include "Requests/LogFrames.h"
+#include "Support/Lines.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -103,6 +104,12 @@ FrameCollector::Origin FrameCollector::kernelOrigin(const LogFrame &Frame) {
 }
 
 void FrameCollector::addLine(std::string_view Line) {
+  if (Line.size() > LongestLine) {
+    Warn(std::string("some of the log is copied without naming its frames: ") +
+         whyUnreadable(Line));
+    return;
+  }
+  Line = withoutByteOrderMark(Line);
   for (const LogFrame &Frame : findLogFrames(Line)) {
     Origin From = Frame.FromKernel ? kernelOrigin(Frame) : userOrigin(Frame);
     if (!From.In)
@@ -152,6 +159,11 @@ void FrameCollector::write(std::string_view Text, const Format &How,
 void filterLog(std::string_view Text, Targets &Modules, const Format &How,
                unsigned Threads, const Targets::Handler &Warn,
                llvm::raw_ostream &Out) {
+  constexpr std::string_view HexPrefixInUtf16("0\0x\0", 4);
+  if (llvm::StringRef(Text).contains('\0') &&
+      llvm::StringRef(Text).contains(HexPrefixInUtf16))
+    Warn("the log is in UTF-16, so no frames are found in it; save it as "
+         "UTF-8 text");
   while (!Text.empty()) {
     FrameCollector Frames(Modules, Warn);
     std::string_view Rest = Text;

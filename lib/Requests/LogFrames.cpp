@@ -91,9 +91,10 @@ static std::optional<Match> matchGlibcAddress(Number At) {
 
 /// `(app+0x116c34) (BuildId: 5f1c)`
 static std::optional<Match> matchSanitizer(Number At) {
+  if (!At.Before.consume_back("+") || !At.After.consume_front(")"))
+    return std::nullopt;
   size_t Open = At.Before.rfind('(');
-  if (!At.Before.consume_back("+") || !At.After.consume_front(")") ||
-      Open == StringRef::npos)
+  if (Open == StringRef::npos)
     return std::nullopt;
   // A folder's name may have parentheses of its own.
   if (size_t Root = At.Before.rfind("(/");
@@ -148,15 +149,15 @@ std::vector<LogFrame> findLogFrames(std::string_view Line) {
        Start = Line.find("0x", std::max(Start + 2, LastEnd))) {
     if (Line[Start - 1] != '+' && Line[Start - 1] != '[')
       continue;
-    // Looking only so far back keeps a huge line from taking quadratic time.
+    // Looking only so far keeps a huge line from taking quadratic time.
     Number At{StringRef(Line).slice(LastEnd, Start).take_back(PATH_MAX),
-              Line.substr(Start)};
+              Line.substr(Start, PATH_MAX)};
     if (!consumeHex(At.After, At.Value))
       continue;
     for (auto *Pattern :
          {matchGlibcOffset, matchGlibcAddress, matchSanitizer, matchKernel})
       if (std::optional<Match> Found = Pattern(At)) {
-        LastEnd = Found->Frame.End = Line.size() - Found->After.size();
+        LastEnd = Found->Frame.End = Found->After.data() - Line.data();
         Frames.push_back(Found->Frame);
         break;
       }

@@ -1,52 +1,59 @@
 #include "Requests/ProcessMaps.h"
 
-#include "Support/Text.h"
+#include "Support/TextList.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <algorithm>
-#include <optional>
 #include <sys/stat.h>
 
 using llvm::StringRef;
 
 namespace llperf::requests {
 
-/// `START-END PERMISSIONS OFFSET DEVICE INODE [PATH]`
-static std::optional<ProcessMaps::Mapping> parseMapping(StringRef Line) {
-  auto TakeWord = [&] {
-    auto [Word, Rest] = llvm::getToken(Line);
-    Line = Rest.ltrim();
-    return Word;
-  };
-  auto [Start, End] = TakeWord().split('-');
-  StringRef Permissions = TakeWord();
-  StringRef Offset = TakeWord();
-  StringRef Device = TakeWord();
-  ProcessMaps::Mapping Mapped;
-  if (Start.getAsInteger(16, Mapped.Start.Value) ||
-      End.getAsInteger(16, Mapped.End.Value) || Permissions.size() != 4 ||
-      Offset.getAsInteger(16, Mapped.Offset.Value) || !Device.contains(':') ||
-      TakeWord().getAsInteger(10, Mapped.Inode))
-    return std::nullopt;
-  Mapped.Deleted = Line.consume_back(" (deleted)");
-  Mapped.Path = Line;
-  return Mapped;
+/// Removes `START-END` from the start of Line.
+static bool takeRange(std::string_view &Line, ProcessMaps::Mapping &Mapped) {
+  auto [Start, End] = StringRef(takeWord(Line)).split('-');
+  return parseHex(Start, Mapped.Start.Value) && parseHex(End, Mapped.End.Value);
+}
+
+/// `PERMISSIONS OFFSET DEVICE INODE [PATH]`
+static bool parseBacking(std::string_view Line, ProcessMaps::Mapping &Mapped) {
+  if (takeWord(Line).size() != 4 ||
+      !parseHex(takeWord(Line), Mapped.Offset.Value) ||
+      !StringRef(takeWord(Line)).contains(':') ||
+      StringRef(takeWord(Line)).getAsInteger(10, Mapped.Inode))
+    return false;
+  StringRef Path = Line;
+  Mapped.Deleted = Path.consume_back(" (deleted)");
+  Mapped.Path = Path;
+  return true;
 }
 
 llvm::Expected<ProcessMaps> ProcessMaps::read(const std::string &Path) {
-  auto File = llvm::MemoryBuffer::getFileAsStream(Path);
-  if (!File)
-    return makeError("cannot read " + Path + ": " + File.getError().message());
   ProcessMaps Maps;
-  for (std::string_view Line : contentLines((*File)->getBuffer()))
-    if (std::optional<Mapping> Mapped = parseMapping(Line))
-      Maps.Mappings.push_back(std::move(*Mapped));
+  llvm::Expected<std::string> Skipped =
+      readListFile(Path, "START-END PERMISSIONS OFFSET DEVICE INODE [PATH]",
+                   [&](std::string_view Line) {
+                     Mapping Mapped;
+                     if (!takeRange(Line, Mapped))
+                       return true;
+                     if (!parseBacking(Line, Mapped))
+                       return false;
+                     Maps.Mappings.push_back(std::move(Mapped));
+                     return true;
+                   });
+  if (!Skipped)
+    return makeError("cannot read " + Path + ": " +
+                     llvm::toString(Skipped.takeError()));
   if (Maps.Mappings.empty())
-    return makeError(Path + " holds no mappings; expected UTF-8 text in the "
-                            "form of /proc/PID/maps");
+    return makeError(Path + " holds no mappings" +
+                     (Skipped->empty()
+                          ? "; expected text in the form of /proc/PID/maps"
+                          : ": " + *Skipped));
+  if (!Skipped->empty())
+    Maps.Damage = Path + ": " + *Skipped;
   llvm::sort(Maps.Mappings, [](const Mapping &A, const Mapping &B) {
     return A.Start < B.Start;
   });

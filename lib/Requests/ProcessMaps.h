@@ -30,14 +30,19 @@ public:
     }
   };
 
-  /// Lines that are no mapping are skipped, so smaps and crash logs will do.
+  /// Lines that start with no range are passed over, so smaps and crash logs
+  /// will do.
   static llvm::Expected<ProcessMaps> read(const std::string &Path);
+
+  /// A whole message about the lines that could not be read, if any.
+  const std::string &damage() const { return Damage; }
 
   /// Null when nothing is mapped there.
   const Mapping *find(RuntimeAddress Where) const;
 
 private:
   std::vector<Mapping> Mappings;
+  std::string Damage;
 };
 
 /// A path that opens the very file that a live process has mapped, though it be

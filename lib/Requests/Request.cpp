@@ -1,7 +1,9 @@
 #include "Requests/Request.h"
 
 #include "Support/BuildId.h"
+#include "Support/Lines.h"
 #include "Support/Text.h"
+#include "Support/TextList.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,15 +12,6 @@
 using llvm::StringRef;
 
 namespace llperf::requests {
-
-/// StringRef::trim builds a table of characters at each call.
-static StringRef trimmed(StringRef Text) {
-  while (!Text.empty() && llvm::isSpace(Text.front()))
-    Text = Text.drop_front();
-  while (!Text.empty() && llvm::isSpace(Text.back()))
-    Text = Text.drop_back();
-  return Text;
-}
 
 static bool consumeHexPrefix(StringRef &Word) {
   return Word.consume_front("0x") || Word.consume_front("0X");
@@ -43,9 +36,29 @@ Request parseSymbol(std::string_view Text) {
   return Parsed;
 }
 
+/// Of a word that is not read as hexadecimal: whether it has the digits a to f,
+/// or is padded as by nm, objdump and /proc/kallsyms.
+static bool looksHexadecimal(StringRef Word) {
+  constexpr size_t MostDigits = 16;
+  return Word.size() <= MostDigits && llvm::all_of(Word, llvm::isHexDigit) &&
+         (!llvm::all_of(Word, llvm::isDigit) ||
+          (Word.starts_with("0") && Word.ltrim('0').size() > 1));
+}
+
+/// Spreadsheets may put each cell in quotes.
+static StringRef cellText(StringRef Cell) {
+  Cell = trimmed(Cell);
+  bool IsQuoted = Cell.size() > 1 && Cell.front() == '"' && Cell.back() == '"';
+  return IsQuoted ? Cell.drop_front().drop_back() : Cell;
+}
+
 /// Reads the address, or the symbol, that Text starts with.
 static void parseLocation(StringRef Text, const Syntax &How, Request &Parsed) {
+  bool IsNative = How.Rules == Dialect::Native;
+  if (IsNative)
+    Text = cellText(Text);
   StringRef Word = Text.substr(0, Text.find(' '));
+  Parsed.LooksHexadecimal = IsNative && !How.Hex && looksHexadecimal(Word);
   if (Word.empty()) {
     Parsed.Fault = Flaw::NoAddress;
   } else if (parseNumber(Word, How, Parsed.Value)) {
@@ -54,8 +67,8 @@ static void parseLocation(StringRef Text, const Syntax &How, Request &Parsed) {
     Parsed.Fault = Flaw::NotANumber;
     Parsed.Symbol = Word;
   } else {
-    // A C++ name with its parameters has spaces.
-    bool Whole = How.Rules == Dialect::Native && Text.contains('(');
+    // A C++ name with its parameters has spaces, and so may `main + 4`.
+    bool Whole = IsNative && (Text.contains('(') || Text.contains('+'));
     Request Named = parseSymbol(Whole ? Text : Word);
     Parsed.Symbol = Named.Symbol;
     Parsed.Value = Named.Value;
@@ -132,13 +145,6 @@ static void parseCommand(StringRef Text, const Syntax &How, ModuleName &Module,
     parseLocation(Text, How, Parsed);
 }
 
-/// Spreadsheets may put each cell in quotes.
-static StringRef cellText(StringRef Cell) {
-  Cell = trimmed(Cell);
-  bool IsQuoted = Cell.size() > 1 && Cell.front() == '"' && Cell.back() == '"';
-  return IsQuoted ? Cell.drop_front().drop_back() : Cell;
-}
-
 /// `[MODULE<tab>]ADDRESS<tab>...`, with `BUILDID:hex` in any column.
 static void parseRow(StringRef Text, const Syntax &How, ModuleName &Module,
                      Request &Parsed) {
@@ -163,35 +169,33 @@ static void parseRow(StringRef Text, const Syntax &How, ModuleName &Module,
 Request parseRequest(std::string_view Line, const Syntax &How,
                      ModuleName &Module) {
   Module = {};
-  Line = withoutByteOrderMark(Line);
+  bool IsNative = How.Rules == Dialect::Native;
+  if (Line.size() > LongestLine)
+    return {.Line = Line.substr(0, LongestLine + 1),
+            .Fault = Flaw::Unreadable,
+            .IsRow = IsNative &&
+                     StringRef(Line).take_front(LongestLine).contains('\t')};
   if (How.Rules == Dialect::Addr2line)
     return parseForAddr2line(Line);
-  Request Parsed{.Line = Line};
-  StringRef Text = trimmed(Line);
-  if (How.ModuleIsGiven && parseNumber(Text, How, Parsed.Value))
+  Request Parsed{.Line = IsNative ? withoutByteOrderMark(Line) : Line};
+  StringRef Text = trimmed(Parsed.Line);
+  // Nearly every request is no more than this.
+  if (How.ModuleIsGiven && (Text.starts_with("0x") || How.Hex) &&
+      parseNumber(Text, How, Parsed.Value))
     return Parsed;
-  bool IsNative = How.Rules == Dialect::Native;
   if (Text.empty())
     Parsed.Fault = Flaw::Blank;
-  else if (IsNative && Text.contains('\0'))
-    Parsed.Fault = Flaw::NotUtf8;
-  else if (IsNative && Text.contains('\r'))
-    Parsed.Fault = Flaw::BareReturn;
+  else if (IsNative && whyUnreadable(Text))
+    Parsed.Fault = Flaw::Unreadable;
   else if (IsNative && Text.contains('\t'))
     parseRow(Text, How, Module, Parsed);
   else
-    parseCommand(Text, How, Module, Parsed);
+    parseCommand(IsNative ? Text : StringRef(Line), How, Module, Parsed);
   return Parsed;
 }
 
-bool looksHexadecimal(std::string_view Word) {
-  constexpr size_t MostDigits = 16;
-  return Word.size() <= MostDigits && llvm::all_of(Word, llvm::isHexDigit) &&
-         !llvm::all_of(Word, llvm::isDigit);
-}
-
-const char *describe(Flaw Fault) {
-  switch (Fault) {
+const char *describeFlaw(const Request &Flawed) {
+  switch (Flawed.Fault) {
   case Flaw::None:
   case Flaw::Blank:
     break;
@@ -207,10 +211,8 @@ const char *describe(Flaw Fault) {
     return "input file has already been specified";
   case Flaw::UnclosedQuote:
     return "unbalanced quotes in input file name";
-  case Flaw::NotUtf8:
-    return "this has zero bytes, as UTF-16 does; save it as UTF-8";
-  case Flaw::BareReturn:
-    return "lines must end in LF or CRLF, not in CR alone";
+  case Flaw::Unreadable:
+    return whyUnreadable(Flawed.Line);
   }
   return "";
 }

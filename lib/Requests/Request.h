@@ -22,8 +22,8 @@ enum class Flaw : uint8_t {
   RepeatedPrefix,
   ModuleNamedTwice,
   UnclosedQuote,
-  NotUtf8,
-  BareReturn,
+  /// For one of whyUnreadable's reasons.
+  Unreadable,
 };
 
 /// Its views point into the line.
@@ -38,6 +38,9 @@ struct Request {
   /// A row of a table, whose answer is one line that starts with it.
   bool IsRow = false;
   bool IsFileOffset = false;
+  /// Whether it has no 0x and would be another address under --hex, which is
+  /// more likely what was meant.
+  bool LooksHexadecimal = false;
 };
 
 /// The module that a request names. Both are empty when it names none.
@@ -63,11 +66,8 @@ Request parseRequest(std::string_view Line, const Syntax &How,
 /// Splits `NAME+0x1f`. Anything else is a name, at offset zero.
 Request parseSymbol(std::string_view Text);
 
-/// Whether a word would be an address under --hex, and does not look decimal.
-bool looksHexadecimal(std::string_view Word);
-
 /// In llvm-symbolizer's words where it has them.
-const char *describe(Flaw Fault);
+const char *describeFlaw(const Request &Flawed);
 
 } // namespace llperf::requests
 

@@ -2,6 +2,7 @@
 
 #include "Requests/FrameNamer.h"
 #include "Requests/OrderedOutput.h"
+#include "Requests/SourceContext.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
@@ -16,7 +17,8 @@ namespace llperf::requests {
 /// together.
 class Responder::Round {
 public:
-  Round(Responder &Owner, size_t Expected) : Owner(Owner), How(Owner.How) {
+  Round(Responder &Owner, size_t Expected)
+      : Owner(Owner), How(Owner.How), Sources(How.ContextLines) {
     Queue.reserve(std::min(Expected, MostRequests));
     Addresses.reserve(Queue.capacity());
   }
@@ -24,7 +26,8 @@ public:
   bool isFull() const {
     return Queue.size() >= MostRequests || Owner.Modules.isFull();
   }
-  void add(std::string_view Line, Position Where);
+  void addLine(std::string_view Line);
+  void addArgument(std::string_view Word, bool IsFirst);
   void finish(llvm::raw_ostream &Out);
 
 private:
@@ -58,16 +61,21 @@ private:
     FrameNamer Namer;
     std::vector<ShownFrame> Frames;
     std::vector<Resolved> Coming;
+    /// What the frames' Source points into.
+    std::vector<std::string> Excerpts;
   };
 
+  void add(Job &Added, const ModuleName &Name);
   void complain(const Job &Bad, std::string_view Cause);
+  void suggestHex();
   void addFlawed(Job &Added, const ModuleName &Name);
   void addByName(Job &Added, const ModuleName &Name);
   void addAddress(Job &Added, LinkAddress Where);
   void enqueue(const Job &Added, AddressBatch::Ticket First);
-  void print(const Job &Done, Printer &With, std::string &Text) const;
+  void addSource(Printer &With);
+  void print(const Job &Done, Printer &With, std::string &Text);
   void printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
-                  std::string &Text) const;
+                  std::string &Text);
 
   Responder &Owner;
   const Format &How;
@@ -77,30 +85,33 @@ private:
   std::vector<Job> Jobs;
   std::vector<Variable> Variables;
   std::set<const Target *> Unusable;
+  SourceContext Sources;
+  bool HasSuggestedHex = false;
 };
+
+void Responder::Round::suggestHex() {
+  if (!std::exchange(HasSuggestedHex, true))
+    Owner.Complain("some addresses have leading zeros or the digits a to f, "
+                   "but no 0x; pass --hex if they are hexadecimal");
+}
 
 void Responder::Round::complain(const Job &Bad, std::string_view Cause) {
   constexpr size_t LongestQuote = 200;
-  if (How.Rules == Dialect::Addr2line)
-    return;
   const Request &Asked = Bad.Asked;
   llvm::StringRef Quoted = Asked.Symbol.empty() ? Asked.Line : Asked.Symbol;
-  if (How.Rules == Dialect::Native && !Asked.Symbol.empty() &&
-      looksHexadecimal(Asked.Symbol))
-    Owner.Complain("some addresses have the digits a to f but no 0x; pass "
-                   "--hex if they are hexadecimal");
-  else
+  if (Asked.Fault == Flaw::Unreadable)
+    Owner.Complain("cannot read a request: " + std::string(Cause));
+  else if (Asked.LooksHexadecimal)
+    suggestHex();
+  else if (How.Rules != Dialect::Addr2line)
     Owner.Complain("'" + Quoted.trim().take_front(LongestQuote).str() +
                    "': " + std::string(Cause));
 }
 
 void Responder::Round::addFlawed(Job &Added, const ModuleName &Name) {
   Request &Asked = Added.Asked;
-  if (Asked.Fault == Flaw::Blank) {
-    // A blank line in a table stays one line.
-    Asked.IsRow = Owner.InTable && How.Style != OutputStyle::Json;
+  if (Asked.Fault == Flaw::Blank)
     return;
-  }
   if (Name.empty())
     Added.In = &Owner.Modules.given();
   if (How.Rules == Dialect::LlvmSymbolizer)
@@ -111,7 +122,7 @@ void Responder::Round::addFlawed(Job &Added, const ModuleName &Name) {
   if (LacksModule)
     complain(Added, "expected MODULE ADDRESS; or name the module with --obj");
   else if (Asked.Fault != Flaw::NoAddress || !Owner.Grammar.ModuleIsGiven)
-    complain(Added, describe(Asked.Fault));
+    complain(Added, describeFlaw(Asked));
 }
 
 void Responder::Round::addAddress(Job &Added, LinkAddress Where) {
@@ -177,16 +188,30 @@ void Responder::Round::enqueue(const Job &Added, AddressBatch::Ticket First) {
   Jobs.push_back(Added);
 }
 
-void Responder::Round::add(std::string_view Line, Position Where) {
-  auto First = static_cast<AddressBatch::Ticket>(Addresses.size());
+void Responder::Round::addLine(std::string_view Line) {
   ModuleName Name;
-  Job Added{.Asked = parseRequest(Line, Owner.Grammar, Name), .Where = Where};
+  Job Added{parseRequest(Line, Owner.Grammar, Name)};
+  if (Added.Asked.Fault != Flaw::Blank || How.Rules != Dialect::Native)
+    add(Added, Name);
+}
+
+void Responder::Round::addArgument(std::string_view Word, bool IsFirst) {
+  ModuleName Name;
+  Job Added{.Asked = parseRequest(Word, Owner.Grammar, Name),
+            .Where = IsFirst ? Position::FirstInArray : Position::LaterInArray};
+  add(Added, Name);
+}
+
+void Responder::Round::add(Job &Added, const ModuleName &Name) {
+  auto First = static_cast<AddressBatch::Ticket>(Addresses.size());
   Request &Asked = Added.Asked;
   if (Asked.Fault != Flaw::None) {
     addFlawed(Added, Name);
   } else if (!Asked.Symbol.empty()) {
     addByName(Added, Name);
   } else {
+    if (Asked.LooksHexadecimal)
+      suggestHex();
     if (How.AddressSize == 4)
       Asked.Value &= UINT32_MAX;
     Targets::Place Found =
@@ -196,15 +221,21 @@ void Responder::Round::add(std::string_view Line, Position Where) {
     if (Found.Address)
       addAddress(Added, *Found.Address);
   }
-  Owner.InTable = Asked.IsRow;
   if (Added.In && !Added.In->Error.empty() && Unusable.insert(Added.In).second)
     Owner.Complain(Added.In->Error);
   enqueue(Added, First);
 }
 
+void Responder::Round::addSource(Printer &With) {
+  With.Excerpts.resize(With.Frames.size());
+  for (auto [Frame, Excerpt] : llvm::zip(With.Frames, With.Excerpts))
+    Frame.Source = Excerpt = Sources.around(Frame.File, Frame.Line);
+}
+
 void Responder::Round::print(const Job &Done, Printer &With,
-                             std::string &Text) const {
-  auto &[Namer, Frames, Coming] = With;
+                             std::string &Text) {
+  FrameNamer &Namer = With.Namer;
+  std::vector<ShownFrame> &Frames = With.Frames;
   Frames.clear();
   Answer Given{Done.Asked};
   if (Done.HasAddress)
@@ -226,6 +257,8 @@ void Responder::Round::print(const Job &Done, Printer &With,
   }
   if (Frames.empty())
     Frames.emplace_back();
+  if (How.ContextLines != 0)
+    addSource(With);
   Given.Frames = Frames;
   if (How.Style == OutputStyle::Json)
     appendJson(Text, Given, How, Done.Where);
@@ -234,7 +267,7 @@ void Responder::Round::print(const Job &Done, Printer &With,
 }
 
 void Responder::Round::printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
-                                  std::string &Text) const {
+                                  std::string &Text) {
   // As many as the first-level cache holds the reads of.
   constexpr size_t Stride = 32;
   // A hot address is copied from where it was last printed.
@@ -289,6 +322,8 @@ void Responder::Round::finish(llvm::raw_ostream &Out) {
                             Printers[Worker], Text);
                });
   Out.flush();
+  for (const std::string &Message : Sources.refusals())
+    Owner.Complain(Message);
   Owner.Modules.endBatch();
 }
 
@@ -311,7 +346,7 @@ void Responder::answerLines(std::string_view Text, llvm::raw_ostream &Out) {
     {
       Timings::Scope Pass(Run.Timers, "parse");
       while (!Text.empty() && !Batch.isFull())
-        Batch.add(takeLine(Text), Position::Alone);
+        Batch.addLine(takeLine(Text));
     }
     Batch.finish(Out);
   }
@@ -322,8 +357,7 @@ void Responder::answerArguments(std::span<const std::string> Words,
   for (size_t Next = 0; Next < Words.size();) {
     Round Batch(*this, Words.size());
     for (; Next < Words.size() && !Batch.isFull(); ++Next)
-      Batch.add(Words[Next],
-                Next == 0 ? Position::FirstInArray : Position::LaterInArray);
+      Batch.addArgument(Words[Next], Next == 0);
     Batch.finish(Out);
   }
   if (How.Style == OutputStyle::Json)

@@ -20,7 +20,8 @@ public:
   Responder(Targets &Modules, const Format &How, bool Hex, const Runtime &Run,
             Targets::Handler Complain);
 
-  /// Text holds a request on each line.
+  /// Text holds a request on each line. In our own dialect, a blank line is
+  /// none.
   void answerLines(std::string_view Text, llvm::raw_ostream &Out);
   void answerArguments(std::span<const std::string> Words,
                        llvm::raw_ostream &Out);
@@ -33,7 +34,6 @@ private:
   Syntax Grammar;
   const Runtime &Run;
   Targets::Handler Complain;
-  bool InTable = false;
 };
 
 } // namespace llperf::requests

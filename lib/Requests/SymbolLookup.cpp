@@ -26,7 +26,8 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
                           const Format &How, unsigned Threads) {
   Request Asked = parseSymbol(Pattern);
   bool HasOffset = Asked.Symbol.size() < Pattern.size();
-  std::vector<const SymbolEntry *> Symbols = Owner.symbolsNamed(Asked.Symbol);
+  std::vector<const SymbolEntry *> Symbols =
+      Owner.index().matching(Asked.Symbol);
   AddressBatch Starts;
   for (const SymbolEntry *Symbol : Symbols)
     Starts.add(Owner, Symbol->Start + Asked.Value);

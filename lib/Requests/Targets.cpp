@@ -1,5 +1,6 @@
 #include "Requests/Targets.h"
 
+#include "Object/JitCode.h"
 #include "Object/RunningSystem.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -42,6 +43,8 @@ llvm::Error Targets::readMaps() {
   if (!Read)
     return Read.takeError();
   Maps = std::move(*Read);
+  if (!Maps.damage().empty())
+    Warn(Maps.damage());
   return llvm::Error::success();
 }
 
@@ -97,8 +100,8 @@ const Target &Targets::named(const ModuleName &Name) {
 
 const Target &Targets::jitMap() {
   auto Pid = static_cast<int32_t>(Options.Pid);
-  std::string Path = running::rootOf(Pid) + "/tmp/perf-" +
-                     std::to_string(running::ownNumberOf(Pid)) + ".map";
+  std::string Path =
+      running::rootOf(Pid) + jitMapPath(running::ownNumberOf(Pid));
   return FileIdentity::of(Path) ? open(Path, {}) : Nothing;
 }
 
@@ -162,11 +165,7 @@ Targets::Place Targets::locate(const ModuleName &Name, uint64_t Address,
   return {&In, SectionRange->Start + Address};
 }
 
-bool Targets::isFull() const {
-  // Far more than the cache keeps, since a table that goes round its modules
-  // would have each of them opened again for every batch.
-  return InBatch.size() >= 8 * ModuleCache::DefaultLimit;
-}
+bool Targets::isFull() const { return InBatch.size() >= ModuleCache::Limit; }
 
 void Targets::endBatch() {
   for (auto &[Key, Each] : InBatch)
@@ -184,7 +183,7 @@ placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
   // perf sends a comma after each address, which should not cost an index.
   if (llvm::none_of(Name, llvm::isAlnum))
     return {};
-  std::vector<const SymbolEntry *> Found = Owner.symbolsNamed(Name);
+  std::vector<const SymbolEntry *> Found = Owner.index().named(Name);
   auto Differs = [&](const SymbolEntry *Symbol) {
     StringRef Full = Symbol->Name;
     return Full != StringRef(Name) && Full.split('@').first != StringRef(Name);

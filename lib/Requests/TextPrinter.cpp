@@ -1,10 +1,7 @@
 // The text of llvm-symbolizer and GNU addr2line, and rows of tables.
 #include "Requests/Answer.h"
 #include "Support/Text.h"
-
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "Support/TextList.h"
 
 #include <charconv>
 
@@ -41,40 +38,20 @@ void appendFileAndLine(std::string &Out, const ShownFrame &Frame) {
   appendAfterColons(Out, Frame.Line);
 }
 
-void appendSourceContext(std::string &Out, const ShownFrame &Frame,
-                         unsigned Lines) {
-  if (Lines == 0 || Frame.Line == 0 ||
-      !llvm::sys::fs::is_regular_file(Frame.File))
-    return;
-  auto File = llvm::MemoryBuffer::getFile(Frame.File);
-  if (!File)
-    return;
-  uint64_t First = Frame.Line - std::min(Frame.Line - 1, Lines / 2);
-  uint64_t Last = First + Lines - 1;
-  // llvm-symbolizer's width, which is one short at a power of ten.
-  size_t Width = std::to_string(Last - 1).size();
-  std::string_view Text = (*File)->getBuffer();
-  for (uint64_t Number = 1; Number <= Last && !Text.empty(); ++Number) {
-    std::string_view Line = takeLine(Text);
-    if (Number < First)
-      continue;
-    std::string Label = std::to_string(Number);
-    Out.append(Width - std::min(Width, Label.size()), ' ').append(Label);
-    Out += Number == Frame.Line ? " >: " : "  : ";
-    for (llvm::StringRef Piece : llvm::split(Line, '\t')) {
-      appendTerminalSafe(Out, Piece);
-      Out += '\t';
-    }
-    Out.back() = '\n';
+void appendKeepingTabs(std::string &Out, std::string_view Text) {
+  for (size_t Tab = 0; (Tab = Text.find('\t')) != std::string_view::npos;
+       Text.remove_prefix(Tab + 1)) {
+    appendTerminalSafe(Out, Text.substr(0, Tab));
+    Out += '\t';
   }
+  appendTerminalSafe(Out, Text);
 }
 
 static void appendRow(std::string &Out, const Answer &Given,
                       const Format &How) {
   const Request &Asked = Given.Asked;
   if (Asked.Fault != Flaw::Blank) {
-    Out += Asked.IsRow ? llvm::StringRef(Asked.Line)
-                       : llvm::StringRef(Asked.Line).trim();
+    appendKeepingTabs(Out, Asked.IsRow ? Asked.Line : trimmed(Asked.Line));
     for (const ShownFrame &Frame : Given.Frames) {
       if (How.Functions != FunctionNames::None) {
         Out += '\t';
@@ -149,8 +126,8 @@ static void appendFrames(std::string &Out, std::span<const ShownFrame> Frames,
     }
     appendLocation(Out, Frame, How);
     Out += '\n';
-    if (How.ContextLines && !How.Verbose)
-      appendSourceContext(Out, Frame, How.ContextLines);
+    if (!Frame.Source.empty() && !How.Verbose)
+      Out += Frame.Source;
   }
 }
 

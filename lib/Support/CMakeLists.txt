@@ -3,9 +3,11 @@ llperf_library(Support
     BuildId.cpp
     Demangle.cpp
     Diagnostics.cpp
+    Lines.cpp
     Parallel.cpp
     Spellings.cpp
     Text.cpp
+    TextList.cpp
     Timings.cpp
     WorkerTeam.cpp
   LLVM demangle

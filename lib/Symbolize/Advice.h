@@ -8,10 +8,16 @@
 
 namespace llperf {
 
-/// Fills in the object's Sources: the files used and refused, and the remedies.
+/// Fills in the object's Sources: the files used, the remedies, and in Refused
+/// what is wrong with each file, whether or not it was used all the same.
 void describeSources(ObjectNames &Work, Detail Depth);
 /// The part of that which looks for debug information. Names may be null.
 void describeLines(MappedObject &Object, Module *Names);
+
+/// What follows the name of a file that looks changed, and the remedy.
+std::string describeChange(const ObjectNames &Work);
+constexpr const char *ChangeRemedy =
+    "record with `perf record --buildid-mmap` to have it checked";
 
 /// In a fixed order, worst first, and only a few for each cause.
 void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,

@@ -11,6 +11,7 @@ llperf_library(Symbolize
     ObjectNames.cpp
     ProfileSymbolizer.cpp
     Remedies.cpp
+    SourceFiles.cpp
     SourceText.cpp
     Warnings.cpp
   USES Object Dwarf)

@@ -1,10 +1,8 @@
 #ifndef LLPERF_SYMBOLIZE_JITMAPSYMBOLS_H
 #define LLPERF_SYMBOLIZE_JITMAPSYMBOLS_H
 
-#include "Object/SymbolTable.h"
-#include "Support/Error.h"
+#include "Symbolize/Module.h"
 
-#include <memory>
 #include <string>
 
 namespace llperf {
@@ -13,8 +11,7 @@ namespace llperf {
 bool isJitMapPath(const std::string &Path);
 
 /// The functions of a JIT map that no later one has replaced.
-llvm::Expected<std::shared_ptr<const SymbolTable>>
-readJitMapSymbols(const std::string &Path);
+llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path);
 
 } // namespace llperf
 

@@ -24,11 +24,8 @@ std::optional<std::string> findDump(const MappedObject &Object,
 
 std::optional<std::string> findMap(const MappedObject &Object,
                                    const SearchOptions &Options) {
-  auto PathFor = [](int32_t Pid) {
-    return "/tmp/perf-" + std::to_string(Pid) + ".map";
-  };
-  return findJitFile(Object, Options, PathFor(Object.Pid),
-                     PathFor(running::ownNumberOf(Object.Pid)));
+  return findJitFile(Object, Options, jitMapPath(Object.Pid),
+                     jitMapPath(running::ownNumberOf(Object.Pid)));
 }
 
 /// Names the locations that have no name yet. True if all now have one.
@@ -74,24 +71,13 @@ bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
   return AllNamed;
 }
 
-llvm::Expected<JitCode> readDump(const std::string &Path) {
-  llvm::Expected<MappedFile> File = MappedFile::open(Path);
-  return File ? JitCode::fromDump(*File) : File.takeError();
-}
-
-llvm::Expected<JitCode> readMap(const std::string &Path) {
-  llvm::Expected<MappedFile> File = MappedFile::open(Path);
-  if (!File)
-    return File.takeError();
-  return JitCode::fromMap(*File);
-}
-
 } // namespace
 
 std::optional<JitCode> readJitDump(const MappedObject &Object,
                                    const SearchOptions &Options) {
   std::optional<std::string> Path = findDump(Object, Options);
-  return Path ? llvm::expectedToOptional(readDump(*Path)) : std::nullopt;
+  return Path ? llvm::expectedToOptional(JitCode::readDump(*Path))
+              : std::nullopt;
 }
 
 JitCode::Question jitQuestion(const MappedObject &Object, const JitCode &Code,
@@ -108,11 +94,11 @@ void nameJitCode(ObjectNames &Work, const SearchOptions &Options) {
     std::optional<std::string> Dump = findDump(Object, Options);
     if (!Dump)
       Work.Refused.push_back({Object.JitDumpPath, "it is no longer there"});
-    else if (nameFrom(Work, readDump(*Dump), *Dump))
+    else if (nameFrom(Work, JitCode::readDump(*Dump), *Dump))
       return;
   }
   if (std::optional<std::string> Map = findMap(Object, Options))
-    nameFrom(Work, readMap(*Map), *Map);
+    nameFrom(Work, JitCode::readMap(*Map), *Map);
 }
 
 } // namespace llperf

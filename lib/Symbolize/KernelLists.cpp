@@ -1,7 +1,5 @@
 #include "Symbolize/KernelLists.h"
 
-#include <algorithm>
-
 namespace llperf {
 
 void KernelLists::prefetch(std::shared_ptr<ObjectFiles> Kernel) {
@@ -16,23 +14,17 @@ void KernelLists::prefetch(std::shared_ptr<ObjectFiles> Kernel) {
 
 const Kallsyms &KernelLists::get(const WantedObject &Kernel,
                                  KallsymsOrder Order) {
+  // The user's own list serves every kernel, and may be a pipe.
+  bool IsForAll =
+      !Options.Kallsyms.empty() && !isRunningKallsyms(Options.Kallsyms);
   std::unique_lock Guard(Lock);
-  auto Found =
-      std::find_if(Entries.begin(), Entries.end(), [&](const Entry &E) {
-        return E.Id == Kernel.Id && E.Release == Kernel.KernelRelease &&
-               E.Order == Order;
-      });
-  if (Found == Entries.end()) {
-    Found = Entries.emplace(Entries.end());
-    Found->Id = Kernel.Id;
-    Found->Release = Kernel.KernelRelease;
-    Found->Order = Order;
-  }
+  Entry &Found =
+      Entries[IsForAll ? Key() : Key(Kernel.Id, Kernel.KernelRelease, Order)];
   Guard.unlock();
-  std::call_once(Found->Read, [&] {
-    Found->List = findKallsyms(Options, Kernel, Order, Abandon);
+  std::call_once(Found.Read, [&] {
+    Found.List = findKallsyms(Options, Kernel, Order, Abandon);
   });
-  return Found->List;
+  return Found.List;
 }
 
 const Kallsyms &KernelLists::forKernel(const WantedObject &Kernel) {

@@ -4,13 +4,13 @@
 #include "Object/Kallsyms.h"
 
 #include <atomic>
-#include <list>
+#include <map>
 #include <mutex>
 #include <thread>
 
 namespace llperf {
 
-/// The kallsyms of each kernel in a profile, read once. Safe on any thread.
+/// The kallsyms of each kernel, read once. Safe on any thread.
 class KernelLists {
 public:
   explicit KernelLists(const SearchOptions &Options) : Options(Options) {}
@@ -24,23 +24,21 @@ public:
   /// Call no other member after this.
   void abandonPrefetch() { Abandon = true; }
 
+  const Kallsyms &get(const WantedObject &Kernel, KallsymsOrder Order);
   const Kallsyms &forKernel(const WantedObject &Kernel);
   const Kallsyms &forModules(const WantedObject &Kernel);
 
 private:
   struct Entry {
-    BuildId Id;
-    std::string Release;
-    KallsymsOrder Order;
     std::once_flag Read;
     Kallsyms List;
   };
-
-  const Kallsyms &get(const WantedObject &Kernel, KallsymsOrder Order);
+  /// A kernel's id and release.
+  using Key = std::tuple<BuildId, std::string, KallsymsOrder>;
 
   const SearchOptions &Options;
   std::mutex Lock;
-  std::list<Entry> Entries;
+  std::map<Key, Entry> Entries;
   std::atomic<bool> Abandon = false;
   std::atomic<unsigned> Prefetching = 0;
   /// Last, so that they are joined first.

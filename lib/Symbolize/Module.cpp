@@ -2,7 +2,6 @@
 
 #include "Object/EhFrame.h"
 #include "Support/Parallel.h"
-#include "Symbolize/NameIndex.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -50,7 +49,8 @@ dwarf::Companions companionsOf(ObjectFiles &Files, const ElfImage &DebugFile) {
 /// Names and DWARF are loaded on different threads, and share only Files.
 struct Module::State {
   std::shared_ptr<ObjectFiles> Files;
-  bool IsKallsyms = false;
+  /// Whether the names come from a SymbolList.
+  bool IsListed = false;
 
   std::optional<ImagePtr> Layout;
   MergedSymbols Symbols;
@@ -64,7 +64,8 @@ struct Module::State {
   std::optional<dwarf::DebugInfo> Dwarf;
   /// What to add to an address to have the DWARF's.
   uint64_t DwarfSlide = 0;
-  size_t RefusalsReported = 0;
+  std::vector<FileProblem> Problems;
+  size_t RefusalsReported = 0, ProblemsReported = 0;
 
   const SymbolEntry *pltStubAt(LinkAddress Where) {
     if (llvm::none_of(PltRanges,
@@ -83,10 +84,12 @@ Module::Module(std::shared_ptr<ObjectFiles> Files)
   Self->Files = std::move(Files);
 }
 
-Module::Module(std::shared_ptr<ObjectFiles> Files, const Kallsyms &List)
+Module::Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List)
     : Module(std::move(Files)) {
-  Self->IsKallsyms = true;
+  Self->IsListed = true;
   Self->Symbols = {List.Table, List.Path};
+  if (!List.Damage.empty())
+    Self->Problems.push_back({List.Path, List.Damage});
 }
 
 Module::~Module() = default;
@@ -127,12 +130,12 @@ const SymbolEntry *Module::symbolAt(LinkAddress Where) {
 }
 
 std::string_view Module::sourceFileOf(const SymbolEntry &Symbol) {
-  return Self->IsKallsyms ? "" : symbols().Table->origin(Symbol);
+  return Self->IsListed ? "" : symbols().Table->origin(Symbol);
 }
 
 std::optional<LinkRange> Module::unnamedFunctionAt(LinkAddress Where) {
   if (!Self->CallFrames) {
-    ImagePtr Code = Self->IsKallsyms ? nullptr : files().code();
+    ImagePtr Code = Self->IsListed ? nullptr : files().code();
     if (!Code)
       return std::nullopt;
     Self->CallFrames.emplace(std::move(Code));
@@ -141,17 +144,17 @@ std::optional<LinkRange> Module::unnamedFunctionAt(LinkAddress Where) {
   return Entry ? std::optional(Entry->Range) : std::nullopt;
 }
 
-std::vector<const SymbolEntry *> Module::symbolsNamed(std::string_view Name) {
+NameIndex &Module::index() {
   if (!Self->ByName)
     Self->ByName.emplace(*symbols().Table);
-  return Self->ByName->find(Name);
+  return *Self->ByName;
 }
 
 dwarf::DebugInfo *Module::debugInfo() {
   if (!Self->DwarfFile) {
     ImagePtr Image = Self->DwarfFile.emplace(files().dwarf());
     std::optional<uint64_t> Slide = 0;
-    if (Image && Self->IsKallsyms)
+    if (Image && Self->IsListed)
       Slide = slideBetween(*Image, *Self->Symbols.Table);
     if (Image && Slide) {
       Self->DwarfSlide = *Slide;
@@ -188,7 +191,7 @@ std::vector<LinkAddress> Module::changesIn(LinkAddress Start, uint64_t Size) {
 
 std::string_view Module::codeAt(LinkAddress Where) {
   // Only the file with the DWARF tells how far a kallsyms is from a vmlinux.
-  if (Self->IsKallsyms && !debugInfo())
+  if (Self->IsListed && !debugInfo())
     return {};
   ImagePtr Code = files().code();
   return Code ? Code->bytesAt(Where + Self->DwarfSlide) : std::string_view();
@@ -219,6 +222,13 @@ const dwarf::Declaration *Module::declarationOf(const SymbolEntry &Symbol) {
   return Symbol.IsCode ? Dwarf->functionAt(Where) : Dwarf->variableAt(Where);
 }
 
+std::span<const FileProblem> Module::problems() {
+  if (Self->Dwarf && Self->DwarfFile)
+    for (const dwarf::Problem &Problem : Self->Dwarf->takeProblems())
+      Self->Problems.push_back({(*Self->DwarfFile)->path(), Problem.Message});
+  return Self->Problems;
+}
+
 std::vector<std::string> Module::takeWarnings() {
   std::vector<std::string> Warnings;
   bool LacksDebugFile =
@@ -228,9 +238,9 @@ std::vector<std::string> Module::takeWarnings() {
     if (File.IsNotable || (File.IsDebugFile && LacksDebugFile))
       Warnings.push_back(File.message());
   Self->RefusalsReported = Refused.size();
-  if (Self->Dwarf && Self->DwarfFile)
-    for (const dwarf::Problem &Problem : Self->Dwarf->takeProblems())
-      Warnings.push_back((*Self->DwarfFile)->path() + ": " + Problem.Message);
+  for (const auto &[Path, Message] : problems().subspan(Self->ProblemsReported))
+    Warnings.push_back((Path + ": ").append(Message));
+  Self->ProblemsReported = Self->Problems.size();
   return Warnings;
 }
 

@@ -4,6 +4,7 @@
 #include "Dwarf/DebugInfo.h"
 #include "Object/ElfSymbols.h"
 #include "Object/Kallsyms.h"
+#include "Symbolize/NameIndex.h"
 
 #include <memory>
 #include <optional>
@@ -14,15 +15,21 @@
 
 namespace llperf {
 
+struct FileProblem {
+  std::string Path;
+  /// To follow "PATH: ".
+  std::string Message;
+};
+
 /// All that is known of one binary, each part read on first use and then kept.
 /// Whatever it hands out lives as long as it does. One thread at a time may use
 /// a module; different modules share nothing that changes.
 class Module {
 public:
   explicit Module(std::shared_ptr<ObjectFiles> Files);
-  /// A kernel in the addresses of its kallsyms, which gives the names. Files
-  /// supplies the lines, if it finds a vmlinux.
-  Module(std::shared_ptr<ObjectFiles> Files, const Kallsyms &List);
+  /// A kernel or JIT code, in the addresses of the list that gives its names.
+  /// Files supplies the lines, if it finds a vmlinux.
+  Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List);
   Module(const Module &) = delete;
   Module &operator=(const Module &) = delete;
   ~Module();
@@ -40,9 +47,8 @@ public:
   /// The table behind symbolAt, less the PLT, and where it came from.
   const MergedSymbols &symbols();
 
-  /// Functions and variables, by address. Name is mangled, demangled with or
-  /// without parameters, or a glob over any of those.
-  std::vector<const SymbolEntry *> symbolsNamed(std::string_view Name);
+  /// The symbols by name.
+  NameIndex &index();
 
   struct Answers {
     std::vector<const SymbolEntry *> Symbols;
@@ -72,6 +78,8 @@ public:
   /// Null if no file has DWARF.
   dwarf::DebugInfo *debugInfo();
 
+  /// What has so far been found missing or damaged in the files that are used.
+  std::span<const FileProblem> problems();
   /// Whole messages about what has gone wrong since the last call: debug files
   /// refused, missing or damaged.
   std::vector<std::string> takeWarnings();

@@ -4,15 +4,15 @@
 #include "Object/SearchPaths.h"
 #include "Symbolize/JitMapSymbols.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include <algorithm>
 
 namespace llperf {
 namespace {
 
 using Opened = llvm::Expected<std::shared_ptr<Module>>;
 
-WantedObject describe(const std::string &Path, const BuildId &Id, int32_t Pid) {
-  WantedObject Wanted{.Path = Path, .Id = Id, .PathIsLocal = true, .Pid = Pid};
+WantedObject describe(const std::string &Path, const BuildId &Id) {
+  WantedObject Wanted{.Path = Path, .Id = Id, .PathIsLocal = true};
   if (Path.starts_with("[kernel.kallsyms]"))
     Wanted.Kind = WantedObject::Type::Kernel;
   else if (Path.starts_with("[vdso"))
@@ -21,10 +21,6 @@ WantedObject describe(const std::string &Path, const BuildId &Id, int32_t Pid) {
     Wanted.Kind = WantedObject::Type::KernelModule;
   if (Wanted.Kind != WantedObject::Type::File)
     Wanted.KernelRelease = running::kernelRelease();
-  else if (Pid > 0)
-    Wanted.Inode = FileIdentity::of(running::rootOf(Pid) + Path)
-                       .value_or(FileIdentity())
-                       .Inode;
   return Wanted;
 }
 
@@ -32,14 +28,11 @@ llvm::Error explainFailure(const WantedObject &Wanted,
                            const std::vector<Refusal> &Refused) {
   if (!Refused.empty())
     return makeError(Refused.front().message());
-  auto Absent = std::make_error_code(std::errc::no_such_file_or_directory);
   if (Wanted.Id.empty())
-    return llvm::createStringError(Absent,
-                                   Wanted.Path + ": " + Absent.message());
-  return llvm::createStringError(
-      Absent, (Wanted.Path.empty() ? "" : Wanted.Path + ": ") +
-                  "found no file with build id " + Wanted.Id.hex() +
-                  "; try --debug-file-directory, or set DEBUGINFOD_URLS");
+    return makeError(Wanted.Path + ": No such file or directory");
+  return makeError((Wanted.Path.empty() ? "" : Wanted.Path + ": ") +
+                   "found no file with build id " + Wanted.Id.hex() +
+                   "; try --debug-file-directory, or set DEBUGINFOD_URLS");
 }
 
 Opened openFile(const std::shared_ptr<ObjectFiles> &Files) {
@@ -49,22 +42,22 @@ Opened openFile(const std::shared_ptr<ObjectFiles> &Files) {
 }
 
 Opened openKallsyms(const std::shared_ptr<ObjectFiles> &Files,
-                    const WantedObject &Kernel, KallsymsOrder Order) {
-  Kallsyms List = findKallsyms(Files->options(), Kernel, Order);
+                    const WantedObject &Kernel, const Kallsyms &List) {
   if (List.Table)
     return std::make_shared<Module>(Files, List);
   if (Files->options().Kallsyms.empty() && Files->primary())
     return std::make_shared<Module>(Files);
-  llvm::append_range(List.Refused, Files->refusals());
-  return explainFailure(Kernel, List.Refused);
+  return explainFailure(Kernel, List.Refused.empty() ? Files->refusals()
+                                                     : List.Refused);
 }
 
-Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files) {
+Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files,
+                        KernelLists &Lists) {
   const WantedObject &Wanted = Files->wanted();
   if (!Files->symbols(ObjectFiles::Reach::Local).empty())
     return openFile(Files);
-  Kallsyms List = findKallsyms(Files->options(), {.PathIsLocal = true},
-                               KallsymsOrder::RunningOnly);
+  const Kallsyms &List =
+      Lists.get({.PathIsLocal = true}, KallsymsOrder::RunningOnly);
   std::string Name = kernelModuleName(Wanted.Path);
   if (List.moduleStart(Name) && !List.refuseModule(Name, Wanted.Id))
     return std::make_shared<Module>(Files, List);
@@ -72,54 +65,53 @@ Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files) {
 }
 
 Opened openJitMap(const std::shared_ptr<ObjectFiles> &Files) {
-  auto Table = readJitMapSymbols(Files->wanted().Path);
-  if (!Table)
-    return Table.takeError();
-  return std::make_shared<Module>(
-      Files, Kallsyms{.Table = *Table, .Path = Files->wanted().Path});
+  llvm::Expected<SymbolList> List = readJitMapSymbols(Files->wanted().Path);
+  if (!List)
+    return List.takeError();
+  return std::make_shared<Module>(Files, *List);
 }
 
-Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files) {
+Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files,
+                   KernelLists &Lists) {
   if (Files->wanted().Id.empty() && isJitMapPath(Files->wanted().Path))
     return openJitMap(Files);
   WantedObject::Type Kind = Files->wanted().Kind;
   if (Kind == WantedObject::Type::KernelModule)
-    return openKernelModule(Files);
+    return openKernelModule(Files, Lists);
   if (Kind == WantedObject::Type::Kernel && !prefersVmlinux(*Files))
-    return openKallsyms(Files, Files->wanted(), KallsymsOrder::CacheFirst);
+    return openKallsyms(Files, Files->wanted(),
+                        Lists.forKernel(Files->wanted()));
   return openFile(Files);
 }
 
 } // namespace
 
-Opened ModuleCache::open(const std::string &Path, const BuildId &Id,
-                         int32_t Pid) {
+Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
   std::optional<FileIdentity> AtPath = FileIdentity::of(Path);
-  auto Known = llvm::find_if(Entries, [&](const Entry &E) {
-    return E.Path == Path && E.Id == Id && E.Pid == Pid;
-  });
-  if (Known != Entries.end()) {
-    if (Known->AtPath == AtPath &&
-        (Known->UsedPath == Path ||
-         Known->Used == FileIdentity::of(Known->UsedPath))) {
-      std::rotate(Known, Known + 1, Entries.end());
-      return Entries.back().Opened;
+  if (auto Known = Entries.find({Path, Id}); Known != Entries.end()) {
+    Entry &Kept = Known->second;
+    if (Kept.AtPath == AtPath &&
+        (Kept.UsedPath == Path ||
+         Kept.Used == FileIdentity::of(Kept.UsedPath))) {
+      Kept.LastUse = ++Uses;
+      return Kept.Opened;
     }
     Entries.erase(Known);
   }
 
-  auto Files = std::make_shared<ObjectFiles>(Context, describe(Path, Id, Pid));
-  Opened Result = openAnyKind(Files);
+  auto Files = std::make_shared<ObjectFiles>(Context, describe(Path, Id));
+  Opened Result = openAnyKind(Files, Lists);
   if (!Result)
     return Result;
-  if (!Entries.empty() && Entries.size() >= Limit)
-    Entries.erase(Entries.begin());
+  if (Entries.size() == Limit)
+    Entries.erase(std::ranges::min_element(
+        Entries, {}, [](const auto &Each) { return Each.second.LastUse; }));
   std::string UsedPath =
       Files->wanted().Kind == WantedObject::Type::File && Files->primary()
           ? Files->primary()->path()
           : Path;
-  Entries.push_back(
-      {Path, Id, Pid, UsedPath, AtPath, FileIdentity::of(UsedPath), *Result});
+  Entries[{Path, Id}] = {UsedPath, AtPath, FileIdentity::of(UsedPath), *Result,
+                         ++Uses};
   return Result;
 }
 
@@ -127,7 +119,7 @@ Opened ModuleCache::openKernel() {
   if (Kernel)
     return Kernel;
   const SearchOptions &Options = Context->Options;
-  WantedObject Wanted = describe("[kernel.kallsyms]", BuildId(), -1);
+  WantedObject Wanted = describe("[kernel.kallsyms]", BuildId());
   if (Options.Vmlinux.empty() && Options.Kallsyms.empty())
     Wanted.Id = running::kernelId();
   else
@@ -144,9 +136,11 @@ Opened ModuleCache::openKernel() {
     IsOtherKernel =
         Options.Kallsyms.empty() && !Wanted.Id.accepts(running::kernelId());
   }
-  Opened Result = IsOtherKernel
-                      ? openFile(Files)
-                      : openKallsyms(Files, Wanted, KallsymsOrder::RunningOnly);
+  Opened Result =
+      IsOtherKernel
+          ? openFile(Files)
+          : openKallsyms(Files, Wanted,
+                         Lists.get(Wanted, KallsymsOrder::RunningOnly));
   if (Result)
     Kernel = *Result;
   return Result;

@@ -16,6 +16,28 @@ size_t hashOf(std::string_view Key) {
   return std::hash<std::string_view>()(Key);
 }
 
+/// One symbol is often in several tables. This keeps its preferred, later,
+/// entry.
+std::vector<const SymbolEntry *>
+distinctByAddress(std::vector<const SymbolEntry *> Found) {
+  std::sort(Found.begin(), Found.end(),
+            [](const SymbolEntry *A, const SymbolEntry *B) {
+              return std::tuple(A->Start, A->unversionedName(), B) <
+                     std::tuple(B->Start, B->unversionedName(), A);
+            });
+  Found.erase(std::unique(Found.begin(), Found.end(),
+                          [](const SymbolEntry *A, const SymbolEntry *B) {
+                            return A->Start == B->Start &&
+                                   A->unversionedName() == B->unversionedName();
+                          }),
+              Found.end());
+  return Found;
+}
+
+bool mayHaveParameters(std::string_view Name) {
+  return Name.find_first_of("( ") != std::string_view::npos;
+}
+
 } // namespace
 
 NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
@@ -34,65 +56,57 @@ NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
             [](const Row &A, const Row &B) { return A.Hash < B.Hash; });
 }
 
-void NameIndex::addExact(std::string_view Name,
-                         std::vector<const SymbolEntry *> &Found) const {
+const std::vector<NameIndex::FullName> &NameIndex::fullNames() {
+  if (FullNames.empty()) {
+    for (const SymbolEntry &Symbol : Table.entries())
+      FullNames.emplace_back(
+          withoutSpaces(demangle(Symbol.unversionedName(), NameStyle::Full)),
+          &Symbol);
+    std::sort(FullNames.begin(), FullNames.end());
+  }
+  return FullNames;
+}
+
+std::vector<const SymbolEntry *> NameIndex::named(std::string_view Name) {
+  std::vector<const SymbolEntry *> Found;
   size_t Hash = hashOf(Name);
-  for (auto It =
-           std::partition_point(Rows.begin(), Rows.end(),
-                                [&](const Row &R) { return R.Hash < Hash; });
+  for (auto It = llvm::partition_point(
+           Rows, [&](const Row &R) { return R.Hash < Hash; });
        It != Rows.end() && It->Hash == Hash; ++It)
     if (It->Key == Name)
       Found.push_back(It->Symbol);
-}
 
-// `operator*` and Go's `main.(*T).f` look like globs, so a name is taken for
-// one only when nothing has it.
-void NameIndex::addPatterns(std::string_view Name,
-                            std::vector<const SymbolEntry *> &Found) const {
-  std::optional<llvm::GlobPattern> Glob;
-  if (Name.find_first_of("*?[") != std::string_view::npos)
-    Glob = llvm::expectedToOptional(llvm::GlobPattern::create(Name));
-
-  std::vector<const SymbolEntry *> ByGlob;
-  if (Name.find_first_of("( ") != std::string_view::npos) {
+  if (Found.empty() && mayHaveParameters(Name)) {
     std::string Wanted = withoutSpaces(std::string(Name));
-    for (const SymbolEntry &Symbol : Table.entries()) {
-      std::string Full = demangle(Symbol.unversionedName(), NameStyle::Full);
-      if (Glob && Glob->match(Full))
-        ByGlob.push_back(&Symbol);
-      // A clone's name goes on after the parameters.
-      if (withoutSpaces(std::move(Full)).starts_with(Wanted) &&
-          llvm::is_contained(spellings(Symbol.Name), Wanted))
-        Found.push_back(&Symbol);
-    }
+    // A clone's name goes on after the parameters.
+    for (auto It = llvm::lower_bound(fullNames(), FullName(Wanted, nullptr));
+         It != FullNames.end() && It->first.starts_with(Wanted); ++It)
+      if (llvm::is_contained(spellings(It->second->Name), Wanted))
+        Found.push_back(It->second);
   }
-  if (!Found.empty() || !Glob)
-    return;
-  Found = std::move(ByGlob);
-  for (const Row &Entry : Rows)
-    if (Glob->match(Entry.Key))
-      Found.push_back(Entry.Symbol);
+  return distinctByAddress(std::move(Found));
 }
 
-std::vector<const SymbolEntry *> NameIndex::find(std::string_view Name) const {
-  std::vector<const SymbolEntry *> Found;
-  addExact(Name, Found);
-  if (Found.empty())
-    addPatterns(Name, Found);
-
-  // One symbol is often in several tables. Keep its preferred, later, entry.
-  std::sort(Found.begin(), Found.end(),
-            [](const SymbolEntry *A, const SymbolEntry *B) {
-              return std::tuple(A->Start, A->unversionedName(), B) <
-                     std::tuple(B->Start, B->unversionedName(), A);
-            });
-  Found.erase(std::unique(Found.begin(), Found.end(),
-                          [](const SymbolEntry *A, const SymbolEntry *B) {
-                            return A->Start == B->Start &&
-                                   A->unversionedName() == B->unversionedName();
-                          }),
-              Found.end());
-  return Found;
+std::vector<const SymbolEntry *> NameIndex::matching(std::string_view Pattern) {
+  // `operator*` and Go's `main.(*T).f` look like globs, so a name is taken for
+  // one only when nothing has it.
+  std::vector<const SymbolEntry *> Found = named(Pattern);
+  if (!Found.empty() || Pattern.find_first_of("*?[") == std::string_view::npos)
+    return Found;
+  auto AddMatches = [&](std::string_view Text, const auto &Names, auto Split) {
+    if (auto Glob = llvm::expectedToOptional(llvm::GlobPattern::create(Text)))
+      for (const auto &Entry : Names)
+        if (auto [Name, Symbol] = Split(Entry); Glob->match(Name))
+          Found.push_back(Symbol);
+  };
+  AddMatches(Pattern, Rows,
+             [](const Row &R) { return std::pair(R.Key, R.Symbol); });
+  if (mayHaveParameters(Pattern))
+    AddMatches(withoutSpaces(std::string(Pattern)), fullNames(),
+               [](const FullName &N) {
+                 return std::pair(std::string_view(N.first), N.second);
+               });
+  return distinctByAddress(std::move(Found));
 }
 
 } // namespace llperf

@@ -1,5 +1,6 @@
 #include "Symbolize/Advice.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -94,7 +95,21 @@ std::string lineRemedy(const MappedObject &Object, const Module *Names) {
   return debugFileRemedy(Object, "build it with -g");
 }
 
+void addProblems(ObjectSources &Sources, Module &Names) {
+  for (const FileProblem &Problem : Names.problems())
+    if (llvm::none_of(Sources.Refused, [&](const RefusedFile &Known) {
+          return Known.Path == Problem.Path && Known.Why == Problem.Message;
+        }))
+      Sources.Refused.push_back({Problem.Path, Problem.Message});
+}
+
 } // namespace
+
+std::string describeChange(const ObjectNames &Work) {
+  return "looks changed (" + Work.Change +
+         "), and the recording has no build id for it; it is used all the "
+         "same, so names may be wrong";
+}
 
 void describeSources(ObjectNames &Work, Detail Depth) {
   ObjectSources &Sources = Work.Object->Sources;
@@ -107,6 +122,11 @@ void describeSources(ObjectNames &Work, Detail Depth) {
                    Work.Object->Kind == ObjectKind::Vdso;
     if (ImagePtr Code = HasFile ? Files.code() : nullptr)
       Sources.Code = Code->path();
+    if (!Work.Change.empty())
+      Sources.Refused.push_back(
+          {Sources.Code.empty() ? Sources.Symbols : Sources.Code,
+           "it " + describeChange(Work) + "; " + ChangeRemedy});
+    addProblems(Sources, *Work.Names);
   }
 
   // The reasons come in order of how much they leave unknown.
@@ -121,8 +141,10 @@ void describeSources(ObjectNames &Work, Detail Depth) {
 }
 
 void describeLines(MappedObject &Object, Module *Names) {
-  if (Names && Names->debugInfo())
+  if (Names && Names->debugInfo()) {
     Object.Sources.Dwarf = Names->files().dwarf()->path();
+    addProblems(Object.Sources, *Names);
+  }
   if (Object.Sources.Dwarf.empty())
     Object.Sources.LineRemedy = lineRemedy(Object, Names);
 }

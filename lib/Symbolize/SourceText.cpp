@@ -1,6 +1,7 @@
 #include "Support/Diagnostics.h"
 #include "Support/Text.h"
 #include "Symbolize/CodeLoader.h"
+#include "Symbolize/SourceFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MD5.h"
@@ -8,9 +9,6 @@
 
 namespace llperf {
 namespace {
-
-/// Larger files are generated data, which nobody reads beside instructions.
-constexpr size_t LargestSource = size_t(64) << 20;
 
 bool matchesChecksum(const SourceFile &File, llvm::StringRef Text) {
   auto Matches = [&](llvm::StringRef Bytes) {
@@ -53,41 +51,89 @@ std::vector<std::string> placesOf(const std::string &Path,
   return Places;
 }
 
-/// Keeps the first text found, until one matches the checksum. True if it does.
-bool tryPlace(SourceFile &File, const std::string &Place) {
-  std::optional<MappedFile> Opened =
-      llvm::expectedToOptional(MappedFile::open(Place));
-  if (!Opened || Opened->bytes().size() > LargestSource)
-    return false;
-  const bool Matches = matchesChecksum(File, Opened->bytes());
-  if (Matches || !File.Text)
-    File.Text = Opened->bytes();
-  return Matches;
+/// When the object was built at the latest, or zero if that is unknown. Copies
+/// of its files may be younger.
+int64_t builtBy(const MappedObject &Object) {
+  int64_t Earliest = Object.RecordedAt;
+  for (const std::string &Path : {Object.Sources.Code, Object.Sources.Dwarf})
+    if (std::optional<FileIdentity> File = FileIdentity::of(Path))
+      Earliest = std::min(Earliest ? Earliest : INT64_MAX, File->ModifiedAt);
+  return Earliest;
 }
 
-void findText(SourceFile &File, const BuildId &Binary,
-              const SourceSearch &Where, SearchContext &Search,
-              Diagnostics &Diags) {
-  for (const std::string &Place :
-       placesOf(File.Path, Where, Search.Options.SymFs))
-    if (tryPlace(File, Place))
+class SourceFinder {
+public:
+  SourceFinder(const SourceSearch &Where, SearchContext &Search,
+               Diagnostics &Diags)
+      : Where(Where), Search(Search), Diags(Diags) {}
+
+  void findText(SourceFile &File, const MappedObject &Object) {
+    for (const std::string &Place :
+         placesOf(File.Path, Where, Search.Options.SymFs))
+      if (tryPlace(File, Place)) {
+        // A runtime's scripts are not built.
+        if (File.Checksum.empty() && Object.Kind != ObjectKind::Jit)
+          checkAge(Place, Object);
+        return;
+      }
+    if (!Search.Options.Debuginfod || Object.Id.empty() ||
+        !File.Path.starts_with('/'))
       return;
-  if (!Search.Options.Debuginfod || Binary.empty() ||
-      !File.Path.starts_with('/'))
-    return;
-  llvm::Expected<std::string> Fetched =
-      Search.Servers.fetchSource(Binary, File.Path);
-  if (!Fetched)
-    Diags.warn(llvm::toString(Fetched.takeError()));
-  else if (!Fetched->empty())
-    tryPlace(File, *Fetched);
-}
+    llvm::Expected<std::string> Fetched =
+        Search.Servers.fetchSource(Object.Id, File.Path);
+    if (!Fetched)
+      Diags.warn(llvm::toString(Fetched.takeError()));
+    else if (!Fetched->empty())
+      tryPlace(File, *Fetched);
+  }
+
+  /// Once for each object, since a fresh checkout makes every file newer.
+  void warnOfNewerFiles() const {
+    for (const auto &[Object, Paths] : Newer)
+      Diags.warn(Paths.front() +
+                 (Paths.size() > 1
+                      ? " (and " + std::to_string(Paths.size() - 1) + " more)"
+                      : "") +
+                 " is newer than " + Object +
+                 "; if it was edited after the build, its lines are wrong: "
+                 "give the right version with --source-map OLD=NEW");
+  }
+
+private:
+  /// Keeps the first text found, until one matches the checksum. True if it
+  /// does.
+  bool tryPlace(SourceFile &File, const std::string &Place) {
+    std::optional<MappedFile> Opened;
+    if (llvm::Error Refused = openSourceFile(Place).moveInto(Opened))
+      Diags.warn(llvm::toString(std::move(Refused)));
+    if (!Opened)
+      return false;
+    const bool Matches = matchesChecksum(File, Opened->bytes());
+    if (Matches || !File.Text)
+      File.Text = Opened->bytes();
+    return Matches;
+  }
+
+  void checkAge(const std::string &Place, const MappedObject &Object) {
+    const int64_t Built = builtBy(Object);
+    if (Built != 0 &&
+        FileIdentity::of(Place).value_or(FileIdentity()).ModifiedAt > Built)
+      Newer[Object.Name].push_back(Place);
+  }
+
+  const SourceSearch &Where;
+  SearchContext &Search;
+  Diagnostics &Diags;
+  /// By the name of their object.
+  std::map<std::string, std::vector<std::string>> Newer;
+};
 
 } // namespace
 
 void loadSourceText(Profile &Named, std::span<const SymbolId> Functions,
                     const SourceSearch &Where, SearchContext &Search,
                     Diagnostics &Diags) {
+  SourceFinder Finder(Where, Search, Diags);
   std::vector<bool> Seen(Named.Sources.size());
   for (SymbolId Which : Functions) {
     const Symbol &Function = Named.Symbols[Which];
@@ -97,15 +143,16 @@ void loadSourceText(Profile &Named, std::span<const SymbolId> Functions,
       Seen[Line.File.Index] = true;
       SourceFile &File = Named.Sources[Line.File];
       if (!File.Text)
-        findText(File, Named.Objects[Function.Object].Id, Where, Search, Diags);
+        Finder.findText(File, Named.Objects[Function.Object]);
       if (File.Text && !matchesChecksum(File, *File.Text))
         Diags.warn(File.Path +
                    ": the source differs from what was compiled (its checksum "
                    "is not the one in the debug information), so its lines may "
-                   "be wrong; give the "
-                   "right version with --source-map OLD=NEW");
+                   "be wrong; give the right version with --source-map "
+                   "OLD=NEW");
     }
   }
+  Finder.warnOfNewerFiles();
 }
 
 } // namespace llperf

@@ -177,9 +177,7 @@ std::string describe(Cause Why, const ObjectNames &Work) {
     return "may have wrong names, since kernel.kptr_restrict kept the kernel's "
            "address out of the recording";
   case Cause::Changed:
-    return "looks changed (" + Work.Change +
-           "), and the recording has no build id for it; it is used all the "
-           "same, so names may be wrong";
+    return describeChange(Work);
   case Cause::ReusedJitAddress:
     return "reused addresses for other code, so samples there take the last "
            "name";
@@ -196,7 +194,7 @@ std::string remedyFor(Cause Why, const ObjectNames &Work) {
   case Cause::KernelPlaceUnknown:
     return "run `sudo sysctl kernel.kptr_restrict=0`, and record again";
   case Cause::Changed:
-    return "record with `perf record --buildid-mmap` to have it checked";
+    return ChangeRemedy;
   case Cause::ReusedJitAddress:
     return "record a jitdump with `perf record -k mono` to name code by time";
   default:

@@ -2,10 +2,10 @@
 // addr2line, it stands in for that tool.
 #include "perf-symbolize/Options.h"
 
-#include "Requests/LineReader.h"
 #include "Requests/LogFilter.h"
 #include "Requests/Responder.h"
 #include "Requests/SymbolLookup.h"
+#include "Support/Lines.h"
 #include "Support/Text.h"
 
 #include "llvm/Support/Path.h"
@@ -30,43 +30,35 @@ static Targets::Handler limitedWarnings(Tool &Self) {
   };
 }
 
-static void forEachBatch(Tool &Self, int Descriptor,
-                         llvm::function_ref<void(LineReader::Batch)> Handle) {
-  LineReader Reader(Descriptor);
-  for (LineReader::Batch Next = Self.check(Reader.read()); !Next.Text.empty();
-       Next = Self.check(Reader.read()))
+/// Path may be `-`.
+static void forEachBatch(Tool &Self, const std::string &Path,
+                         llvm::function_ref<void(LineBatch)> Handle) {
+  int Input = Path == "-" ? ::dup(STDIN_FILENO)
+                          : ::open(Path.c_str(), O_RDONLY | O_CLOEXEC);
+  auto HandleBatch = [&](LineBatch Next) {
     Handle(Next);
-}
-
-/// Of a line too long for a batch, only the start counts.
-static void
-forEachRequestBatch(Tool &Self,
-                    llvm::function_ref<void(std::string_view)> Handle) {
-  forEachBatch(Self, STDIN_FILENO, [&](LineReader::Batch Next) {
-    if (Next.StartsMidLine)
-      takeLine(Next.Text);
-    Handle(Next.Text);
-  });
+    return llvm::Error::success();
+  };
+  if (llvm::Error Failure =
+          Input < 0 ? llvm::errorCodeToError(llvm::errnoAsErrorCode())
+                    : readLines(Input, Batching::AllThatWaits, HandleBatch))
+    Self.fail("cannot read " + (Path == "-" ? "the input" : Path) + ": " +
+              llvm::toString(std::move(Failure)));
+  ::close(Input);
 }
 
 static void filterLogs(Tool &Self, const SymbolizeOptions &Chosen,
                        Targets &Modules) {
   Targets::Handler Warn = limitedWarnings(Self);
-  auto Filter = [&](LineReader::Batch Next) {
-    filterLog(Next.Text, Modules, Chosen.Output, Self.runtime().Threads, Warn,
+  auto Filter = [&](LineBatch Next) {
+    Self.out() << Next.Overflow;
+    filterLog(Next.Lines, Modules, Chosen.Output, Self.runtime().Threads, Warn,
               Self.out());
   };
   if (Chosen.Arguments.empty())
-    forEachBatch(Self, STDIN_FILENO, Filter);
-  for (const std::string &Path : Chosen.Arguments) {
-    int Log = Path == "-" ? ::dup(STDIN_FILENO)
-                          : ::open(Path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (Log < 0)
-      Self.fail("cannot read " + Path + ": " +
-                llvm::errnoAsErrorCode().message());
-    forEachBatch(Self, Log, Filter);
-    ::close(Log);
-  }
+    forEachBatch(Self, "-", Filter);
+  for (const std::string &Path : Chosen.Arguments)
+    forEachBatch(Self, Path, Filter);
 }
 
 static void lookUpNames(Tool &Self, const SymbolizeOptions &Chosen,
@@ -77,6 +69,10 @@ static void lookUpNames(Tool &Self, const SymbolizeOptions &Chosen,
     if (!In.Opened)
       Self.fail(In.Error);
     for (std::string_view Pattern : Patterns) {
+      if (const char *Why = whyUnreadable(Pattern)) {
+        Warn(std::string("cannot read a name: ") + Why);
+        continue;
+      }
       std::string Lines = lookUpSymbols(*In.Opened, Pattern, Chosen.Output,
                                         Self.runtime().Threads);
       if (Lines.empty())
@@ -88,8 +84,8 @@ static void lookUpNames(Tool &Self, const SymbolizeOptions &Chosen,
     Modules.endBatch();
   };
   if (Chosen.Arguments.empty())
-    forEachRequestBatch(
-        Self, [&](std::string_view Text) { LookUp(contentLines(Text)); });
+    forEachBatch(Self, "-",
+                 [&](LineBatch Next) { LookUp(contentLines(Next.Lines)); });
   else
     LookUp(Chosen.Arguments);
 }
@@ -110,8 +106,8 @@ static void answerRequests(Tool &Self, const SymbolizeOptions &Chosen,
   Self.out().SetUnbuffered();
   Responder Answers(Modules, How, Chosen.Hex, Self.runtime(), Complain);
   if (Chosen.Arguments.empty())
-    forEachRequestBatch(Self, [&](std::string_view Text) {
-      Answers.answerLines(Text, Self.out());
+    forEachBatch(Self, "-", [&](LineBatch Next) {
+      Answers.answerLines(Next.Lines, Self.out());
     });
   else
     Answers.answerArguments(Chosen.Arguments, Self.out());

@@ -1,0 +1,223 @@
+// Reads the jitdump format.
+#include "Object/ByteCursor.h"
+#include "Object/JitCode.h"
+#include "Support/Lines.h"
+
+#include "absl/container/flat_hash_map.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <algorithm>
+
+namespace llperf {
+namespace {
+
+constexpr size_t MostRecords = 10'000'000, MostRows = 50'000'000;
+
+/// Node 20 writes file names from freed memory: of the right length, but with
+/// junk, zeros included, for the first bytes.
+class V8FileNames {
+public:
+  /// Base is the lowest address that one of the function's Rows can have.
+  V8FileNames(const JitFunction &Function, std::string_view Rows, uint64_t Base,
+              bool LittleEndian)
+      : NameAndScript(
+            llvm::StringRef(Function.Name).rsplit(':').first.rsplit(':').first),
+        Base(Base), Size(Function.Size),
+        Padding(Rows.size() - (Rows.find_last_not_of('\0') + 1)),
+        LittleEndian(LittleEndian) {}
+
+  std::string_view read(ByteCursor &Rows) const {
+    std::string_view Rest = Rows.rest();
+    size_t End = Rest.find('\0');
+    while (End != std::string_view::npos &&
+           !isRowOrPadding(Rest.substr(End + 1)))
+      End = Rest.find('\0', End + 1);
+    std::string_view Written = Rows.take(End);
+    Rows.take(1);
+    return Written.find('\0') == std::string_view::npos ? Written
+                                                        : ownScript(Written);
+  }
+
+private:
+  bool isRowOrPadding(std::string_view Rest) const {
+    return Rest.size() <= Padding ||
+           ByteCursor(Rest, LittleEndian).u64() - Base <= Size;
+  }
+
+  /// The function's script, if Spoilt is a copy of that path with its first
+  /// bytes overwritten. Else nothing: the code was inlined from elsewhere.
+  std::string_view ownScript(llvm::StringRef Spoilt) const {
+    constexpr size_t Overwritten = 16;
+    llvm::StringRef Script = NameAndScript.take_back(Spoilt.size());
+    bool IsSame = NameAndScript.drop_back(Script.size()).ends_with(" ") &&
+                  Script.substr(Overwritten) == Spoilt.substr(Overwritten);
+    return IsSame ? Script : "";
+  }
+
+  /// V8 calls a function `NAME PATH:LINE:COLUMN`.
+  llvm::StringRef NameAndScript;
+  uint64_t Base, Size;
+  size_t Padding;
+  bool LittleEndian;
+};
+
+} // namespace
+
+class JitCode::DumpReader {
+public:
+  explicit DumpReader(JitCode &Dump) : Dump(Dump) {}
+
+  llvm::Error read() {
+    constexpr uint64_t UsesCycleCounter = 1;
+    constexpr uint32_t MarkOfV8 = 0xdeadbeef, LeastHeaderSize = 40;
+    std::string_view Bytes = Dump.File.bytes();
+    LittleEndian = Bytes.starts_with("DTiJ");
+    ByteCursor Header(Bytes, LittleEndian, 8);
+    uint32_t HeaderSize = Header.u32();
+    Dump.Machine = Header.u32();
+    IsV8 = Header.u32() == MarkOfV8;
+    Header.take(12);
+    Dump.MonotonicTimes = !(Header.u64() & UsesCycleCounter);
+    ByteCursor Records(Bytes, LittleEndian, HeaderSize);
+    if (!LittleEndian && !Bytes.starts_with("JiTD"))
+      return makeError("not a jitdump file");
+    if (HeaderSize < LeastHeaderSize || !Records)
+      return makeError("its header is damaged or cut short");
+    return readRecords(Records);
+  }
+
+private:
+  enum RecordType : uint8_t { CodeLoad, CodeMove, DebugInfo };
+
+  llvm::Error readRecords(ByteCursor In) {
+    constexpr uint64_t RecordHeaderSize = 16;
+    for (size_t Count = 0; !In.rest().empty(); ++Count) {
+      size_t Offset = Dump.File.bytes().size() - In.rest().size();
+      uint32_t Type = In.u32(), Size = In.u32();
+      uint64_t Time = In.u64();
+      // Some runtimes grow the file ahead of what they write.
+      if (In && Size == 0 && Time == 0)
+        break;
+      if (Count == MostRecords)
+        return makeError("it has more than the limit of 10 million records");
+      ByteCursor Body(In.take(Size - RecordHeaderSize), LittleEndian);
+      if (!In || !readRecord(Type, Time, Body))
+        noteDamage("the record at offset " + llvm::Twine(Offset) +
+                   " is damaged or cut short; the rest is used");
+    }
+    return llvm::Error::success();
+  }
+
+  void noteDamage(const llvm::Twine &What) {
+    if (Dump.Damage.empty())
+      Dump.Damage = What.str();
+  }
+
+  bool readRecord(uint32_t Type, uint64_t Time, ByteCursor &Body) {
+    if (Type == CodeLoad)
+      readLoad(Time, Body);
+    else if (Type == CodeMove)
+      readMove(Time, Body);
+    else if (Type == DebugInfo)
+      setLinesAside(Body);
+    return static_cast<bool>(Body);
+  }
+
+  void readLoad(uint64_t Time, ByteCursor &Body) {
+    Body.take(16); // The process, the thread and the address again.
+    JitFunction Function;
+    Function.LoadedAt = Time;
+    Function.Start = RuntimeAddress(Body.u64());
+    Function.Size = Body.u64();
+    uint64_t Serial = Body.u64();
+    Function.Name = Body.cString();
+    Function.Code = Body.rest().substr(0, Function.Size);
+    if (!Body)
+      return;
+    if (Function.Name.size() > LongestLine) {
+      noteDamage("skipped code whose name is longer than the limit of 1 MiB");
+      return;
+    }
+    if (auto Waiting = LinesAhead.extract(Function.Start.Value);
+        Waiting && !readLines({Waiting.mapped(), LittleEndian}, Function))
+      Body.fail();
+    BySerial[Serial] = Dump.Functions.size();
+    Dump.Functions.push_back(Function);
+  }
+
+  void readMove(uint64_t Time, ByteCursor &Body) {
+    Body.take(24); // The process, the thread, an address and the old one.
+    RuntimeAddress To(Body.u64());
+    uint64_t Size = Body.u64();
+    auto Known = BySerial.find(Body.u64());
+    if (!Body || Known == BySerial.end())
+      return;
+    JitFunction Moved = Dump.Functions[Known->second];
+    Moved.Start = To;
+    Moved.Size = Size;
+    Moved.LoadedAt = Time;
+    Dump.Functions.push_back(Moved);
+  }
+
+  void setLinesAside(ByteCursor &Body) {
+    uint64_t Start = Body.u64();
+    LinesAhead[Start] = Body.rest();
+  }
+
+  bool readLines(ByteCursor Body, JitFunction &Function) {
+    // V8 writes for `perf inject`, which puts the code behind an ELF header. It
+    // also has the column in place of the discriminator.
+    constexpr uint64_t ElfHeaderSize = 0x40, SmallestRow = 17;
+    uint64_t Base = Function.Start.Value + (IsV8 ? ElfHeaderSize : 0);
+    uint64_t Count = Body.u64();
+    std::vector<JitLine> &Lines = Dump.Lines;
+    size_t First = Lines.size();
+    if (std::min<uint64_t>(Count, Body.rest().size() / SmallestRow) >
+        MostRows - First) {
+      noteDamage("skipped line numbers past the limit of 50 million");
+      return true;
+    }
+    std::optional<V8FileNames> V8;
+    if (IsV8)
+      V8.emplace(Function, Body.rest(), Base, LittleEndian);
+    JitLine Row;
+    for (uint64_t I = 0; I < Count && Body; ++I) {
+      Row.Offset = Body.u64() - Base;
+      Row.Line = Body.u32();
+      uint32_t Discriminator = Body.u32();
+      Row.Column = IsV8 ? Discriminator : 0;
+      if (std::string_view Name = V8 ? V8->read(Body) : Body.cString();
+          Name != "\xff")
+        Row.File = Name;
+      if (Body)
+        Lines.push_back(Row);
+    }
+    std::span<JitLine> Added = std::span(Lines).subspan(First);
+    std::stable_sort(
+        Added.begin(), Added.end(),
+        [](const JitLine &A, const JitLine &B) { return A.Offset < B.Offset; });
+    Function.FirstLine = First;
+    Function.LineCount = Added.size();
+    return static_cast<bool>(Body);
+  }
+
+  JitCode &Dump;
+  bool LittleEndian = true, IsV8 = false;
+  /// By address, since a function's lines come before it does.
+  absl::flat_hash_map<uint64_t, std::string_view> LinesAhead;
+  absl::flat_hash_map<uint64_t, size_t> BySerial;
+};
+
+llvm::Expected<JitCode> JitCode::fromDump(MappedFile File) {
+  JitCode Dump(std::move(File));
+  if (llvm::Error E = DumpReader(Dump).read())
+    return E;
+  // Compiler threads take their timestamps before their turn to write.
+  std::stable_sort(Dump.Functions.begin(), Dump.Functions.end(),
+                   [](const JitFunction &A, const JitFunction &B) {
+                     return A.LoadedAt < B.LoadedAt;
+                   });
+  return Dump;
+}
+
+} // namespace llperf

@@ -1,0 +1,44 @@
+#ifndef LLPERF_REQUESTS_SOURCECONTEXT_H
+#define LLPERF_REQUESTS_SOURCECONTEXT_H
+
+#include "Object/MappedFile.h"
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf::requests {
+
+/// The source around lines, as llvm-symbolizer prints it. It reads each file
+/// once, and is safe on any thread.
+class SourceContext {
+public:
+  explicit SourceContext(unsigned Lines) : Lines(Lines) {}
+
+  /// Empty if the file cannot be read.
+  std::string around(std::string_view Path, uint32_t Line);
+
+  /// Whole messages about the files that are there, but were not read.
+  std::vector<std::string> refusals() const;
+
+private:
+  struct File {
+    std::optional<MappedFile> Text;
+    std::vector<uint32_t> LineStarts;
+    std::string Refusal;
+  };
+
+  const File &open(std::string_view Path);
+
+  unsigned Lines;
+  std::mutex Lock;
+  std::map<std::string_view, File> Files;
+};
+
+} // namespace llperf::requests
+
+#endif

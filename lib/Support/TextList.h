@@ -1,0 +1,49 @@
+// Lists with an entry on each line (kallsyms, JIT maps, a process's maps), in
+// any form that copying and editing leaves them in.
+#ifndef LLPERF_SUPPORT_TEXTLIST_H
+#define LLPERF_SUPPORT_TEXTLIST_H
+
+#include "Support/Error.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace llperf {
+
+/// Gets each line that is not blank, without the spaces around it. False if it
+/// is no entry.
+using EntryReader = llvm::function_ref<bool(std::string_view Line)>;
+
+/// Form names an entry's fields for messages. The result tells of the lines
+/// that were skipped, if any. It and any error are to follow "PATH: ". A list
+/// that is past a limit, or has only lines to skip, is an error.
+llvm::Expected<std::string> readList(std::string_view Text, const char *Form,
+                                     EntryReader Add);
+/// Path may be a pipe. Fails soon after Abandon is set.
+llvm::Expected<std::string>
+readListFile(const std::string &Path, const char *Form, EntryReader Add,
+             const std::atomic<bool> &Abandon = false);
+
+/// Removes a word, and the spaces after it, from the start of Line.
+std::string_view takeWord(std::string_view &Line);
+
+/// The whole of Word, with or without 0x.
+bool parseHex(std::string_view Word, uint64_t &Value);
+
+/// As StringRef::trim, which builds a table of characters at each call.
+inline std::string_view trimmed(std::string_view Text) {
+  auto IsSpace = [](char C) { return C == ' ' || (C >= '\t' && C <= '\r'); };
+  while (!Text.empty() && IsSpace(Text.front()))
+    Text.remove_prefix(1);
+  while (!Text.empty() && IsSpace(Text.back()))
+    Text.remove_suffix(1);
+  return Text;
+}
+
+} // namespace llperf
+
+#endif
