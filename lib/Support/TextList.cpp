@@ -3,7 +3,6 @@
 #include "Support/Lines.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace llperf {
@@ -24,11 +23,13 @@ public:
   ListParser(const char *Form, EntryReader Add) : Form(Form), Add(Add) {}
 
   void addLines(std::string_view Text) {
+    if (Lines == 0)
+      Text = withoutByteOrderMark(Text);
     // Asking once spares each line of a clean list two searches.
     bool IsClean = !whyUnreadable(Text);
     while (!Text.empty()) {
       ++Lines;
-      std::string_view Line = withoutByteOrderMark(takeLine(Text));
+      std::string_view Line = takeLine(Text);
       if (Line.size() <= LongestLine)
         Line = trimmed(Line);
       if (Line.empty())
@@ -110,23 +111,6 @@ std::string_view takeWord(std::string_view &Line) {
   std::string_view Word = llvm::StringRef(Line).take_until(llvm::isSpace);
   Line = trimmed(Line.substr(Word.size()));
   return Word;
-}
-
-bool parseHex(std::string_view Word, uint64_t &Value) {
-  constexpr size_t MostDigits = 16;
-  if (Word.starts_with("0x") || Word.starts_with("0X"))
-    Word.remove_prefix(2);
-  // Without a branch for each digit, which would double the time of parsing.
-  unsigned Seen = 0;
-  uint64_t Number = 0;
-#pragma GCC unroll 16
-  for (char C : Word) {
-    unsigned Digit = llvm::hexDigitValue(C);
-    Seen |= Digit;
-    Number = (Number << 4) | Digit;
-  }
-  Value = Number;
-  return Seen < 16 && !Word.empty() && Word.size() <= MostDigits;
 }
 
 } // namespace llperf

@@ -6,6 +6,7 @@
 #include "Support/Error.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <atomic>
 #include <cstdint>
@@ -32,14 +33,28 @@ readListFile(const std::string &Path, const char *Form, EntryReader Add,
 std::string_view takeWord(std::string_view &Line);
 
 /// The whole of Word, with or without 0x.
-bool parseHex(std::string_view Word, uint64_t &Value);
+inline bool parseHex(std::string_view Word, uint64_t &Value) {
+  constexpr size_t MostDigits = 16;
+  if (Word.starts_with("0x") || Word.starts_with("0X"))
+    Word.remove_prefix(2);
+  // Without a branch for each digit, which would double the time of parsing.
+  unsigned Seen = 0;
+  uint64_t Number = 0;
+#pragma GCC unroll 16
+  for (char C : Word) {
+    unsigned Digit = llvm::hexDigitValue(C);
+    Seen |= Digit;
+    Number = (Number << 4) | Digit;
+  }
+  Value = Number;
+  return Seen < 16 && !Word.empty() && Word.size() <= MostDigits;
+}
 
 /// As StringRef::trim, which builds a table of characters at each call.
 inline std::string_view trimmed(std::string_view Text) {
-  auto IsSpace = [](char C) { return C == ' ' || (C >= '\t' && C <= '\r'); };
-  while (!Text.empty() && IsSpace(Text.front()))
+  while (!Text.empty() && llvm::isSpace(Text.front()))
     Text.remove_prefix(1);
-  while (!Text.empty() && IsSpace(Text.back()))
+  while (!Text.empty() && llvm::isSpace(Text.back()))
     Text.remove_suffix(1);
   return Text;
 }

@@ -11,6 +11,7 @@
 #include "llvm/Support/Path.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <set>
 #include <unistd.h>
 
@@ -28,6 +29,15 @@ static Targets::Handler limitedWarnings(Tool &Self) {
     Self.warn(Seen.contains(Message) ? Message
                                      : "further warnings are not shown");
   };
+}
+
+/// Once glibc has freed a large block, it serves such blocks from its heap,
+/// which the aligned ones of each batch would then fragment without end.
+static void keepLargeBlocksOutOfHeap() {
+#ifdef __GLIBC__
+  ::mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
 }
 
 /// Path may be `-`.
@@ -114,6 +124,7 @@ static void answerRequests(Tool &Self, const SymbolizeOptions &Chosen,
 }
 
 int main(int Argc, char **Argv) {
+  keepLargeBlocksOutOfHeap();
   llvm::StringRef Program =
       Argc > 0 ? llvm::sys::path::filename(Argv[0]) : "perf-symbolize";
   Tool Self(Program.str(),
