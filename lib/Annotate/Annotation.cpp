@@ -189,21 +189,35 @@ private:
     Result.Totals[Column] += Sample.Cost;
     if (!Samples.keepsContext(Sample.Key))
       return;
-    Sums.clear();
+    countLatency(Sample, Column);
     if (Samples.keeps(Sample.Key))
       collect(Sample.Key.Where, Column, &Cost::Self);
     for (StackId Node = Sample.Key.Stack;
          Node && (Node = nearestCharged(Data.Stacks[Node].Caller));)
       collect(Data.Stacks[Node].Where, Column, &Cost::Calls);
+    addToSums(Sample.Cost);
+  }
+
+  void countLatency(const SampleCount &Sample, size_t Column) {
+    const uint64_t Latency = Data.access(Sample.Key).Latency;
+    if (Latency == 0 || !Samples.keeps(Sample.Key))
+      return;
+    collect(Sample.Key.Where, Column, &Cost::Latency);
+    addToSums({Sample.Cost.Samples, Latency * Sample.Cost.Samples});
+  }
+
+  void addToSums(Weight Amount) {
     llvm::sort(Sums);
     Sums.erase(llvm::unique(Sums), Sums.end());
     for (Weight *Sum : Sums)
-      *Sum += Sample.Cost;
+      *Sum += Amount;
+    Sums.clear();
   }
 
   void collect(LocationId Where, size_t Column, Weight Cost::*Kind) {
     for (const auto &[Function, Row] : Accounts[Where.Index]) {
-      Sums.push_back(&Function->Inclusive[Column]);
+      if (Kind != &Cost::Latency)
+        Sums.push_back(&Function->Inclusive[Column]);
       for (Costs *Spent :
            {&Function->Spent, &Row->Spent, &Function->Lines[Row->Line].Own})
         Sums.push_back(&((*Spent)[Column].*Kind));

@@ -53,7 +53,8 @@ std::string inColor(const char *Color, const std::string &Text) {
 CostTable::CostTable(const Profile &Data, const Annotations &All,
                      const Annotation &Function, const TableStyle &Style)
     : Style(Style) {
-  constexpr size_t PercentWidth = 7, LongestEvent = 18, Gap = 2;
+  constexpr size_t PercentWidth = 7, LatencyWidth = 9, LongestEvent = 18,
+                   Gap = 2;
   for (size_t Event = 0; Event < All.Events.size(); ++Event) {
     const Cost &Total = Function.Spent[Event];
     const size_t First = Columns.size();
@@ -70,6 +71,9 @@ CostTable::CostTable(const Profile &Data, const Annotations &All,
       AddCount("Samples", &Weight::Samples);
     if (Style.Periods)
       AddCount("Period", &Weight::Period);
+    if (Total.Latency.Samples != 0)
+      Columns.push_back({Event, "Latency", &Cost::Latency, &Weight::Period,
+                         std::nullopt, LatencyWidth});
     if (Total.Calls.Samples != 0)
       Columns.push_back({Event, "Calls", &Cost::Calls, &Weight::Period,
                          Function.Inclusive[Event].Period, PercentWidth + 1});
@@ -104,6 +108,9 @@ std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
   const Weight Part = Spent.empty() ? Weight() : Spent[Of.Event].*Of.Kind;
   if (Part.Samples == 0)
     return padding(Of.Width, "");
+  if (Of.Kind == &Cost::Latency)
+    return alignedRight(printed(" %.1f", Spent[Of.Event].meanLatency()),
+                        Of.Width);
   if (!Of.Whole)
     return alignedRight(std::to_string(Part.*Of.Measure), Of.Width);
   return painted(heatColor(percent(Part.Period, *Of.Whole)),

@@ -1,4 +1,5 @@
 #include "Annotate/Output.h"
+#include "Report/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -47,6 +48,8 @@ private:
   void write(const Cost &Spent) {
     Out << ", \"samples\": " << Spent.Self.Samples
         << ", \"period\": " << Spent.Self.Period;
+    if (Spent.Latency.Samples != 0)
+      Out << ", \"latency\": " << unrounded(Spent.meanLatency());
     if (Spent.Calls.Samples != 0)
       Out << R"(, "calls": {"samples": )" << Spent.Calls.Samples
           << ", \"period\": " << Spent.Calls.Period << '}';

@@ -15,13 +15,21 @@ struct Cost {
   /// Spent in what is called from here. A sample counts once, however often
   /// recursion puts this on its stack.
   Weight Calls;
+  /// Of the samples in Self that have one: how many, and as Period its sum.
+  Weight Latency;
+
+  double meanLatency() const {
+    return double(Latency.Period) / double(Latency.Samples);
+  }
 };
 /// One for each event.
 using Costs = llvm::SmallVector<Cost, 1>;
 
 inline void addSelf(Costs &Sum, const Costs &More) {
-  for (size_t I = 0; I < Sum.size(); ++I)
+  for (size_t I = 0; I < Sum.size(); ++I) {
     Sum[I].Self += More[I].Self;
+    Sum[I].Latency += More[I].Latency;
+  }
 }
 
 struct SourceLine;

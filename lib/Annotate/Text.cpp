@@ -92,7 +92,7 @@ void writeHeading(llvm::raw_ostream &Out, const Annotations &All,
   for (size_t I = 0; I < All.Events.size(); ++I) {
     const Cost &Spent = Function.Spent[I];
     Out << "  " << percentText(Spent.Self.Period, All.Totals[I].Period)
-        << " of " << terminalSafe(Data.Events[All.Events[I]].Name) << ", "
+        << " of " << terminalSafe(Data.Events[All.Events[I]].measure()) << ", "
         << counted(Spent.Self.Samples, "sample");
     if (Spent.Calls.Samples != 0)
       Out << "; "

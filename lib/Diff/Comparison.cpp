@@ -1,6 +1,6 @@
 #include "Diff/Comparison.h"
 
-#include "Report/Interner.h"
+#include "Support/Interner.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -107,13 +107,14 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
   Costs.Whole = Settings.Relative ? Costs.Total : Costs.Recorded;
   const TestResults Tested = testChanges(Costs, Settings);
 
-  Comparison Result{.Settings = Settings,
-                    .Event = Runs.Event,
-                    .Keys = Runs.Keys,
-                    .Children = Runs.Children,
-                    .Renamed = Matched.Renamed,
-                    .Total = Tested.Total,
-                    .UntestedRows = Costs.Rows.size() - Tested.Rows.size()};
+  Comparison Result{
+      .Settings = Settings,
+      .Event = Event{.Name = Runs.Event, .WeighedBy = Runs.WeighedBy}.measure(),
+      .Keys = Runs.Keys,
+      .Children = Runs.Children,
+      .Renamed = Matched.Renamed,
+      .Total = Tested.Total,
+      .UntestedRows = Costs.Rows.size() - Tested.Rows.size()};
   for (size_t I = 0; I < Runs.Runs.size(); ++I) {
     ComparedSide &Of =
         I < Costs.BaselineRuns ? Result.Baseline : Result.Candidate;

@@ -30,7 +30,7 @@ struct ComparedRow {
 struct Comparison {
   DiffSettings Settings;
   std::string Event;
-  std::vector<const SortKey *> Keys;
+  std::vector<KeyPtr> Keys;
   bool Children = false;
   ComparedSide Baseline, Candidate;
   std::map<std::string, std::string> Renamed;

@@ -1,8 +1,8 @@
 #include "Diff/Matching.h"
 
 #include "Diff/StableNames.h"
-#include "Report/Interner.h"
 #include "Support/Diagnostics.h"
+#include "Support/Interner.h"
 #include "Support/Parallel.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -51,7 +51,7 @@ std::string changeText(double Change, const char *Unbounded) {
 
 Cells headings(const Comparison &Diff) {
   Cells Line(Measures.begin(), Measures.end());
-  for (const SortKey *Key : Diff.Keys)
+  for (const KeyPtr &Key : Diff.Keys)
     Line.emplace_back(Key->Name == "pid" || Key->Name == "tgid" ? "Command"
                                                                 : Key->Heading);
   return Line;

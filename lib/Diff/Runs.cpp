@@ -2,9 +2,9 @@
 
 #include "Diff/StableNames.h"
 #include "Report/CallPaths.h"
-#include "Report/Interner.h"
 #include "Report/Numbers.h"
 #include "Support/Diagnostics.h"
+#include "Support/Interner.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -20,12 +20,15 @@ namespace {
 /// Object is what holds the code, where the value itself does not say.
 RunValue keep(const KeyValue &Value, std::string_view Key,
               std::string_view Object) {
+  const bool IsField = !findField(Key).Word.empty();
   if (!Value.Object.empty())
     Object = Value.Object;
   RunValue Kept{.Name = std::string(Value.Name),
                 .Object = std::string(stableObject(Object)),
                 .Kernel = Value.Level == 'k'};
-  if (Value.namesFunction()) {
+  if (IsField) {
+    Kept.Name = formatValue(Value, {}, Decoration::Bare);
+  } else if (Value.namesFunction()) {
     const bool IsMadeUp = Value.Name.starts_with(std::string(Object) + "+0x");
     Kept.Kind = IsMadeUp ? ValueKind::StrippedFunction : ValueKind::Function;
     if (Value.Form == ValueForm::FunctionOffset)
@@ -128,7 +131,7 @@ private:
 
   RunCollector &Owner;
   Tables &Shared;
-  const std::vector<const SortKey *> &Keys;
+  const std::vector<KeyPtr> &Keys;
   Side Of;
   const Filter &Samples;
   KeyContext Context;
@@ -175,7 +178,7 @@ void RunCollector::Reader::numberCode() {
 
 uint32_t RunCollector::Reader::contextOf(const SampleKey &Sample) {
   Scratch.clear();
-  for (const SortKey *Key : Keys)
+  for (const KeyPtr &Key : Keys)
     Scratch.push_back(
         Key->Select
             ? valueOf(Key->Describe(Context, Key->Select(Context, Sample)),
@@ -294,10 +297,11 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const Filter &Samples,
   const Profile &Data = Samples.profile();
   if (Result.Runs.empty()) {
     Result.Event = Data.Events[Event].Name;
+    Result.WeighedBy = Data.Events[Event].WeighedBy;
     Result.Keys = Plan.Keys;
   }
   const bool NeedsDebugInfo = (Result.Children && Options.Filters.Inlines) ||
-                              llvm::any_of(Plan.Keys, [](const SortKey *Key) {
+                              llvm::any_of(Plan.Keys, [](const KeyPtr &Key) {
                                 return Key->Depth >= Detail::Lines;
                               });
   RunCosts Run{.Of = Of,

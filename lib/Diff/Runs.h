@@ -112,8 +112,8 @@ struct RunCosts {
 };
 
 struct RunSet {
-  std::string Event;
-  std::vector<const SortKey *> Keys;
+  std::string Event, WeighedBy;
+  std::vector<KeyPtr> Keys;
   /// Whether a row's cost includes its callees'.
   bool Children = false;
 

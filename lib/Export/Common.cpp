@@ -1,6 +1,6 @@
 #include "Export/Common.h"
 
-#include "Report/Interner.h"
+#include "Support/Interner.h"
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ std::string bracketed(std::string_view ObjectName) {
 const char *periodUnit(const Event &Counted) {
   const bool IsClock = Counted.Name.starts_with("cpu-clock") ||
                        Counted.Name.starts_with("task-clock");
-  return IsClock ? "nanoseconds" : "count";
+  return IsClock && Counted.WeighedBy.empty() ? "nanoseconds" : "count";
 }
 
 } // namespace llperf

@@ -20,7 +20,7 @@ std::string member(const char *Key, std::string_view Text) {
 }
 
 std::string eventMembers(const Event &Counted) {
-  return member("event", Counted.Name) + "," +
+  return member("event", Counted.measure()) + "," +
          member("unit", periodUnit(Counted));
 }
 

@@ -5,8 +5,8 @@
 
 #include "Export/FlameGraph.h"
 #include "Report/Filter.h"
-#include "Report/Interner.h"
 #include "Report/PrefixTree.h"
+#include "Support/Interner.h"
 
 #include <map>
 #include <tuple>

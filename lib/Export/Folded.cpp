@@ -2,7 +2,7 @@
 
 #include "Export/Common.h"
 #include "Report/CallPaths.h"
-#include "Report/Interner.h"
+#include "Support/Interner.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 

@@ -2,7 +2,7 @@
 
 #include "Export/Common.h"
 #include "Report/CallPaths.h"
-#include "Report/Interner.h"
+#include "Support/Interner.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
@@ -149,8 +149,10 @@ public:
 
   std::string write(const Event &Counted, std::span<const Stack> Stacks) && {
     writeValueType(ProfileField::SampleType, "samples", "count");
-    writeValueType(ProfileField::SampleType, Counted.Name, periodUnit(Counted));
-    writeValueType(ProfileField::PeriodType, Counted.Name, periodUnit(Counted));
+    writeValueType(ProfileField::SampleType, Counted.measure(),
+                   periodUnit(Counted));
+    writeValueType(ProfileField::PeriodType, Counted.measure(),
+                   periodUnit(Counted));
     Weight Total;
     for (const Stack &One : Stacks) {
       writeSample(One);

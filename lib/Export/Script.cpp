@@ -1,5 +1,6 @@
 #include "Export/Script.h"
 
+#include "Report/DataSource.h"
 #include "Report/Events.h"
 #include "Support/Parallel.h"
 #include "Support/Text.h"
@@ -19,8 +20,9 @@ namespace {
 using Field = ScriptField;
 
 constexpr std::array FieldNames = {
-    "comm",  "pid", "tid", "cpu",    "misc", "time",  "period",
-    "event", "ip",  "sym", "symoff", "dso",  "dsoff", "srcline"};
+    "comm",   "pid",   "tid",    "cpu",  "misc",     "time",
+    "period", "event", "trace",  "addr", "data_src", "weight",
+    "ip",     "sym",   "symoff", "dso",  "dsoff",    "srcline"};
 /// By CpuMode.
 constexpr std::array ModeLetters = {"", "K", "U", "H", "G", "g"};
 
@@ -52,7 +54,8 @@ public:
              const ScriptOptions &Options, unsigned Threads);
 
   size_t estimateSize(const SampleKey &Key) const {
-    return 80 + (showsChain(Key) ? ChainSizes[Key.Stack.Index] : 80);
+    return 80 + (showsChain(Key) ? ChainSizes[Key.Stack.Index] : 80) +
+           (Key.Payload ? Data.Payloads[Key.Payload].Text.size() : 0);
   }
   void append(std::string &Out, const ListedSample &Sample) const;
 
@@ -62,6 +65,14 @@ private:
     return Key.Stack && Data.Events[Key.Event].HasCallChains &&
            !Options.HideCallChains;
   }
+  /// A tracepoint's period is one and its address always the same, so perf
+  /// leaves them out unless they are asked for.
+  bool showsFor(const Event &Counted, Field Which) const {
+    return shows(Which) && (Counted.Fields.empty() ||
+                            (Options.Named & ScriptOptions::bit(Which)));
+  }
+  void appendAccess(std::string &Out, const SampleKey &Key) const;
+  void appendVariable(std::string &Out, const DataAccess &Touched) const;
   std::string threadText(const Thread &Task) const;
   void appendFrame(std::string &Out, SiteId Which) const;
 
@@ -175,6 +186,46 @@ void ScriptText::appendFrame(std::string &Out, SiteId Which) const {
     Out += " (inlined)";
 }
 
+void ScriptText::appendAccess(std::string &Out, const SampleKey &Key) const {
+  constexpr size_t SourceWidth = 83;
+  const Event &Counted = Data.Events[Key.Event];
+  const DataAccess Touched = Data.access(Key);
+  if (shows(Field::Addr) && Counted.HasDataAddress) {
+    appendNumber(Out, Touched.Address.Value, 16, ' ', 16);
+    // Hardware's addresses are left bare, as in perf.
+    if (!Counted.HasDataSource && Touched.Mapping)
+      appendVariable(Out, Touched);
+  }
+  if (shows(Field::DataSource) && Counted.HasDataSource) {
+    const DataSource Source{Touched.Source};
+    const size_t Start = Out.size();
+    appendNumber(Out, Source.Bits, 16, ' ', 16);
+    Out += " |OP " + Source.operation() + "|LVL " + Source.level() + "|SNP " +
+           Source.snoop() + "|TLB " + Source.tlb() + "|LCK " + Source.locked() +
+           "|BLK  " + Source.blocked();
+    Out.resize(std::max(Out.size(), Start + SourceWidth), ' ');
+  }
+  if (shows(Field::Weight) && Counted.HasLatency)
+    appendNumber(Out, Touched.Latency, 16);
+}
+
+void ScriptText::appendVariable(std::string &Out,
+                                const DataAccess &Touched) const {
+  const Location *Where =
+      Touched.Variable ? &Data.Locations[Touched.Variable] : nullptr;
+  if (shows(Field::Sym) && Where && isNamed(*Where)) {
+    (Out += ' ') += SymbolNames[Where->Function.Index];
+    if (shows(Field::SymOff))
+      appendOffset(Out, Where->Address - Data.Symbols[Where->Function].Start);
+  } else if (shows(Field::Sym)) {
+    Out += " [unknown]";
+  }
+  if (shows(Field::Dso)) {
+    appendTerminalSafe(Out += " (", Data.Objects[Touched.Mapping].Path);
+    Out += ')';
+  }
+}
+
 void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
   const SampleKey &Key = Data.Samples[Sample.Row].Key;
   const Event &Counted = Data.Events[Key.Event];
@@ -195,17 +246,22 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
                  Options.Nanoseconds ? 9 : 6, '0');
     Out += ": ";
   }
-  if (shows(Field::Period)) {
+  if (showsFor(Counted, Field::Period) ||
+      (shows(Field::Period) && !Counted.WeighedBy.empty())) {
     appendNumber(Out, Sample.Period, 10);
     Out += ' ';
   }
   if (shows(Field::Event))
     Out += EventTexts[Key.Event.Index];
+  if (shows(Field::Trace) && Key.Payload)
+    appendTerminalSafe(Out, Data.Payloads[Key.Payload].Text);
+  if (Key.Access)
+    appendAccess(Out, Key);
   if (shows(Field::Ip) && showsChain(Key)) {
     Out += '\n';
     for (StackId Node = Key.Stack; Node; Node = Data.Stacks[Node].Caller)
       Out += ChainTexts[Data.Stacks[Node].Where.Index];
-  } else if (shows(Field::Ip)) {
+  } else if (showsFor(Counted, Field::Ip)) {
     Out += SampledTexts[Key.Where.Index];
   }
   Out += '\n';
@@ -230,7 +286,7 @@ llvm::Error ScriptOptions::chooseFields(std::string_view List) {
     Fields = Removes ? Fields & ~Bit : Fields | Bit;
     Named = Removes ? Named & ~Bit : Named | Bit;
   }
-  if (Named >= bit(Field::Sym) && !shows(Field::Ip))
+  if (Named >= bit(Field::Sym) && !shows(Field::Ip) && !shows(Field::Addr))
     return makeError("sym, symoff, dso, dsoff and srcline describe an address, "
                      "so they need the field ip");
   return llvm::Error::success();
@@ -239,8 +295,12 @@ llvm::Error ScriptOptions::chooseFields(std::string_view List) {
 llvm::Error askForScript(const ScriptOptions &Options,
                          const FilterSettings &Filters, const Profile &Headers,
                          std::span<const EventId> Events, Query &Wanted) {
-  for (auto [Which, Source] : {std::pair(Field::Cpu, Recorded::Cpu),
-                               std::pair(Field::Time, Recorded::Time)})
+  for (auto [Which, Source] :
+       {std::pair(Field::Cpu, Recorded::Cpu),
+        std::pair(Field::Time, Recorded::Time),
+        std::pair(Field::Addr, Recorded::DataAddress),
+        std::pair(Field::DataSource, Recorded::DataSource),
+        std::pair(Field::Weight, Recorded::Latency)})
     if (Options.Named & ScriptOptions::bit(Which))
       if (llvm::Error Lack =
               require(Headers, Events, Source,
@@ -248,13 +308,21 @@ llvm::Error askForScript(const ScriptOptions &Options,
         return Lack;
   Wanted.Listing = true;
   Wanted.ByCpu |= Options.shows(Field::Cpu);
-  if (!Options.shows(Field::Ip))
+  Wanted.Payloads.Text = Options.shows(Field::Trace) &&
+                         anyHolds(Headers, Events, Recorded::Payloads);
+  const bool ShowsData = Options.shows(Field::Addr);
+  Wanted.Accesses = {.Variable = ShowsData && Options.shows(Field::Sym),
+                     .Source = Options.shows(Field::DataSource),
+                     .Latency = Options.shows(Field::Weight),
+                     .AddressMask = ShowsData ? AccessParts::Byte : 0};
+  if (!Options.shows(Field::Ip) && !ShowsData)
     return llvm::Error::success();
   Wanted.Depth =
       std::max(Wanted.Depth, Options.shows(Field::SrcLine) ? Detail::Lines
                              : Options.shows(Field::Sym)   ? Detail::Symbols
                                                            : Detail::Objects);
-  if (!Options.HideCallChains && anyHolds(Headers, Events, Recorded::Stacks))
+  if (Options.shows(Field::Ip) && !Options.HideCallChains &&
+      anyHolds(Headers, Events, Recorded::Stacks))
     askForStacks(Filters, Wanted);
   return llvm::Error::success();
 }

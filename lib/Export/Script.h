@@ -25,6 +25,10 @@ enum class ScriptField : uint8_t {
   Time,
   Period,
   Event,
+  Trace,
+  Addr,
+  DataSource,
+  Weight,
   Ip,
   Sym,
   SymOff,
@@ -43,7 +47,9 @@ struct ScriptOptions {
   llvm::Error chooseFields(std::string_view List);
 
   uint32_t Fields = ~(bit(ScriptField::Pid) | bit(ScriptField::Misc) |
-                      bit(ScriptField::DsoOff) | bit(ScriptField::SrcLine));
+                      bit(ScriptField::Addr) | bit(ScriptField::DataSource) |
+                      bit(ScriptField::Weight) | bit(ScriptField::DsoOff) |
+                      bit(ScriptField::SrcLine));
   /// Those of Fields that were named, and so must have been recorded.
   uint32_t Named = 0;
   bool HideCallChains = false, Nanoseconds = false;

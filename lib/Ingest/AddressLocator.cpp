@@ -40,8 +40,8 @@ LocationId AddressLocator::locateInEitherMode(RuntimeAddress Address) {
   if (LocationId Where = locateCode(Address, CpuMode::User, false))
     return Where;
   // Kernels lie in the upper half, or for 32 bits where their mapping says.
-  const Mapping *Kernel = Past.spaces().find(Now.Kernel, Address);
-  bool InKernel = Address.Value > INT64_MAX || (Kernel && Kernel->First.Value);
+  bool InKernel = Address.Value > INT64_MAX ||
+                  Past.spaces().findInKernel(Now.Kernel, Address);
   return locate(Address, InKernel ? CpuMode::Kernel : CpuMode::User);
 }
 

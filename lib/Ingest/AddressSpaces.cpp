@@ -21,6 +21,28 @@ const Mapping *AddressSpaces::find(State Space, RuntimeAddress Where) const {
   return nullptr;
 }
 
+const Mapping *AddressSpaces::below(State Space, RuntimeAddress Where) const {
+  const Mapping *Nearest = nullptr;
+  while (Space) {
+    const Node &Here = Nodes[Space];
+    bool IsBelow = Pieces[Here.Piece].Last < Where;
+    Nearest = IsBelow ? &Pieces[Here.Piece] : Nearest;
+    Space = IsBelow ? Here.Right : Here.Left;
+  }
+  return Nearest;
+}
+
+const Mapping *AddressSpaces::above(State Space, RuntimeAddress Where) const {
+  const Mapping *Nearest = nullptr;
+  while (Space) {
+    const Node &Here = Nodes[Space];
+    bool IsAbove = Pieces[Here.Piece].First > Where;
+    Nearest = IsAbove ? &Pieces[Here.Piece] : Nearest;
+    Space = IsAbove ? Here.Left : Here.Right;
+  }
+  return Nearest;
+}
+
 AddressSpaces::State AddressSpaces::writable(State Shared) {
   return Shared.Index >= FirstUnshared ? Shared : Nodes.add(Nodes[Shared]);
 }

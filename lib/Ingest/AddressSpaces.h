@@ -37,6 +37,17 @@ public:
 
   /// Null if nothing is mapped there. Valid until the next call of map.
   const Mapping *find(State Space, RuntimeAddress Where) const;
+  /// Like find, for an address of unknown mode. A kernel whose place was hidden
+  /// is mapped everywhere, and then has only the upper half.
+  const Mapping *findInKernel(State Space, RuntimeAddress Where) const {
+    const Mapping *Found = find(Space, Where);
+    return Found && (Found->First.Value != 0 || Where.Value > INT64_MAX)
+               ? Found
+               : nullptr;
+  }
+  /// The nearest mapping that lies wholly on that side of Where, or null.
+  const Mapping *below(State Space, RuntimeAddress Where) const;
+  const Mapping *above(State Space, RuntimeAddress Where) const;
 
 private:
   State writable(State Shared);

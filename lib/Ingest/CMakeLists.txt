@@ -4,13 +4,16 @@ llperf_library(Ingest
     AddressSpaces.cpp
     CodeCatalog.cpp
     CounterDeltas.cpp
+    DataLocator.cpp
     Describe.cpp
     History.cpp
     HotAddresses.cpp
     Ingest.cpp
     JitLoads.cpp
     ObjectRegistry.cpp
+    PayloadNames.cpp
+    PayloadReader.cpp
     RecordWindow.cpp
     SampleCounter.cpp
     StackReader.cpp
-  USES PerfData Profile Object Unwind)
+  USES PerfData Tracepoints Profile Object Unwind)

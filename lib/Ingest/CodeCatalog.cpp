@@ -17,6 +17,13 @@ const CallFrameTable *CodeCatalog::callFrames(ObjectId Object) {
   return Known.CallFrames.get();
 }
 
+const ElfImage *CodeCatalog::image(ObjectId Object) {
+  Entry &Known = entry(Object);
+  std::call_once(Known.Found,
+                 [&] { Known.Image = Finder.Image(Objects[Object]); });
+  return Known.Image.get();
+}
+
 const JitLoads &CodeCatalog::jitLoads(ObjectId Object) {
   Entry &Known = entry(Object);
   std::call_once(Known.Opened,

@@ -4,6 +4,7 @@
 #include "Ingest/Ingest.h"
 #include "Ingest/JitLoads.h"
 #include "Ingest/ObjectRegistry.h"
+#include "Object/ElfImage.h"
 #include "Unwind/CallFrameTable.h"
 
 #include <map>
@@ -25,12 +26,15 @@ public:
   }
   /// Null if the object has no file, or it was not found.
   const CallFrameTable *callFrames(ObjectId Object);
+  /// Likewise.
+  const ElfImage *image(ObjectId Object);
   /// Of a Jit object with a jitdump.
   const JitLoads &jitLoads(ObjectId Object);
 
 private:
   struct Entry {
-    std::once_flag Opened;
+    std::once_flag Opened, Found;
+    ImagePtr Image;
     std::unique_ptr<CallFrameTable> CallFrames;
     JitLoads Loads;
   };

@@ -3,7 +3,7 @@
 
 namespace llperf {
 
-static Event describeEvent(const Attribute &Attr) {
+static Event describeEvent(const Attribute &Attr, const TraceFormat &Format) {
   Event Described;
   Described.Name = Attr.Name;
   Described.HasCallChains = Attr.has(sample_bit::Callchain) ||
@@ -13,6 +13,12 @@ static Event describeEvent(const Attribute &Attr) {
   Described.HasCpu = Attr.has(sample_bit::Cpu);
   Described.HasTime = Attr.has(sample_bit::Time);
   Described.HasCgroup = Attr.has(sample_bit::Cgroup);
+  Described.HasDataAddress = Attr.has(sample_bit::Addr);
+  Described.HasDataSource = Attr.hasDataSource();
+  Described.HasLatency = Attr.hasLatency();
+  for (const FieldLayout &Field : Format.Fields)
+    Described.Fields.push_back({Field.Name, Field.isNumber()});
+  Described.FormatProblem = Format.Problem;
   Described.IsTracking = Attr.isDummy();
   return Described;
 }
@@ -37,14 +43,15 @@ static void describeGroups(const Header &Head, Table<Event> &Events) {
   }
 }
 
-Profile describe(const Recording &Input) {
+Profile describe(const Recording &Input, std::span<const TraceFormat> Formats) {
   const Header &Head = Input.header();
   Profile Described;
   RecordingInfo &Info = Described.Inputs.emplace_back();
   Info.Path = Input.name();
   Info.Header = Head.Description;
   for (const Attribute &Attr : Head.Events) {
-    EventId Added = Described.Events.add(describeEvent(Attr));
+    EventId Added = Described.Events.add(
+        describeEvent(Attr, Formats[Described.Events.size()]));
     Described.Events[Added].GroupLeader = Added;
     Info.Header.emplace_back(
         "event", "name = " + Attr.Name +

@@ -1,8 +1,8 @@
 #include "Ingest/Ingest.h"
 
 #include "Ingest/CounterDeltas.h"
+#include "Ingest/PayloadNames.h"
 #include "Ingest/SampleCounter.h"
-#include "Profile/Damage.h"
 #include "Support/Diagnostics.h"
 #include "Support/Timings.h"
 #include "Support/WorkerTeam.h"
@@ -48,10 +48,11 @@ llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
 
 class Ingester {
 public:
-  Ingester(Recording &Input, const SampleDecoder &Decoder, const Query &Wanted,
+  Ingester(Recording &Input, std::span<const TraceFormat> Formats,
+           const SampleDecoder &Decoder, const Query &Wanted,
            const CodeFinder &Finder, const Runtime &Run)
-      : Input(Input), Decoder(Decoder), Wanted(Wanted), Finder(Finder),
-        Run(Run), Past(Input.header(), Input.modifiedAt()),
+      : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
+        Finder(Finder), Run(Run), Past(Input.header(), Input.modifiedAt()),
         Code(Past.objects(), Finder),
         Window(Input, Decoder, Past, chunksInBatch(Wanted)) {}
 
@@ -66,6 +67,7 @@ private:
   void warnOfLoss(Profile &Counted) const;
 
   Recording &Input;
+  std::span<const TraceFormat> Formats;
   const SampleDecoder &Decoder;
   const Query &Wanted;
   const CodeFinder &Finder;
@@ -82,8 +84,8 @@ private:
 
 SampleCounter &Ingester::counter(size_t Lane) {
   if (!Counters[Lane])
-    Counters[Lane] = std::make_unique<SampleCounter>(Input.header(), Decoder,
-                                                     Wanted, Past, Code);
+    Counters[Lane] = std::make_unique<SampleCounter>(
+        Input.header(), Formats, Decoder, Wanted, Past, Code);
   return *Counters[Lane];
 }
 
@@ -178,9 +180,12 @@ void Ingester::warnOfLoss(Profile &Counted) const {
 }
 
 llvm::Expected<Profile> Ingester::finish() {
-  Timings::Scope Timed(Run.Timers, "merge");
+  std::optional<Timings::Scope> Timed(std::in_place, Run.Timers, "merge");
   const RecordTally &Tally = Window.tally();
-  Profile Counted = describe(Input);
+  Profile Counted = describe(Input, Formats);
+  for (Event &Known : Counted.Events)
+    if (Wanted.Weights.applies(Known.Name))
+      Known.WeighedBy = Wanted.Weights.By;
   for (uint32_t Type = 0; Type < Tally.ByType.size(); ++Type)
     if (Tally.ByType[Type] != 0)
       Counted.Inputs[0].RecordCounts.emplace_back(recordTypeName(Type),
@@ -202,6 +207,13 @@ llvm::Expected<Profile> Ingester::finish() {
     if (&Counter->counts() != &Sum)
       Sum.add(std::move(Counter->counts()));
   }
+  Timed.reset();
+  namePayloads(
+      Sum, Input.header().Tracing, Formats, Wanted.Payloads,
+      [&] {
+        return Finder.KernelNames(Past.objects()[ObjectRegistry::Kernel]);
+      },
+      Run, Counted);
   std::move(Sum).moveInto(Counted);
   std::move(Past).moveInto(Counted);
 
@@ -213,7 +225,7 @@ llvm::Expected<Profile> Ingester::finish() {
     return makeError(Input.name() + ": no samples can be read: " +
                      Problems.front() + "; copy or record it again");
   for (const std::string &Problem : Problems) {
-    Counted.Inputs[0].Header.emplace_back(DamageLabel, Problem);
+    Counted.Inputs[0].noteDamage(Problem);
     Run.Diags.warn(Input.name() + ": " + Problem + "; using the " +
                    std::to_string(Readable) + " samples that can be read");
   }
@@ -227,15 +239,17 @@ llvm::Expected<Profile> Ingester::finish() {
 
 } // namespace
 
-llvm::Expected<Profile> ingest(Recording &Input, const Query &Wanted,
-                               const CodeFinder &Finder, const Runtime &Run) {
+llvm::Expected<Profile> ingest(Recording &Input,
+                               std::span<const TraceFormat> Formats,
+                               const Query &Wanted, const CodeFinder &Finder,
+                               const Runtime &Run) {
   llvm::Expected<SampleDecoder> Decoder = SampleDecoder::create(Input.header());
   if (!Decoder)
     return makeError(Input.name() + ": " + toString(Decoder.takeError()));
   llvm::Expected<Query> Resolved = resolveSelection(Wanted, Input);
   if (!Resolved)
     return Resolved.takeError();
-  Ingester Passes(Input, *Decoder, *Resolved, Finder, Run);
+  Ingester Passes(Input, Formats, *Decoder, *Resolved, Finder, Run);
   if (llvm::Error Failure = Passes.countAll())
     return Failure;
   return Passes.finish();

@@ -6,6 +6,7 @@
 #include "Profile/Query.h"
 #include "Support/Error.h"
 #include "Support/Runtime.h"
+#include "Tracepoints/Printer.h"
 
 #include <functional>
 #include <memory>
@@ -13,6 +14,7 @@
 namespace llperf {
 
 class CallFrameTable;
+class ElfImage;
 class JitLoads;
 class Recording;
 
@@ -21,8 +23,10 @@ struct CodeFinder {
   /// Null if no file obeys the build-id rule.
   std::function<std::unique_ptr<CallFrameTable>(const MappedObject &)>
       CallFrames;
+  std::function<std::shared_ptr<const ElfImage>(const MappedObject &)> Image;
   /// Of a Jit object with a jitdump.
   std::function<JitLoads(const MappedObject &)> Loads;
+  std::function<KernelNamer(const MappedObject &)> KernelNames;
   /// Told as soon as the recording has said which kernel ran.
   std::function<void(const MappedObject &)> AnnounceKernel;
   /// Whether what that set off still keeps a core busy.
@@ -30,11 +34,13 @@ struct CodeFinder {
 };
 
 /// What the header alone tells: Inputs, without record counts, and Events.
-Profile describe(const Recording &Input);
+Profile describe(const Recording &Input, std::span<const TraceFormat> Formats);
 
 /// Reads the rest, and warns of what was lost or damaged.
-llvm::Expected<Profile> ingest(Recording &Input, const Query &Wanted,
-                               const CodeFinder &Finder, const Runtime &Run);
+llvm::Expected<Profile> ingest(Recording &Input,
+                               std::span<const TraceFormat> Formats,
+                               const Query &Wanted, const CodeFinder &Finder,
+                               const Runtime &Run);
 
 } // namespace llperf
 

@@ -1,24 +1,33 @@
 #include "Ingest/SampleCounter.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <algorithm>
 
 namespace llperf {
 
 constexpr size_t RecordsFetchedAhead = 16;
 
-SampleCounter::SampleCounter(const Header &Head, const SampleDecoder &Decoder,
-                             const Query &Wanted, History &Past,
-                             CodeCatalog &Code)
+SampleCounter::SampleCounter(const Header &Head,
+                             std::span<const TraceFormat> Formats,
+                             const SampleDecoder &Decoder, const Query &Wanted,
+                             History &Past, CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
-      HasBareAddresses(!Wanted.Branches && !Wanted.ByCgroup),
+      HasBareAddresses(!Wanted.Branches && !Wanted.ByCgroup &&
+                       !Wanted.Payloads.any() && !Wanted.Accesses.any() &&
+                       Wanted.Weights.By.empty()),
       Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted.MaxStack, Locator, Counts, Code), Hot(Counts),
+      Payloads(Formats, Wanted, Counts),
+      Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
-  for (const Attribute &Event : Head.Events)
+  for (const Attribute &Event : Head.Events) {
+    IsWeighed.push_back(Wanted.Weights.applies(Event.Name));
     if (Event.has(sample_bit::Read) ||
         (Wanted.Stacks &&
          (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack())))
       HasBareAddresses = false;
+  }
 }
 
 void SampleCounter::keepDeferredChain(const Record &From) {
@@ -86,6 +95,29 @@ void SampleCounter::findCosts(const SampleHead &Sample) {
     if (auto Event = Decoder.eventWithId(Counters.id(Index));
         Event && Counters.value(Index) != 0)
       Costs.push_back({EventId(*Event), Counters.value(Index)});
+}
+
+void SampleCounter::weighCosts(const SampleHead &Sample) {
+  std::erase_if(Costs, [&](const EventCost &Cost) {
+    return !IsWeighed[Cost.Event.Index];
+  });
+  std::optional<int64_t> Field = Payloads.weightIn(Sample.Event, Tail.Raw);
+  for (EventCost &Cost : Costs)
+    Cost.Period =
+        Field ? llvm::SaturatingMultiply(Cost.Period, weightOf(*Field))
+        : Wanted.Weights.By == LatencyName ? weightOfLatency(Tail.Latency)
+                                           : 0;
+}
+
+AccessId SampleCounter::findAccess(const SampleHead &Sample) {
+  const Attribute &Event = Head.Events[Sample.Event];
+  const AccessParts &Parts = Wanted.Accesses;
+  DataAccess Touched = Parts.locates() && Event.has(sample_bit::Addr)
+                           ? Data.locate(Sample.DataAddress, Now)
+                           : DataAccess();
+  Touched.Source = Parts.Source && Event.hasDataSource() ? Tail.DataSource : 0;
+  Touched.Latency = Parts.Latency ? Tail.Latency : 0;
+  return Touched == DataAccess() ? AccessId() : Counts.access(Touched);
 }
 
 inline SampleCounter::BareAddress
@@ -166,12 +198,18 @@ bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
   if (Wanted.ByCgroup)
     Key.Cgroup = Past.cgroup(Tail.Cgroup);
   findCosts(Sample);
+  if (!Wanted.Weights.By.empty())
+    weighCosts(Sample);
   if (Wanted.Branches) {
     if (!Head.Events[Sample.Event].hasBranchCallStack())
       countBranches(Key);
     if (!Wanted.SamplesToo)
       return true;
   }
+  if (!Payloads.read(Sample.Event, Tail.Raw, Key.Payload))
+    return false;
+  if (Wanted.Accesses.any())
+    Key.Access = findAccess(Sample);
   if (Wanted.Stacks)
     Stacks.read(Sample, Tail, Key.Where, Stack);
   ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};

@@ -2,7 +2,9 @@
 #define LLPERF_INGEST_SAMPLECOUNTER_H
 
 #include "Ingest/AddressLocator.h"
+#include "Ingest/DataLocator.h"
 #include "Ingest/HotAddresses.h"
+#include "Ingest/PayloadReader.h"
 #include "Ingest/RecordWindow.h"
 #include "Ingest/StackReader.h"
 #include "Profile/CountTables.h"
@@ -22,8 +24,9 @@ using DeferredChains =
 class SampleCounter {
 public:
   /// Wanted has no TimeShares left.
-  SampleCounter(const Header &Head, const SampleDecoder &Decoder,
-                const Query &Wanted, History &Past, CodeCatalog &Code);
+  SampleCounter(const Header &Head, std::span<const TraceFormat> Formats,
+                const SampleDecoder &Decoder, const Query &Wanted,
+                History &Past, CodeCatalog &Code);
 
   void count(const NumberedChunk &Records);
 
@@ -69,6 +72,8 @@ private:
   bool countInFull(const DecodedSample &Next, SampleKey Key);
   bool isSelected(const SampleHead &Sample) const;
   void findCosts(const SampleHead &Sample);
+  void weighCosts(const SampleHead &Sample);
+  AccessId findAccess(const SampleHead &Sample);
   void countBranches(SampleKey Key);
   void add(SampleKey Key, const CallStack &Frames,
            const std::vector<EventCost> &Each, ListedSample When);
@@ -86,6 +91,10 @@ private:
   AddressLocator Locator;
   StackReader Stacks;
   HotAddresses Hot;
+  PayloadReader Payloads;
+  DataLocator Data;
+  /// By event: whether the query's weighing applies.
+  std::vector<bool> IsWeighed;
   /// The row that the last sample was counted in.
   uint32_t LastRow = 0;
 

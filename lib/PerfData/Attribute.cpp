@@ -99,6 +99,10 @@ bool Attribute::isDummy() const {
   return Type == SoftwareType && Config == DummyConfig;
 }
 
+bool Attribute::hasDataSource() const {
+  return has(sample_bit::DataSource) && Type != SoftwareType && !isTracepoint();
+}
+
 std::string Attribute::genericName() const {
   std::string Modifiers;
   if (ExcludeKernel || ExcludeUser || ExcludeHypervisor) {

@@ -46,6 +46,11 @@ struct Attribute {
   }
   bool isTracepoint() const;
   bool isDummy() const;
+  /// Only hardware says where data came from, whatever was asked for.
+  bool hasDataSource() const;
+  bool hasLatency() const {
+    return (SampleType & (sample_bit::Weight | sample_bit::WeightStruct)) != 0;
+  }
 
   /// For recordings that name no events.
   std::string genericName() const;

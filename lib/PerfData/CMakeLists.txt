@@ -7,5 +7,6 @@ llperf_library(PerfData
     Recording.cpp
     Records.cpp
     SampleDecoder.cpp
+    TracingData.cpp
   USES Support
   LINK PkgConfig::ZSTD)

@@ -90,6 +90,12 @@ public:
     std::string_view Text = text(Size);
     return Text.substr(0, Text.find('\0'));
   }
+  /// Up to a NUL, which is read too.
+  std::string_view terminatedString() {
+    std::string_view Text = FieldReader(*this).finalString();
+    skip(Text.size() + 1);
+    return Text;
+  }
   std::string_view finalString() { return paddedString(Left); }
   std::string_view countedString() { return paddedString(u32()); }
 

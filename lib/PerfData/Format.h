@@ -36,6 +36,8 @@ enum class RecordType : uint32_t {
 /// A type below this that we do not know is skipped; any other is damage.
 constexpr uint32_t RecordTypeLimit = 128;
 constexpr uint32_t RecordHeaderSize = 8;
+/// Of each part of a header. What lies past it counts as damage.
+constexpr uint64_t LargestHeaderSection = 256 << 20;
 
 /// Bits of a record header's `misc`. The high ones depend on the type.
 namespace misc_bit {
@@ -84,6 +86,7 @@ constexpr uint64_t Lowest = -4095ULL;
 } // namespace chain_marker
 
 enum class Feature : uint8_t {
+  TracingData = 1,
   BuildIds = 2,
   Hostname = 3,
   OsRelease = 4,

@@ -19,7 +19,7 @@ std::string secondsText(uint64_t Nanoseconds) {
 } // namespace
 
 bool Header::usesFeature(uint64_t Number) {
-  if (Number >= uint64_t(Feature::BuildIds) &&
+  if (Number >= uint64_t(Feature::TracingData) &&
       Number <= uint64_t(Feature::EventDescriptions))
     return true;
   return Number <= UINT8_MAX &&
@@ -39,6 +39,8 @@ bool Header::addFeature(uint64_t Number, Bytes Data) {
     return std::string(Value);
   };
   switch (Feature(Number)) {
+  case Feature::TracingData:
+    return Tracing.parse(Data);
   case Feature::BuildIds:
     addBuildIds(Fields);
     break;

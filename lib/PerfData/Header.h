@@ -3,6 +3,7 @@
 
 #include "PerfData/Attribute.h"
 #include "PerfData/Records.h"
+#include "PerfData/TracingData.h"
 #include "Support/BuildId.h"
 
 #include <cstdint>
@@ -29,6 +30,7 @@ struct Header {
   std::vector<Attribute> Events;
   std::vector<Group> Groups;
   std::vector<FileId> FileIds;
+  TracingData Tracing;
   std::string Arch, KernelRelease;
   uint64_t FirstSampleTime = 0, LastSampleTime = 0;
   /// How many branches the hardware keeps, or zero if not recorded.

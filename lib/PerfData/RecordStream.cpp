@@ -81,6 +81,22 @@ void RecordStream::noteDamage(uint64_t Offset, uint64_t Size) {
   DamagedBytes += Size;
 }
 
+llvm::Error RecordStream::keepTracingData(Bytes InChunk, uint64_t Beyond) {
+  Tracing.assign(InChunk.begin(), InChunk.end());
+  // In pieces, since the size is only a claim.
+  for (uint64_t Done = 0; Done < std::min(Beyond, LargestHeaderSection);) {
+    size_t Had = Tracing.size();
+    Tracing.resize(Had + std::min<uint64_t>(Beyond - Done, Chunk::Capacity));
+    llvm::Expected<size_t> Got =
+        File.read(Position + Done, std::span(Tracing).subspan(Had));
+    if (!Got)
+      return Got.takeError();
+    Tracing.resize(Had + *Got);
+    Done = *Got == 0 ? Beyond : Done + *Got;
+  }
+  return llvm::Error::success();
+}
+
 llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
   if (AtEnd)
     return false;
@@ -121,6 +137,9 @@ llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
     uint64_t Here = std::min<uint64_t>(Payload, Filled - At);
     uint64_t Beyond = std::min(Payload - Here, End - Position);
     CutShort |= Here + Beyond < Payload;
+    if (Current.Type == RecordType::TracingData)
+      if (llvm::Error Failure = keepTracingData({Data + At, Here}, Beyond))
+        return Failure;
     At += Here;
     Position += Beyond;
   }

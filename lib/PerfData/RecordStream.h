@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace llperf {
@@ -25,7 +26,7 @@ struct Chunk {
 };
 
 /// Cuts a range of a file into chunks. It inflates compressed records (their
-/// headers stay, with no body), drops payloads, and steps over damage. The
+/// headers stay, with no body), takes payloads out, and steps over damage. The
 /// same bytes always give the same chunks.
 class RecordStream {
 public:
@@ -37,6 +38,8 @@ public:
   llvm::Expected<bool> next(Chunk &Into);
 
   uint64_t position() const { return Position; }
+  /// The payload of the last TRACING_DATA record so far.
+  std::vector<uint8_t> takeTracingData() { return std::exchange(Tracing, {}); }
 
   /// What could not be read so far, as a clause; empty if nothing.
   std::string damage() const;
@@ -46,6 +49,7 @@ private:
   struct Inflater;
 
   llvm::Expected<bool> nextStored(Chunk &Into);
+  llvm::Error keepTracingData(Bytes InChunk, uint64_t Beyond);
   void inflateInto(Chunk &Into);
   void noteDamage(uint64_t Offset, uint64_t Size);
 
@@ -58,6 +62,7 @@ private:
   std::vector<uint8_t> Unfinished;
   bool AtEnd = false, SawCompressed = false, SeekingRecord = false;
   std::unique_ptr<Inflater> Zstd;
+  std::vector<uint8_t> Tracing;
 
   uint64_t FirstDamage = 0, DamagedBytes = 0;
   bool CutShort = false;

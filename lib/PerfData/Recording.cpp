@@ -16,7 +16,6 @@ constexpr uint64_t PipeHeaderSize = 16, FileHeaderSize = 104;
 constexpr uint64_t FeatureBitmapSize = 32, SectionSize = 16;
 constexpr uint64_t OldestFileHeaderSize = FileHeaderSize - FeatureBitmapSize;
 constexpr uint64_t EventTypeSize = 72;
-constexpr uint64_t LargestHeaderSection = 256 << 20;
 /// How far into a pipe to look for header records if no sample comes.
 constexpr size_t MostChunksAhead = 256;
 
@@ -122,7 +121,8 @@ llvm::Error Recording::readPipeHeader() {
   }
   if (Head.Events.empty())
     return damaged("it describes no events");
-  bool Whole = true;
+  std::vector<uint8_t> Tracing = Stream->takeTracingData();
+  bool Whole = Tracing.empty() || Head.Tracing.parse(Tracing);
   for (const Record &Description : Descriptions)
     Whole &= Head.addPipeRecord(Description);
   if (!Whole)

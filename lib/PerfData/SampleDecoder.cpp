@@ -136,17 +136,18 @@ bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,
   uint64_t Filled = Copy.empty() ? 0 : Fields.u64();
   Into.Stack = Copy.first(std::min<uint64_t>(Filled, Copy.size()));
   Into.StackRoom = Copy.size();
-  Into.Weight = Word(sample_bit::Weight | sample_bit::WeightStruct);
+  // In the struct, other latencies fill the upper half.
+  Into.Latency = Word(sample_bit::Weight | sample_bit::WeightStruct) &
+                 (Attr.has(sample_bit::WeightStruct) ? UINT32_MAX : UINT64_MAX);
   Into.DataSource = Word(sample_bit::DataSource);
-  Into.Transaction = Word(sample_bit::Transaction);
-  Into.InterruptRegisters = Attr.has(sample_bit::RegsInterrupt)
-                                ? readRegisters(Fields, Attr.InterruptRegisters)
-                                : SampledRegisters();
-  Into.PhysicalAddress = Word(sample_bit::PhysicalAddr);
+  Word(sample_bit::Transaction);
+  if (Attr.has(sample_bit::RegsInterrupt))
+    readRegisters(Fields, Attr.InterruptRegisters);
+  Word(sample_bit::PhysicalAddr);
   Into.Cgroup = Word(sample_bit::Cgroup);
-  Into.DataPageSize = Word(sample_bit::DataPageSize);
-  Into.CodePageSize = Word(sample_bit::CodePageSize);
-  Into.Aux = Fields.bytes(Word(sample_bit::Aux));
+  Word(sample_bit::DataPageSize);
+  Word(sample_bit::CodePageSize);
+  Fields.skip(Word(sample_bit::Aux));
   return Fields.ok();
 }
 

@@ -67,13 +67,11 @@ struct SampleTail {
   Words Chain;
   Bytes Raw;
   BranchStack Branches;
-  SampledRegisters UserRegisters, InterruptRegisters;
+  SampledRegisters UserRegisters;
   /// The part of the user's stack that the kernel copied, and the room it had.
   Bytes Stack;
   uint64_t StackRoom = 0;
-  uint64_t Weight = 0, DataSource = 0, Transaction = 0, PhysicalAddress = 0;
-  uint64_t Cgroup = 0, DataPageSize = 0, CodePageSize = 0;
-  Bytes Aux;
+  uint64_t Latency = 0, DataSource = 0, Cgroup = 0;
 };
 
 /// The fields that other kernel records end with.

@@ -1,5 +1,9 @@
 #include "Profile/CountTables.h"
 
+#include "Profile/Normalize.h"
+
+#include "llvm/Support/xxhash.h"
+
 #include <algorithm>
 #include <cstddef>
 
@@ -61,15 +65,10 @@ private:
   size_t Mask = 0;
 };
 
-template <typename T>
-Id<T> renumbered(Id<T> Old, const std::vector<Id<T>> &New) {
-  return Old ? New[Old.Index] : Old;
-}
-
 } // namespace
 
 struct CountTables::Indexes {
-  RowIndex Locations, Stacks, Samples;
+  RowIndex Locations, Stacks, Accesses, Payloads, Samples;
 };
 
 CountTables::CountTables() : Index(std::make_unique<Indexes>()) {}
@@ -94,9 +93,31 @@ StackId CountTables::stack(StackId Caller, LocationId Where) {
   return Row == Stacks.size() ? Stacks.add({Caller, Where}) : StackId(Row);
 }
 
+AccessId CountTables::access(const DataAccess &Touched) {
+  uint64_t Hash =
+      mix(Touched.Address.Value ^ mix(Touched.Source, Touched.Latency),
+          pack(Touched.Mapping.Index, Touched.Variable.Index));
+  size_t Row =
+      Index->Accesses.findOrAdd(Hash, Accesses.size(), [&](size_t Known) {
+        return Accesses[Known] == Touched;
+      });
+  return Row == Accesses.size() ? Accesses.add(Touched) : AccessId(Row);
+}
+
+PayloadId CountTables::payload(std::string_view Bytes) {
+  size_t Row = Index->Payloads.findOrAdd(
+      llvm::xxh3_64bits(llvm::StringRef(Bytes)), PayloadEnds.size(),
+      [&](size_t Known) { return (*this)[PayloadId(Known)] == Bytes; });
+  if (Row == PayloadEnds.size())
+    PayloadEnds.push_back(PayloadBytes.append(Bytes).size());
+  return PayloadId(Row);
+}
+
 uint32_t CountTables::count(const SampleKey &Key, Weight Cost) {
   uint64_t Rare = mix(Key.Time ^ pack(Key.Cgroup.Index, Key.Event.Index),
                       pack(Key.BranchFrom.Index, Key.Cpu));
+  if (Key.Payload || Key.Access)
+    Rare = mix(Rare, pack(Key.Payload.Index, Key.Access.Index));
   uint64_t Hash =
       mix(pack(Key.Where.Index, Key.Stack.Index), Rare ^ Key.Thread.Index);
   size_t Row =
@@ -121,12 +142,22 @@ void CountTables::add(CountTables Other) {
   for (const StackNode &Node : Other.Stacks)
     NewStacks.push_back(stack(renumbered(Node.Caller, NewStacks),
                               renumbered(Node.Where, NewLocations)));
+  std::vector<AccessId> NewAccesses;
+  for (DataAccess Touched : Other.Accesses) {
+    Touched.Variable = renumbered(Touched.Variable, NewLocations);
+    NewAccesses.push_back(access(Touched));
+  }
+  std::vector<PayloadId> NewPayloads(Other.payloadCount());
+  for (size_t Row = 0; Row < NewPayloads.size(); ++Row)
+    NewPayloads[Row] = payload(Other[PayloadId(Row)]);
   std::vector<uint32_t> NewRows;
   NewRows.reserve(Other.Samples.size());
   for (auto [Key, Cost] : Other.Samples) {
     Key.Where = renumbered(Key.Where, NewLocations);
     Key.Stack = renumbered(Key.Stack, NewStacks);
     Key.BranchFrom = renumbered(Key.BranchFrom, NewLocations);
+    Key.Access = renumbered(Key.Access, NewAccesses);
+    Key.Payload = renumbered(Key.Payload, NewPayloads);
     NewRows.push_back(count(Key, Cost));
   }
   Listing.reserve(Listing.size() + Other.Listing.size());
@@ -140,6 +171,7 @@ void CountTables::moveInto(Profile &Into) && {
   Index.reset();
   Into.Locations = std::move(Locations);
   Into.Stacks = std::move(Stacks);
+  Into.Accesses = std::move(Accesses);
   Into.Samples = std::move(Samples);
   Into.Listing = std::move(Listing);
 }

@@ -8,8 +8,8 @@
 
 namespace llperf {
 
-/// A profile's locations, stacks and counts while they are gathered, each
-/// stored once. For one thread.
+/// A profile's locations, stacks, accesses and counts while they are gathered,
+/// each stored once. For one thread.
 class CountTables {
 public:
   CountTables();
@@ -21,6 +21,14 @@ public:
     return Locations[Where];
   }
   StackId stack(StackId Caller, LocationId Where);
+  AccessId access(const DataAccess &Touched);
+  /// Numbers payloads that are not yet text, by their bytes.
+  PayloadId payload(std::string_view Bytes);
+  size_t payloadCount() const { return PayloadEnds.size(); }
+  std::string_view operator[](PayloadId Which) const {
+    size_t Start = Which.Index == 0 ? 0 : PayloadEnds[Which.Index - 1];
+    return {PayloadBytes.data() + Start, PayloadEnds[Which.Index] - Start};
+  }
   /// Returns the row that the key is counted in.
   uint32_t count(const SampleKey &Key, Weight Cost);
   const SampleKey &keyOf(uint32_t Row) const { return Samples[Row].Key; }
@@ -37,6 +45,9 @@ private:
 
   Table<Location> Locations;
   Table<StackNode> Stacks;
+  Table<DataAccess> Accesses;
+  std::string PayloadBytes;
+  std::vector<size_t> PayloadEnds;
   std::vector<SampleCount> Samples;
   std::vector<ListedSample> Listing;
   std::unique_ptr<Indexes> Index;

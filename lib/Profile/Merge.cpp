@@ -2,8 +2,10 @@
 
 #include "Profile/CountTables.h"
 #include "Profile/Normalize.h"
+#include "Support/Interner.h"
 
 #include "absl/container/flat_hash_map.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <map>
@@ -26,7 +28,7 @@ public:
 };
 
 /// Adds a row to a table unless one with its key is there.
-template <typename T> class Interner {
+template <typename T> class RowInterner {
 public:
   Id<T> add(Table<T> &Rows, const std::string &Identity, const T &Row) {
     Id<T> &Known = Ids[Identity];
@@ -71,6 +73,12 @@ std::vector<EventId> mergeEvents(Table<Event> &Into,
     Known.HasCpu |= Other.HasCpu;
     Known.HasTime |= Other.HasTime;
     Known.HasCgroup |= Other.HasCgroup;
+    Known.HasDataAddress |= Other.HasDataAddress;
+    Known.HasDataSource |= Other.HasDataSource;
+    Known.HasLatency |= Other.HasLatency;
+    for (const EventField &Field : Other.Fields)
+      if (!Known.field(Field.Name))
+        Known.Fields.push_back(Field);
     Known.RecordedSamples += Other.RecordedSamples;
     Known.LostSamples += Other.LostSamples;
   }
@@ -82,12 +90,14 @@ struct ProfileMerger::State {
   bool AreNamed = false;
   Profile Sum;
   CountTables Counts;
-  Interner<Thread> Threads;
-  Interner<MappedObject> Objects;
-  Interner<Symbol> Symbols;
-  Interner<SourceFile> Sources;
-  Interner<std::string> Strings;
+  RowInterner<Thread> Threads;
+  RowInterner<MappedObject> Objects;
+  RowInterner<Symbol> Symbols;
+  RowInterner<SourceFile> Sources;
+  RowInterner<std::string> Strings;
   absl::flat_hash_map<std::string, uint32_t> FrameRuns;
+  Interner<FieldValue> FieldValues;
+  Interner<Payload> Payloads;
 };
 
 /// Brings one profile's rows into the sum, each when it is first needed.
@@ -98,7 +108,7 @@ public:
         Threads(Other.Threads.size()), Objects(Other.Objects.size()),
         Symbols(Other.Symbols.size()), Strings(Other.Strings.size()),
         Code(Other.Code.size()), Locations(Other.Locations.size()),
-        Stacks(Other.Stacks.size()) {}
+        Stacks(Other.Stacks.size()), Payloads(Other.Payloads.size()) {}
 
   void run(llvm::function_ref<bool(const SampleKey &)> Keep);
 
@@ -121,6 +131,9 @@ private:
   void importFrames(const Location &Old, Location &New);
   LocationId location(LocationId Old);
   StackId stack(StackId Old, StackEnd &End);
+  PayloadId payload(PayloadId Old);
+  AccessId access(AccessId Old);
+  Weight weighed(const SampleCount &Sample) const;
 
   State &Into;
   Profile &Sum;
@@ -134,6 +147,7 @@ private:
   std::vector<CodeId> Code;
   std::vector<LocationId> Locations;
   std::vector<StackId> Stacks;
+  std::vector<PayloadId> Payloads;
   std::vector<uint32_t> Depths;
 };
 
@@ -269,10 +283,53 @@ StackId ProfileMerger::Importer::stack(StackId Old, StackEnd &End) {
   return New;
 }
 
+PayloadId ProfileMerger::Importer::payload(PayloadId Old) {
+  const PayloadParts &Parts = Wanted.Payloads;
+  return once(Payloads, Parts.any() ? Old : PayloadId(), [&] {
+    Payload Kept{Parts.Text ? Other.Payloads[Old].Text : ""};
+    for (FieldValueId Field : Other.Payloads[Old].Fields)
+      if (Parts.hasField(Other.FieldValues[Field].Name))
+        Kept.Fields.emplace_back(Into.FieldValues(Other.FieldValues[Field]));
+    return PayloadId(Into.Payloads(Kept));
+  });
+}
+
+AccessId ProfileMerger::Importer::access(AccessId Old) {
+  const AccessParts &Parts = Wanted.Accesses;
+  if (!Old || !Parts.any())
+    return {};
+  const DataAccess &All = Other.Accesses[Old];
+  return Into.Counts.access(
+      {.Mapping = object(Parts.locates() ? All.Mapping : ObjectId()),
+       .Variable = location(Parts.Variable ? All.Variable : LocationId()),
+       .Address = RuntimeAddress(All.Address.Value & Parts.AddressMask),
+       .Source = Parts.Source ? All.Source : 0,
+       .Latency = Parts.Latency ? All.Latency : 0,
+       .InKernel = Parts.locates() && All.InKernel});
+}
+
+Weight ProfileMerger::Importer::weighed(const SampleCount &Sample) const {
+  const std::string &By = Wanted.Weights.By;
+  const Event &Counted = Other.Events[Sample.Key.Event];
+  auto [Samples, Period] = Sample.Cost;
+  // Recordings were weighed as they were counted.
+  if (By == Counted.WeighedBy)
+    return Sample.Cost;
+  if (FieldValueId Field = Other.field(Sample.Key.Payload, By))
+    return {Samples, llvm::SaturatingMultiply(
+                         Period, weightOf(Other.FieldValues[Field].Number))};
+  uint64_t Each =
+      By == LatencyName ? weightOfLatency(Other.access(Sample.Key).Latency) : 0;
+  return {Samples, llvm::SaturatingMultiply(Samples, Each)};
+}
+
 bool ProfileMerger::Importer::isWanted(const SampleKey &Sample) const {
   // Recordings were counted for this very query.
   if (!Into.AreNamed)
     return true;
+  if (!Wanted.Weights.By.empty() &&
+      !Wanted.Weights.applies(Other.Events[Sample.Event].Name))
+    return false;
   if (!Wanted.Cpus.empty() &&
       std::find(Wanted.Cpus.begin(), Wanted.Cpus.end(), uint32_t(Sample.Cpu)) ==
           Wanted.Cpus.end())
@@ -298,6 +355,8 @@ void ProfileMerger::Importer::importInOrder(const std::vector<bool> &Kept) {
     Use(UsedLocations, Sample.BranchFrom);
     Use(UsedStacks, Wanted.Stacks ? Sample.Stack : StackId());
     Use(UsedStrings, Sample.Cgroup);
+    if (Wanted.Accesses.Variable)
+      Use(UsedLocations, Other.access(Sample).Variable);
   }
   for (size_t Row = Stacks.size(); Row-- > 0;)
     if (UsedStacks[Row]) {
@@ -316,6 +375,9 @@ void ProfileMerger::Importer::run(
     llvm::function_ref<bool(const SampleKey &)> Keep) {
   Sum.Inputs.insert(Sum.Inputs.end(), Other.Inputs.begin(), Other.Inputs.end());
   std::vector<EventId> Events = mergeEvents(Sum.Events, Other.Events);
+  for (Event &Known : Sum.Events)
+    if (Wanted.Weights.applies(Known.Name))
+      Known.WeighedBy = Wanted.Weights.By;
   for (const StackNode &Node : Other.Stacks)
     Depths.push_back(Node.Caller ? Depths[Node.Caller.Index] + 1 : 1);
   std::vector<bool> Kept;
@@ -328,7 +390,7 @@ void ProfileMerger::Importer::run(
   for (size_t Row = 0; Row < Kept.size(); ++Row) {
     if (!Kept[Row])
       continue;
-    auto [Sample, Cost] = Other.Samples[Row];
+    SampleKey Sample = Other.Samples[Row].Key;
     Sample.Event = Events[Sample.Event.Index];
     Sample.Thread = thread(Sample.Thread);
     Sample.Where = location(Sample.Where);
@@ -337,7 +399,9 @@ void ProfileMerger::Importer::run(
     Sample.Cpu = Wanted.ByCpu ? Sample.Cpu : -1;
     Sample.End = Wanted.Stacks ? Sample.End : StackEnd::Whole;
     Sample.Stack = Wanted.Stacks ? stack(Sample.Stack, Sample.End) : StackId();
-    Rows[Row] = Into.Counts.count(Sample, Cost);
+    Sample.Payload = payload(Sample.Payload);
+    Sample.Access = access(Sample.Access);
+    Rows[Row] = Into.Counts.count(Sample, weighed(Other.Samples[Row]));
   }
   for (ListedSample Sample : Other.Listing)
     if (Kept[Sample.Row]) {
@@ -365,6 +429,8 @@ void ProfileMerger::add(const Profile &Other,
 
 Profile ProfileMerger::finish() && {
   std::move(Self->Counts).moveInto(Self->Sum);
+  Self->Sum.Payloads = {std::move(Self->Payloads).take()};
+  Self->Sum.FieldValues = {std::move(Self->FieldValues).take()};
   normalize(Self->Sum);
   return std::move(Self->Sum);
 }

@@ -70,6 +70,12 @@ void normalize(Profile &Counted) {
       UsedLocations[Key.BranchFrom.Index] = true;
   }
   std::vector<bool> UsedObjects(Counted.Objects.size());
+  for (const DataAccess &Touched : Counted.Accesses) {
+    if (Touched.Mapping)
+      UsedObjects[Touched.Mapping.Index] = true;
+    if (Touched.Variable)
+      UsedLocations[Touched.Variable.Index] = true;
+  }
   for (const Symbol &Function : Counted.Symbols)
     UsedObjects[Function.Object.Index] = true;
   for (size_t Row = 0; Row < Counted.Locations.size(); ++Row)
@@ -101,11 +107,14 @@ void normalize(Profile &Counted) {
 
   for (StackNode &Node : Counted.Stacks)
     Node.Where = NewLocations[Node.Where.Index];
+  for (DataAccess &Touched : Counted.Accesses) {
+    Touched.Mapping = renumbered(Touched.Mapping, NewObjects);
+    Touched.Variable = renumbered(Touched.Variable, NewLocations);
+  }
   for (auto &[Key, Cost] : Counted.Samples) {
     Key.Thread = NewThreads[Key.Thread.Index];
     Key.Where = NewLocations[Key.Where.Index];
-    if (Key.BranchFrom)
-      Key.BranchFrom = NewLocations[Key.BranchFrom.Index];
+    Key.BranchFrom = renumbered(Key.BranchFrom, NewLocations);
   }
   sortListing(Counted);
 }

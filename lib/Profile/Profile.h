@@ -1,13 +1,14 @@
 // Counted samples, in tables that refer to each other by id. Ingest fills in
 // the counts, Symbolize the names, and every view reads only this.
 //
-// The order of stacks and of samples depends on how threads shared the work,
-// so views break ties by content, never by id.
+// The order of stacks, samples, accesses and payloads depends on how threads
+// shared the work, so views break ties by content, never by id.
 #ifndef LLPERF_PROFILE_PROFILE_H
 #define LLPERF_PROFILE_PROFILE_H
 
 #include "Profile/FunctionCode.h"
 #include "Profile/MappedObject.h"
+#include "Profile/Payload.h"
 #include "Profile/RecordingInfo.h"
 #include "Support/Address.h"
 #include "Support/Id.h"
@@ -78,14 +79,17 @@ enum class CpuMode : uint8_t {
   GuestUser,
 };
 
-/// A distinct place in code. The table is sorted by object, then position.
+/// A distinct place in an object. The table is sorted by object, then position.
 struct Location {
   ObjectId Object;
   CpuMode Mode = CpuMode::Unknown;
   /// Such an address is looked up one byte earlier, inside the call.
   bool IsReturnAddress = false;
+  /// Whether it was read or written, not run.
+  bool IsData = false;
   Unresolved Reason = Unresolved::No;
-  /// The file offset in a File or Vdso object, else the runtime address.
+  /// In a File or Vdso object the file offset or, for data, which need not be
+  /// in the file, the link address. Elsewhere the runtime address.
   uint64_t Position = 0;
   /// In a Jit object with a jitdump, where addresses are reused: a moment at
   /// which this code was there. Else zero.
@@ -102,8 +106,8 @@ struct Location {
 
   /// Merged profiles can name one place in two ways, and keep both.
   auto identity() const {
-    return std::tie(Object, Position, Time, RanAt, IsReturnAddress, Mode,
-                    Address, Reason, Function, FirstFrame, FrameCount);
+    return std::tie(Object, Position, Time, RanAt, IsReturnAddress, IsData,
+                    Mode, Address, Reason, Function, FirstFrame, FrameCount);
   }
 };
 using LocationId = Id<Location>;
@@ -139,6 +143,29 @@ enum class StackEnd : uint8_t {
 
 enum class Prediction : uint8_t { Unknown, Predicted, Mispredicted };
 
+/// The memory that a sample touched. A member that the query did not ask for
+/// keeps its default.
+struct DataAccess {
+  /// What was mapped there.
+  ObjectId Mapping;
+  /// Nothing unless the address lies in the memory of a loaded binary.
+  LocationId Variable;
+  RuntimeAddress Address;
+  /// A perf_mem_data_src: the level that answered, and so on.
+  uint64_t Source = 0;
+  /// The sample's weight: usually in cycles.
+  uint64_t Latency = 0;
+  bool InKernel = false;
+
+  bool operator==(const DataAccess &) const = default;
+};
+using AccessId = Id<DataAccess>;
+
+/// Hardware gives stores no latency, so as in perf they weigh one.
+inline uint64_t weightOfLatency(uint64_t Latency) {
+  return Latency == 0 ? 1 : Latency;
+}
+
 /// All that tells counts apart. A member that the query did not ask for keeps
 /// its default.
 struct SampleKey {
@@ -150,6 +177,8 @@ struct SampleKey {
   StackId Stack;
   LocationId BranchFrom;
   StringId Cgroup;
+  PayloadId Payload;
+  AccessId Access;
   int32_t Cpu = -1;
   StackEnd End = StackEnd::Whole;
   Prediction Branch = Prediction::Unknown;
@@ -193,6 +222,9 @@ struct Profile {
   std::vector<SampleCount> Samples;
   /// In time order. Empty unless the query asked for it.
   std::vector<ListedSample> Listing;
+  Table<DataAccess> Accesses;
+  Table<Payload> Payloads;
+  Table<FieldValue> FieldValues;
 
   Table<Symbol> Symbols;
   std::vector<Frame> Frames;
@@ -204,6 +236,17 @@ struct Profile {
 
   std::span<const Frame> frames(const Location &Where) const {
     return {Frames.data() + Where.FirstFrame, Where.FrameCount};
+  }
+  /// Nothing if the sample has no field of that name.
+  FieldValueId field(PayloadId Of, std::string_view Name) const {
+    if (Of)
+      for (FieldValueId Value : Payloads[Of].Fields)
+        if (FieldValues[Value].Name == Name)
+          return Value;
+    return {};
+  }
+  DataAccess access(const SampleKey &Sample) const {
+    return Sample.Access ? Accesses[Sample.Access] : DataAccess();
   }
 };
 

@@ -2,7 +2,9 @@
 #ifndef LLPERF_PROFILE_QUERY_H
 #define LLPERF_PROFILE_QUERY_H
 
+#include <algorithm>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace llperf {
@@ -29,6 +31,50 @@ struct TimeShare {
   double From = 0, To = 1;
 };
 
+/// Which members of DataAccess to fill in.
+struct AccessParts {
+  static constexpr uint64_t CacheLine = ~uint64_t(63), Byte = UINT64_MAX;
+
+  bool Mapping = false, Variable = false, Source = false, Latency = false;
+  /// The bits of the address to keep.
+  uint64_t AddressMask = 0;
+
+  static AccessParts all() { return {true, true, true, true, Byte}; }
+  bool locates() const { return Mapping || Variable || AddressMask != 0; }
+  bool any() const { return locates() || Source || Latency; }
+  void add(const AccessParts &More) {
+    Mapping |= More.Mapping;
+    Variable |= More.Variable;
+    Source |= More.Source;
+    Latency |= More.Latency;
+    AddressMask |= More.AddressMask;
+  }
+};
+
+/// Which members of Payload to fill in.
+struct PayloadParts {
+  bool Text = false, AllFields = false;
+  std::vector<std::string> Fields;
+
+  bool any() const { return Text || AllFields || !Fields.empty(); }
+  bool hasField(const std::string &Name) const {
+    return AllFields || std::count(Fields.begin(), Fields.end(), Name) != 0;
+  }
+};
+
+/// What stands in for the periods of samples.
+struct Weighing {
+  /// A tracepoint's field, which multiplies the period, or LatencyName. Empty
+  /// for neither.
+  std::string By;
+  /// The names of the events that have it. Others are not counted.
+  std::vector<std::string> Events;
+
+  bool applies(const std::string &Event) const {
+    return std::count(Events.begin(), Events.end(), Event) != 0;
+  }
+};
+
 struct Query {
   Detail Depth = Detail::Symbols;
 
@@ -43,6 +89,10 @@ struct Query {
   bool ByCpu = false, ByCgroup = false;
   /// The width of a time slot in nanoseconds, or zero for no slots.
   uint64_t TimeQuantum = 0;
+  AccessParts Accesses;
+  PayloadParts Payloads;
+
+  Weighing Weights;
 
   /// The most frames to keep of a stack, from the innermost.
   uint32_t MaxStack = 1024;

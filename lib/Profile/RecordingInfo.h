@@ -4,12 +4,19 @@
 
 #include "Support/Id.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace llperf {
+
+/// A field of a tracepoint.
+struct EventField {
+  std::string Name;
+  bool IsNumber = false;
+};
 
 struct Event {
   std::string Name;
@@ -21,12 +28,34 @@ struct Event {
   /// What its samples hold. Call chains may come from any recording mode.
   bool HasCallChains = false, HasBranches = false;
   bool HasCpu = false, HasTime = false, HasCgroup = false;
+  bool HasDataAddress = false, HasDataSource = false, HasLatency = false;
+  /// Of a tracepoint whose format could be read.
+  std::vector<EventField> Fields;
+  /// Why a tracepoint has no fields, as a clause.
+  std::string FormatProblem;
+  /// The field, or LatencyName, that its samples' periods were replaced by.
+  std::string WeighedBy;
   /// An event such as `dummy`, there only to carry other records.
   bool IsTracking = false;
 
   /// SAMPLE records read, before any selection, and samples reported lost.
   uint64_t RecordedSamples = 0, LostSamples = 0;
+
+  /// Null if it has none of that name.
+  const EventField *field(std::string_view Wanted) const {
+    for (const EventField &Field : Fields)
+      if (Field.Name == Wanted)
+        return &Field;
+    return nullptr;
+  }
+  /// Such as `bytes_req of kmem:kmalloc`.
+  std::string measure() const {
+    return WeighedBy.empty() ? Name : WeighedBy + " of " + Name;
+  }
 };
+
+/// As perf calls a sample's latency. A field of that name comes first.
+constexpr const char *LatencyName = "weight";
 
 using EventId = Id<Event>;
 
@@ -36,6 +65,18 @@ struct RecordingInfo {
   std::vector<std::pair<std::string, std::string>> Header;
   /// For --stats: record types as perf names them (`MMAP2`), by type number.
   std::vector<std::pair<std::string, uint64_t>> RecordCounts;
+
+  /// In Header, says why part of the input could not be read. There it is shown
+  /// by --header, and stays with a saved profile.
+  static constexpr const char *DamageLabel = "damage";
+  void noteDamage(const std::string &Why) {
+    Header.emplace_back(DamageLabel, Why);
+  }
+  bool isDamaged() const {
+    return std::any_of(Header.begin(), Header.end(), [](const auto &Entry) {
+      return Entry.first == DamageLabel;
+    });
+  }
 };
 
 } // namespace llperf

@@ -61,12 +61,16 @@ constexpr const auto &namesOf(StackEnd) { return StackEnds; }
 constexpr const auto &namesOf(Prediction) { return Predictions; }
 constexpr const auto &namesOf(InstructionSet) { return InstructionSets; }
 
-/// A location with its frames, and a sample with its stack, innermost first.
+/// A location with its frames, and a sample with its stack (both innermost
+/// first) and all else that has no line of its own.
 struct FramedLocation : Location {
   std::vector<Frame> Frames;
 };
 struct StackedSample : SampleCount {
   std::vector<LocationId> Stack;
+  std::string Trace;
+  std::vector<FieldValue> Fields;
+  DataAccess Touched;
 };
 
 /// Small and numerous, so written as arrays.
@@ -74,6 +78,8 @@ template <typename T> constexpr bool IsTuple = false;
 template <typename A, typename B>
 constexpr bool IsTuple<std::pair<A, B>> = true;
 template <> inline constexpr bool IsTuple<Frame> = true;
+template <> inline constexpr bool IsTuple<EventField> = true;
+template <> inline constexpr bool IsTuple<FieldValue> = true;
 template <> inline constexpr bool IsTuple<CodeLine> = true;
 template <> inline constexpr bool IsTuple<CodeRow> = true;
 template <> inline constexpr bool IsTuple<CodeReference> = true;
@@ -91,6 +97,18 @@ template <typename IO> void members(IO &Line, RecordingInfo &Row) {
   Line.field("records", Row.RecordCounts);
 }
 
+template <typename IO> void members(IO &Line, EventField &Row) {
+  Line.required("name", Row.Name);
+  Line.field("is_number", Row.IsNumber);
+}
+
+template <typename IO> void members(IO &Line, FieldValue &Row) {
+  Line.required("name", Row.Name);
+  Line.required("text", Row.Text);
+  Line.field("number", Row.Number);
+  Line.field("raw", Row.Raw);
+}
+
 template <typename IO> void members(IO &Line, Event &Row) {
   Line.required("name", Row.Name);
   Line.required("leader", Row.GroupLeader.Index);
@@ -100,6 +118,11 @@ template <typename IO> void members(IO &Line, Event &Row) {
   Line.field("has_cpu", Row.HasCpu);
   Line.field("has_time", Row.HasTime);
   Line.field("has_cgroup", Row.HasCgroup);
+  Line.field("has_data_address", Row.HasDataAddress);
+  Line.field("has_data_source", Row.HasDataSource);
+  Line.field("has_latency", Row.HasLatency);
+  Line.field("fields", Row.Fields);
+  Line.field("format_problem", Row.FormatProblem);
   Line.field("tracking", Row.IsTracking);
   Line.field("recorded", Row.RecordedSamples);
   Line.field("lost", Row.LostSamples);
@@ -206,6 +229,7 @@ template <typename IO> void members(IO &Line, FramedLocation &Row) {
   Line.required("position", HexNumber{Row.Position});
   Line.required("address", Row.Address);
   Line.field("return", Row.IsReturnAddress);
+  Line.field("data", Row.IsData);
   Line.field("symbol", Row.Function);
   Line.field("unresolved", Row.Reason);
   Line.field("frames", Row.Frames);
@@ -220,6 +244,14 @@ template <typename IO> void members(IO &Line, StackedSample &Row) {
   Line.field("cgroup", Row.Key.Cgroup);
   Line.field("from", Row.Key.BranchFrom);
   Line.field("prediction", Row.Key.Branch);
+  Line.field("trace", Row.Trace);
+  Line.field("fields", Row.Fields);
+  Line.field("data_object", Row.Touched.Mapping);
+  Line.field("data_location", Row.Touched.Variable);
+  Line.field("data_address", Row.Touched.Address);
+  Line.field("data_in_kernel", Row.Touched.InKernel);
+  Line.field("data_source", Row.Touched.Source);
+  Line.field("latency", Row.Touched.Latency);
   Line.required("samples", Row.Cost.Samples);
   Line.required("period", Row.Cost.Period);
 }

@@ -1,8 +1,8 @@
 #include "Profile/CountTables.h"
-#include "Profile/Damage.h"
 #include "Profile/Saved.h"
 #include "Profile/SavedFormat.h"
 #include "Support/Diagnostics.h"
+#include "Support/Interner.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -210,6 +210,8 @@ private:
   llvm::StringRef Type;
   bool InProfile = false;
   std::optional<CountTables> Counts;
+  Interner<FieldValue> FieldValues;
+  Interner<Payload> Payloads;
 };
 
 llvm::Error SavedProfileReader::Parser::advance() {
@@ -287,6 +289,13 @@ llvm::Error SavedProfileReader::Parser::addSample() {
   Row.Key.Where = Row.Stack.front();
   for (LocationId Where : llvm::reverse(Row.Stack))
     Row.Key.Stack = Counts->stack(Row.Key.Stack, Where);
+  if (Row.Touched != DataAccess())
+    Row.Key.Access = Counts->access(Row.Touched);
+  Payload Traced{std::move(Row.Trace)};
+  for (const FieldValue &Field : Row.Fields)
+    Traced.Fields.emplace_back(FieldValues(Field));
+  if (Traced != Payload())
+    Row.Key.Payload = PayloadId(Payloads(Traced));
   Counts->count(Row.Key, Row.Cost);
   return llvm::Error::success();
 }
@@ -358,12 +367,13 @@ SavedProfileReader::Parser::readRest(Diagnostics &Diags) {
   Table<Location> Locations = std::move(Data.Locations);
   std::move(*Counts).moveInto(Data);
   Data.Locations = std::move(Locations);
+  Data.FieldValues = {std::exchange(FieldValues, {}).take()};
+  Data.Payloads = {std::exchange(Payloads, {}).take()};
   if (!SawEnd && Data.Samples.empty())
     return makeError(Name + ": the saved profile is cut short before its "
                             "samples; copy or export it again");
   if (!SawEnd) {
-    Data.Inputs.back().Header.emplace_back(DamageLabel,
-                                           "its saved profile is cut short");
+    Data.Inputs.back().noteDamage("its saved profile is cut short");
     Diags.warn(Name + ": the saved profile is cut short, so some samples are "
                       "missing; copy or export it again");
   }

@@ -118,7 +118,12 @@ void writeLine(std::string &Out, std::string_view Type, T Row,
 void writeSamples(std::string &Out, const Profile &Data) {
   std::string Text;
   for (const SampleCount &Sample : Data.Samples) {
-    StackedSample Row{Sample, {}};
+    StackedSample Row{Sample, {}, {}, {}, Data.access(Sample.Key)};
+    if (Sample.Key.Payload) {
+      Row.Trace = Data.Payloads[Sample.Key.Payload].Text;
+      for (FieldValueId Field : Data.Payloads[Sample.Key.Payload].Fields)
+        Row.Fields.push_back(Data.FieldValues[Field]);
+    }
     for (StackId Node = Sample.Key.Stack; Node; Node = Data.Stacks[Node].Caller)
       Row.Stack.push_back(Data.Stacks[Node].Where);
     if (Row.Stack.empty())

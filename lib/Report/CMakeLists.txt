@@ -5,6 +5,8 @@ llperf_library(Report
     CallTree.cpp
     Count.cpp
     DataFormats.cpp
+    DataKeys.cpp
+    DataSource.cpp
     Events.cpp
     Explain.cpp
     Filter.cpp
@@ -13,9 +15,11 @@ llperf_library(Report
     KeyValue.cpp
     Options.cpp
     Plan.cpp
+    RecordedKeys.cpp
     RecordingText.cpp
     Report.cpp
     Sites.cpp
     SortKey.cpp
     TextReport.cpp
+    TraceFields.cpp
   USES Support)

@@ -1,7 +1,7 @@
 #include "Report/CallPaths.h"
 
-#include "Report/Interner.h"
 #include "Report/PrefixTree.h"
+#include "Support/Interner.h"
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 #include "Report/Count.h"
 
 #include "Report/CallPaths.h"
-#include "Report/Interner.h"
 #include "Report/Numbers.h"
+#include "Support/Interner.h"
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
 
@@ -47,6 +47,15 @@ public:
     return Entry->second;
   }
 
+  /// What a row with that many samples shows for the value.
+  uint32_t shownValue(uint32_t Value, uint64_t Samples) {
+    if (!Key.IsSummed)
+      return Value;
+    KeyValue Sum = Values[Value];
+    Sum.Number = static_cast<int64_t>(Samples * Sum.Number);
+    return Values(Sum);
+  }
+
   std::vector<KeyValue> take() && { return std::move(Values).take(); }
 
 private:
@@ -84,7 +93,7 @@ public:
       for (uint32_t Member = 0; Member < Counts.Events.size(); ++Member)
         Slots[Counts.Events[Member].Index] = {Table, Member};
     }
-    for (const SortKey *Key : Plan.Keys)
+    for (const KeyPtr &Key : Plan.Keys)
       Columns.emplace_back(*Key, Context);
     numberCode();
   }
@@ -340,6 +349,11 @@ void RowCounter::growCallGraphs(unsigned Threads) {
 }
 
 void RowCounter::finish() {
+  // A hierarchy nests rows by their values, which must then stay equal.
+  for (size_t Key = 0; Key < Columns.size() && !Plan.Options.Hierarchy; ++Key)
+    for (Row &Line : Rows)
+      Line.Values[Key] = Columns[Key].shownValue(
+          Line.Values[Key], Line.Costs.front().Total.Samples);
   for (size_t RowId = 0; RowId < Rows.size(); ++RowId)
     Result.Histograms[TableOfRow[RowId]].Rows.push_back(std::move(Rows[RowId]));
   for (KeyColumn &Column : Columns)

@@ -12,7 +12,7 @@ namespace llperf {
 namespace {
 
 std::string_view nameOf(const Field &Column) {
-  return Column.Key ? Column.Key->Name : Column.Amount->Name;
+  return Column.Key ? std::string_view(Column.Key->Name) : Column.Amount->Name;
 }
 
 const KeyValue &valueOf(const Report &Result, const Row &Line,
@@ -30,22 +30,30 @@ std::string amountOf(const Histogram &Counts, const Row &Line,
 }
 
 bool isNumber(const KeyValue &Value) {
-  return Value.Form == ValueForm::Cpu || Value.Form == ValueForm::Time;
+  return Value.Form == ValueForm::Cpu || Value.Form == ValueForm::Time ||
+         Value.Form == ValueForm::Integer;
+}
+
+std::string csvValue(const KeyValue &Value, const FunctionNames &Names) {
+  std::string Text = formatValue(Value, Names, Decoration::Frame);
+  return Value.Form == ValueForm::Integer ? Text : csvCell(Text);
 }
 
 void writeJsonRow(llvm::raw_ostream &Out, const Report &Result,
                   const Histogram &Counts, const Row &Line) {
   bool IsInlined = false;
-  const char *Before = "{\"";
+  const char *Before = "{";
   for (const Field &Column : Result.Plan.Columns) {
-    Out << std::exchange(Before, ", \"") << nameOf(Column) << "\": ";
+    Out << std::exchange(Before, ", ") << jsonString(nameOf(Column)) << ": ";
     if (Column.Amount) {
       Out << amountOf(Counts, Line, Column);
       continue;
     }
     const KeyValue &Value = valueOf(Result, Line, Column);
     const std::string Text = formatValue(Value, Result.Names, Decoration::Bare);
-    Out << (isNumber(Value) ? Text : jsonString(Text));
+    Out << (Value.Form == ValueForm::Absent ? "null"
+            : isNumber(Value)               ? Text
+                                            : jsonString(Text));
     IsInlined |= Value.Form == ValueForm::InlinedFunction;
   }
   Out << (IsInlined ? ", \"inlined\": true}" : "}");
@@ -69,7 +77,10 @@ void writeJson(llvm::raw_ostream &Out, const Report &Rows,
         << "  {\"name\": " << jsonString(Counted.Name)
         << ", \"samples\": " << Counts.Totals.front().Samples
         << ", \"period\": " << Counts.Totals.front().Period
-        << ", \"lost\": " << Counted.LostSamples << ", \"rows\": [";
+        << ", \"lost\": " << Counted.LostSamples;
+    if (!Counted.WeighedBy.empty())
+      Out << ", \"weight\": " << jsonString(Counted.WeighedBy);
+    Out << ", \"rows\": [";
     for (const Row &Line : Counts.Rows) {
       Out << (&Line == Counts.Rows.data() ? "\n    " : ",\n    ");
       writeJsonRow(Out, Rows, Counts, Line);
@@ -82,7 +93,7 @@ void writeJson(llvm::raw_ostream &Out, const Report &Rows,
 void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data) {
   Out << "event";
   for (const Field &Column : Rows.Plan.Columns)
-    Out << ',' << nameOf(Column);
+    Out << ',' << csvCell(nameOf(Column));
   Out << '\n';
   for (const Histogram &Counts : Rows.Histograms) {
     const std::string Name = csvCell(Data.Events[Counts.Events.front()].Name);
@@ -92,8 +103,7 @@ void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data) {
         Out << ','
             << (Column.Amount
                     ? amountOf(Counts, Line, Column)
-                    : csvCell(formatValue(valueOf(Rows, Line, Column),
-                                          Rows.Names, Decoration::Frame)));
+                    : csvValue(valueOf(Rows, Line, Column), Rows.Names));
       Out << '\n';
     }
   }

@@ -10,29 +10,43 @@ namespace llperf {
 namespace {
 
 struct Recipe {
-  bool Event::*Held;
+  bool (*Holds)(const Event &);
   const char *What;
   const char *Command;
 };
 
+template <bool Event::*Member> bool has(const Event &Counted) {
+  return Counted.*Member;
+}
+
 const Recipe &recipeFor(Recorded What) {
-  static constexpr std::array<Recipe, 6> Recipes{{
+  static constexpr std::array<Recipe, 10> Recipes{{
       {nullptr, "", ""},
-      {&Event::HasCpu, "CPU numbers", "`perf record --sample-cpu`"},
-      {&Event::HasTime, "times", "`perf record -T`"},
-      {&Event::HasCgroup, "cgroups", "`perf record --all-cgroups`"},
-      {&Event::HasCallChains, "call chains",
+      {has<&Event::HasCpu>, "CPU numbers", "`perf record --sample-cpu`"},
+      {has<&Event::HasTime>, "times", "`perf record -T`"},
+      {has<&Event::HasCgroup>, "cgroups", "`perf record --all-cgroups`"},
+      {has<&Event::HasCallChains>, "call chains",
        "`perf record -g`, or `perf record --call-graph dwarf` for code without "
        "frame pointers"},
-      {&Event::HasBranches, "branch records", "`perf record -b`"},
+      {has<&Event::HasBranches>, "branch records", "`perf record -b`"},
+      {has<&Event::HasDataAddress>, "data addresses",
+       "`perf mem record`, or `perf record -e page-faults -d`"},
+      {has<&Event::HasDataSource>, "memory levels", "`perf mem record`"},
+      {has<&Event::HasLatency>, "latencies", "`perf mem record`"},
+      {[](const Event &Counted) { return !Counted.Fields.empty(); },
+       "tracepoint fields",
+       "`perf record -e SYSTEM:EVENT`, from `perf list tracepoint`"},
   }};
   return Recipes[static_cast<size_t>(What)];
 }
 
-bool isCalledLoosely(llvm::StringRef Name, llvm::StringRef Wanted) {
+bool isCalledLoosely(const Event &Counted, llvm::StringRef Wanted) {
+  const llvm::StringRef Name = Counted.Name;
+  const bool IsTracepoint = !Counted.Fields.empty();
   const llvm::StringRef WithinPmu = Name.split('/').second;
   return Name.rsplit(':').first.equals_insensitive(Wanted) ||
          Name.equals_insensitive(Wanted) ||
+         (IsTracepoint && Name.split(':').second.equals_insensitive(Wanted)) ||
          WithinPmu.substr(0, WithinPmu.find_first_of("/,:"))
              .equals_insensitive(Wanted);
 }
@@ -63,7 +77,7 @@ llvm::Expected<std::vector<EventId>> selectEvents(const Profile &Data,
     All.emplace_back(I);
     if (Data.Events[I].Name == Name)
       Exact.emplace_back(I);
-    else if (isCalledLoosely(Data.Events[I].Name, Name))
+    else if (isCalledLoosely(Data.Events[I], Name))
       Loose.emplace_back(I);
   }
   if (Name.empty())
@@ -100,15 +114,21 @@ bool anyHolds(const Profile &Data, std::span<const EventId> Events,
               Recorded What) {
   return What == Recorded::Always || llvm::any_of(Events, [&](EventId Which) {
            const Event &Candidate = Data.Events[Which];
-           return !Candidate.IsTracking && Candidate.*recipeFor(What).Held;
+           return !Candidate.IsTracking && recipeFor(What).Holds(Candidate);
          });
+}
+
+std::string explainLack(const Profile &Data, Recorded What) {
+  for (const Event &Counted : Data.Events)
+    if (What == Recorded::Payloads && !Counted.FormatProblem.empty())
+      return "for " + Counted.Name + ", " + Counted.FormatProblem;
+  return std::string("record with ") + recipeFor(What).Command;
 }
 
 std::string describeLack(const Profile &Data, Recorded What,
                          const std::string &Asker) {
-  const Recipe &Missing = recipeFor(What);
-  return inputNames(Data) + ": the samples hold no " + Missing.What +
-         ", which " + Asker + " needs; record with " + Missing.Command;
+  return inputNames(Data) + ": the samples hold no " + recipeFor(What).What +
+         ", which " + Asker + " needs; " + explainLack(Data, What);
 }
 
 llvm::Error require(const Profile &Data, std::span<const EventId> Events,

@@ -15,10 +15,22 @@ namespace llperf {
 class Diagnostics;
 
 /// Something that samples hold only when `perf record` was asked for it.
-enum class Recorded : uint8_t { Always, Cpu, Time, Cgroup, Stacks, Branches };
+enum class Recorded : uint8_t {
+  Always,
+  Cpu,
+  Time,
+  Cgroup,
+  Stacks,
+  Branches,
+  DataAddress,
+  DataSource,
+  Latency,
+  Payloads
+};
 
 /// The events called Name, with or without their modifiers and PMU (`cycles`
-/// finds `cpu_core/cycles/P`). An empty name selects them all.
+/// finds `cpu_core/cycles/P`), or a tracepoint's system. An empty name selects
+/// them all.
 llvm::Expected<std::vector<EventId>> selectEvents(const Profile &Data,
                                                   const std::string &Name);
 
@@ -33,6 +45,9 @@ EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
 
 bool anyHolds(const Profile &Data, std::span<const EventId> Events,
               Recorded What);
+
+/// How to record What, or why it cannot be read, as a clause.
+std::string explainLack(const Profile &Data, Recorded What);
 
 /// Says that Asker needs what the inputs lack, and how to record it.
 std::string describeLack(const Profile &Data, Recorded What,

@@ -44,6 +44,47 @@ bool isAmong(const llvm::StringSet<> &Wanted, std::string_view Name) {
   });
 }
 
+llvm::Error requireNumber(const FieldChoice &Field, const std::string &Option,
+                          const Profile &Data) {
+  if (Field.IsNumber)
+    return llvm::Error::success();
+  return makeError(inputNames(Data) + ": " + Option + " needs a number, but " +
+                   Field.Name + " is a string or an array");
+}
+
+llvm::Error askForFieldTests(std::span<const FieldTest> Tests,
+                             const Profile &Data,
+                             std::span<const EventId> Events, Query &Wanted) {
+  for (const FieldTest &Test : Tests) {
+    auto Field = findTraceField(Test.Field, "--where", Data, Events);
+    if (!Field)
+      return Field.takeError();
+    if (Test.comparesOrder())
+      if (auto Unfit = requireNumber(*Field, "--where " + Test.Relation, Data))
+        return Unfit;
+    Wanted.Payloads.Fields.push_back(Field->Name);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error askForWeights(const std::string &Word, const Profile &Data,
+                          std::span<const EventId> Events, Weighing &Weights) {
+  if (Word.empty())
+    return llvm::Error::success();
+  if (Word == LatencyName && findTraceFields(Word, Data, Events).empty()) {
+    Weights.By = Word;
+    for (const EventId Which : Events)
+      if (Data.Events[Which].HasLatency)
+        Weights.Events.push_back(Data.Events[Which].Name);
+    return require(Data, Events, Recorded::Latency, "--weight " + Word);
+  }
+  auto Field = findTraceField(Word, "--weight", Data, Events);
+  if (!Field)
+    return Field.takeError();
+  Weights = {Field->Name, Field->Events};
+  return requireNumber(*Field, "--weight", Data);
+}
+
 } // namespace
 
 llvm::Error checkPattern(const std::string &Pattern) {
@@ -83,7 +124,9 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
   if (!Settings.Symbols.empty() || !Settings.SymbolPart.empty() ||
       Settings.HideUnresolved)
     Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
-  return llvm::Error::success();
+  if (auto Lack = askForFieldTests(Settings.FieldTests, Data, Events, Wanted))
+    return Lack;
+  return askForWeights(Settings.WeighBy, Data, Events, Wanted.Weights);
 }
 
 Filter::Filter(const Profile &Data, const FilterSettings &Settings)
@@ -92,6 +135,7 @@ Filter::Filter(const Profile &Data, const FilterSettings &Settings)
       OnlyWithParent(Settings.OnlyWithParent) {
   selectThreads(Settings);
   selectCode(Settings);
+  selectPayloads(Settings);
   Focus = search(Settings.Focus, Settings.Names);
   Ignore = search(Settings.Ignore, Settings.Names);
   Parent = search(Settings.Parent, Settings.Names);
@@ -130,6 +174,31 @@ void Filter::selectCode(const FilterSettings &Settings) {
                          : Settings.Objects.empty()) &&
                   (!ByName || KeepsName(Sites.functionName(SiteId(I))));
   }
+}
+
+void Filter::selectPayloads(const FilterSettings &Settings) {
+  if (Settings.FieldTests.empty())
+    return;
+  TestedEvents.assign(Data.Events.size(), true);
+  KeptPayloads.assign(Data.Payloads.size(), true);
+  const std::vector<EventId> Events =
+      llvm::cantFail(selectEvents(Data, Settings.Event));
+  for (const FieldTest &Test : Settings.FieldTests)
+    for (const FieldChoice &Field : findTraceFields(Test.Field, Data, Events)) {
+      for (size_t I = 0; I < TestedEvents.size(); ++I)
+        if (!llvm::is_contained(Field.Events, Data.Events[I].Name))
+          TestedEvents[I] = false;
+      for (size_t I = 0; I < KeptPayloads.size(); ++I)
+        if (const FieldValueId Value = Data.field(PayloadId(I), Field.Name);
+            !Value || !Test.accepts(Data.FieldValues[Value], Field.IsNumber))
+          KeptPayloads[I] = false;
+    }
+}
+
+bool Filter::keepsPayload(const SampleKey &Sample) const {
+  return TestedEvents.empty() ||
+         (TestedEvents[Sample.Event.Index] && Sample.Payload &&
+          KeptPayloads[Sample.Payload.Index]);
 }
 
 Filter::Matches Filter::search(const std::string &Pattern,
@@ -176,7 +245,7 @@ bool Filter::hides(SiteId Which) const {
 }
 
 bool Filter::keepsContext(const SampleKey &Sample) const {
-  return KeptThreads[Sample.Thread.Index] &&
+  return KeptThreads[Sample.Thread.Index] && keepsPayload(Sample) &&
          (!Focus.inUse() || Focus.in(Sample)) && !Ignore.in(Sample) &&
          (!OnlyWithParent || Parent.in(Sample));
 }

@@ -5,9 +5,11 @@
 
 #include "Profile/Query.h"
 #include "Report/Sites.h"
+#include "Report/TraceFields.h"
 #include "Support/Demangle.h"
 #include "Support/Error.h"
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,6 +28,10 @@ struct FilterSettings {
   /// Part of a name as it is shown.
   std::string SymbolPart;
   bool HideUnresolved = false;
+  /// Each must hold.
+  std::vector<FieldTest> FieldTests;
+  /// The value of --weight, which also leaves out the events that lack it.
+  std::string WeighBy;
 
   /// Patterns for a frame anywhere in the stack.
   std::string Focus, Ignore;
@@ -61,13 +67,18 @@ public:
   bool hides(SiteId Which) const;
   /// The filters on objects and symbols.
   bool keepsCode(SiteId Which) const { return KeptCode[Which.Index]; }
-  /// The filters on threads and whole stacks.
+  /// The filters on threads, fields and whole stacks.
   bool keepsContext(const SampleKey &Sample) const;
   /// All three. A branch is kept for the code at either end.
   bool keeps(const SampleKey &Sample) const;
 
   /// The innermost frame that matches the parent pattern, if any does.
   SiteId parent(const SampleKey &Sample) const { return Parent.in(Sample); }
+
+  /// Holds a text for a KeyValue that has none in the profile. For one thread.
+  std::string_view keep(std::string Text) const {
+    return *Texts.insert(std::move(Text)).first;
+  }
 
 private:
   /// The innermost frame that matches one pattern.
@@ -80,13 +91,18 @@ private:
 
   void selectThreads(const FilterSettings &Settings);
   void selectCode(const FilterSettings &Settings);
+  void selectPayloads(const FilterSettings &Settings);
+  bool keepsPayload(const SampleKey &Sample) const;
   Matches search(const std::string &Pattern, NameStyle Names) const;
 
   const Profile &Data;
   SiteTable Sites;
   bool HideUnresolved, OnlyWithParent;
   std::vector<bool> KeptThreads, KeptCode;
+  /// Both are empty when no field is tested.
+  std::vector<bool> TestedEvents, KeptPayloads;
   Matches Focus, Ignore, Parent;
+  mutable std::set<std::string> Texts;
 };
 
 } // namespace llperf

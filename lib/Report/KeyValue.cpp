@@ -94,6 +94,10 @@ static std::string formatBody(const KeyValue &Value, const FunctionNames &Names,
     return printed(InCell ? "%03" PRId64 : "%" PRId64, Value.Number);
   case ValueForm::Time:
     return formatTime(Value.Position);
+  case ValueForm::Integer:
+    return std::to_string(Value.Number);
+  case ValueForm::Absent:
+    return InCell ? "N/A" : "";
   }
   return std::string(Value.Name);
 }

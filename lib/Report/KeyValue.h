@@ -36,9 +36,13 @@ enum class ValueForm : uint8_t {
   Task,
   Cpu,
   Time,
+  /// `Number`
+  Integer,
+  /// A field that the sample's event does not have
+  Absent,
 };
 
-/// Its strings belong to the profile.
+/// Its strings belong to the profile, or to its Filter.
 struct KeyValue {
   int64_t Number = 0;
   std::string_view Name;

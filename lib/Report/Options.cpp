@@ -12,19 +12,6 @@ using llvm::StringRef;
 namespace llperf {
 namespace {
 
-/// Keys that perf has and we do not.
-constexpr auto MissingKeys = std::to_array<std::string_view>(
-    {"abort",          "addr",        "addr_from",
-     "addr_to",        "blocked",     "cgroup_id",
-     "code_page_size", "cycles",      "data_page_size",
-     "dcacheline",     "dso_daddr",   "dso_size",
-     "in_tx",          "ins_lat",     "local_weight",
-     "locked",         "mem",         "phys_daddr",
-     "snoop",          "socket",      "symbol_daddr",
-     "symbol_iaddr",   "symbol_size", "tlb",
-     "trace",          "transaction", "type",
-     "typeoff",        "weight"});
-
 llvm::SmallVector<StringRef> splitWords(StringRef Text) {
   llvm::SmallVector<StringRef> Words;
   while (!(Text = Text.ltrim(", \t")).empty()) {
@@ -36,9 +23,9 @@ llvm::SmallVector<StringRef> splitWords(StringRef Text) {
 
 std::optional<Field>
 firstField(llvm::function_ref<bool(StringRef Name)> IsWanted) {
-  for (const SortKey &Key : sortKeys())
-    if (IsWanted(Key.Name) || IsWanted(Key.Alias))
-      return Field{.Key = &Key};
+  for (const KeyPtr &Key : sortKeys())
+    if (IsWanted(Key->Name) || IsWanted(Key->Alias))
+      return Field{.Key = Key};
   for (const Measure &Amount : measures())
     if (IsWanted(Amount.Name))
       return Field{.Amount = &Amount};
@@ -69,36 +56,22 @@ bool applyGraphWord(StringRef Word, GraphOptions &Options) {
 
 } // namespace
 
-llvm::Expected<Field> findField(std::string_view Name) {
+Field findField(std::string_view Name) {
   const std::string Lower = StringRef(Name).lower();
   if (const auto Exact = firstField([&](StringRef N) { return N == Lower; }))
     return *Exact;
-  const bool IsPerfOnly = llvm::is_contained(MissingKeys, Lower);
-  if (const auto Longer =
-          firstField([&](StringRef N) { return N.starts_with(Lower); });
-      Longer && !IsPerfOnly)
-    return *Longer;
-
-  std::string Known;
-  for (const SortKey &Key : sortKeys())
-    Known.append(" ").append(Key.Name);
-  for (const Measure &Amount : measures())
-    Known.append(" ").append(Amount.Name);
-  return makeError(
-      IsPerfOnly
-          ? "perf's key '" + Lower + "' is not supported; the keys are" + Known
-          : "unknown key '" + std::string(Name) + "'; the keys are" + Known);
+  Field Guess = firstField([&](StringRef N) {
+                  return N.starts_with(Lower);
+                }).value_or(Field());
+  Guess.Word = Name;
+  return Guess;
 }
 
 llvm::Expected<FieldList> parseFields(std::string_view Text) {
   StringRef Rest = StringRef(Text).trim();
   FieldList List{.Extends = Rest.consume_front("+")};
-  for (const StringRef Word : splitWords(Rest)) {
-    llvm::Expected<Field> Found = findField(Word);
-    if (!Found)
-      return Found.takeError();
-    List.Fields.push_back(*Found);
-  }
+  for (const StringRef Word : splitWords(Rest))
+    List.Fields.push_back(findField(Word));
   if (List.Fields.empty())
     return makeError("no key is given");
   return List;
@@ -142,9 +115,9 @@ llvm::Expected<uint64_t> parseDuration(std::string_view Text) {
 }
 
 bool mentions(const ReportOptions &Options, std::string_view Name) {
-  const Field Wanted = llvm::cantFail(findField(Name));
+  const Field Wanted = findField(Name);
   return llvm::is_contained(Options.Sort.Fields, Wanted) ||
-         llvm::is_contained(Options.Fields.Fields, Wanted);
+ llvm::is_contained(Options.Fields.Fields, Wanted);
 }
 
 std::string firstAskingFor(Recorded What, const ReportOptions &Options) {
@@ -152,8 +125,8 @@ std::string firstAskingFor(Recorded What, const ReportOptions &Options) {
     return "--branch-stack";
   for (const FieldList *List : {&Options.Sort, &Options.Fields})
     for (const Field &Column : List->Fields)
-      if (Column.Key && Column.Key->Needs == What)
-        return "the key " + std::string(Column.Key->Name);
+      if (Column.Key && Column.Word.empty() && Column.Key->Needs == What)
+        return "the key " + Column.Key->Name;
   if (What != Recorded::Stacks)
     return "";
   if (Options.Graph.Asked)
@@ -179,6 +152,8 @@ llvm::Error checkOptions(const ReportOptions &Options) {
     return Conflict(ForBranches, "--no-branch-stack");
   if (!ForBranches.empty() && !ForStacks.empty())
     return Conflict(ForBranches, ForStacks);
+  if (!ForBranches.empty() && Options.MemoryMode)
+    return Conflict(ForBranches, "--mem-mode");
   if (Options.Hierarchy && Options.Children == true)
     return Conflict("--hierarchy", "--children");
   if (mentions(Options, "overhead_children") &&

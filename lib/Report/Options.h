@@ -13,16 +13,19 @@
 
 namespace llperf {
 
-/// A sort key or a measure: one of the two is set.
+/// A sort key or a measure. In a plan, one of the two is set.
 struct Field {
-  const SortKey *Key = nullptr;
+  KeyPtr Key;
   const Measure *Amount = nullptr;
+  /// What was typed, unless it is the whole name of one of those. It may turn
+  /// out to be a tracepoint's field, which comes before an abbreviation.
+  std::string Word;
 
   bool operator==(const Field &) const = default;
 };
 
 /// Name may be abbreviated, in any case.
-llvm::Expected<Field> findField(std::string_view Name);
+Field findField(std::string_view Name);
 
 struct FieldList {
   std::vector<Field> Fields;
@@ -69,6 +72,10 @@ struct ReportOptions {
   bool ShowSamples = false, ShowPeriod = false, ShowModes = false;
   bool FullSourcePaths = false, FullObjectPaths = false;
   uint64_t TimeQuantum = 100'000'000;
+  /// Whether tracepoints' fields are shown as they were recorded.
+  bool RawFields = false;
+  /// Whether the default keys are those of data, and latency is the weight.
+  bool MemoryMode = false;
 
   std::optional<bool> Children, Group, Branches;
   GraphOptions Graph;
@@ -81,7 +88,8 @@ struct ReportOptions {
   bool CutTail = false;
 };
 
-/// Fails when options contradict each other, whatever the recording.
+/// Fails when options contradict each other. Call it again after withTraceKeys,
+/// which settles what abbreviations mean.
 llvm::Error checkOptions(const ReportOptions &Options);
 
 /// Whether --sort or --fields names this key or measure.

@@ -1,5 +1,6 @@
 #include "Report/Plan.h"
 
+#include "Report/RecordedKeys.h"
 #include "Support/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -13,43 +14,67 @@ constexpr double DefaultGraphThreshold = 0.5;
 /// perf's: system calls and page faults.
 constexpr const char *DefaultParent = "^sys_|^do_page_fault";
 
-Field named(std::string_view Name) { return llvm::cantFail(findField(Name)); }
-
 void append(std::vector<Field> &List, const std::vector<Field> &More) {
   for (const Field &Column : More)
     if (!llvm::is_contained(List, Column))
       List.push_back(Column);
 }
 
-std::vector<Field> sortFields(const ReportOptions &Options, bool Branches) {
+/// perf's, less the keys that the events cannot supply.
+std::vector<Field> defaultKeys(const ReportPlan &Plan, const Profile &Data,
+                               std::span<const EventId> Events) {
+  const ReportOptions &Options = Plan.Options;
+  const bool AllTraced = llvm::all_of(Events, [&](EventId Which) {
+    return Data.Events[Which].IsTracking || !Data.Events[Which].Fields.empty();
+  });
+  const char *Names = "comm,dso,sym";
+  if (Plan.Wanted.Branches)
+    Names = "comm,dso_from,sym_from,sym_to";
+  else if (Options.MemoryMode)
+    Names = "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked";
+  else if (AllTraced && anyHolds(Data, Events, Recorded::Payloads))
+    Names = Options.RawFields ? "trace_fields" : "trace";
+  ReportOptions Defaults{.Sort = llvm::cantFail(parseFields(Names)),
+                         .RawFields = Options.RawFields};
+  std::vector<Field> Keys =
+      llvm::expectedToOptional(withTraceKeys(Defaults, Data, Events))
+          .value_or(ReportOptions())
+          .Sort.Fields;
+  std::erase_if(Keys, [&](const Field &Column) {
+    return !anyHolds(Data, Events, Column.Key->Needs);
+  });
+  return Keys;
+}
+
+std::vector<Field> sortFields(const ReportOptions &Options,
+                              const std::vector<Field> &Defaults) {
   std::vector<Field> Sort;
   // Columns chosen with --fields take the place of the default keys.
   const bool UseDefaults = Options.Sort.Fields.empty() ? Options.Fields.Extends
                                                        : Options.Sort.Extends;
   if (UseDefaults)
-    Sort = llvm::cantFail(parseFields(Branches ? "comm,dso_from,sym_from,sym_to"
-                                               : "comm,dso,sym"))
-               .Fields;
+    Sort = Defaults;
   append(Sort, Options.Sort.Fields);
   if (!Options.Filters.Parent.empty())
-    append(Sort, {named("parent")});
+    append(Sort, {findField("parent")});
   return Sort;
 }
 
-void layOut(ReportPlan &Plan) {
+void layOut(ReportPlan &Plan, const std::vector<Field> &Defaults) {
   const ReportOptions &Options = Plan.Options;
-  const std::vector<Field> Sort = sortFields(Options, Plan.Wanted.Branches);
+  const std::vector<Field> Sort = sortFields(Options, Defaults);
   if (Options.Fields.Extends) {
     if (Plan.Children)
-      Plan.Order.push_back(named("overhead_children"));
-    Plan.Order.push_back(named("overhead"));
+      Plan.Order.push_back(findField("overhead_children"));
+    Plan.Order.push_back(findField("overhead"));
     Plan.Columns = Plan.Order;
     if (Options.ShowModes)
-      append(Plan.Columns, {named("overhead_sys"), named("overhead_us")});
+      append(Plan.Columns,
+             {findField("overhead_sys"), findField("overhead_us")});
     if (Options.ShowSamples)
-      append(Plan.Columns, {named("samples")});
+      append(Plan.Columns, {findField("samples")});
     if (Options.ShowPeriod)
-      append(Plan.Columns, {named("period")});
+      append(Plan.Columns, {findField("period")});
     // A measure given as a sort key decides before the overhead does.
     if (!Sort.empty() && Sort.front().Amount)
       Plan.Order.clear();
@@ -61,6 +86,17 @@ void layOut(ReportPlan &Plan) {
   for (const Field &Column : Plan.Order)
     if (Column.Key)
       Plan.Keys.push_back(Column.Key);
+}
+
+/// Whether something is asked for that samples have and branches do not.
+bool asksOfSamples(const ReportOptions &Options) {
+  return Options.MemoryMode || !Options.Filters.WeighBy.empty() ||
+         !Options.Filters.FieldTests.empty() ||
+         llvm::any_of(std::array{Recorded::DataAddress, Recorded::DataSource,
+                                 Recorded::Latency, Recorded::Payloads},
+                      [&](Recorded What) {
+                        return !firstAskingFor(What, Options).empty();
+                      });
 }
 
 /// Chooses between stacks, branches and plain samples.
@@ -75,13 +111,16 @@ llvm::Error chooseMode(ReportPlan &Plan, const Profile &Data,
   if (!ForBranches.empty())
     if (auto Lack = require(Data, Events, Recorded::Branches, ForBranches))
       return Lack;
+  if (Options.MemoryMode)
+    if (auto Lack = require(Data, Events, Recorded::DataAddress, "--mem-mode"))
+      return Lack;
 
   const bool ChildrenAsked =
       Options.Children.value_or(mentions(Options, "overhead_children"));
-  Plan.Wanted.Branches =
-      !ForBranches.empty() ||
-      (Options.Branches.value_or(true) && ForStacks.empty() && !ChildrenAsked &&
-       anyHolds(Data, Events, Recorded::Branches));
+  Plan.Wanted.Branches = !ForBranches.empty() ||
+                         (Options.Branches.value_or(!asksOfSamples(Options)) &&
+                          ForStacks.empty() && !ChildrenAsked &&
+                          anyHolds(Data, Events, Recorded::Branches));
   const bool HasStacks = anyHolds(Data, Events, Recorded::Stacks);
   if (ChildrenAsked && !HasStacks)
     Diags.warn(describeLack(Data, Recorded::Stacks, "--children"));
@@ -99,20 +138,18 @@ llvm::Error chooseMode(ReportPlan &Plan, const Profile &Data,
   return llvm::Error::success();
 }
 
-llvm::Error askForKeys(ReportPlan &Plan, const Profile &Data,
-                       std::span<const EventId> Events) {
+void askForKeys(ReportPlan &Plan) {
   Query &Wanted = Plan.Wanted;
-  for (const SortKey *Key : Plan.Keys) {
-    if (llvm::Error Lack = require(Data, Events, Key->Needs,
-                                   "the key " + std::string(Key->Name)))
-      return Lack;
+  for (const KeyPtr &Key : Plan.Keys) {
+    Wanted.Accesses.add(Key->Accesses);
+    Wanted.Payloads.Text |= Key->Payloads.Text;
+    llvm::append_range(Wanted.Payloads.Fields, Key->Payloads.Fields);
     Wanted.Depth = std::max(Wanted.Depth, Key->Depth);
     Wanted.ByCpu |= Key->Needs == Recorded::Cpu;
     Wanted.ByCgroup |= Key->Needs == Recorded::Cgroup;
     if (Key->Needs == Recorded::Time)
       Wanted.TimeQuantum = Plan.Options.TimeQuantum;
   }
-  return llvm::Error::success();
 }
 
 void askForCallers(ReportPlan &Plan) {
@@ -127,7 +164,7 @@ void askForCallers(ReportPlan &Plan) {
 
 } // namespace
 
-size_t ReportPlan::keyIndex(const SortKey *Key) const {
+size_t ReportPlan::keyIndex(const KeyPtr &Key) const {
   return llvm::find(Keys, Key) - Keys.begin();
 }
 
@@ -137,6 +174,12 @@ llvm::Expected<ReportPlan> planReport(const ReportOptions &Options,
   if (!Events)
     return Events.takeError();
 
+  for (const FieldList *List : {&Options.Sort, &Options.Fields})
+    for (const Field &Column : List->Fields)
+      if (Column.Key)
+        if (llvm::Error Lack = requireKey(*Column.Key, Data, *Events))
+          return Lack;
+
   ReportPlan Plan{.Options = Options, .Wanted = Options.Selection};
   if (llvm::Error Lack = chooseMode(Plan, Data, *Events, Diags))
     return Lack;
@@ -144,10 +187,12 @@ llvm::Expected<ReportPlan> planReport(const ReportOptions &Options,
   if (Filters.Parent.empty() &&
       (Filters.OnlyWithParent || mentions(Options, "parent")))
     Filters.Parent = DefaultParent;
-  layOut(Plan);
+  layOut(Plan, defaultKeys(Plan, Data, *Events));
 
-  if (llvm::Error Lack = askForKeys(Plan, Data, *Events))
-    return Lack;
+  askForKeys(Plan);
+  if (Options.MemoryMode && Filters.WeighBy.empty() &&
+      anyHolds(Data, *Events, Recorded::Latency))
+    Filters.WeighBy = LatencyName;
   if (llvm::Error Lack = askForFilters(Filters, Data, *Events, Plan.Wanted))
     return Lack;
   askForCallers(Plan);

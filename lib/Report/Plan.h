@@ -14,7 +14,7 @@ struct ReportPlan {
   Query Wanted;
 
   /// What tells rows apart.
-  std::vector<const SortKey *> Keys;
+  std::vector<KeyPtr> Keys;
   std::vector<Field> Columns;
   /// Rows are sorted by the first, then the second, and so on.
   std::vector<Field> Order;
@@ -25,11 +25,12 @@ struct ReportPlan {
   double GraphThreshold = 0;
 
   /// Where Key is among Keys, and so among each row's values.
-  size_t keyIndex(const SortKey *Key) const;
+  size_t keyIndex(const KeyPtr &Key) const;
 };
 
-/// Needs only the inputs' headers. Options must have passed checkOptions. Fails
-/// when the recording cannot supply something that was asked for.
+/// Needs only the inputs' headers. Options must have passed checkOptions and
+/// withTraceKeys. Fails when the recording cannot supply something that was
+/// asked for.
 llvm::Expected<ReportPlan> planReport(const ReportOptions &Options,
                                       const Profile &Data, Diagnostics &Diags);
 

@@ -1,17 +1,14 @@
 #include "Report/SortKey.h"
 
+#include "Report/DataKeys.h"
+
 namespace llperf {
 namespace {
-
-const Profile &profileOf(const KeyContext &Context) {
-  return Context.Samples.profile();
-}
 
 /// A site with what it refers to. Where is null for the truncated root.
 struct Code {
   Code(const KeyContext &Context, uint64_t SiteIndex)
-      : Data(profileOf(Context)),
-        At(Context.Samples.sites()[SiteId(SiteIndex)]),
+      : Data(Context.profile()), At(Context.Samples.sites()[SiteId(SiteIndex)]),
         Where(At.Where ? &Data.Locations[At.Where] : nullptr),
         Name(Context.Samples.sites().functionName(SiteId(SiteIndex))) {}
 
@@ -45,13 +42,10 @@ struct Code {
   std::string_view Name;
 };
 
-KeyValue describeObject(const KeyContext &Context, uint64_t SiteIndex) {
+KeyValue describeOwner(const KeyContext &Context, uint64_t SiteIndex) {
   const Code Here(Context, SiteIndex);
-  if (!Here.Where)
-    return {.Name = Here.Name};
-  const MappedObject &Object = Here.Data.Objects[Here.Where->Object];
-  const bool ByPath = Context.FullObjectPaths && !Object.Path.empty();
-  return {.Name = ByPath ? Object.Path : Object.Name};
+  return Here.Where ? describeObject(Context, Here.Where->Object)
+                    : KeyValue{.Name = Here.Name};
 }
 
 KeyValue describeInline(const KeyContext &Context, uint64_t SiteIndex) {
@@ -88,16 +82,16 @@ KeyValue describeParent(const KeyContext &Context, uint64_t SiteIndex) {
 }
 
 KeyValue describeComm(const KeyContext &Context, uint64_t Index) {
-  return {.Name = profileOf(Context).Threads[Index].Comm};
+  return {.Name = Context.profile().Threads[Index].Comm};
 }
 
 KeyValue describeThread(const KeyContext &Context, uint64_t Index) {
-  const Thread &Task = profileOf(Context).Threads[Index];
+  const Thread &Task = Context.profile().Threads[Index];
   return {.Number = Task.Tid, .Name = Task.LastComm, .Form = ValueForm::Task};
 }
 
 KeyValue describeProcess(const KeyContext &Context, uint64_t Index) {
-  const Thread &Task = profileOf(Context).Threads[Index];
+  const Thread &Task = Context.profile().Threads[Index];
   return {
       .Number = Task.Pid, .Name = Task.ProcessComm, .Form = ValueForm::Task};
 }
@@ -113,12 +107,18 @@ KeyValue describeTime(const KeyContext &, uint64_t Time) {
 KeyValue describeCgroup(const KeyContext &Context, uint64_t Index) {
   if (!StringId(Index))
     return {.Name = "N/A"};
-  return {.Name = profileOf(Context).Strings[Index]};
+  return {.Name = Context.profile().Strings[Index]};
 }
 
 KeyValue describePrediction(const KeyContext &, uint64_t Outcome) {
   constexpr std::array<std::string_view, 3> Words{"N/A", "N", "Y"};
   return {.Name = Words[Outcome]};
+}
+
+KeyValue describeTrace(const KeyContext &Context, uint64_t Index) {
+  if (!PayloadId(Index))
+    return {.Form = ValueForm::Absent};
+  return {.Name = Context.profile().Payloads[Index].Text};
 }
 
 /// An event without branch records can stand beside one that has them.
@@ -152,6 +152,12 @@ template <CpuMode Mode> uint64_t periodIn(const RowCost &Cost) {
 }
 
 } // namespace
+
+KeyValue describeObject(const KeyContext &Context, ObjectId Which) {
+  const MappedObject &Object = Context.profile().Objects[Which];
+  const bool ByPath = Context.FullObjectPaths && !Object.Path.empty();
+  return {.Name = ByPath ? Object.Path : Object.Name};
+}
 
 KeyValue describeFunction(const KeyContext &Context, uint64_t SiteIndex) {
   const Code Here(Context, SiteIndex);
@@ -188,15 +194,15 @@ KeyValue describeLine(const KeyContext &Context, uint64_t SiteIndex) {
           .Form = ValueForm::AddressForLine};
 }
 
-std::span<const SortKey> sortKeys() {
+static std::vector<SortKey> basicKeys() {
   using enum Detail;
   using enum Recorded;
   using S = SampleKey;
   // clang-format off
-  static constexpr auto Keys = std::to_array<SortKey>({
+  return {
     {"pid",         "tid",      "    Pid:Command",      Objects, Always,   indexIn<&S::Thread>,    describeThread},
     {"comm",        "",         "Command",              Objects, Always,   indexIn<&S::Thread>,    describeComm},
-    {"dso",         "",         "Shared Object",        Objects, Always,   nullptr,                describeObject},
+    {"dso",         "",         "Shared Object",        Objects, Always,   nullptr,                describeOwner},
     {"sym",         "symbol",   "Symbol",               Symbols, Always,   nullptr,                describeFunction},
     {"parent",      "",         "Parent symbol",        Symbols, Stacks,   parentOf,               describeParent},
     {"cpu",         "",         "CPU",                  Objects, Cpu,      numberIn<&S::Cpu>,      describeCpu},
@@ -207,15 +213,26 @@ std::span<const SortKey> sortKeys() {
     {"symoff",      "",         "Symbol Offset",        Symbols, Always,   nullptr,                describeOffset},
     {"tgid",        "",         "   Tgid:Command",      Objects, Always,   indexIn<&S::Thread>,    describeProcess},
     {"inline",      "",         "Inlined Symbol",       Inlines, Always,   nullptr,                describeInline},
-    {"dso_from",    "",         "Source Shared Object", Objects, Branches, siteIn<&S::BranchFrom>, ifPresent<describeObject>},
-    {"dso_to",      "",         "Target Shared Object", Objects, Branches, siteIn<&S::Where>,      describeObject},
+    {"dso_from",    "",         "Source Shared Object", Objects, Branches, siteIn<&S::BranchFrom>, ifPresent<describeOwner>},
+    {"dso_to",      "",         "Target Shared Object", Objects, Branches, siteIn<&S::Where>,      describeOwner},
     {"symbol_from", "sym_from", "Source Symbol",        Symbols, Branches, siteIn<&S::BranchFrom>, ifPresent<describeFunction>},
     {"symbol_to",   "sym_to",   "Target Symbol",        Symbols, Branches, siteIn<&S::Where>,      describeFunction},
     {"mispredict",  "",         "Branch Mispredicted",  Objects, Branches, numberIn<&S::Branch>,   describePrediction},
     {"srcline_from", "",        "From Source:Line",     Lines,   Branches, siteIn<&S::BranchFrom>, ifPresent<describeLine>},
     {"srcline_to",  "",         "To Source:Line",       Lines,   Branches, siteIn<&S::Where>,      describeLine},
-  });
+    {"trace",       "",         "Trace output",         Objects, Payloads, indexIn<&S::Payload>,   describeTrace, {}, {.Text = true}},
+  };
   // clang-format on
+}
+
+std::span<const KeyPtr> sortKeys() {
+  static const std::vector<KeyPtr> Keys = [] {
+    std::vector<KeyPtr> All;
+    for (std::vector<SortKey> Kind : {basicKeys(), dataKeys()})
+      for (SortKey &Key : Kind)
+        All.push_back(std::make_shared<SortKey>(std::move(Key)));
+    return All;
+  }();
   return Keys;
 }
 

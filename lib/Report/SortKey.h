@@ -8,6 +8,8 @@
 #include "Report/KeyValue.h"
 
 #include <array>
+#include <functional>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -16,26 +18,39 @@ namespace llperf {
 struct KeyContext {
   const Filter &Samples;
   bool FullSourcePaths = false, FullObjectPaths = false;
+
+  const Profile &profile() const { return Samples.profile(); }
 };
 
 struct SortKey {
-  std::string_view Name, Alias, Heading;
+  std::string Name, Alias, Heading;
   Detail Depth;
   Recorded Needs;
   /// Picks the integer that decides the value. Null for a key that describes
   /// the row's own code, which is given a site's index: the sampled one or,
   /// for --children, a caller's.
-  uint64_t (*Select)(const KeyContext &, const SampleKey &);
+  std::function<uint64_t(const KeyContext &, const SampleKey &)> Select;
   /// Runs once for each distinct integer.
-  KeyValue (*Describe)(const KeyContext &, uint64_t);
+  std::function<KeyValue(const KeyContext &, uint64_t)> Describe;
+  /// What it reads of a sample's data access, and of its payload.
+  AccessParts Accesses;
+  PayloadParts Payloads;
+  /// Whether a row shows its value times its samples.
+  bool IsSummed = false;
 };
+/// A tracepoint's field gets a key of its own, which lives as long as it is
+/// used.
+using KeyPtr = std::shared_ptr<const SortKey>;
 
-/// An abbreviation means the first that it fits.
-std::span<const SortKey> sortKeys();
+/// The keys that every recording knows by name. An abbreviation means the first
+/// that it fits.
+std::span<const KeyPtr> sortKeys();
 
 /// The values of `sym` and `srcline`, which call graphs show too.
 KeyValue describeFunction(const KeyContext &Context, uint64_t SiteIndex);
 KeyValue describeLine(const KeyContext &Context, uint64_t SiteIndex);
+/// The value of `dso`.
+KeyValue describeObject(const KeyContext &Context, ObjectId Which);
 
 /// What one event spent in one row.
 struct RowCost {

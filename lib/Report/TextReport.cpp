@@ -92,6 +92,7 @@ private:
   void makeCells(const RowList &List);
   std::string cellText(const KeyValue &Value) const;
   bool namedOnceAbove(size_t Key);
+  bool isOfOtherEvents(size_t Key) const;
   Column measureColumn(const Measure &Amount) const;
   void chooseColumns();
   void chooseHierarchyColumns();
@@ -158,6 +159,15 @@ bool HistogramWriter::namedOnceAbove(size_t Key) {
   return true;
 }
 
+/// As in perf, a field is a column only for the events that have it.
+bool HistogramWriter::isOfOtherEvents(size_t Key) const {
+  return !Plan.Keys[Key]->Payloads.Fields.empty() && !Counts.Rows.empty() &&
+         llvm::all_of(Counts.Rows, [&](const Row &Line) {
+           return Result.Values[Key][Line.Values[Key]].Form ==
+                  ValueForm::Absent;
+         });
+}
+
 HistogramWriter::Column
 HistogramWriter::measureColumn(const Measure &Amount) const {
   const bool IsSelf = Plan.Children && Amount.Name == "overhead";
@@ -172,7 +182,7 @@ HistogramWriter::measureColumn(const Measure &Amount) const {
 }
 
 void HistogramWriter::chooseColumns() {
-  const bool SomeKeyStays = llvm::any_of(Plan.Keys, [&](const SortKey *Key) {
+  const bool SomeKeyStays = llvm::any_of(Plan.Keys, [&](const KeyPtr &Key) {
     return !soleNameLabel(*Key, Plan.Options.Filters);
   });
   for (const Field &Shown : Plan.Columns) {
@@ -181,8 +191,8 @@ void HistogramWriter::chooseColumns() {
       continue;
     }
     const size_t Key = Plan.keyIndex(Shown.Key);
-    if (!SomeKeyStays || !namedOnceAbove(Key))
-      Columns.push_back({nullptr, Key, std::string(Shown.Key->Heading),
+    if (!isOfOtherEvents(Key) && (!SomeKeyStays || !namedOnceAbove(Key)))
+      Columns.push_back({nullptr, Key, terminalSafe(Shown.Key->Heading),
                          std::max(Widest[Key], Shown.Key->Heading.size())});
   }
 }
@@ -196,7 +206,7 @@ void HistogramWriter::chooseHierarchyColumns() {
   Column Levels{nullptr, 0, "", 0};
   for (size_t Key = 0; Key < Plan.Keys.size(); ++Key) {
     Levels.Heading.append(Key == 0 ? "" : " / ")
-        .append(llvm::StringRef(Plan.Keys[Key]->Heading).ltrim());
+        .append(terminalSafe(llvm::StringRef(Plan.Keys[Key]->Heading).ltrim()));
     Levels.Width = std::max(
         {Levels.Width, Levels.Heading.size(), Widest[Key] + Key * LevelIndent});
   }
@@ -240,7 +250,10 @@ void HistogramWriter::writeSummary(const Profile &Data) {
       << eventTitle(Data, Counts);
   if (!Style.TimeSlices.empty())
     Out << " (time slices: " << terminalSafe(Style.TimeSlices) << ')';
-  Out << "\n# Event count (approx.): " << Periods << "\n#\n";
+  const std::string &By = Data.Events[Counts.Events.front()].WeighedBy;
+  Out << (By.empty() ? "\n# Event count (approx.): "
+                     : "\n# Total " + terminalSafe(By) + " : ")
+      << Periods << "\n#\n";
 }
 
 void HistogramWriter::writeHeadings() {

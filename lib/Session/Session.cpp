@@ -19,6 +19,7 @@ namespace {
 struct OpenInput {
   std::unique_ptr<Recording> Recorded;
   std::unique_ptr<SavedProfileReader> Saved;
+  std::vector<TraceFormat> Formats;
   bool CanReopen = false;
 };
 
@@ -31,6 +32,7 @@ llvm::Expected<OpenInput> openInput(const std::string &Path) {
     if (llvm::Error Failure =
             Recording::open(std::move(*File)).moveInto(Input.Recorded))
       return Failure;
+    Input.Formats = readTraceFormats(Input.Recorded->header());
     return Input;
   }
   std::shared_ptr<InputFile> Shared = std::move(*File);
@@ -51,16 +53,29 @@ struct Input {
   std::string Path;
   /// Inputs and Events.
   Profile Header;
-  /// Only a pipe stays open until it is loaded, since there may be more inputs
-  /// than a process can have files open.
-  OpenInput Pipe;
+  /// Nothing if it was closed, to be opened again when it is loaded.
+  std::optional<OpenInput> Open;
 
   llvm::Expected<OpenInput> resume() {
-    if (Pipe.CanReopen)
+    if (!Open)
       return openInput(Path);
-    return std::move(Pipe);
+    return std::move(*Open);
   }
 };
+
+/// There may be more inputs than a process can have files open.
+constexpr size_t MostInputsKeptOpen = 16;
+
+KernelNamer
+asKernelNamer(std::function<std::optional<SymbolEntry>(RuntimeAddress)> Find) {
+  if (!Find)
+    return nullptr;
+  return [Find = std::move(Find)](uint64_t Address) {
+    std::optional<SymbolEntry> Found = Find(RuntimeAddress(Address));
+    return Found ? KernelFunction{Found->Name, Found->Start.Value}
+                 : KernelFunction();
+  };
+}
 
 /// The order that saved profiles are merged in, whatever order they came in.
 bool mergesEarlier(const Input &A, const Input &B) {
@@ -116,12 +131,14 @@ Session::open(const std::vector<std::string> &Paths,
     llvm::Expected<OpenInput> Opened = openInput(Path);
     if (!Opened)
       return Opened.takeError();
-    (Opened->Saved ? Self->SavedProfiles : Self->Recordings)
-        .push_back({Path,
-                    Opened->Saved ? Opened->Saved->header()
-                                  : describe(*Opened->Recorded),
-                    Opened->CanReopen ? OpenInput{.CanReopen = true}
-                                      : std::move(*Opened)});
+    Input &Added =
+        Opened->Saved
+            ? Self->SavedProfiles.emplace_back(
+                  Input{Path, Opened->Saved->header()})
+            : Self->Recordings.emplace_back(
+                  Input{Path, describe(*Opened->Recorded, Opened->Formats)});
+    if (!Opened->CanReopen || Paths.size() <= MostInputsKeptOpen)
+      Added.Open = std::move(*Opened);
   }
   std::sort(Self->SavedProfiles.begin(), Self->SavedProfiles.end(),
             mergesEarlier);
@@ -150,12 +167,20 @@ llvm::Expected<Profile> Session::State::count(Input &From,
         return std::make_unique<CallFrameTable>(Files.Code,
                                                 Files.FindDebugFrame);
       },
+      .Image =
+          [&](const MappedObject &Object) {
+            return Symbolizer.codeFor(Object).Code;
+          },
       .Loads =
           [&](const MappedObject &Object) {
             std::optional<JitCode> Dump = Symbolizer.jitDumpFor(Object);
             return JitLoads(Dump ? Dump->functions()
                                  : std::span<const JitFunction>(),
                             /*Complete=*/Opened->Recorded->canRewind());
+          },
+      .KernelNames =
+          [&](const MappedObject &Kernel) {
+            return asKernelNamer(Symbolizer.kernelFunctions(Kernel));
           },
       .AnnounceKernel =
           [&](const MappedObject &Kernel) {
@@ -164,7 +189,7 @@ llvm::Expected<Profile> Session::State::count(Input &From,
           },
       .IsBusy = [&] { return Symbolizer.isPrefetching(); }};
   llvm::Expected<Profile> Counted =
-      ingest(*Opened->Recorded, Wanted, Finder, Run);
+      ingest(*Opened->Recorded, Opened->Formats, Wanted, Finder, Run);
   Timings::Scope Timed(Run.Timers, "merge");
   if (Counted)
     normalize(*Counted);

@@ -92,6 +92,19 @@ std::optional<uint64_t> kernelSlide(const MappedObject &Kernel,
   return Reference ? Kernel.ReferenceAddress.Value - Reference->Start.Value : 0;
 }
 
+/// A list's symbols have no sizes, so its last would cover whatever follows. It
+/// has `_end` only if it has the variables.
+void unnameDataPastKernel(ObjectNames &Work) {
+  if (llvm::none_of(Work.Locations, std::mem_fn(&Location::IsData)))
+    return;
+  const SymbolEntry *End = Work.Names->symbols().Table->scanFor("_end");
+  for (Location &Where : Work.Locations)
+    if (Where.IsData && (!End || Where.Address >= End->Start)) {
+      Where.Function = {};
+      Where.Reason = Unresolved::BetweenSymbols;
+    }
+}
+
 /// False if the list does not hold the module, or holds another build of it.
 bool nameModuleFromList(ObjectNames &Work,
                         const std::shared_ptr<ObjectFiles> &Files,
@@ -159,8 +172,10 @@ void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files) {
   Work.Names = std::make_shared<Module>(Files);
   Work.Change = findChange(*Work.Object, *Files);
   for (Location &Where : Work.Locations) {
-    if (std::optional<LinkAddress> Inside = Work.Names->linkAddress(
-            FileOffset(Where.Position - stepBack(Where))))
+    if (Where.IsData)
+      nameAddress(Work, Where, LinkAddress(Where.Position));
+    else if (std::optional<LinkAddress> Inside = Work.Names->linkAddress(
+                 FileOffset(Where.Position - stepBack(Where))))
       nameAddress(Work, Where, *Inside);
     else
       Where.Reason = Unresolved::OutsideSegments;
@@ -193,6 +208,7 @@ void nameKernel(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files,
   Work.KernelPlaceUnknown =
       !Slide && !Kernel.ReferenceSymbol.empty() && !List.IsRunningKernel;
   nameSlid(Work, Slide.value_or(0));
+  unnameDataPastKernel(Work);
 }
 
 void nameKernelModule(ObjectNames &Work,

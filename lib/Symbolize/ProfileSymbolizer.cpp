@@ -229,6 +229,31 @@ ProfileSymbolizer::jitDumpFor(const MappedObject &Object) const {
   return readJitDump(Object, Self->Context->Options);
 }
 
+std::function<std::optional<SymbolEntry>(RuntimeAddress)>
+ProfileSymbolizer::kernelFunctions(MappedObject Kernel) {
+  // Naming one address shows how far the kernel lay from its names.
+  Location Probe{.Position = Kernel.ReferenceAddress.Value};
+  ObjectNames Work;
+  Work.Object = &Kernel;
+  Work.Locations = {&Probe, 1};
+  Self->findNames(Work, Detail::Symbols);
+  if (!Work.Names)
+    return nullptr;
+  uint64_t Slide = Probe.Position - Probe.Address.Value;
+  bool IsMovedList = Slide != 0 && Work.Names->files().symbols().empty();
+  return [Names = Work.Names, Slide,
+          IsMovedList](RuntimeAddress Where) -> std::optional<SymbolEntry> {
+    const SymbolTable &Table = *Names->symbols().Table;
+    const SymbolEntry *Found = Table.find(LinkAddress(Where.Value - Slide));
+    // After another boot, modules are elsewhere.
+    if (!Found || !Found->IsCode || (IsMovedList && Found->Origin != 0))
+      return std::nullopt;
+    SymbolEntry AsItRan = *Found;
+    AsItRan.Start = Found->Start + Slide;
+    return AsItRan;
+  };
+}
+
 void ProfileSymbolizer::symbolize(Profile &Counted, Detail Depth) {
   for (Location &Where : Counted.Locations)
     Where.Address = LinkAddress(Where.Position);

@@ -5,6 +5,7 @@
 #include "Object/ElfImage.h"
 #include "Object/JitCode.h"
 #include "Object/SearchOptions.h"
+#include "Object/SymbolTable.h"
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Runtime.h"
@@ -41,6 +42,11 @@ public:
   CodeFiles codeFor(const MappedObject &Object);
   /// A Jit object's jitdump as it now stands. Safe on any thread, and silent.
   std::optional<JitCode> jitDumpFor(const MappedObject &Object) const;
+
+  /// Finds the function at an address of the recorded kernel, with Start as it
+  /// ran. Empty if no names obey the build-id rule. It takes no lock.
+  std::function<std::optional<SymbolEntry>(RuntimeAddress)>
+  kernelFunctions(MappedObject Kernel);
 
   /// Fills in the locations, Symbols, Frames, Strings and each object's
   /// Sources; then warns of what is unnamed or doubtful. A return address keeps

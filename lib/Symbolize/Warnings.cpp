@@ -137,6 +137,7 @@ void countAffected(const Profile &Named, std::span<Warning> Warnings) {
   for (const auto &[Key, Cost] : Named.Samples)
     for (uint64_t Bits = BitsOf(AtLocation, Key.Where) |
                          BitsOf(AtLocation, Key.BranchFrom) |
+                         BitsOf(AtLocation, Named.access(Key).Variable) |
                          BitsOf(InStack, Key.Stack);
          Bits != 0; Bits &= Bits - 1)
       Warnings[std::countr_zero(Bits)].Samples += Cost.Samples;

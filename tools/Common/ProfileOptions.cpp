@@ -4,6 +4,7 @@
 #include "Common/Selection.h"
 #include "Report/Events.h"
 #include "Report/Gaps.h"
+#include "Report/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
@@ -88,6 +89,9 @@ void ProfileOptions::addInputs() {
       },
       "Keep only the innermost N addresses of each stack (default: " +
           std::to_string(Selection.MaxStack) + ")");
+  Line.option("--weight", "FIELD", Filters.WeighBy,
+              "Weigh samples by this field of a tracepoint, such as bytes_req; "
+              "`weight` is a sample's latency");
   Line.ignored("-f,--force", "Accepted, as by perf; changes nothing");
   Line.ignored("--stdio", "Accepted, as by perf; changes nothing");
 }
@@ -122,6 +126,14 @@ void ProfileOptions::addFilters() {
               "Only stacks that hold a matching function");
   Line.option("--ignore", "REGEX", patternInto(Filters.Ignore),
               "No stacks that hold a matching function");
+  Line.option(
+      "--where", "TEST",
+      [this](const std::string &Value) {
+        return FieldTest::parse(Value).moveInto(
+            Filters.FieldTests.emplace_back());
+      },
+      "Only tracepoints whose field passes this test, such as fd=1 or "
+      "'count>4096'; repeatable");
   Line.flag("-U,--hide-unresolved", Filters.HideUnresolved,
             "Leave out samples and frames that have no name");
 }
@@ -169,6 +181,27 @@ std::unique_ptr<Session> ProfileOptions::open() {
   for (const std::string &Input : Inputs)
     protectFromOutput(Input);
   return Self.check(Session::open(Inputs, Self.search(), Self.runtime()));
+}
+
+ReportOptions ProfileOptions::settleKeys(const ReportOptions &Options,
+                                         const Profile &Headers) {
+  const std::vector<EventId> Events =
+      Self.check(selectEvents(Headers, Filters.Event));
+  ReportOptions Settled =
+      Self.checkUsage(withTraceKeys(Options, Headers, Events));
+  Self.checkUsage(checkOptions(Settled));
+  return Settled;
+}
+
+void ProfileOptions::warnOfUnreadFormats(const Profile &Headers,
+                                         std::span<const EventId> Events) {
+  for (const EventId Which : Events)
+    if (const Event &Counted = Headers.Events[Which];
+        !Counted.FormatProblem.empty()) {
+      Self.warn(inputNames(Headers) + ": the fields of " + Counted.Name +
+                " cannot be shown: " + Counted.FormatProblem);
+      return;
+    }
 }
 
 void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {

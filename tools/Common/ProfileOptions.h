@@ -3,7 +3,7 @@
 #define LLPERF_COMMON_PROFILEOPTIONS_H
 
 #include "Common/Tool.h"
-#include "Report/Filter.h"
+#include "Report/Options.h"
 #include "Session/Session.h"
 
 #include <memory>
@@ -35,6 +35,14 @@ public:
   /// Opens the inputs, or the default one. Ends the process on an error.
   std::unique_ptr<Session> open();
 
+  /// Finds the keys that are the inputs' fields, and checks the whole. Ends the
+  /// process on an error.
+  ReportOptions settleKeys(const ReportOptions &Options,
+                           const Profile &Headers);
+
+  /// Says why tracepoints among Events show no fields.
+  void warnOfUnreadFormats(const Profile &Headers,
+                           std::span<const EventId> Events);
   /// Says why there is nothing to show.
   void warnOfEmptyOutput(const Profile &Data);
   void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events);

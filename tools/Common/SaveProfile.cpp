@@ -48,9 +48,12 @@ void addSaveOptions(CommandLine &Line, SourceSearch &Sources) {
             "With --format=profile: save the source of sampled functions too");
 }
 
-void saveProfile(Session &Opened, const ProfileOptions &Input,
+void saveProfile(Session &Opened, ProfileOptions &Input,
                  const FilterSettings &Filters, const SourceSearch &Sources,
                  Tool &Self) {
+  if (!Filters.WeighBy.empty())
+    Self.failUsage("--weight does not go with --format=profile, which keeps "
+                   "every field; give it when the profile is read");
   const Profile &Headers = Opened.profile();
   std::vector<EventId> Events =
       Self.check(selectEvents(Headers, Filters.Event));
@@ -60,6 +63,9 @@ void saveProfile(Session &Opened, const ProfileOptions &Input,
   Wanted.Stacks |= anyHolds(Headers, Events, Recorded::Stacks);
   Wanted.Branches = Wanted.SamplesToo = true;
   Wanted.ByCpu = Wanted.ByCgroup = true;
+  Wanted.Payloads = {.Text = true, .AllFields = true};
+  Wanted.Accesses = AccessParts::all();
+  Input.warnOfUnreadFormats(Headers, Events);
   Self.check(Opened.load(Wanted));
 
   const Profile &Data = Opened.profile();

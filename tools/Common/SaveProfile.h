@@ -10,7 +10,7 @@ namespace llperf {
 void addSaveOptions(CommandLine &Line, SourceSearch &Sources);
 
 /// Loads Opened, and writes the samples that pass Filters as a saved profile.
-void saveProfile(Session &Opened, const ProfileOptions &Input,
+void saveProfile(Session &Opened, ProfileOptions &Input,
                  const FilterSettings &Filters, const SourceSearch &Sources,
                  Tool &Self);
 

@@ -118,6 +118,7 @@ Query plan(const Options &Chosen, const ProfileOptions &Input,
   Wanted.Stacks = Chosen.Calls && anyHolds(Headers, Events, Recorded::Stacks);
   Wanted.Branches = Wanted.SamplesToo =
       Chosen.Branches && anyHolds(Headers, Events, Recorded::Branches);
+  Wanted.Accesses.Latency = anyHolds(Headers, Events, Recorded::Latency);
   Self.check(askForFilters(Input.filters(), Headers, Events, Wanted));
   return Wanted;
 }

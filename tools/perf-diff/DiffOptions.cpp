@@ -14,17 +14,7 @@ llvm::Error parseKeys(StringRef Text, FieldList &Keys) {
   StringRef More = Text.trim();
   const std::string All =
       More.consume_front("+") ? "dso,sym," + More.str() : Text.str();
-  if (llvm::Error Bad = parseFields(All).moveInto(Keys))
-    return Bad;
-  for (const Field &Column : Keys.Fields) {
-    if (!Column.Key)
-      return makeError("'" + StringRef(Column.Amount->Name) +
-                       "' is a measure, and rows are matched by keys");
-    if (Column.Key->Needs == Recorded::Time)
-      return makeError("times never match between runs; select a part of each "
-                       "with --time");
-  }
-  return llvm::Error::success();
+  return parseFields(All).moveInto(Keys);
 }
 
 /// Unlike a share, it may pass 100.
@@ -129,6 +119,21 @@ void addDiffOptions(CommandLine &Line, DiffOptions &Options) {
       "Fail when something is surely more than 5% slower");
   Line.example("perf-diff old.data new.data --format=flamegraph -o diff.html",
                "See which stacks grew");
+}
+
+llvm::Error checkKeysMatch(const FieldList &Keys) {
+  for (const Field &Column : Keys.Fields) {
+    if (!Column.Key)
+      return makeError("--sort: '" + StringRef(Column.Amount->Name) +
+                       "' is a measure, and rows are matched by keys");
+    if (Column.Key->Needs == Recorded::Time)
+      return makeError("--sort: times never match between runs; select a part "
+                       "of each with --time");
+    if (Column.Key->Accesses.AddressMask != 0)
+      return makeError("--sort: addresses never match between runs; use "
+                       "variable or symbol_daddr");
+  }
+  return llvm::Error::success();
 }
 
 llvm::Error settleSides(DiffOptions &Options) {

@@ -31,6 +31,9 @@ void addDiffOptions(CommandLine &Line, DiffOptions &Options);
 /// Moves Pair, or the default files, to the two sides.
 llvm::Error settleSides(DiffOptions &Options);
 
+/// Keys must have passed withTraceKeys.
+llvm::Error checkKeysMatch(const FieldList &Keys);
+
 } // namespace llperf
 
 #endif

@@ -6,7 +6,6 @@
 #include "Diff/FlameGraph.h"
 #include "Diff/Render.h"
 #include "Diff/Runs.h"
-#include "Profile/Damage.h"
 
 #include <set>
 
@@ -29,8 +28,7 @@ std::string withoutShares(const std::string &Message) {
 class RunReader {
 public:
   RunReader(const DiffOptions &Options, ProfileOptions &Input, Tool &Self)
-      : Input(Input), Self(Self), IsGate(Options.Gate),
-        Runs(Options.Rows, Options.Format == DiffFormat::FlameGraph),
+      : Input(Input), Self(Self), Options(Options),
         Diags([this](const std::string &Message) { warnOnce(Message); }),
         Run{Diags, Self.runtime().Timers, Self.runtime().Threads} {}
 
@@ -38,7 +36,7 @@ public:
     for (const std::string &Path : Paths)
       readRun(Of, Path, &Path == Paths.data());
   }
-  RunSet take() && { return std::move(Runs).take(); }
+  RunSet take() && { return std::move(*Runs).take(); }
 
 private:
   /// Every run would warn of a stripped library, each with its own share.
@@ -51,8 +49,9 @@ private:
 
   ProfileOptions &Input;
   Tool &Self;
-  bool IsGate;
-  RunCollector Runs;
+  const DiffOptions &Options;
+  /// Made for the first run, whose fields can be keys.
+  std::unique_ptr<RunCollector> Runs;
   Diagnostics Diags;
   Runtime Run;
   std::set<std::string> Warned, PathsRead;
@@ -66,10 +65,8 @@ void RunReader::checkIsOneWholeRun(const Profile &Data,
               " recordings, but counts as one run; give each its own file, or "
               "compare with --shares");
   for (const RecordingInfo &Part : Data.Inputs)
-    for (const auto &[Label, Value] : Part.Header)
-      if (IsGate && Label == DamageLabel)
-        Self.fail(Path +
-                  " is not a whole run, so --fail-above cannot judge it");
+    if (Options.Gate && Part.isDamaged())
+      Self.fail(Path + " is not a whole run, so --fail-above cannot judge it");
 }
 
 void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
@@ -79,17 +76,24 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
                      "each time");
   const std::unique_ptr<Session> Opened =
       Self.check(Session::open({Path}, Self.search(), Run));
-  const ReportPlan Plan = Self.check(Runs.plan(Opened->profile(), Diags));
+  if (!Runs) {
+    const ReportOptions Rows =
+        Input.settleKeys(Options.Rows, Opened->profile());
+    Self.checkUsage(checkKeysMatch(Rows.Sort));
+    Runs = std::make_unique<RunCollector>(Rows, Options.Format ==
+                                                    DiffFormat::FlameGraph);
+  }
+  const ReportPlan Plan = Self.check(Runs->plan(Opened->profile(), Diags));
   Self.check(Opened->load(Plan.Wanted));
 
   const Timings::Scope Pass(Run.Timers, "project");
   const Profile &Data = Opened->profile();
   checkIsOneWholeRun(Data, Path);
-  const EventId Event = Self.check(Runs.chooseEvent(Data, Diags));
+  const EventId Event = Self.check(Runs->chooseEvent(Data, Diags));
   const Filter Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data));
   if (Plan.Wanted.Stacks && IsFirstOfSide)
     Input.warnOfCutStacks(Samples, {&Event, 1});
-  Runs.add(Of, Plan, Samples, Event);
+  Runs->add(Of, Plan, Samples, Event);
 }
 
 void checkGate(const Comparison &Diff, bool Gate, Tool &Self) {

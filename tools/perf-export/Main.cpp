@@ -72,7 +72,8 @@ void addScriptOptions(CommandLine &Line, ScriptOptions &Script) {
   Line.option(
       "-F,--fields", "LIST",
       [&](const std::string &List) { return Script.chooseFields(List); },
-      "Of comm, pid, tid, cpu, misc, time, period, event, ip, sym, symoff, "
+      "Of comm, pid, tid, cpu, misc, time, period, event, trace, addr, "
+      "data_src, weight, ip, sym, symoff, "
       "dso, dsoff and srcline; +FIELD and -FIELD edit the default");
   Line.flag("--ns", Script.Nanoseconds, "Show times to the nanosecond");
   Line.flag("-G,--hide-call-graph", Script.HideCallChains,
@@ -104,6 +105,9 @@ void exportScript(ScriptOptions Script, Session &Opened, ProfileOptions &Input,
   Query Wanted = Input.selection();
   Self.check(askForFilters(Filters, Opened.profile(), Events, Wanted));
   Self.check(askForScript(Script, Filters, Opened.profile(), Events, Wanted));
+
+  if (Script.shows(ScriptField::Trace))
+    Input.warnOfUnreadFormats(Opened.profile(), Events);
 
   Self.check(Opened.load(Wanted));
   const Filter Samples(Opened.profile(), Filters);

@@ -38,15 +38,16 @@ llvm::Expected<std::string> parseSeparator(std::string_view Text) {
 
 void addRowOptions(CommandLine &Line, ReportOptions &Rows) {
   std::string Keys, Measures;
-  for (const SortKey &Key : sortKeys())
-    Keys.append(" ").append(Key.Name);
+  for (const KeyPtr &Key : sortKeys())
+    Keys.append(" ").append(Key->Name);
   for (const Measure &Amount : measures())
     Measures.append(" ").append(Amount.Name);
 
   Line.group("Rows");
   Line.option("-s,--sort", "KEYS", assign(Rows.Sort, parseFields),
-              "What tells rows apart (default: comm,dso,sym; +KEY adds to "
-              "that):" +
+              "What tells rows apart (default: comm,dso,sym, or for "
+              "tracepoints trace; +KEY adds to "
+              "that): a tracepoint's FIELD or EVENT.FIELD, or" +
                   Keys);
   Line.option("-F,--fields", "KEYS", assign(Rows.Fields, parseFields),
               "The columns and their order: sort keys, and" + Measures);
@@ -68,6 +69,11 @@ void addRowOptions(CommandLine &Line, ReportOptions &Rows) {
                  "Show events side by side (default: if recorded as a group)");
   Line.negatable("-b,--branch-stack", Rows.Branches,
                  "Count branch records, not samples (default: if recorded)");
+  Line.flag("--mem-mode", Rows.MemoryMode,
+            "Show the data that samples touched, weighed by latency");
+  Line.flag(
+      "--raw-trace", Rows.RawFields,
+      "Show tracepoints' fields as recorded, not as their events print them");
   Line.option("--time-quantum", "TIME", assign(Rows.TimeQuantum, parseDuration),
               "The step of the time key (default: 100ms)");
   Line.flag("--full-source-path", Rows.FullSourcePaths,
@@ -141,8 +147,8 @@ void refusePerfFlags(CommandLine &Line) {
   Line.unsupported(
       "-I,--show-info,-M,--disassembler-style,-m,--modules,--asm-raw,"
       "--branch-history,--demangle-kernel,--disable-order,--group-sort-idx,"
-      "--ignore-callees,--ignore-vmlinux,--mem-mode,--ns,--percent-type,"
-      "--prefix,--prefix-strip,--pretty,--raw-trace,--samples,"
+      "--ignore-callees,--ignore-vmlinux,--ns,--percent-type,"
+      "--prefix,--prefix-strip,--pretty,--samples,"
       "--show-on-off-events,--show-ref-call-graph,--skip-empty,"
       "--socket-filter,--source,--stitch-lbr,--switch-off,--switch-on,"
       "--total-cycles");
@@ -162,6 +168,12 @@ void addHistOptions(CommandLine &Line, HistOptions &Options) {
   Line.example(
       "perf-hist --dsos libfoo.so --format=addresses | perf-symbolize",
       "The hottest instructions of a library, with their inlined calls");
+  Line.example(
+      "perf record -e syscalls:sys_enter_write ./app && perf-hist -s fd,count",
+      "A tracepoint by its fields");
+  Line.example(
+      "perf record -e page-faults -d ./app && perf-hist -s variable,sym",
+      "What causes page faults");
   Line.example("perf-hist --explain", "Why something has no name");
 }
 

@@ -19,7 +19,8 @@ using namespace llperf;
 
 namespace {
 
-/// Joins what the shared options said to perf-hist's own, and checks the whole.
+/// Joins what the shared options said to perf-hist's own, and checks the
+/// format.
 void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
   ReportOptions &Rows = Options.Rows;
   Rows.Filters = Input.filters();
@@ -57,6 +58,7 @@ ReportPlan plan(HistOptions Options, const Profile &Headers, Tool &Self) {
   if (ListsAddresses || Options.Explain) {
     Options.Rows.Branches = Options.Rows.Branches.value_or(false);
     Options.Rows.Children = false;
+    Options.Rows.Sort = llvm::cantFail(parseFields("dso"));
     Options.Rows.Graph.Type = GraphType::None;
   }
   ReportPlan Plan =
@@ -108,6 +110,7 @@ int main(int Argc, char **Argv) {
   settle(Options, Input, Self);
 
   const std::unique_ptr<Session> Opened = Input.open();
+  Options.Rows = Input.settleKeys(Options.Rows, Opened->profile());
   if (Options.HeaderOnly) {
     writeHeaders(Self.out(), Opened->profile());
     Self.finish();
@@ -152,6 +155,8 @@ int main(int Argc, char **Argv) {
                    Plan.Options);
     Self.finish();
   }
+  if (!Self.commandLine().given("--sort"))
+    Input.warnOfUnreadFormats(Data, Events);
   const Report Rows = buildReport(Plan, Samples, Self.runtime());
   if (llvm::all_of(Rows.Histograms,
                    [](const Histogram &Counts) { return Counts.Rows.empty(); }))

@@ -64,6 +64,8 @@ CASES: dict[str, Callable[[Bench], Race]] = {
         bench.inputs.cpython_chains(), BY_LINE, "ceval.c:"),
     "report-lines-jvm": lambda bench: bench.report(
         bench.inputs.jvm_compiling(), BY_LINE, ".hpp:"),
+    "report-fields": lambda bench: bench.report(
+        bench.inputs.cpython_writes(), ["-s", "fd,count"], "4096"),
     "annotate": lambda bench: bench.annotate(
         bench.inputs.cpython_chains(), "_PyEval_EvalFrameDefault"),
     "symbolize-cpython": lambda bench: bench.symbolize(cpython(), 100000),

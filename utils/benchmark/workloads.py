@@ -62,9 +62,9 @@ class Workloads:
         return path
 
     def _recording(self, name: str, binary: Path, options: str,
-                   *command: str | Path) -> Path:
+                   *command: str | Path, event: str = "cpu-clock") -> Path:
         return self.kept(f"{name}.data", binary, lambda path: _output(
-            "perf", "record", "-q", "-N", "-e", "cpu-clock", *options.split(),
+            "perf", "record", "-q", "-N", "-e", event, *options.split(),
             "-o", path, "--", *command))
 
     def _cpython_recording(self, name: str, samples: int, frequency: int,
@@ -82,6 +82,14 @@ class Workloads:
     def cpython_dwarf(self, samples: int = 20000) -> Path:
         return self._cpython_recording("dwarf", samples, 2000,
                                        "-m 64M --call-graph dwarf")
+
+    def cpython_writes(self, samples: int = 1000000) -> Path:
+        samples = self.scaled(samples)
+        python = cpython()
+        return self._recording(
+            f"writes-{samples}", python, "-m 64M", python,
+            PROGRAMS / "write.py", str(samples),
+            event="syscalls:sys_enter_write")
 
     def jvm_compiling(self) -> Path:
         library = libjvm()

@@ -15,7 +15,7 @@ def find_event(recording: Recording, name: str) -> Event:
 
 
 def header(recording: Recording, statement: Statement) -> None:
-    for name in [*STRING_FEATURES, "cpus", "memory", "command"]:
+    for name in [*STRING_FEATURES, "cpus", "memory", "command", "constants"]:
         if statement.has(name):
             recording.header[name] = statement.text(name)
     for name in statement.items("omit"):

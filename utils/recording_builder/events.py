@@ -2,6 +2,7 @@
 
 from .machine import Machine
 from .text import Statement, TextError, bit_mask, number
+from .tracepoints import Format
 
 
 def _numbered(names: str) -> dict[str, int]:
@@ -28,7 +29,7 @@ _HARDWARE = _numbered("cycles instructions cache-references cache-misses "
 _SOFTWARE = _numbered(
     "cpu-clock task-clock page-faults context-switches cpu-migrations "
     "minor-faults major-faults alignment-faults emulation-faults dummy")
-_TYPE_HARDWARE, _TYPE_SOFTWARE, _TYPE_RAW = 0, 1, 4
+_TYPE_HARDWARE, _TYPE_SOFTWARE, _TYPE_TRACEPOINT, _TYPE_RAW = 0, 1, 2, 4
 _PRECISE_IP_AT = 15
 
 
@@ -46,7 +47,10 @@ class Event:
         self._machine = machine
         self.name = statement.argument("a name")
         plain = self.name.split(":")[0]
-        kind, config = ((_TYPE_HARDWARE, _HARDWARE[plain])
+        self.format = (Format(statement.text("format"))
+                       if statement.has("format") else None)
+        kind, config = ((_TYPE_TRACEPOINT, self.format.id) if self.format else
+                        (_TYPE_HARDWARE, _HARDWARE[plain])
                         if plain in _HARDWARE else
                         (_TYPE_SOFTWARE, _SOFTWARE[plain])
                         if plain in _SOFTWARE else (_TYPE_RAW, index))
@@ -80,6 +84,7 @@ class Event:
 
     def settle_fields(self, used: set[str]) -> None:
         """Fixes the layout, given the fields that the samples mention."""
+        used = used | ({"raw", "cpu"} if self.format else set())
         self.fields = _edited({"ip", "tid", "time", "period"} | used,
                               self._field_edits)
         self._sample_type = bit_mask(list(self.fields), FIELDS, "field")

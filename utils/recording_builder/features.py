@@ -3,12 +3,13 @@
 from .machine import c_string
 from .recording import KERNEL_PID, MODES, Recording
 from .text import number
+from .tracepoints import tracing_data
 
 STRING_FEATURES = {"host": 3, "release": 4, "version": 5, "arch": 6,
                    "cpu": 8, "cpuid": 9}
 NAMED_FEATURES = {**STRING_FEATURES, "build-ids": 2, "cpus": 7, "memory": 10,
                   "command": 11, "events": 12, "branches": 15, "groups": 17,
-                  "times": 21}
+                  "times": 21, "formats": 1}
 TRACING_DATA, BUILD_IDS, DIRECTORY_FORMAT, COMPRESSED = 1, 2, 24, 27
 _MISC_BUILD_ID_SIZE = 1 << 15
 
@@ -48,6 +49,10 @@ def encode_features(recording: Recording,
         named["groups"] = machine.pack("I", len(recording.groups)) + b"".join(
             machine.string(name) + machine.pack("II", leader, size)
             for name, leader, size in recording.groups)
+    if formats := [(event.name.split(":")[0], event.format)
+                   for event in recording.events if event.format]:
+        named["formats"] = tracing_data(machine, formats,
+                                        header.get("constants", ""))
     if recording.build_ids:
         named["build-ids"] = build_id_records(recording, 0)
     if times := recording.sample_times:

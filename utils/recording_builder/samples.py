@@ -123,7 +123,11 @@ class Sample:
         return self._machine.words([len(entries), *entries])
 
     def _raw(self, field: str) -> bytes:
-        data = bytes.fromhex(self._statement.text(field))
+        if self._event.format and not self._statement.has(field):
+            data = self._event.format.payload(
+                self._machine, self._statement.items("set"), self._evaluate)
+        else:
+            data = bytes.fromhex(self._statement.text(field))
         data += bytes(-(4 + len(data)) % 8)
         return self._machine.pack("I", len(data)) + data
 

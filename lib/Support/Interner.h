@@ -1,5 +1,5 @@
-#ifndef LLPERF_REPORT_INTERNER_H
-#define LLPERF_REPORT_INTERNER_H
+#ifndef LLPERF_SUPPORT_INTERNER_H
+#define LLPERF_SUPPORT_INTERNER_H
 
 #include "absl/container/flat_hash_map.h"
 

@@ -1,0 +1,51 @@
+#ifndef LLPERF_INGEST_DATALOCATOR_H
+#define LLPERF_INGEST_DATALOCATOR_H
+
+#include "Ingest/CodeCatalog.h"
+#include "Ingest/History.h"
+#include "Profile/CountTables.h"
+
+namespace llperf {
+
+/// Says what the data address of one sample after another lies in. For one
+/// thread.
+class DataLocator {
+public:
+  DataLocator(const History &Past, CountTables &Counts, CodeCatalog &Code,
+              const AccessParts &Wanted)
+      : Past(Past), Counts(Counts), Code(Code), Wanted(Wanted) {}
+
+  /// Fills in all but Source and Latency.
+  DataAccess locate(RuntimeAddress Address, const Moment &Now);
+
+private:
+  /// The binary that a mapping may be part of.
+  struct Binary {
+    ObjectId Object;
+    /// Null if its file was not found.
+    const ElfImage *Image = nullptr;
+    /// Added to an address to give its link address.
+    uint64_t Slide = 0;
+  };
+
+  ObjectId unmapped(AddressSpaces::State Space, RuntimeAddress Address) const;
+  const Mapping *codeNear(AddressSpaces::State Space,
+                          const Mapping &Data) const;
+  Binary binaryOf(AddressSpaces::State Space, const Mapping &Data);
+  LocationId userVariable(AddressSpaces::State Space, const Mapping &Data,
+                          RuntimeAddress Address);
+  LocationId kernelVariable(const Mapping *Found, RuntimeAddress Address);
+
+  const History &Past;
+  CountTables &Counts;
+  CodeCatalog &Code;
+  AccessParts Wanted;
+
+  /// The last mapping asked about, and the answer.
+  std::pair<AddressSpaces::State, RuntimeAddress> LastMapping;
+  Binary LastBinary;
+};
+
+} // namespace llperf
+
+#endif

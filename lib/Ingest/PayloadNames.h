@@ -1,0 +1,24 @@
+#ifndef LLPERF_INGEST_PAYLOADNAMES_H
+#define LLPERF_INGEST_PAYLOADNAMES_H
+
+#include "Profile/CountTables.h"
+#include "Profile/Query.h"
+#include "Support/Runtime.h"
+#include "Tracepoints/Printer.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace llperf {
+
+/// Turns the payloads that a PayloadReader numbered into Into's Payloads and
+/// FieldValues. Each distinct value is printed once. FindNames is called only
+/// if a format names kernel functions.
+void namePayloads(const CountTables &Counts, const TracingData &Tracing,
+                  std::span<const TraceFormat> Formats,
+                  const PayloadParts &Wanted,
+                  llvm::function_ref<KernelNamer()> FindNames,
+                  const Runtime &Run, Profile &Into);
+
+} // namespace llperf
+
+#endif

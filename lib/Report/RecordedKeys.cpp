@@ -1,0 +1,107 @@
+#include "Report/RecordedKeys.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <map>
+
+using llvm::StringRef;
+
+namespace llperf {
+namespace {
+
+/// Keys that perf has and we do not.
+constexpr auto MissingKeys = std::to_array<std::string_view>(
+    {"abort", "addr", "addr_from", "addr_to", "cgroup_id", "code_page_size",
+     "cycles", "data_page_size", "dso_size", "in_tx", "ins_lat",
+     "local_ins_lat", "phys_daddr", "socket", "symbol_iaddr", "symbol_size",
+     "transaction", "type", "typeoff"});
+
+KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
+  const std::string Title = Choice.Title + Suffix;
+  auto Key = std::make_shared<SortKey>(SortKey{.Name = Title,
+                                               .Heading = Title,
+                                               .Depth = Detail::Objects,
+                                               .Needs = Recorded::Payloads});
+  Key->Payloads.Fields = {Choice.Name};
+  Key->Describe = [Raw, IsNumber = Choice.IsNumber](
+                      const KeyContext &Context, uint64_t Index) -> KeyValue {
+    if (!FieldValueId(Index))
+      return {.Form = ValueForm::Absent};
+    const FieldValue &Value = Context.profile().FieldValues[Index];
+    const std::string &Text =
+        Raw && !Value.Raw.empty() ? Value.Raw : Value.Text;
+    if (IsNumber && Text == std::to_string(Value.Number))
+      return {.Number = Value.Number, .Form = ValueForm::Integer};
+    return {.Number = Value.Number, .Name = Text};
+  };
+  const bool IsOfAnyEvent = Choice.Title == Choice.Name;
+  Key->Select = [IsOfAnyEvent, Choice = std::move(Choice)](
+                    const KeyContext &Context, const SampleKey &Sample) {
+    const Profile &Data = Context.profile();
+    return (IsOfAnyEvent || llvm::is_contained(Choice.Events,
+                                               Data.Events[Sample.Event].Name)
+                ? Data.field(Sample.Payload, Choice.Name)
+                : FieldValueId())
+        .Index;
+  };
+  return Key;
+}
+
+std::string listKeys(const Profile &Data, std::span<const EventId> Events) {
+  std::string List = "; its keys are";
+  for (const KeyPtr &Key : sortKeys())
+    if (anyHolds(Data, Events, Key->Needs))
+      List += " " + Key->Name;
+  const std::string Fields = listTraceFields(Data, Events);
+  return Fields.empty() ? List : List + ", and the fields" + Fields;
+}
+
+llvm::Error unknownKey(const std::string &Word, const Profile &Data,
+                       std::span<const EventId> Events) {
+  std::string Message = inputNames(Data) + ": unknown key '" + Word + "'";
+  if (llvm::is_contained(MissingKeys, StringRef(Word).lower()))
+    Message = inputNames(Data) + ": perf's key '" + Word + "' is not supported";
+  else if (!anyHolds(Data, Events, Recorded::Payloads))
+    Message += "; if it is a tracepoint's field, " +
+               explainLack(Data, Recorded::Payloads);
+  return makeError(Message + listKeys(Data, Events));
+}
+
+} // namespace
+
+llvm::Expected<ReportOptions> withTraceKeys(ReportOptions Options,
+                                            const Profile &Data,
+                                            std::span<const EventId> Events) {
+  // A field that both lists name is one column.
+  std::map<std::string, KeyPtr> Made;
+  for (FieldList *List : {&Options.Sort, &Options.Fields})
+    for (const Field &Column : std::exchange(List->Fields, {})) {
+      StringRef Word = Column.Word;
+      const bool Raw = Word.consume_back("/raw");
+      const std::vector<FieldChoice> Choices =
+          findTraceFields(Word, Data, Events);
+      for (const FieldChoice &Choice : Choices) {
+        const KeyPtr Key =
+            fieldKey(Choice, Raw ? "/raw" : "", Raw || Options.RawFields);
+        List->Fields.push_back(
+            {.Key = Made.try_emplace(Key->Name, Key).first->second});
+      }
+      if (!Choices.empty())
+        continue;
+      if ((!Column.Key && !Column.Amount) ||
+          llvm::is_contained(MissingKeys, Word.lower()))
+        return unknownKey(Column.Word, Data, Events);
+      List->Fields.push_back({Column.Key, Column.Amount});
+    }
+  return Options;
+}
+
+llvm::Error requireKey(const SortKey &Key, const Profile &Data,
+                       std::span<const EventId> Events) {
+  if (anyHolds(Data, Events, Key.Needs))
+    return llvm::Error::success();
+  return makeError(describeLack(Data, Key.Needs, "the key " + Key.Name) +
+                   listKeys(Data, Events));
+}
+
+} // namespace llperf

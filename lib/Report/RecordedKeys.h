@@ -1,0 +1,23 @@
+// Which sort keys a recording has.
+#ifndef LLPERF_REPORT_RECORDEDKEYS_H
+#define LLPERF_REPORT_RECORDEDKEYS_H
+
+#include "Report/Options.h"
+
+namespace llperf {
+
+/// Options with the words of --sort and --fields turned into the keys of
+/// Events' fields, where they are those. Fails, listing the keys, on a word
+/// that means nothing.
+llvm::Expected<ReportOptions> withTraceKeys(ReportOptions Options,
+                                            const Profile &Data,
+                                            std::span<const EventId> Events);
+
+/// Fails unless Events can supply the key. The error says how to record it, and
+/// lists the keys that they can supply.
+llvm::Error requireKey(const SortKey &Key, const Profile &Data,
+                       std::span<const EventId> Events);
+
+} // namespace llperf
+
+#endif

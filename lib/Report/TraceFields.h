@@ -1,0 +1,52 @@
+// Tracepoints' fields as users name them.
+#ifndef LLPERF_REPORT_TRACEFIELDS_H
+#define LLPERF_REPORT_TRACEFIELDS_H
+
+#include "Profile/Profile.h"
+#include "Support/Error.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+/// A field, with the events that are meant.
+struct FieldChoice {
+  /// As a column is headed.
+  std::string Title;
+  std::string Name;
+  /// Their names. Each has the field.
+  std::vector<std::string> Events;
+  /// In all of them.
+  bool IsNumber = true;
+};
+
+/// Word is `FIELD` or `EVENT.FIELD`; `*` and `trace_fields` stand for all the
+/// fields that events print. Empty if none of Events has such a field.
+std::vector<FieldChoice> findTraceFields(std::string_view Word,
+                                         const Profile &Data,
+                                         std::span<const EventId> Events);
+
+/// The same for an option that takes one field. The error lists the fields.
+llvm::Expected<FieldChoice> findTraceField(std::string_view Word,
+                                           const std::string &Option,
+                                           const Profile &Data,
+                                           std::span<const EventId> Events);
+
+/// The names of the fields of Events, each once and after a space.
+std::string listTraceFields(const Profile &Data,
+                            std::span<const EventId> Events);
+
+/// The value of --where, such as `fd=1` or `count>4096`.
+struct FieldTest {
+  std::string Field, Relation, Value;
+
+  static llvm::Expected<FieldTest> parse(std::string_view Text);
+  bool comparesOrder() const { return Relation != "=" && Relation != "!="; }
+  bool accepts(const FieldValue &Found, bool IsNumber) const;
+};
+
+} // namespace llperf
+
+#endif

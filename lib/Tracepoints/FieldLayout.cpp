@@ -1,0 +1,94 @@
+#include "Tracepoints/FieldLayout.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace llperf {
+
+using Extent = FieldLayout::Extent;
+
+static const uint8_t *bytesOf(std::string_view Text) {
+  return reinterpret_cast<const uint8_t *>(Text.data());
+}
+
+std::optional<std::string_view>
+FieldLayout::varyingBytesIn(std::string_view Payload) const {
+  if (Reach == Extent::Rest)
+    return Payload.substr(Offset);
+  const auto Where = Order.load<uint32_t>(bytesOf(Payload) + Offset);
+  const size_t Start =
+      (Where & UINT16_MAX) + (Reach == Extent::Relative ? Offset + Size : 0);
+  const size_t Length = Where >> 16;
+  if (Start + Length > Payload.size())
+    return std::nullopt;
+  return Payload.substr(Start, Length);
+}
+
+int64_t FieldLayout::number(std::string_view Value) const {
+  if (!isNumber())
+    return 0;
+  const uint8_t *At = bytesOf(Value);
+  const uint64_t Bits = Size == 8   ? Order.load<uint64_t>(At)
+                        : Size == 4 ? Order.load<uint32_t>(At)
+                        : Size == 2 ? Order.load<uint16_t>(At)
+                                    : *At;
+  return Type == Kind::Signed ? llvm::SignExtend64(Bits, 8 * Size)
+                              : static_cast<int64_t>(Bits);
+}
+
+std::string FieldLayout::rawText(std::string_view Value) const {
+  switch (Type) {
+  case Kind::Unsigned:
+    return std::to_string(static_cast<uint64_t>(number(Value)));
+  case Kind::Signed:
+    return std::to_string(number(Value));
+  case Kind::Address:
+    return "0x" + llvm::utohexstr(number(Value), /*LowerCase=*/true);
+  case Kind::Text:
+    // A fixed array has leftovers after its string; one that was sized to fit
+    // may be a buffer with zeros in it.
+    return std::string(Reach == Extent::Fixed || Reach == Extent::Rest
+                           ? Value.substr(0, Value.find('\0'))
+                           : Value.substr(0, Value.find_last_not_of('\0') + 1));
+  case Kind::Array:
+    break;
+  }
+  std::string Text = "ARRAY[";
+  llvm::ListSeparator Comma;
+  for (const char Byte : Value)
+    Text.append(llvm::StringRef(Comma))
+        .append(llvm::toHex(llvm::StringRef(&Byte, 1), /*LowerCase=*/true));
+  return Text + "]";
+}
+
+bool appendOnly(std::span<const FieldLayout> Fields, std::string_view Payload,
+                std::string &Out) {
+  const size_t Base = Out.size();
+  size_t FixedSize = 0;
+  bool CanMove = true;
+  for (const FieldLayout &Field : Fields) {
+    if (!Field.bytesIn(Payload))
+      return false;
+    FixedSize = std::max<size_t>(FixedSize, Field.Offset + Field.Size);
+    CanMove &= Field.Reach == Extent::Fixed || Field.Reach == Extent::Dynamic;
+  }
+  if (!CanMove) {
+    Out += Payload;
+    return true;
+  }
+  Out.resize(Base + FixedSize);
+  for (const FieldLayout &Field : Fields) {
+    const std::string_view Value = Field.bytesIn(Payload).value_or("");
+    if (Field.Reach == Extent::Fixed) {
+      Value.copy(&Out[Base + Field.Offset], Value.size());
+      continue;
+    }
+    Field.Order.store(
+        reinterpret_cast<uint8_t *>(&Out[Base + Field.Offset]),
+        static_cast<uint32_t>(Value.size() << 16 | (Out.size() - Base)));
+    Out += Value;
+  }
+  return true;
+}
+
+} // namespace llperf

@@ -1,0 +1,117 @@
+#include "Tracepoints/Formats.h"
+
+#include "Tracepoints/Isolation.h"
+#include "Tracepoints/Library.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+#include <numeric>
+#include <sstream>
+
+namespace llperf {
+namespace {
+
+using Kind = FieldLayout::Kind;
+using Extent = FieldLayout::Extent;
+
+Kind kindOf(const tep_format_field &Field) {
+  // The library takes arrays of `u8` for strings too.
+  const llvm::StringRef Type = Field.type;
+  if (Field.flags & TEP_FIELD_IS_ARRAY)
+    return Type.contains("char") && !Type.contains("unsigned") ? Kind::Text
+                                                               : Kind::Array;
+  if (!llvm::is_contained({1, 2, 4, 8}, Field.size))
+    return Type == "char" ? Kind::Text : Kind::Array;
+  if (Field.flags & TEP_FIELD_IS_POINTER)
+    return Kind::Address;
+  if (Field.flags & TEP_FIELD_IS_SIGNED)
+    return Kind::Signed;
+  return Field.flags & TEP_FIELD_IS_LONG ? Kind::Address : Kind::Unsigned;
+}
+
+Extent extentOf(const tep_format_field &Field) {
+  if (!(Field.flags & TEP_FIELD_IS_DYNAMIC) || Field.size != 4)
+    return Field.size == 0 ? Extent::Rest : Extent::Fixed;
+  return Field.flags & TEP_FIELD_IS_RELATIVE ? Extent::Relative
+                                             : Extent::Dynamic;
+}
+
+/// In the child: the event's id, then five words for each field.
+std::string summarize(const TraceEventLibrary &Library,
+                      const TracingData &Tracing, const std::string &Format) {
+  // The expression that prints the event is slower to read, and less safe.
+  const tep_event *Event =
+      Library.parse(Tracing, Format.substr(0, Format.find("\nprint fmt:")) +
+                                 "\nprint fmt: \"\"\n");
+  if (!Event)
+    return "";
+  std::ostringstream Words;
+  Words << Event->id;
+  for (const tep_format_field *Field :
+       {Event->format.fields, Event->format.common_fields})
+    for (; Field; Field = Field->next)
+      Words << ' ' << Field->name << ' ' << Field->offset << ' ' << Field->size
+            << ' ' << int(kindOf(*Field)) << ' ' << int(extentOf(*Field));
+  return Words.str();
+}
+
+std::vector<FieldLayout> readFields(std::istream &Words, ByteOrder Order) {
+  std::vector<FieldLayout> Fields;
+  FieldLayout Next;
+  Next.Order = Order;
+  for (int Type = 0, Reach = 0;
+       Words >> Next.Name >> Next.Offset >> Next.Size >> Type >> Reach;) {
+    Next.Type = Kind(Type);
+    Next.Reach = Extent(Reach);
+    Fields.push_back(Next);
+  }
+  return Fields;
+}
+
+std::map<uint64_t, TraceFormat> formatsById(const TraceEventLibrary &Library,
+                                            const TracingData &Tracing) {
+  std::vector<uint32_t> OwnGroups(Tracing.Formats.size());
+  std::iota(OwnGroups.begin(), OwnGroups.end(), 0);
+  const auto Summaries = runIsolated(OwnGroups, 1, [&](size_t Job) {
+    return summarize(Library, Tracing, Tracing.Formats[Job]);
+  });
+  std::map<uint64_t, TraceFormat> ById;
+  for (const auto &[Summary, Text] : llvm::zip(Summaries, Tracing.Formats)) {
+    std::istringstream Words(Summary.value_or(""));
+    if (uint64_t Id = 0; Words >> Id)
+      ById[Id] = {readFields(Words, Tracing.Order), Text};
+  }
+  return ById;
+}
+
+} // namespace
+
+std::vector<TraceFormat> readTraceFormats(const Header &Head) {
+  std::map<uint64_t, TraceFormat> ById;
+  std::string Problem = "the recording does not hold its format, which perf "
+                        "writes last; let `perf record` finish";
+  if (!Head.Tracing.Formats.empty()) {
+    const auto Library = TraceEventLibrary::load();
+    if (Library)
+      ById = formatsById(*Library, Head.Tracing);
+    Problem = Library ? "its format is damaged; copy or record it again"
+                      : std::string(TraceEventLibrary::FileName) +
+                            " cannot be loaded; install it (libtraceevent1 in "
+                            "Debian)";
+  }
+  std::vector<TraceFormat> Formats(Head.Events.size());
+  for (auto [Format, Event] : llvm::zip(Formats, Head.Events)) {
+    if (!Event.isTracepoint())
+      continue;
+    if (!Event.has(sample_bit::Raw))
+      Format.Problem = "its samples hold no payloads; record with `perf record "
+                       "-R`";
+    else if ((Format = ById[Event.Config]).Fields.empty())
+      Format.Problem = Problem;
+  }
+  return Formats;
+}
+
+} // namespace llperf
