@@ -188,8 +188,11 @@ bool History::dependsOn(RecordType Type) {
 }
 
 void History::mapKernel(const Mapping &Added, uint64_t Time) {
+  // perf writes one. Each more lays all the overlays again.
+  constexpr unsigned MostKernelMappings = 8;
   AddressSpaces::State Space;
-  if (Added.Object == ObjectRegistry::Kernel) {
+  if (Added.Object == ObjectRegistry::Kernel &&
+      ++KernelMappings <= MostKernelMappings) {
     Space = Spaces.map({}, Added);
     for (const Mapping &Overlay : KernelOverlays)
       Space = Spaces.map(Space, Overlay);

@@ -48,6 +48,7 @@ private:
   ObjectRegistry Objects;
   /// All kernel mappings but the kernel's own, which lies under them.
   std::vector<Mapping> KernelOverlays;
+  size_t KernelMappings = 0;
   std::unique_ptr<Tasks> Timelines;
 };
 

@@ -139,7 +139,7 @@ llvm::Error Ingester::countAll() {
     size_t ReadTask = Lanes < Run.Threads ? Lanes : 0;
     Team.run(Lanes + 1, [&](size_t Task) {
       if (Task == ReadTask) {
-        Read.emplace(Window.readMore());
+        Read.emplace(Window.readMore(Timed));
         return;
       }
       for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)

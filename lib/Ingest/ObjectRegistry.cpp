@@ -84,7 +84,7 @@ void ObjectRegistry::addFileId(const Header::FileId &Entry) {
     return;
   }
   AtPath &Here = Paths[Path.str()];
-  if (llvm::is_contained(Here.Ids, Entry.Id))
+  if (Here.Ids.size() > 1 || llvm::is_contained(Here.Ids, Entry.Id))
     return;
   Here.Ids.push_back(Entry.Id);
   for (ObjectId Object : Here.Objects)

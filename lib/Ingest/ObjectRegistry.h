@@ -36,7 +36,7 @@ public:
 
 private:
   struct AtPath {
-    /// From the recording's table. Several mean that no mapping can claim one.
+    /// From the recording's table. Two mean that no mapping can claim one.
     std::vector<BuildId> Ids;
     /// The objects that take their id from that table, oldest first.
     std::vector<ObjectId> Objects;

@@ -58,7 +58,7 @@ void RecordWindow::scan(NumberedChunk &Next) {
   Next.Newest = Newest;
 }
 
-llvm::Error RecordWindow::readMore() {
+llvm::Error RecordWindow::readMore(Timings::Scope &Progress) {
   for (size_t Read = 0; !Ended && Read < ChunksInBatch;) {
     NumberedChunk Next;
     if (!Spare.empty()) {
@@ -72,6 +72,8 @@ llvm::Error RecordWindow::readMore() {
       Ended = true;
       break;
     }
+    uint64_t Done = Input.bytesRead(), Left = Input.bytesLeft();
+    Progress.setProgress(Done, Left == UINT64_MAX ? 0 : Done + Left);
     Next.FirstNumber = RecordsRead;
     RecordsRead += Next.Starts.size();
     if (Now != Phase::SamplesOnly)

@@ -4,6 +4,7 @@
 #include "Ingest/History.h"
 #include "PerfData/Recording.h"
 #include "PerfData/SampleDecoder.h"
+#include "Support/Timings.h"
 
 #include <array>
 #include <deque>
@@ -39,7 +40,7 @@ public:
                size_t ChunksInBatch);
 
   /// Reads the next batch. It may run while the last one is counted.
-  llvm::Error readMore();
+  llvm::Error readMore(Timings::Scope &Progress);
 
   /// Brings the history up to date, and replaces Batch with the chunks that can
   /// now be counted, which may be none. Returns false when all have been.

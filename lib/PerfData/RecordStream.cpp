@@ -10,6 +10,11 @@ namespace {
 
 constexpr size_t LargestRecord = UINT16_MAX;
 
+/// Real records shrink some ten times. Samples with copies of stacks shrink far
+/// more, but are not kept, so each counts as a small one.
+constexpr uint64_t MostInflation = 256, FreeInflatedBytes = 32 << 20;
+constexpr size_t SampleCountsAs = 64;
+
 /// The size of the record at the start of Data, or zero if none can start so.
 size_t recordSize(const uint8_t *Data, ByteOrder Order) {
   uint32_t Type = Order.load<uint32_t>(Data);
@@ -65,6 +70,7 @@ struct RecordStream::Inflater {
   bool Draining = false;
   std::vector<uint8_t> Unfinished;
   bool Broken = false;
+  uint64_t Allowed = FreeInflatedBytes, Inflated = 0;
 
   bool busy() const { return Draining || NextStored < Stored.Starts.size(); }
 };
@@ -174,6 +180,7 @@ void RecordStream::inflateInto(Chunk &Into) {
                         : Stored.Body;
       Z.Input = {Frame.data(), Frame.size(), 0};
       Z.Broken = !Fields.ok();
+      Z.Allowed += MostInflation * Frame.size();
     }
 
     std::copy(Z.Unfinished.begin(), Z.Unfinished.end(), Data + Filled);
@@ -185,6 +192,9 @@ void RecordStream::inflateInto(Chunk &Into) {
       Z.Broken |= Size == 0;
       if (Size == 0 || Filled + Size > Output.pos)
         break;
+      bool IsSample =
+          Record::at(Data + Filled, Order).Type == RecordType::Sample;
+      Z.Inflated += IsSample ? SampleCountsAs : Size;
       Into.Starts.push_back(Filled);
       Filled += Size;
     }
@@ -206,6 +216,10 @@ llvm::Expected<bool> RecordStream::next(Chunk &Into) {
   }
   Into.reset();
   inflateInto(Into);
+  if (Zstd->Inflated > Zstd->Allowed)
+    return makeError(File.name() + ": its compressed records grow more than " +
+                     llvm::Twine(MostInflation) +
+                     " times, the limit; record it again without -z");
   return true;
 }
 

@@ -16,6 +16,7 @@ constexpr uint64_t PipeHeaderSize = 16, FileHeaderSize = 104;
 constexpr uint64_t FeatureBitmapSize = 32, SectionSize = 16;
 constexpr uint64_t OldestFileHeaderSize = FileHeaderSize - FeatureBitmapSize;
 constexpr uint64_t EventTypeSize = 72;
+constexpr size_t MostEvents = 16384;
 /// How far into a pipe to look for header records if no sample comes.
 constexpr size_t MostChunksAhead = 256;
 
@@ -63,6 +64,13 @@ Recording::open(std::unique_ptr<InputFile> File) {
 llvm::Error Recording::damaged(const llvm::Twine &What) const {
   return makeError(Name + ": damaged recording: " + What +
                    "; copy or record it again");
+}
+
+llvm::Error Recording::checkEventCount(uint64_t Count) const {
+  if (Count <= MostEvents)
+    return llvm::Error::success();
+  return damaged("it has more events than the limit of " +
+                 llvm::Twine(MostEvents));
 }
 
 llvm::Error Recording::readHeader() {
@@ -113,6 +121,8 @@ llvm::Error Recording::readPipeHeader() {
       if (Current.Type == RecordType::Attribute) {
         if (!Head.addPipeRecord(Current))
           return damaged("an event's attributes are cut short");
+        if (llvm::Error Excess = checkEventCount(Head.Events.size()))
+          return Excess;
       } else if (Current.Type > RecordType::Attribute) {
         Descriptions.push_back(Current);
       }
@@ -193,6 +203,8 @@ llvm::Error Recording::readAttributes(uint64_t Offset, uint64_t Size,
   if (Stride < Attribute::OldestSize + SectionSize || Size == 0 ||
       Size % Stride != 0)
     return damaged("its table of events has an impossible size");
+  if (llvm::Error Excess = checkEventCount(Size / Stride))
+    return Excess;
   auto Table = readSection(Offset, Size);
   if (!Table)
     return Table.takeError();
@@ -275,7 +287,7 @@ uint64_t Recording::bytesLeft() const {
 void Recording::rewind() {
   ReadAhead.clear();
   DataProblems.clear();
-  NextDataPath = 0;
+  NextDataPath = BytesRead = 0;
   Stream =
       std::make_unique<RecordStream>(*File, DataBegin, DataEnd, Head.Order);
 }
@@ -287,7 +299,9 @@ llvm::Expected<bool> Recording::next(Chunk &Into) {
     return true;
   }
   while (Stream) {
+    uint64_t Before = Stream->position();
     llvm::Expected<bool> More = Stream->next(Into);
+    BytesRead += Stream->position() - Before;
     if (!More || *More)
       return More;
     if (std::string Damage = Stream->damage(); !Damage.empty())

@@ -28,6 +28,8 @@ public:
 
   /// UINT64_MAX if that is unknown.
   uint64_t bytesLeft() const;
+  /// As stored, since the start or the last rewind.
+  uint64_t bytesRead() const { return BytesRead; }
   bool canRewind() const { return File->isSeekable(); }
   /// Starts again, to give the same chunks.
   void rewind();
@@ -45,12 +47,13 @@ private:
   llvm::Error findDataFiles(const std::string &Folder);
   llvm::Expected<std::vector<uint8_t>> readSection(uint64_t Offset,
                                                    uint64_t Size);
+  llvm::Error checkEventCount(uint64_t Count) const;
   llvm::Error damaged(const llvm::Twine &What) const;
 
   std::string Name;
   Header Head;
   std::unique_ptr<InputFile> File;
-  uint64_t DataBegin = 0, DataEnd = UINT64_MAX;
+  uint64_t DataBegin = 0, DataEnd = UINT64_MAX, BytesRead = 0;
   std::vector<std::string> HeaderProblems, DataProblems;
   bool Unfinished = false;
 

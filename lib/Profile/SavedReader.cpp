@@ -19,18 +19,29 @@ namespace json = llvm::json;
 
 /// Our lines nest four deep. LLVM's parser recurses without a limit.
 constexpr int DeepestNesting = 32;
+/// It also takes some 40 bytes for each value.
+constexpr size_t MostValues = 4'000'000;
+constexpr size_t MostFramesAtLocation = 4096;
 
-bool nestsTooDeeply(std::string_view Line) {
+/// Which limit a line passes, or nothing.
+std::string findExcess(std::string_view Line) {
   int Depth = 0;
+  size_t Values = 0;
   bool InString = false;
   for (size_t At = 0; At < Line.size() && Depth <= DeepestNesting; ++At) {
     char Next = Line[At];
     InString ^= Next == '"';
     At += Next == '\\';
-    if (!InString)
-      Depth += (Next == '[' || Next == '{') - (Next == ']' || Next == '}');
+    if (InString)
+      continue;
+    Depth += (Next == '[' || Next == '{') - (Next == ']' || Next == '}');
+    Values += Next == ',';
   }
-  return Depth > DeepestNesting;
+  if (Depth > DeepestNesting)
+    return "nested more than " + std::to_string(DeepestNesting) + " deep";
+  if (Values > MostValues)
+    return "more values than the limit of " + std::to_string(MostValues);
+  return "";
 }
 
 /// Reads the members of one object or tuple. An id must be that of a row that
@@ -226,9 +237,8 @@ llvm::Error SavedProfileReader::Parser::advance() {
     Text = llvm::StringRef(withoutByteOrderMark(**Next)).trim();
     if (Text.empty())
       continue;
-    if (nestsTooDeeply(Text))
-      return failure("nested more than " + llvm::Twine(DeepestNesting) +
-                     " deep");
+    if (std::string Excess = findExcess(Text); !Excess.empty())
+      return failure(Excess);
     llvm::Expected<json::Value> Parsed = json::parse(Text);
     if (!Parsed) {
       consumeError(Parsed.takeError());
@@ -273,6 +283,9 @@ llvm::Error SavedProfileReader::Parser::addLocation() {
   FramedLocation Row;
   if (llvm::Error Failure = readNumbered(Data.Locations, Row))
     return Failure;
+  if (Row.Frames.size() > MostFramesAtLocation)
+    return failure("more inlined frames than the limit of " +
+                   llvm::Twine(MostFramesAtLocation));
   Row.FirstFrame = Data.Frames.size();
   Row.FrameCount = Row.Frames.size();
   llvm::append_range(Data.Frames, Row.Frames);

@@ -7,6 +7,8 @@
 namespace llperf {
 
 constexpr size_t BlockSize = 128 << 10;
+/// Real profiles shrink some ten to fifty times.
+constexpr uint64_t MostInflation = 1000;
 
 bool startsLikeZstd(std::span<const uint8_t> Start) {
   return Start.size() >= 4 &&
@@ -44,6 +46,11 @@ llvm::Error LineSource::readMore() {
     if (ZSTD_isError(ZSTD_decompressStream(Zstd.get(), &Output, &Input)))
       return makeError("its compressed data is damaged");
     Text.resize(Output.pos);
+    Allowed += MostInflation * (Input.pos - PackedUsed);
+    if ((Inflated += Output.pos - Had) > Allowed)
+      return makeError(
+          "it grows more than " + llvm::Twine(MostInflation) +
+          " times, the limit; if it is sound, unpack it with zstd");
     PackedUsed = Input.pos;
   } else {
     Text.append(reinterpret_cast<const char *>(Packed.data()), Packed.size());

@@ -42,6 +42,7 @@ private:
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s *)> Zstd;
   std::vector<uint8_t> Packed;
   size_t PackedUsed = 0;
+  uint64_t Allowed = 32 << 20, Inflated = 0;
   std::string Text;
   size_t TextUsed = 0;
   bool Ended = false, Unterminated = false;

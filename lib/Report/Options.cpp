@@ -117,7 +117,7 @@ llvm::Expected<uint64_t> parseDuration(std::string_view Text) {
 bool mentions(const ReportOptions &Options, std::string_view Name) {
   const Field Wanted = findField(Name);
   return llvm::is_contained(Options.Sort.Fields, Wanted) ||
- llvm::is_contained(Options.Fields.Fields, Wanted);
+         llvm::is_contained(Options.Fields.Fields, Wanted);
 }
 
 std::string firstAskingFor(Recorded What, const ReportOptions &Options) {

@@ -16,6 +16,9 @@ namespace {
 using Kind = FieldLayout::Kind;
 using Extent = FieldLayout::Extent;
 
+/// Real ones have up to some 50 fields, and 20 KiB.
+constexpr size_t MostFields = 256, LongestFormat = 256 << 10;
+
 Kind kindOf(const tep_format_field &Field) {
   // The library takes arrays of `u8` for strings too.
   const llvm::StringRef Type = Field.type;
@@ -80,8 +83,14 @@ std::map<uint64_t, TraceFormat> formatsById(const TraceEventLibrary &Library,
   std::map<uint64_t, TraceFormat> ById;
   for (const auto &[Summary, Text] : llvm::zip(Summaries, Tracing.Formats)) {
     std::istringstream Words(Summary.value_or(""));
-    if (uint64_t Id = 0; Words >> Id)
-      ById[Id] = {readFields(Words, Tracing.Order), Text};
+    uint64_t Id = 0;
+    if (!(Words >> Id))
+      continue;
+    TraceFormat &Format = ById[Id] = {readFields(Words, Tracing.Order), Text};
+    if (Format.Fields.size() > MostFields || Text.size() > LongestFormat)
+      Format = {.Problem = "its format passes the limit of " +
+                           std::to_string(MostFields) + " fields or " +
+                           std::to_string(LongestFormat >> 10) + " KiB"};
   }
   return ById;
 }
@@ -108,7 +117,9 @@ std::vector<TraceFormat> readTraceFormats(const Header &Head) {
     if (!Event.has(sample_bit::Raw))
       Format.Problem = "its samples hold no payloads; record with `perf record "
                        "-R`";
-    else if ((Format = ById[Event.Config]).Fields.empty())
+    else if (const auto Found = ById.find(Event.Config); Found != ById.end())
+      Format = Found->second;
+    else
       Format.Problem = Problem;
   }
   return Formats;

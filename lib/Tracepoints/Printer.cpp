@@ -74,6 +74,9 @@ private:
     Line.len = 0;
     Print(Event->tep, &Line, &Record, "%s", TEP_PRINT_INFO);
     std::fill_n(Padded.begin(), std::min(Payload.size(), Padded.size()), '\0');
+    // Only absurd padding makes more, and it would for every sample.
+    if (Line.len > Batch.Format->Text.size() + size_t(8) * Record.size + 4096)
+      std::abort();
     return {Line.buffer, Line.len};
   }
 

@@ -22,3 +22,5 @@ endif()
 add_library(llperfFuzzer OBJECT Fuzzer.cpp)
 
 llperf_fuzzer(demangle Support)
+llperf_fuzzer(recording Session Export)
+llperf_fuzzer(saved-profile Session Export Annotate)

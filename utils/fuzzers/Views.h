@@ -1,0 +1,118 @@
+// Takes an input through a session and one of the tools' views.
+#ifndef LLPERF_FUZZERS_VIEWS_H
+#define LLPERF_FUZZERS_VIEWS_H
+
+#include "Fuzzer.h"
+
+#include "Export/FlameGraph.h"
+#include "Export/Pprof.h"
+#include "Export/Script.h"
+#include "Profile/Merge.h"
+#include "Profile/Saved.h"
+#include "Report/DataFormats.h"
+#include "Report/Explain.h"
+#include "Report/RecordedKeys.h"
+#include "Report/TextReport.h"
+#include "Session/Session.h"
+#include "Support/Diagnostics.h"
+#include "Support/Timings.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+namespace llperf {
+
+class Views {
+public:
+  /// The paths that the input names are sought under a root that is not there.
+  explicit Views(std::string_view Input)
+      : File(Input), Kallsyms("ffffffff81000000 T _text\n"
+                              "ffffffff81000100 T work\n"
+                              "ffffffff82000000 B _end\n") {
+    Opened =
+        llvm::expectedToOptional(Session::open({File.path()},
+                                               {.SymFs = "/nonexistent",
+                                                .Kallsyms = Kallsyms.path()},
+                                               Run))
+            .value_or(nullptr);
+  }
+
+  bool isOpen() const { return Opened != nullptr; }
+  const Profile &profile() const { return Opened->profile(); }
+
+  /// With every key that the input can supply.
+  void report(bool Branches) {
+    ReportOptions Options{.Branches = Branches, .Hierarchy = false};
+    for (const KeyPtr &Key : sortKeys())
+      if (anyHolds(profile(), events(), Key->Needs) &&
+          Key->Needs != Recorded::Time &&
+          Key->Needs != (Branches ? Recorded::Stacks : Recorded::Branches))
+        Options.Sort.Fields.push_back({Key});
+    if (anyHolds(profile(), events(), Recorded::Payloads))
+      Options.Sort.Fields.push_back(findField("*"));
+    if (llvm::errorToBool(
+            withTraceKeys(Options, profile(), events()).moveInto(Options)))
+      return;
+    const auto Plan =
+        llvm::expectedToOptional(planReport(Options, profile(), Diags));
+    if (!Plan || !load(Plan->Wanted))
+      return;
+    const Filter Samples(profile(), Plan->Options.Filters);
+    const Report Rows = buildReport(*Plan, Samples, Run);
+    writeText(Out, Rows, profile(), {.LineWidth = 200});
+    writeJson(Out, Rows, profile());
+    for (const EventId Event : withSamples(profile(), events()))
+      explainAsText(Out, std::vector{findGaps(Samples, Event)}, profile());
+  }
+
+  void script() {
+    ScriptOptions Options{.Fields = UINT32_MAX};
+    Query Wanted;
+    if (llvm::errorToBool(
+            askForScript(Options, {}, profile(), events(), Wanted)) ||
+        !load(Wanted))
+      return;
+    writeScript(Out, Filter(profile(), {}), events(), Options, Run);
+  }
+
+  /// Whatever is saved must open again. False if the input does not load.
+  bool exportAll() {
+    const Query Wanted{.Depth = Detail::Inlines,
+                       .Stacks = true,
+                       .ByCpu = true,
+                       .ByCgroup = true,
+                       .Accesses = AccessParts::all(),
+                       .Payloads = {.Text = true, .AllFields = true}};
+    if (!load(Wanted))
+      return false;
+    const Filter Samples(profile(), {});
+    const std::vector<EventId> Sampled = withSamples(profile(), events());
+    writeFlameGraph(Out, Samples, Sampled, NameStyle::Short, Run);
+    if (!Sampled.empty())
+      writePprof(Out, Samples, Sampled.front(), NameStyle::Short, Run);
+    ProfileMerger Kept(Wanted, ProfileMerger::Stage::Named);
+    Kept.add(profile());
+    Views Saved(savedProfileText(std::move(Kept).finish(), true));
+    require(Saved.isOpen() && Saved.load(Wanted));
+    return true;
+  }
+
+  std::vector<EventId> events() const {
+    return llvm::cantFail(selectEvents(profile(), ""));
+  }
+
+private:
+  bool load(const Query &Wanted) {
+    return !llvm::errorToBool(Opened->load(Wanted));
+  }
+
+  ScratchFile File, Kallsyms;
+  Diagnostics Diags{touch};
+  Timings Timers;
+  Runtime Run{Diags, Timers};
+  llvm::raw_null_ostream Out;
+  std::unique_ptr<Session> Opened;
+};
+
+} // namespace llperf
+
+#endif
