@@ -19,8 +19,7 @@ using namespace llperf;
 
 namespace {
 
-/// Joins what the shared options said to perf-hist's own, and checks the
-/// format.
+/// Joins what the shared options said to perf-hist's own, and checks the whole.
 void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
   ReportOptions &Rows = Options.Rows;
   Rows.Filters = Input.filters();
