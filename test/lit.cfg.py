@@ -80,6 +80,7 @@ config.available_features.update(
     [platform.machine(), f"llvm-{config.llvm_major}"])
 if config.sanitizers:
     config.available_features.add("sanitizers")
+    config.environment["SANITIZED"] = "1"
 
 lld_folder = os.path.dirname(os.path.realpath(optional["lld"] or ""))
 substitutions = {

@@ -15,7 +15,8 @@ static std::optional<uint64_t> evaluate(std::string_view Expression,
   Registers.set(7, 0x7000);
   Registers.set(16, Rip);
   StackCopy Stack(0x7000, Memory, Memory.size());
-  return evaluateExpression(Expression, std::nullopt, Word, Registers, Stack);
+  return evaluateExpression(Expression, std::nullopt, Word, Registers, Stack,
+                            nullptr);
 }
 
 TEST_CASE("GNU ld's rule for PLT stubs adds a word after the push") {

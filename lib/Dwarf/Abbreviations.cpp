@@ -59,7 +59,7 @@ public:
       CommonSizes[Form] = sizeOf(Form);
   }
 
-  bool add(uint64_t Code, Cursor &Stream);
+  AbbreviationTable::Outcome add(uint64_t Code, ByteCursor &Stream);
 
   llvm::SmallVector<Abbreviation, 512> Abbreviations;
   llvm::SmallVector<Run, 512> Runs;
@@ -76,29 +76,30 @@ private:
   std::array<uint8_t, dw::DW_FORM_addrx4 + 1> CommonSizes{};
 };
 
-bool TableBuilder::add(uint64_t Code, Cursor &Stream) {
-  // Compilers use a tenth as many. The limit lets the counts fit in bytes.
-  constexpr unsigned MostAttributes = 250;
-
-  Cursor From = Stream;
+AbbreviationTable::Outcome TableBuilder::add(uint64_t Code,
+                                             ByteCursor &Stream) {
+  using Outcome = AbbreviationTable::Outcome;
+  // A copy, so that it can stay in registers.
+  ByteCursor From = Stream;
   Abbreviation &New = Abbreviations.emplace_back();
   New.Code = Code;
   New.Tag = dw::Tag(uint16_t(From.uleb()));
-  New.HasChildren = From.byte() != dw::DW_CHILDREN_no;
+  New.HasChildren = From.u8() != dw::DW_CHILDREN_no;
   New.FirstRun = Runs.size();
   New.FirstPlacement = Placements.size();
   uint8_t Placed = 0, RunCount = 0;
   uint16_t Offset = 0;
-  for (unsigned Count = 0; Count < MostAttributes; ++Count) {
+  for (unsigned Count = 0; Count <= AbbreviationTable::MostAttributes;
+       ++Count) {
     uint64_t Attribute = From.uleb();
     uint16_t Form = From.uleb();
     if (Attribute == 0 && Form == 0) {
-      if (From.failed())
+      if (!From)
         break;
       New.RunCount = RunCount;
       New.TailSize = Offset;
       Stream = From;
-      return true;
+      return Outcome::Intact;
     }
     uint8_t Size = Form < CommonSizes.size() ? CommonSizes[Form] : sizeOf(Form);
     uint32_t OffsetOrValue = Offset;
@@ -120,17 +121,19 @@ bool TableBuilder::add(uint64_t Code, Cursor &Stream) {
     }
   }
   Abbreviations.pop_back();
-  return false;
+  Stream = From;
+  return From ? Outcome::TooManyAttributes : Outcome::Damaged;
 }
 
 } // namespace
 
-bool AbbreviationTable::parse(Cursor From, dw::FormParams Params,
-                              Arena &Memory) {
+AbbreviationTable::Outcome AbbreviationTable::parse(ByteCursor &From,
+                                                    dw::FormParams Params,
+                                                    Arena &Memory) {
   TableBuilder Builder(Params);
-  bool Intact = !From.failed();
-  while (uint64_t Code = Intact ? From.uleb() : 0)
-    Intact = Builder.add(Code, From);
+  Outcome Result = From ? Outcome::Intact : Outcome::Damaged;
+  while (uint64_t Code = Result == Outcome::Intact ? From.uleb() : 0)
+    Result = Builder.add(Code, From);
 
   ByCode = Memory.copy<Abbreviation>(Builder.Abbreviations);
   Runs = Memory.copy<Run>(Builder.Runs).data();
@@ -142,7 +145,7 @@ bool AbbreviationTable::parse(Cursor From, dw::FormParams Params,
   };
   if (!std::is_sorted(ByCode.begin(), ByCode.end(), CodeOrder))
     std::sort(ByCode.begin(), ByCode.end(), CodeOrder);
-  return Intact;
+  return Result;
 }
 
 const Abbreviation *AbbreviationTable::search(uint64_t Code) const {

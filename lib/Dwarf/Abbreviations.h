@@ -3,7 +3,7 @@
 #ifndef LLPERF_DWARF_ABBREVIATIONS_H
 #define LLPERF_DWARF_ABBREVIATIONS_H
 
-#include "Dwarf/Cursor.h"
+#include "Dwarf/Forms.h"
 #include "Dwarf/Memory.h"
 
 #include <array>
@@ -75,8 +75,12 @@ struct Abbreviation {
 
 class AbbreviationTable {
 public:
-  /// Returns false on damage, keeping the abbreviations before it.
-  bool parse(Cursor From, dw::FormParams Params, Arena &Memory);
+  /// Compilers use a tenth as many. The limit lets the counts fit in bytes.
+  static constexpr unsigned MostAttributes = 250;
+  enum class Outcome : uint8_t { Intact, Damaged, TooManyAttributes };
+
+  /// Keeps the abbreviations before any fault.
+  Outcome parse(ByteCursor &From, dw::FormParams Params, Arena &Memory);
 
   const Abbreviation *find(uint64_t Code) const {
     if (Code - 1 < ByCode.size() && ByCode[Code - 1].Code == Code) [[likely]]

@@ -22,8 +22,8 @@ Ranges UnitIndex::readAranges() {
     if (Data.empty())
       break;
     Offset += Data.size();
-    llvm::DWARFDataExtractor From(llvm::ArrayRef(Data.data(), Data.size()),
-                                  File.isLittleEndian(), /*AddressSize=*/0);
+    llvm::DWARFDataExtractor From(llvm::StringRef(Data), File.isLittleEndian(),
+                                  /*AddressSize=*/0);
     uint64_t Start = 0;
     if (llvm::errorToBool(Set.extract(From, &Start, llvm::consumeError)))
       continue;
@@ -53,7 +53,7 @@ Ranges UnitIndex::readRoots(unsigned Threads) {
         ByUnit[Task].push_back({Low, High, Each.offset()});
     };
     if (Root.has(Field::Ranges) || Root.has(Field::HighPc))
-      Each.forEachRange(Root, Add);
+      Each.forEachRangeToKeep(Root, Add);
     else if (LineTable *Lines = Each.lineTable())
       Lines->forEachRange(Add); // DWARF 2 cannot state several ranges.
   });
@@ -104,21 +104,20 @@ std::unique_ptr<LineIndex> LineIndex::create(DwarfFile &File,
     std::unique_lock Guard(Lock);
     while (Usable && Offset < Lines.size()) {
       Bytes Data = Lines.tableAt(Offset, File.isLittleEndian());
-      Offset += Data.size();
-      size_t Number = Index->Tables.size();
-      Index->Tables.emplace_back();
+      uint64_t Start = std::exchange(Offset, Offset + Data.size());
       Guard.unlock();
 
       auto Table = std::make_unique<LineTable>(File, Data, "");
       std::vector<RangeMap::Range> Covered;
       Table->forEachRange([&](uint64_t Low, uint64_t High) {
-        Covered.push_back({Low, High, Number});
+        Covered.push_back({Low, High, Start});
       });
 
       Guard.lock();
       Usable &= Table->version() == 5 || (!Info.size() && !Data.empty());
       All.insert(All.end(), Covered.begin(), Covered.end());
-      Index->Tables[Number] = std::move(Table);
+      if (!Covered.empty())
+        Index->Tables[Start] = std::move(Table);
     }
   });
   if (!Usable && Info.size())

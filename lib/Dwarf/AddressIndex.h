@@ -7,6 +7,7 @@
 #include "Dwarf/RangeMap.h"
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -45,10 +46,10 @@ public:
 
   /// Its values are for table().
   const RangeMap &ranges() const { return Ranges; }
-  LineTable &table(uint64_t Index) { return *Tables[Index]; }
+  LineTable &table(uint64_t Offset) { return *Tables.at(Offset); }
 
 private:
-  std::vector<std::unique_ptr<LineTable>> Tables;
+  std::map<uint64_t, std::unique_ptr<LineTable>> Tables;
   RangeMap Ranges;
 };
 

@@ -1,43 +1,18 @@
 #include "Dwarf/Batch.h"
 
+#include "Object/RadixSort.h"
+
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <utility>
 
 namespace llperf::dwarf {
 
-/// A radix sort on the bits that differ, since comparing addresses in no order
-/// is all mispredicted branches.
-static std::vector<uint32_t>
-sortedOrder(std::span<const LinkAddress> Requests) {
-  constexpr unsigned Bits = 11, Buckets = 1 << Bits;
-
+Batch::Batch(std::span<const LinkAddress> Requests) {
   std::vector<uint32_t> Order(Requests.size());
   std::iota(Order.begin(), Order.end(), 0);
-  if (std::is_sorted(Requests.begin(), Requests.end()))
-    return Order;
-  uint64_t Differing = 0;
-  for (LinkAddress Each : Requests)
-    Differing |= Each.Value ^ Requests.front().Value;
-  std::vector<uint32_t> Sorted(Requests.size());
-  for (unsigned Shift = 0; Shift < 64 && Differing >> Shift; Shift += Bits) {
-    std::array<uint32_t, Buckets> Next{};
-    for (LinkAddress Each : Requests)
-      ++Next[(Each.Value >> Shift) % Buckets];
-    uint32_t Total = 0;
-    for (uint32_t &Count : Next)
-      Total += std::exchange(Count, Total);
-    for (uint32_t Index : Order)
-      Sorted[Next[(Requests[Index].Value >> Shift) % Buckets]++] = Index;
-    Order.swap(Sorted);
-  }
-  return Order;
-}
-
-Batch::Batch(std::span<const LinkAddress> Requests) {
-  std::vector<uint32_t> Order = sortedOrder(Requests);
+  radixSort<11>(Order, [&](uint32_t Index) { return Requests[Index].Value; });
   Table.SlotOfRequest.resize(Requests.size());
   Distinct.reserve(Requests.size());
   for (uint32_t Index : Order) {

@@ -4,17 +4,18 @@ llperf_library(Dwarf
     AddressIndex.cpp
     Batch.cpp
     Context.cpp
-    Cursor.cpp
     DebugInfo.cpp
     Declarations.cpp
     DwarfFile.cpp
+    Forms.cpp
+    LineHeader.cpp
     LineTable.cpp
     Memory.cpp
+    RangeLists.cpp
     RangeMap.cpp
     Section.cpp
     SplitUnits.cpp
     Unit.cpp
     UnitCode.cpp
   USES Object Support
-  LLVM binaryformat debuginfodwarf
-  LINK PkgConfig::ISAL PkgConfig::ZSTD)
+  LLVM binaryformat debuginfodwarf)

@@ -34,19 +34,6 @@ ImagePtr Context::openSplit(const std::string &Path) {
   return Others.OpenSplit ? Others.OpenSplit(Path) : nullptr;
 }
 
-bool Context::isLive(uint64_t Low, uint64_t High) const {
-  if (Low >= High)
-    return false;
-  std::span<const LinkRange> Code = Main.executableRanges();
-  if (Code.empty())
-    return Low != 0;
-  auto Found =
-      std::partition_point(Code.begin(), Code.end(), [&](const LinkRange &R) {
-        return R.End.Value <= Low;
-      });
-  return Found != Code.end() && Found->Start.Value <= Low;
-}
-
 static bool isAbsolute(llvm::StringRef Path) {
   return Path.starts_with("/") || path::is_absolute(Path, path::Style::windows);
 }
@@ -76,17 +63,17 @@ const SourceFile *Context::sourceFile(const char *CompilationFolder,
   return Known = &File;
 }
 
-void Context::report(Problem::Kind What, std::string Message) {
+void Context::report(std::string Message) {
   std::lock_guard Guard(ProblemLock);
-  if (auto [Added, IsNew] = Seen.insert({What, std::move(Message)}); IsNew)
+  if (auto [Added, IsNew] = Seen.insert(std::move(Message)); IsNew)
     Fresh.insert(*Added);
 }
 
-void Context::reportDamage(const ElfImage &Image, std::string_view Part) {
-  report(Problem::Kind::Damaged,
-         std::string(Part) + (&Image == &Main ? "" : " of " + Image.path()) +
-             " is damaged, so source lines and inlined functions may be "
-             "missing or wrong");
+void Context::reportLoss(const ElfImage &Image, std::string_view Part,
+                         const llvm::Twine &Fault) {
+  report(std::string(Part) + (&Image == &Main ? "" : " of " + Image.path()) +
+         " " + Fault.str() +
+         ", so source lines and inlined functions may be missing or wrong");
 }
 
 void Context::reportMissingSplitFile(std::string Path) {
@@ -94,19 +81,17 @@ void Context::reportMissingSplitFile(std::string Path) {
   MissingSplitFiles.insert(std::move(Path));
 }
 
-std::vector<Problem> Context::takeProblems() {
+std::vector<std::string> Context::takeProblems() {
   std::lock_guard Guard(ProblemLock);
   // One message for them all, since a program can have thousands.
   if (size_t Count = MissingSplitFiles.size())
-    report(
-        Problem::Kind::MissingSplitFile,
-        "split debug file " + *MissingSplitFiles.begin() +
-            (Count > 1 ? " (and " + std::to_string(Count - 1) + " more)" : "") +
-            " is missing or from another build, so inlined functions are "
-            "not shown; put the .dwo files or their .dwp package beside "
-            "the binary");
+    report("split debug file " + *MissingSplitFiles.begin() +
+           (Count > 1 ? " (and " + std::to_string(Count - 1) + " more)" : "") +
+           " is missing or from another build, so inlined functions are "
+           "not shown; put the .dwo files or their .dwp package beside "
+           "the binary");
   MissingSplitFiles.clear();
-  std::vector<Problem> Result(Fresh.begin(), Fresh.end());
+  std::vector<std::string> Result(Fresh.begin(), Fresh.end());
   Fresh.clear();
   return Result;
 }

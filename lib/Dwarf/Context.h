@@ -27,9 +27,9 @@ public:
   ImagePtr openSupplement(const std::string &Path, const BuildId &Id);
   ImagePtr openSplit(const std::string &Path);
 
-  /// Whether a range describes code that is in the file. Linkers leave that of
-  /// discarded code at or near zero, or at -1.
-  bool isLive(uint64_t Low, uint64_t High) const;
+  bool isLive(uint64_t Low, uint64_t High) const {
+    return Main.isLive({LinkAddress(Low), LinkAddress(High)});
+  }
 
   /// Joins the parts, each relative to the one before. They are told apart by
   /// address, so must live as long as this object. So must Checksum, which is
@@ -38,11 +38,12 @@ public:
                                const char *Folder, const char *Name,
                                const char *Checksum);
 
-  void report(Problem::Kind What, std::string Message);
-  /// Part is a section's name, or the like.
-  void reportDamage(const ElfImage &Image, std::string_view Part);
+  void report(std::string Message);
+  /// Part is a section's name, and Fault follows it: "is damaged".
+  void reportLoss(const ElfImage &Image, std::string_view Part,
+                  const llvm::Twine &Fault);
   void reportMissingSplitFile(std::string Path);
-  std::vector<Problem> takeProblems();
+  std::vector<std::string> takeProblems();
 
 private:
   struct SourceFiles;
@@ -54,7 +55,7 @@ private:
   std::unique_ptr<SourceFiles> Files;
 
   std::recursive_mutex ProblemLock;
-  std::set<Problem> Seen, Fresh;
+  std::set<std::string> Seen, Fresh;
   std::set<std::string> MissingSplitFiles;
 };
 

@@ -7,7 +7,6 @@
 #include "Support/Parallel.h"
 
 #include <algorithm>
-#include <map>
 #include <thread>
 
 namespace llperf::dwarf {
@@ -38,8 +37,7 @@ struct DebugInfo::State {
   SplitUnits Split;
   ScopeNames Scopes;
 
-  std::mutex CodeLock;
-  std::map<const Unit *, std::unique_ptr<UnitCode>> Code;
+  OnceMap<const Unit *, UnitCode> Code;
   /// Holds null if lines are to be found through the units.
   std::optional<std::unique_ptr<LineIndex>> Lines;
   std::vector<Variable> Variables;
@@ -54,14 +52,10 @@ struct DebugInfo::State {
 /// Less than this is inflated sooner than a thread starts.
 static constexpr uint64_t WorthAThread = 256 << 10;
 
-/// No two threads ask for one unit at once.
 UnitCode &DebugInfo::State::codeOf(Unit &Skeleton) {
-  std::unique_lock Guard(CodeLock);
-  std::unique_ptr<UnitCode> &Known = Code[&Skeleton];
-  Guard.unlock();
-  if (!Known)
-    Known = std::make_unique<UnitCode>(Split.resolve(Skeleton.prepare()));
-  return *Known;
+  return Code.get(&Skeleton, [&] {
+    return std::make_unique<UnitCode>(Split.resolve(Skeleton.prepare()));
+  });
 }
 
 /// .debug_info comes first, since it takes longest and cannot be shared out.
@@ -103,9 +97,10 @@ static void forEachGroup(std::span<const std::function<void()>> Chores,
 
 static void answerLines(Batch &Requests, const Batch::Group &Asked,
                         LineTable &Table) {
+  LineTable::Bookmark Last;
   Requests.answer(Asked, [&](Batch::Addresses Run, FrameList &Found) {
     for (uint64_t Address : Run) {
-      if (Frame Position; Table.find(Address, Position))
+      if (Frame Position; Table.find(Address, Last, Position))
         Found.Frames.push_back(Position);
       Found.endAddress();
     }
@@ -189,10 +184,6 @@ RangeMap DebugInfo::State::indexVariables() {
   return RangeMap(std::move(Starts));
 }
 
-bool DebugInfo::isPresentIn(const ElfImage &Image) {
-  return Image.section(".debug_info") || Image.section(".debug_line");
-}
-
 DebugInfo::DebugInfo(const ImagePtr &Image, Companions Others)
     : Self(std::make_unique<State>(Image, std::move(Others))) {}
 
@@ -263,7 +254,7 @@ std::string DebugInfo::qualifiedName(const Declaration &Entry) {
   return Self->Scopes.qualify(Entry);
 }
 
-std::vector<Problem> DebugInfo::takeProblems() {
+std::vector<std::string> DebugInfo::takeProblems() {
   return Self->Shared.takeProblems();
 }
 

@@ -45,16 +45,6 @@ enum class Depth : uint8_t {
   Inlines,
 };
 
-struct Problem {
-  enum class Kind : uint8_t { MissingSupplement, MissingSplitFile, Damaged };
-
-  Kind What = Kind::Damaged;
-  /// The cause and any remedy, to follow "PATH: ".
-  std::string Message;
-
-  auto operator<=>(const Problem &) const = default;
-};
-
 /// The DWARF of one ELF file. Nothing is read until it is needed, and what has
 /// been read is kept, so repeated small lookups are cheap. Damage costs only
 /// the answers that depend on the damaged part.
@@ -62,9 +52,6 @@ struct Problem {
 /// One thread at a time may use an object; different objects share nothing.
 class DebugInfo {
 public:
-  /// Whether the file has DWARF at all, compressed or not.
-  static bool isPresentIn(const ElfImage &Image);
-
   explicit DebugInfo(const std::shared_ptr<const ElfImage> &Image,
                      Companions Others = {});
   DebugInfo(const DebugInfo &) = delete;
@@ -72,8 +59,7 @@ public:
   ~DebugInfo();
 
   /// Starts to inflate every unit on a thread of its own. For a caller with
-  /// other
-  /// work to do before a large lookup at Depth::Inlines.
+  /// other work to do before a large lookup at Depth::Inlines.
   void startInflating();
 
   /// Addresses may come in any order, and repeat. Small batches start no
@@ -96,8 +82,9 @@ public:
   /// no linkage name: "(anonymous namespace)::run::{lambda}::operator()".
   std::string qualifiedName(const Declaration &Entry);
 
-  /// The problems met since the last call, each once, in a fixed order.
-  std::vector<Problem> takeProblems();
+  /// The problems met since the last call, each once, in a fixed order. Each
+  /// gives the cause and any remedy, to follow "PATH: ".
+  std::vector<std::string> takeProblems();
 
 private:
   struct State;

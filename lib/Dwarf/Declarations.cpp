@@ -8,6 +8,15 @@
 
 namespace llperf::dwarf {
 
+/// Real chains of references have three links. A damaged one can be a cycle.
+static constexpr unsigned MostLinks = 16;
+static constexpr size_t MostScopes = 64;
+
+static void reportLongChain(const Unit &Holder) {
+  Holder.file().reportLimit(SectionKind::Info, MostLinks,
+                            "references from entry to entry");
+}
+
 /// Moves to the entry referred to, or returns false.
 static bool follow(Reference Target, Unit *&Holder, Entry &Current) {
   if (!Target)
@@ -27,11 +36,8 @@ static bool follow(Reference Target, Unit *&Holder, Entry &Current) {
 
 /// Fills Result from the entry and those that it refers to, nearest first.
 static void gather(Unit *Holder, Entry Current, Declaration &Result) {
-  // Real chains have three links. A damaged one can be a cycle.
-  constexpr unsigned MostLinks = 16;
-
   bool HasFile = false;
-  for (unsigned Link = 0; Link < MostLinks; ++Link) {
+  for (unsigned Link = 0; Link <= MostLinks; ++Link) {
     Result.Owner = Holder;
     Result.EntryOffset = Current.Offset;
     if (Result.LinkageName.empty() && Current.has(Field::LinkageName))
@@ -55,6 +61,7 @@ static void gather(Unit *Holder, Entry Current, Declaration &Result) {
     if (!follow(Holder->reference(Next), Holder, Current))
       return;
   }
+  reportLongChain(*Holder);
 }
 
 Declaration &DeclarationCache::allocate() {
@@ -86,11 +93,9 @@ const Declaration *DeclarationCache::of(const Entry &Concrete) {
 }
 
 std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {
-  constexpr size_t MostScopes = 64;
-
   std::vector<Entry> Result;
   Entry Parent = Holder.root();
-  while (Parent && Result.size() < MostScopes) {
+  while (Parent) {
     auto [Known, IsNew] = Children.try_emplace({&Holder, Parent.Offset});
     std::vector<std::pair<uint32_t, uint32_t>> &Spans = Known->second;
     for (uint32_t At = Parent.End; IsNew;) {
@@ -107,6 +112,11 @@ std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {
         });
     if (Around == Spans.end() || Around->first >= Offset)
       break;
+    if (Result.size() == MostScopes) {
+      Holder.file().reportLimit(SectionKind::Info, MostScopes,
+                                "scopes around a name");
+      break;
+    }
     Parent = Result.emplace_back(Holder.entryAt(Around->first));
   }
   return Result;
@@ -122,12 +132,8 @@ static bool hasScopedNames(const Unit &Holder) {
           dw::isCPlusPlus(dw::SourceLanguage(Language)));
 }
 
-std::string ScopeNames::qualify(const Declaration &Named) {
-  unsigned Budget = 16;
-  return qualify(Named, Budget);
-}
-
-std::string ScopeNames::qualify(const Declaration &Named, unsigned &Budget) {
+std::string ScopeNames::qualify(const Declaration &Named,
+                                unsigned LinksFollowed) {
   std::string Result(Named.Name);
   if (!Named.Owner || Result.empty() || !hasScopedNames(*Named.Owner))
     return Result;
@@ -148,10 +154,10 @@ std::string ScopeNames::qualify(const Declaration &Named, unsigned &Budget) {
             Result.starts_with("operator()") ? "{lambda}" : "{unnamed type}";
     }
     // A scope defined apart from its declaration takes that one's scopes.
-    if (Budget &&
-        (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope.Offset)) {
-      --Budget;
-      return qualify(Outer, Budget).append("::").append(Result);
+    if (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope.Offset) {
+      if (LinksFollowed < MostLinks)
+        return qualify(Outer, LinksFollowed + 1).append("::").append(Result);
+      reportLongChain(*Named.Owner);
     }
     Result.insert(0, "::").insert(0, Outer.Name);
   }

@@ -33,10 +33,10 @@ private:
 /// Works out the scopes around declarations. For one thread at a time.
 class ScopeNames {
 public:
-  std::string qualify(const Declaration &Named);
+  std::string qualify(const Declaration &Named) { return qualify(Named, 0); }
 
 private:
-  std::string qualify(const Declaration &Named, unsigned &Budget);
+  std::string qualify(const Declaration &Named, unsigned LinksFollowed);
   /// The entries around the one at Offset, outermost first, without the root.
   std::vector<Entry> ancestors(const Unit &Holder, uint32_t Offset);
 

@@ -1,5 +1,6 @@
 #include "Dwarf/DwarfFile.h"
 
+#include "Dwarf/LineTable.h"
 #include "Dwarf/Unit.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -41,9 +42,26 @@ DwarfFile::DwarfFile(Context &Shared, ImagePtr Opened, Role Purpose)
 
 DwarfFile::~DwarfFile() = default;
 
+void DwarfFile::reportLoss(SectionKind Kind, const llvm::Twine &Fault) const {
+  Shared.reportLoss(*Image, ".debug_" + std::string(SectionNames[size_t(Kind)]),
+                    Fault);
+}
+
 void DwarfFile::reportDamage(SectionKind Kind) const {
-  Shared.reportDamage(*Image,
-                      ".debug_" + std::string(SectionNames[size_t(Kind)]));
+  reportLoss(Kind, "is damaged");
+}
+
+void DwarfFile::reportLimit(SectionKind Kind, uint64_t Limit,
+                            const char *Counted) const {
+  reportLoss(Kind, "passes the limit of " + llvm::Twine(Limit) + " " + Counted);
+}
+
+bool DwarfFile::mayReadMuch(SectionKind Kind, uint64_t BytesSoFar) {
+  constexpr uint64_t MostRereading = 16;
+  if (BytesSoFar <= MostRereading * section(Kind).upTo(0).size())
+    return true;
+  reportLimit(Kind, MostRereading, "readings of its overlapping tables");
+  return false;
 }
 
 const char *DwarfFile::string(SectionKind Kind, uint64_t Offset) {
@@ -56,7 +74,7 @@ const char *DwarfFile::string(SectionKind Kind, uint64_t Offset) {
 const char *DwarfFile::string(const Value &Stored) {
   switch (Stored.Form) {
   case dw::DW_FORM_string:
-    return reinterpret_cast<const char *>(Stored.Data);
+    return Stored.Data;
   case dw::DW_FORM_strp:
     return string(SectionKind::Str, Stored.Number);
   case dw::DW_FORM_line_strp:
@@ -111,17 +129,35 @@ std::vector<Unit *> DwarfFile::allUnits() {
 
 const AbbreviationTable &DwarfFile::abbreviations(uint64_t Offset,
                                                   dw::FormParams Params) {
-  std::unique_lock Guard(AbbreviationLock);
-  LazyAbbreviations &Lazy =
-      Abbreviations[{Offset, Params.AddrSize, Params.getDwarfOffsetByteSize(),
-                     Params.getRefAddrByteSize()}];
-  Guard.unlock();
-  std::call_once(Lazy.Parsed, [&] {
-    if (!Lazy.Table.parse(cursor(SectionKind::Abbrev, Offset), Params,
-                          Shared.arena()))
+  auto Parse = [&] {
+    using Outcome = AbbreviationTable::Outcome;
+    auto Table = std::make_unique<AbbreviationTable>();
+    if (!mayRead(SectionKind::Abbrev))
+      return Table;
+    ByteCursor From = cursor(SectionKind::Abbrev, Offset);
+    size_t Before = From.remaining();
+    Outcome Result = Table->parse(From, Params, Shared.arena());
+    bytesRead(SectionKind::Abbrev) += Before - From.remaining();
+    if (Result == Outcome::Damaged)
       reportDamage(SectionKind::Abbrev);
+    else if (Result == Outcome::TooManyAttributes)
+      reportLimit(SectionKind::Abbrev, AbbreviationTable::MostAttributes,
+                  "attributes for an entry");
+    return Table;
+  };
+  return Abbreviations.get({Offset, Params.AddrSize,
+                            Params.getDwarfOffsetByteSize(),
+                            Params.getRefAddrByteSize()},
+                           Parse);
+}
+
+LineTable &DwarfFile::lineTable(uint64_t Offset,
+                                const char *CompilationFolder) {
+  return LineTables.get({Offset, CompilationFolder}, [&] {
+    return std::make_unique<LineTable>(
+        *this, section(SectionKind::Line).tableAt(Offset, LittleEndian),
+        CompilationFolder);
   });
-  return Lazy.Table;
 }
 
 namespace {
@@ -133,8 +169,8 @@ struct SupplementLink {
 
 SupplementLink readDebugSup(DwarfFile &File) {
   // Past the version, and the flag that tells the two files apart.
-  Cursor From = File.cursor(SectionKind::Sup, 3);
-  const char *Path = From.string();
+  ByteCursor From = File.cursor(SectionKind::Sup, 3);
+  const char *Path = From.cString().data();
   return {Path, From.take(From.uleb())};
 }
 
@@ -155,18 +191,14 @@ void DwarfFile::openSupplement() {
 
   if (ImagePtr Found = Shared.openSupplement(Link.Path, Id))
     Supplement = std::make_unique<DwarfFile>(Shared, Found, Role::Supplement);
-  if (Supplement && Id.empty()) {
-    Bytes Actual = readDebugSup(*Supplement).Checksum;
-    if (!std::equal(Actual.begin(), Actual.end(), Link.Checksum.begin(),
-                    Link.Checksum.end()))
-      Supplement.reset();
-  }
+  if (Supplement && Id.empty() &&
+      readDebugSup(*Supplement).Checksum != Link.Checksum)
+    Supplement.reset();
   if (!Supplement)
-    Shared.report(Problem::Kind::MissingSupplement,
-                  "shared debug file " + Link.Path +
-                      (Id.empty() ? "" : " (build id " + Id.hex() + ")") +
-                      " is missing or from another build, so some functions "
-                      "have no names; install the package that holds it");
+    Shared.report("shared debug file " + Link.Path +
+                  (Id.empty() ? "" : " (build id " + Id.hex() + ")") +
+                  " is missing or from another build, so some functions "
+                  "have no names; install the package that holds it");
 }
 
 DwarfFile *DwarfFile::supplement() {

@@ -3,10 +3,11 @@
 
 #include "Dwarf/Abbreviations.h"
 #include "Dwarf/Context.h"
+#include "Dwarf/OnceMap.h"
 #include "Dwarf/Section.h"
 
 #include <array>
-#include <map>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <tuple>
@@ -14,6 +15,7 @@
 
 namespace llperf::dwarf {
 
+class LineTable;
 class Unit;
 
 enum class SectionKind : uint8_t {
@@ -53,14 +55,30 @@ public:
   }
 
   Section &section(SectionKind Kind) { return Sections[size_t(Kind)]; }
-  Cursor cursor(SectionKind Kind, uint64_t Offset) {
-    return {section(Kind).whole(), Offset, LittleEndian};
+  ByteCursor cursor(SectionKind Kind, uint64_t Offset) {
+    return {section(Kind).whole(), LittleEndian, Offset};
   }
   /// Empty, with the damage reported, if Offset is out of bounds.
   const char *string(SectionKind Kind, uint64_t Offset);
   /// Resolves the forms that need no unit. Never null.
   const char *string(const Value &Stored);
+
   void reportDamage(SectionKind Kind) const;
+  /// Counted follows the number: "nested scopes".
+  void reportLimit(SectionKind Kind, uint64_t Limit, const char *Counted) const;
+
+  /// Every unit or entry could point into one long table, and so make a small
+  /// file cost its size squared. Readers that keep what they read add it here,
+  /// and ask mayRead first, which reports a refusal.
+  std::atomic<uint64_t> &bytesRead(SectionKind Kind) {
+    return BytesRead[size_t(Kind)];
+  }
+  bool mayRead(SectionKind Kind) { return mayRead(Kind, bytesRead(Kind)); }
+  /// For a reader that keeps a count of its own.
+  bool mayRead(SectionKind Kind, uint64_t BytesSoFar) {
+    constexpr uint64_t AlwaysAllowed = 1 << 20;
+    return BytesSoFar <= AlwaysAllowed || mayReadMuch(Kind, BytesSoFar);
+  }
 
   /// The unit that holds an offset of .debug_info, or null. Inflates up to its
   /// end.
@@ -69,16 +87,15 @@ public:
 
   const AbbreviationTable &abbreviations(uint64_t Offset,
                                          dw::FormParams Params);
+  /// Units may share one. Folders are told apart by address.
+  LineTable &lineTable(uint64_t Offset, const char *CompilationFolder);
 
   /// The file that .gnu_debugaltlink or .debug_sup names, or null.
   DwarfFile *supplement();
 
 private:
-  struct LazyAbbreviations {
-    std::once_flag Parsed;
-    AbbreviationTable Table;
-  };
-
+  void reportLoss(SectionKind Kind, const llvm::Twine &Fault) const;
+  bool mayReadMuch(SectionKind Kind, uint64_t BytesSoFar);
   void openSupplement();
 
   Context &Shared;
@@ -86,15 +103,16 @@ private:
   Role Purpose;
   bool LittleEndian;
   std::array<Section, SectionKindCount> Sections;
+  std::array<std::atomic<uint64_t>, SectionKindCount> BytesRead{};
 
   std::mutex UnitLock;
   std::vector<std::unique_ptr<Unit>> Units;
   uint64_t NextUnitOffset = 0;
 
-  std::mutex AbbreviationLock;
   /// By offset, and by the sizes of addresses, offsets and references.
-  std::map<std::tuple<uint64_t, uint8_t, uint8_t, uint8_t>, LazyAbbreviations>
+  OnceMap<std::tuple<uint64_t, uint8_t, uint8_t, uint8_t>, AbbreviationTable>
       Abbreviations;
+  OnceMap<std::pair<uint64_t, const char *>, LineTable> LineTables;
 
   std::once_flag SupplementOpened;
   std::unique_ptr<DwarfFile> Supplement;

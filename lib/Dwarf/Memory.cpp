@@ -10,15 +10,15 @@ namespace llperf::dwarf {
 
 Pages allocatePages(size_t Size) {
   if (Size < HugePage / 2)
-    return Pages(static_cast<uint8_t *>(std::malloc(Size)));
+    return Pages(static_cast<char *>(std::malloc(Size)));
   Size = llvm::alignTo(Size, HugePage);
-  Pages Result(static_cast<uint8_t *>(std::aligned_alloc(HugePage, Size)));
+  Pages Result(static_cast<char *>(std::aligned_alloc(HugePage, Size)));
   if (Result)
     madvise(Result.get(), Size, MADV_HUGEPAGE);
   return Result;
 }
 
-void populatePages([[maybe_unused]] std::span<uint8_t> Range) {
+void populatePages([[maybe_unused]] std::span<char> Range) {
 #ifdef MADV_POPULATE_WRITE
   madvise(Range.data(), Range.size(), MADV_POPULATE_WRITE);
 #endif

@@ -4,7 +4,6 @@
 #define LLPERF_DWARF_MEMORY_H
 
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
@@ -15,9 +14,9 @@
 namespace llperf::dwarf {
 
 struct FreePages {
-  void operator()(uint8_t *Start) const { std::free(Start); }
+  void operator()(char *Start) const { std::free(Start); }
 };
-using Pages = std::unique_ptr<uint8_t, FreePages>;
+using Pages = std::unique_ptr<char, FreePages>;
 
 /// Uninitialised, and not resident until written. Null if refused.
 Pages allocatePages(size_t Size);
@@ -26,7 +25,7 @@ constexpr size_t HugePage = 2 << 20;
 
 /// Makes pages resident without touching what they hold, so that another thread
 /// may be writing them. Does nothing before Linux 5.14.
-void populatePages(std::span<uint8_t> Range);
+void populatePages(std::span<char> Range);
 
 /// Holds what is kept until the DebugInfo goes. Safe on any thread.
 class Arena {
@@ -55,7 +54,7 @@ private:
 
   std::mutex Lock;
   std::vector<Pages> Slabs;
-  std::span<uint8_t> Free;
+  std::span<char> Free;
   size_t Total = 0;
 };
 

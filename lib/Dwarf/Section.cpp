@@ -1,83 +1,10 @@
 #include "Dwarf/Section.h"
 
+#include "Object/Unpack.h"
+
 #include <algorithm>
-#include <isa-l/igzip_lib.h>
-#include <zstd.h>
 
 namespace llperf::dwarf {
-
-class Inflater {
-public:
-  enum class Status : uint8_t { More, Ended, Failed };
-
-  virtual ~Inflater() = default;
-  /// Fills Out unless the stream ends, and drops what it filled from Out.
-  virtual Status inflate(std::span<uint8_t> &Out) = 0;
-  virtual size_t unread() const = 0;
-};
-
-namespace {
-
-class ZlibInflater : public Inflater {
-public:
-  explicit ZlibInflater(std::string_view Input) : Input(Input) {
-    isal_inflate_init(&State);
-    State.crc_flag = ISAL_ZLIB;
-  }
-
-  Status inflate(std::span<uint8_t> &Out) override {
-    State.next_in =
-        reinterpret_cast<uint8_t *>(const_cast<char *>(Input.data()));
-    size_t Offered = std::min<size_t>(Input.size(), 1 << 30);
-    State.avail_in = Offered;
-    State.next_out = Out.data();
-    State.avail_out = Out.size();
-    int Result = isal_inflate(&State);
-    Input.remove_prefix(Offered - State.avail_in);
-    Out = Out.last(std::min<size_t>(State.avail_out, Out.size()));
-    if (Result != ISAL_DECOMP_OK)
-      return Status::Failed;
-    return State.block_state == ISAL_BLOCK_FINISH ? Status::Ended
-                                                  : Status::More;
-  }
-
-  size_t unread() const override { return Input.size(); }
-
-private:
-  std::string_view Input;
-  inflate_state State;
-};
-
-class ZstdInflater : public Inflater {
-public:
-  explicit ZstdInflater(std::string_view Input)
-      : In{Input.data(), Input.size(), 0} {}
-
-  Status inflate(std::span<uint8_t> &Out) override {
-    ZSTD_outBuffer Filled{Out.data(), Out.size(), 0};
-    size_t Result = 0;
-    // lld writes a frame for each megabyte, and each call stops after one.
-    do
-      Result = ZSTD_decompressStream(State.get(), &Filled, &In);
-    while (Result == 0 && In.pos < In.size && Filled.pos < Filled.size);
-    Out = Out.subspan(Filled.pos);
-    if (ZSTD_isError(Result))
-      return Status::Failed;
-    return Result == 0 && In.pos == In.size ? Status::Ended : Status::More;
-  }
-
-  size_t unread() const override { return In.size - In.pos; }
-
-private:
-  ZSTD_inBuffer In;
-  std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx *)> State{ZSTD_createDCtx(),
-                                                            ZSTD_freeDCtx};
-};
-
-} // namespace
-
-Section::Section() = default;
-Section::~Section() = default;
 
 void Section::open(Bytes View) {
   Start = View.data();
@@ -89,30 +16,23 @@ void Section::open(Context &Owner, const ElfImage &File,
   Shared = &Owner;
   Image = &File;
   Stored = &Header;
-  if (!isCompressed() && !File.needsRelocation(Header))
-    return open({reinterpret_cast<const uint8_t *>(Header.Stored.data()),
-                 Header.Stored.size()});
-  Size = isCompressed() ? Header.Size : Header.Stored.size();
+  bool IsCompressed = Header.Packing != Compression::None;
+  if (!IsCompressed && !File.needsRelocation(Header))
+    return open(Header.Stored);
+  Size = IsCompressed ? Header.Size : Header.Stored.size();
   Finished = Size == 0;
 }
 
-bool Section::isCompressed() const {
-  return Stored && Stored->Packing != Compression::None;
-}
-
-bool Section::start() {
-  // No stream of the format can grow by more.
-  uint64_t MostGrowth = Stored->Packing == Compression::Zstd ? 32768 : 1032;
-  if (Stored->Packing == Compression::Unknown ||
-      Size / MostGrowth > Stored->Stored.size())
-    return false;
+llvm::Error Section::start() {
+  if (Stored->Packing != Compression::None)
+    if (llvm::Error Failure = startUnpacking(*Image, *Stored).moveInto(Stream))
+      return Failure;
   Buffer = allocatePages(Size);
   Start = Buffer.get();
-  if (Stored->Packing == Compression::Zlib)
-    Stream = std::make_unique<ZlibInflater>(Stored->Stored);
-  else if (Stored->Packing == Compression::Zstd)
-    Stream = std::make_unique<ZstdInflater>(Stored->Stored);
-  return Buffer != nullptr;
+  if (!Buffer)
+    return makeError("there is no memory for its " + llvm::Twine(Size >> 20) +
+                     " MiB");
+  return llvm::Error::success();
 }
 
 void Section::evictInput() {
@@ -123,37 +43,44 @@ void Section::evictInput() {
   Evicted = Read;
 }
 
-bool Section::step() {
-  if (!Buffer && !start()) {
-    Shared->reportDamage(*Image, Stored->Name);
+llvm::Expected<bool> Section::fillSome() {
+  constexpr uint64_t Chunk = 512 << 10;
+
+  if (!Buffer)
+    if (llvm::Error Failure = start())
+      return Failure;
+  if (!Stream) {
+    Produced = Stored->Stored.copy(Buffer.get(), Size);
     return false;
   }
+  std::span<char> Out(Buffer.get() + Produced,
+                      std::min(Chunk, Size - Produced));
+  llvm::Expected<bool> HasMore = Stream->inflate(Out);
+  Produced = Out.data() - Start;
+  evictInput();
+  if (HasMore && !*HasMore && Produced != Size)
+    return makeError("it is shorter than its header says");
+  return HasMore;
+}
 
-  bool Relocated = Image->needsRelocation(*Stored);
-  if (Stream) {
-    constexpr uint64_t Chunk = 512 << 10;
-    std::span<uint8_t> Out(Buffer.get() + Produced,
-                           std::min(Chunk, Size - Produced));
-    Inflater::Status Status = Stream->inflate(Out);
-    uint64_t Before = std::exchange(Produced, Out.data() - Start);
-    evictInput();
-    if (Status == Inflater::Status::More && Produced > Before) {
-      // The last bytes wait for the checksum, which follows them.
-      if (!Relocated && Produced < Size)
-        Ready.store(Produced, std::memory_order_release);
-      return true;
-    }
-    if (Status != Inflater::Status::Ended || Produced != Size)
-      Shared->reportDamage(*Image, Stored->Name);
-    Stream.reset();
-  } else {
-    std::memcpy(Buffer.get(), Stored->Stored.data(), Produced = Size);
+bool Section::step() {
+  llvm::Expected<bool> HasMore = fillSome();
+  bool NeedsRelocation = Image->needsRelocation(*Stored);
+  if (!HasMore) {
+    Shared->reportLoss(*Image, Stored->Name,
+                       "cannot be read (" + toString(HasMore.takeError()) +
+                           ")");
+  } else if (*HasMore) {
+    // The last bytes wait for the checksum, which follows them.
+    if (!NeedsRelocation && Produced < Size)
+      Ready.store(Produced, std::memory_order_release);
+    return true;
   }
-
-  if (Relocated)
-    if (llvm::Error Failure = Image->relocate(
-            *Stored, {reinterpret_cast<char *>(Buffer.get()), Produced}))
-      Shared->report(Problem::Kind::Damaged, toString(std::move(Failure)));
+  Stream.reset();
+  if (NeedsRelocation && Produced != 0)
+    if (llvm::Error Failure =
+            Image->relocate(*Stored, {Buffer.get(), Produced}))
+      Shared->report(toString(std::move(Failure)));
   Ready.store(Produced, std::memory_order_release);
   return false;
 }
@@ -167,7 +94,7 @@ bool Section::populateAhead(std::unique_lock<std::mutex> &Guard) {
   if (Ready == 0 || Next >= std::min({Wanted, Size, Ready + Lead}))
     return false;
   Populated = std::min(Next + HugePage, Size);
-  std::span<uint8_t> Range(Buffer.get() + Next, Populated - Next);
+  std::span<char> Range(Buffer.get() + Next, Populated - Next);
   Guard.unlock();
   populatePages(Range);
   Guard.lock();
@@ -196,26 +123,25 @@ Bytes Section::tableAt(uint64_t Offset, bool LittleEndian) {
   constexpr unsigned LongestLengthField = 12;
   if (Offset >= Size)
     return {};
-  Cursor Header(upTo(Offset + LongestLengthField), Offset, LittleEndian);
+  ByteCursor Header(upTo(Offset + LongestLengthField), LittleEndian, Offset);
   dw::DwarfFormat Format{};
-  uint64_t Length = Header.initialLength(Format);
-  if (Header.failed() || Length > Size)
+  uint64_t Length = readInitialLength(Header, Format);
+  if (!Header || Length > Size)
     return {};
   Length += dw::getUnitLengthFieldByteSize(Format);
   if (Length > Size - Offset)
     return {};
   Bytes Data = upTo(Offset + Length);
-  return Offset + Length <= Data.size() ? Data.subspan(Offset, Length)
-                                        : Bytes();
+  return Offset + Length <= Data.size() ? Data.substr(Offset, Length) : Bytes();
 }
 
 const char *Section::stringAt(uint64_t Offset) {
   Bytes Data = whole();
-  if (Offset >= Data.size() ||
-      (Data.back() != 0 &&
-       !std::memchr(&Data[Offset], 0, Data.size() - Offset)))
-    return nullptr;
-  return reinterpret_cast<const char *>(&Data[Offset]);
+  if (!Data.ends_with('\0')) [[unlikely]] {
+    std::call_once(Trimmed, [&] { WholeStrings = terminated(Data); });
+    Data = WholeStrings;
+  }
+  return Offset < Data.size() ? &Data[Offset] : nullptr;
 }
 
 } // namespace llperf::dwarf

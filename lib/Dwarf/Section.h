@@ -2,7 +2,7 @@
 #define LLPERF_DWARF_SECTION_H
 
 #include "Dwarf/Context.h"
-#include "Dwarf/Cursor.h"
+#include "Dwarf/Forms.h"
 #include "Dwarf/Memory.h"
 
 #include <atomic>
@@ -12,18 +12,15 @@
 
 namespace llperf::dwarf {
 
-class Inflater;
-
 /// The bytes of a debug section, inflated no further than has been asked. Safe
 /// on any thread: one inflates while the others read what is ready. Bytes never
 /// move.
 class Section {
 public:
   /// Empty until opened.
-  Section();
+  Section() = default;
   Section(const Section &) = delete;
   Section &operator=(const Section &) = delete;
-  ~Section();
 
   void open(Context &Owner, const ElfImage &File, const ElfSection &Header);
   /// Makes this a view, such as one unit's part of a package.
@@ -31,7 +28,6 @@ public:
 
   /// As claimed. Damage can leave fewer bytes.
   uint64_t size() const { return Size; }
-  bool isCompressed() const;
   /// How much is still to inflate.
   uint64_t pending() const { return Finished ? 0 : Size - Ready; }
 
@@ -54,18 +50,23 @@ public:
 private:
   void produce(uint64_t End);
   bool populateAhead(std::unique_lock<std::mutex> &Guard);
-  bool start();
+  llvm::Error start();
   void evictInput();
-  /// Returns whether there is more.
+  /// Both return whether there is more. step() also makes the bytes ready.
+  llvm::Expected<bool> fillSome();
   bool step();
 
   Context *Shared = nullptr;
   const ElfImage *Image = nullptr;
   const ElfSection *Stored = nullptr;
-  const uint8_t *Start = nullptr;
+  const char *Start = nullptr;
   uint64_t Size = 0;
   std::atomic<uint64_t> Ready = 0;
   std::atomic<bool> Finished = true;
+
+  /// For a section of strings whose last has no terminator.
+  std::once_flag Trimmed;
+  Bytes WholeStrings;
 
   std::mutex Lock;
   std::condition_variable Progress;

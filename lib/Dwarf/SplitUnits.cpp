@@ -14,12 +14,13 @@ namespace {
 class PackageIndex {
 public:
   explicit PackageIndex(DwarfFile &Package) : Package(Package) {
-    // GNU's version 2 fills four bytes, and DWARF 5's only the first two.
-    IsGnu = word(0) == 2;
     Columns = word(4);
     Rows = word(8);
     Slots = word(12);
   }
+
+  /// GNU's version 2 fills four bytes, and DWARF 5's only the first two.
+  bool isGnu() const { return word(0) == 2; }
 
   bool isIntact() const {
     uint64_t Size = Package.section(SectionKind::CuIndex).whole().size();
@@ -46,20 +47,19 @@ public:
       if (Cell(0) != ColumnId)
         continue;
       uint64_t Offset = Cell(Row), Size = Cell(Rows + Row);
-      return Cursor(Package.section(Kind).upTo(Offset + Size), Offset, true)
+      return ByteCursor(Package.section(Kind).upTo(Offset + Size),
+                        Package.isLittleEndian(), Offset)
           .take(Size);
     }
     return {};
   }
-
-  bool IsGnu;
 
 private:
   static constexpr uint64_t HeaderSize = 16;
 
   uint64_t table() const { return HeaderSize + 12 * Slots; }
   uint64_t word(uint64_t Offset, unsigned Size = 4) const {
-    return Package.cursor(SectionKind::CuIndex, Offset).fixed(Size);
+    return Package.cursor(SectionKind::CuIndex, Offset).word(Size);
   }
 
   DwarfFile &Package;
@@ -92,12 +92,16 @@ std::unique_ptr<DwarfFile> SplitUnits::partOfPackage(DwarfFile &Package,
   auto Part = std::make_unique<DwarfFile>(Shared, Package.image(),
                                           DwarfFile::Role::PartOfPackage);
   auto Open = [&](SectionKind Kind, PackageColumn Column) {
-    Part->section(Kind).open(Index.part(Row, Kind, Column));
+    if (!Package.mayRead(Kind))
+      return;
+    Bytes Data = Index.part(Row, Kind, Column);
+    Package.bytesRead(Kind) += Data.size();
+    Part->section(Kind).open(Data);
   };
   Open(SectionKind::Info, ColumnINFO);
   Open(SectionKind::Abbrev, ColumnABBREV);
   Open(SectionKind::StrOffsets, ColumnSTR_OFFSETS);
-  if (!Index.IsGnu)
+  if (!Index.isGnu())
     Open(SectionKind::RngLists, ColumnRNGLISTS);
   Part->section(SectionKind::Str)
       .open(Package.section(SectionKind::Str).whole());
@@ -119,19 +123,32 @@ Unit *SplitUnits::adopt(std::unique_ptr<DwarfFile> Candidate, Unit &Skeleton) {
   return nullptr;
 }
 
+std::unique_ptr<DwarfFile> SplitUnits::open(const std::string &Path) {
+  // Every skeleton could name one large file. A real one is named once.
+  constexpr unsigned MostOpenings = 64;
+
+  ImagePtr Image = Shared.openSplit(Path);
+  if (!Image)
+    return nullptr;
+  auto File =
+      std::make_unique<DwarfFile>(Shared, Image, DwarfFile::Role::Split);
+  std::lock_guard Guard(Lock);
+  if (++Openings[{Image->identity().Device, Image->identity().Inode}] <=
+      MostOpenings)
+    return File;
+  File->reportLimit(SectionKind::Info, MostOpenings,
+                    "units that name one split file");
+  return nullptr;
+}
+
 Unit &SplitUnits::resolve(Unit &Skeleton) {
   std::optional<uint64_t> Id = Skeleton.splitId();
   if (!Id || !Skeleton.root())
     return Skeleton;
 
-  auto Open = [&](const std::string &Path) -> std::unique_ptr<DwarfFile> {
-    if (ImagePtr Image = Shared.openSplit(Path))
-      return std::make_unique<DwarfFile>(Shared, Image, DwarfFile::Role::Split);
-    return nullptr;
-  };
   std::call_once(PackagesOpened, [&] {
     for (const std::string &Path : Shared.companions().PackagePaths)
-      if (std::unique_ptr<DwarfFile> Package = Open(Path))
+      if (std::unique_ptr<DwarfFile> Package = open(Path))
         Packages.push_back(std::move(Package));
   });
   for (const std::unique_ptr<DwarfFile> &Package : Packages)
@@ -146,7 +163,7 @@ Unit &SplitUnits::resolve(Unit &Skeleton) {
     Paths.push_back(join(Folder, path::filename(Name)));
   }
   for (const std::string &Path : Paths)
-    if (Unit *Found = adopt(Open(Path), Skeleton))
+    if (Unit *Found = adopt(open(Path), Skeleton))
       return *Found;
   Shared.reportMissingSplitFile(Paths.front());
   return Skeleton;

@@ -4,6 +4,7 @@
 #include "Dwarf/DwarfFile.h"
 #include "Dwarf/Unit.h"
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -21,6 +22,7 @@ public:
   Unit &resolve(Unit &Skeleton);
 
 private:
+  std::unique_ptr<DwarfFile> open(const std::string &Path);
   std::unique_ptr<DwarfFile> partOfPackage(DwarfFile &Package, uint64_t Id);
   Unit *adopt(std::unique_ptr<DwarfFile> Candidate, Unit &Skeleton);
 
@@ -29,6 +31,8 @@ private:
   std::vector<std::unique_ptr<DwarfFile>> Packages;
   std::mutex Lock;
   std::vector<std::unique_ptr<DwarfFile>> Files;
+  /// By device and inode.
+  std::map<std::pair<uint64_t, uint64_t>, unsigned> Openings;
 };
 
 } // namespace llperf::dwarf

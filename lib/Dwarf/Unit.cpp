@@ -1,45 +1,46 @@
 #include "Dwarf/Unit.h"
 
-#include "Dwarf/LineTable.h"
-
 namespace llperf::dwarf {
 
 Unit::Unit(DwarfFile &File, uint64_t Offset, Bytes Data)
     : File(File), Offset(Offset), Data(Data),
       LittleEndian(File.isLittleEndian()) {}
 
-Unit::~Unit() = default;
-
 std::unique_ptr<Unit> Unit::create(DwarfFile &File, uint64_t Offset,
                                    Bytes Data) {
-  std::unique_ptr<Unit> New(new Unit(File, Offset, Data));
-  if (Data.size() < UINT32_MAX && New->readHeader())
-    return New;
   // A length of zero is padding between units.
-  if (Data.size() > sizeof(uint32_t))
-    File.reportDamage(SectionKind::Info);
+  if (Data.size() <= sizeof(uint32_t))
+    return nullptr;
+  if (Data.size() >= UINT32_MAX) {
+    File.reportLimit(SectionKind::Info, 4, "GiB for a unit");
+    return nullptr;
+  }
+  std::unique_ptr<Unit> New(new Unit(File, Offset, Data));
+  if (New->readHeader())
+    return New;
+  File.reportDamage(SectionKind::Info);
   return nullptr;
 }
 
 bool Unit::readHeader() {
-  Cursor From(Data, 0, LittleEndian);
-  From.initialLength(Params.Format);
-  Params.Version = From.fixed(2);
+  ByteCursor From(Data, LittleEndian);
+  readInitialLength(From, Params.Format);
+  Params.Version = From.word(2);
   unsigned OffsetSize = Params.getDwarfOffsetByteSize();
   if (Params.Version >= 5) {
-    Type = From.byte();
-    Params.AddrSize = From.byte();
-    AbbreviationOffset = From.fixed(OffsetSize);
+    Type = From.u8();
+    Params.AddrSize = From.u8();
+    AbbreviationOffset = From.word(OffsetSize);
     if (Type == dw::DW_UT_skeleton || Type == dw::DW_UT_split_compile)
-      SplitId = From.fixed(8);
+      SplitId = From.u64();
     else if (holdsOnlyTypes())
       From.skip(8 + OffsetSize);
   } else {
-    AbbreviationOffset = From.fixed(OffsetSize);
-    Params.AddrSize = From.byte();
+    AbbreviationOffset = From.word(OffsetSize);
+    Params.AddrSize = From.u8();
   }
   Root.Offset = offsetOf(From);
-  return !From.failed() && Params.Version >= 2 && Params.Version <= 5 &&
+  return From && Params.Version >= 2 && Params.Version <= 5 &&
          (Params.AddrSize == 2 || Params.AddrSize == 4 || Params.AddrSize == 8);
 }
 
@@ -83,13 +84,10 @@ LineTable *Unit::lineTable() {
     return Skeleton->lineTable();
   std::call_once(LinesRead, [&] {
     if (Root && Root.has(Field::LineTable) && !File.isSplit())
-      Lines = std::make_unique<LineTable>(
-          File,
-          File.section(SectionKind::Line)
-              .tableAt(value(Root, Field::LineTable).Number, LittleEndian),
-          compilationFolder());
+      Lines = &File.lineTable(value(Root, Field::LineTable).Number,
+                              compilationFolder());
   });
-  return Lines.get();
+  return Lines;
 }
 
 Entry Unit::damagedEntry(uint32_t At) const {
@@ -98,11 +96,11 @@ Entry Unit::damagedEntry(uint32_t At) const {
 }
 
 Value Unit::valueInRun(const Entry &Of, const Placement &Place) const {
-  Cursor From(Data, Of.Values, LittleEndian);
+  ByteCursor From(Data, LittleEndian, Of.Values);
   skipRuns(From, *Of.Shape, Place.RunsBefore);
   From.skip(Place.Offset);
   if (Place.Size != Placement::Varies)
-    return {Place.Form, From.fixed(Place.Size)};
+    return {Place.Form, From.word(Place.Size)};
   return readValue(From, Place.Form, Params);
 }
 
@@ -127,9 +125,9 @@ uint32_t Unit::endOfTree(const Entry &Of) const {
 std::optional<uint64_t> Unit::tableItem(DwarfFile &Holder, SectionKind Kind,
                                         uint64_t Base, uint64_t Index,
                                         unsigned Size) const {
-  Cursor From = Holder.cursor(Kind, Base + Index * Size);
-  uint64_t Item = From.fixed(Size);
-  if (!From.failed())
+  ByteCursor From = Holder.cursor(Kind, Base + Index * Size);
+  uint64_t Item = From.word(Size);
+  if (From)
     return Item;
   Holder.reportDamage(Kind);
   return std::nullopt;
@@ -201,102 +199,21 @@ std::optional<uint64_t> Unit::fixedLocation(const Entry &Of) const {
   Value Stored = value(Of, Field::Location);
   if (!Stored.Data)
     return std::nullopt;
-  Cursor From(Stored.Data, Stored.Data + Stored.Number, LittleEndian);
+  ByteCursor From({Stored.Data, Stored.Number}, LittleEndian);
   std::optional<uint64_t> Result;
-  uint8_t Operation = From.byte();
+  uint8_t Operation = From.u8();
   if (Operation == dw::DW_OP_addr)
-    Result = From.fixed(Params.AddrSize);
+    Result = From.word(Params.AddrSize);
   else if (Operation == dw::DW_OP_addrx ||
            Operation == dw::DW_OP_GNU_addr_index)
     Result = indexedAddress(From.uleb());
   // Clang merges neighbouring globals, and finds each by an offset.
   if (Result && !From.atEnd()) {
-    if (From.byte() != dw::DW_OP_plus_uconst)
+    if (From.u8() != dw::DW_OP_plus_uconst)
       return std::nullopt;
     *Result += From.uleb();
   }
-  return From.atEnd() && !From.failed() ? Result : std::nullopt;
-}
-
-void Unit::forEachRange(const Entry &Of, RangeVisitor Visit) const {
-  if (Value List = value(Of, Field::Ranges)) {
-    if (Params.Version < 5)
-      return readOldRanges(RangesBase + List.Number, Visit);
-    if (List.Form != dw::DW_FORM_rnglistx)
-      return readRangeList(List.Number, Visit);
-    if (std::optional<uint64_t> At =
-            tableItem(File, SectionKind::RngLists, RangesBase, List.Number,
-                      Params.getDwarfOffsetByteSize()))
-      readRangeList(RangesBase + *At, Visit);
-  } else if (Value High = value(Of, Field::HighPc)) {
-    if (std::optional<uint64_t> Low = address(value(Of, Field::LowPc)))
-      Visit(*Low, address(High).value_or(*Low + High.Number));
-  }
-}
-
-void Unit::readOldRanges(uint64_t At, RangeVisitor Visit) const {
-  Cursor From = Skeleton->File.cursor(SectionKind::Ranges, At);
-  uint64_t Base = Skeleton->BaseAddress;
-  while (true) {
-    uint64_t Low = From.fixed(Params.AddrSize);
-    uint64_t High = From.fixed(Params.AddrSize);
-    if (From.failed())
-      return Skeleton->File.reportDamage(SectionKind::Ranges);
-    if (Low == 0 && High == 0)
-      return;
-    if (Low == tombstone())
-      Base = High;
-    else if (Base < tombstone() - 1)
-      Visit(Base + Low, Base + High);
-  }
-}
-
-void Unit::readRangeList(uint64_t At, RangeVisitor Visit) const {
-  Cursor From = File.cursor(SectionKind::RngLists, At);
-  uint64_t Base = Skeleton->BaseAddress;
-  auto Indexed = [&](uint64_t Index) {
-    return indexedAddress(Index).value_or(tombstone());
-  };
-  while (true) {
-    uint64_t Low = 0, High = 0;
-    uint8_t Kind = From.byte();
-    switch (Kind) {
-    case dw::DW_RLE_offset_pair:
-      Low = Base + From.uleb();
-      High = Base + From.uleb();
-      if (Base == tombstone())
-        continue;
-      break;
-    case dw::DW_RLE_base_address:
-      Base = From.fixed(Params.AddrSize);
-      continue;
-    case dw::DW_RLE_base_addressx:
-      Base = Indexed(From.uleb());
-      continue;
-    case dw::DW_RLE_start_end:
-      Low = From.fixed(Params.AddrSize);
-      High = From.fixed(Params.AddrSize);
-      break;
-    case dw::DW_RLE_start_length:
-      Low = From.fixed(Params.AddrSize);
-      High = Low + From.uleb();
-      break;
-    case dw::DW_RLE_startx_endx:
-      Low = Indexed(From.uleb());
-      High = Indexed(From.uleb());
-      break;
-    case dw::DW_RLE_startx_length:
-      Low = Indexed(From.uleb());
-      High = Low + From.uleb();
-      break;
-    default:
-      if (Kind != dw::DW_RLE_end_of_list || From.failed())
-        File.reportDamage(SectionKind::RngLists);
-      return;
-    }
-    if (!From.failed())
-      Visit(Low, High);
-  }
+  return From.atEnd() && From ? Result : std::nullopt;
 }
 
 } // namespace llperf::dwarf

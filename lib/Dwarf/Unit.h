@@ -12,8 +12,6 @@
 
 namespace llperf::dwarf {
 
-class LineTable;
-
 /// A debugging information entry, decoded only as far as its size.
 struct Entry {
   /// Null for the entry that ends a list of children, and past damage.
@@ -46,7 +44,6 @@ public:
                                       Bytes Data);
   Unit(const Unit &) = delete;
   Unit &operator=(const Unit &) = delete;
-  ~Unit();
 
   DwarfFile &file() const { return File; }
   uint64_t offset() const { return Offset; }
@@ -78,7 +75,7 @@ public:
 
   /// Past the unit's end or damage, gives a null entry that ends the unit.
   [[gnu::always_inline]] Entry entryAt(uint32_t At) const {
-    Cursor From(Data, At, LittleEndian);
+    ByteCursor From(Data, LittleEndian, At);
     uint64_t Code = From.uleb();
     Entry Result{nullptr, At, offsetOf(From), offsetOf(From)};
     if (Code == 0)
@@ -88,7 +85,7 @@ public:
       return damagedEntry(At);
     skipRuns(From, *Result.Shape, Result.Shape->RunCount);
     From.skip(Result.Shape->TailSize);
-    if (From.failed()) [[unlikely]]
+    if (!From) [[unlikely]]
       return damagedEntry(At);
     Result.End = offsetOf(From);
     return Result;
@@ -102,9 +99,9 @@ public:
       return {Place.Form, Place.Offset};
     if (Place.RunsBefore != Of.Shape->RunCount)
       return valueInRun(Of, Place);
-    const uint8_t *Tail = Data.data() + Of.End - Of.Shape->TailSize;
-    Cursor From(Tail + Place.Offset, Data.data() + Data.size(), LittleEndian);
-    return {Place.Form, From.fixed(Place.Size)};
+    size_t At = size_t(Of.End) - Of.Shape->TailSize + Place.Offset;
+    ByteCursor From({Data.data() + At, Data.size() - At}, LittleEndian);
+    return {Place.Form, From.word(Place.Size)};
   }
 
   /// Where DW_AT_sibling says that the entry's children end, or zero.
@@ -123,19 +120,23 @@ public:
   Reference reference(const Value &Stored) const;
   /// The address in a DW_AT_location that holds nothing else.
   std::optional<uint64_t> fixedLocation(const Entry &Of) const;
-  /// Visits the entry's code, live or not.
-  void forEachRange(const Entry &Of, RangeVisitor Visit) const;
+  /// Visits the entry's code, live or not, and returns the size of the list
+  /// that it read. BytesSoFar is the caller's sum of those, for mayRead.
+  uint64_t forEachRange(const Entry &Of, uint64_t BytesSoFar,
+                        RangeVisitor Visit) const;
+  /// The same, with the file's own sum: for entries that are indexed once.
+  void forEachRangeToKeep(const Entry &Of, RangeVisitor Visit) const;
 
 private:
   Unit(DwarfFile &File, uint64_t Offset, Bytes Data);
   bool readHeader();
   void readRoot();
 
-  uint32_t offsetOf(const Cursor &At) const {
+  uint32_t offsetOf(const ByteCursor &At) const {
     return At.position() - Data.data();
   }
-  [[gnu::always_inline]] void skipRuns(Cursor &From, const Abbreviation &Shape,
-                                       unsigned Count) const {
+  [[gnu::always_inline]] void
+  skipRuns(ByteCursor &From, const Abbreviation &Shape, unsigned Count) const {
     const Run *Next = Abbreviations->runs(Shape);
     for (; Count; --Count, ++Next) {
       From.skip(Next->FixedSize);
@@ -143,7 +144,7 @@ private:
         From.skip(From.uleb());
       } else {
         // A copy, so that the caller's cursor can stay in registers.
-        Cursor Copy = From;
+        ByteCursor Copy = From;
         readValue(Copy, Next->Last, Params);
         From = Copy;
       }
@@ -158,8 +159,10 @@ private:
   uint64_t tombstone() const {
     return dw::computeTombstoneAddress(Params.AddrSize);
   }
-  void readOldRanges(uint64_t At, RangeVisitor Visit) const;
-  void readRangeList(uint64_t At, RangeVisitor Visit) const;
+  std::pair<DwarfFile &, SectionKind> rangeLists() const;
+  std::optional<uint64_t> rangeListOffset(const Value &List) const;
+  void readOldRanges(ByteCursor &From, RangeVisitor Visit) const;
+  void readRangeList(ByteCursor &From, RangeVisitor Visit) const;
 
   DwarfFile &File;
   uint64_t Offset;
@@ -179,7 +182,7 @@ private:
   Unit *Skeleton = this;
 
   std::once_flag LinesRead;
-  std::unique_ptr<LineTable> Lines;
+  LineTable *Lines = nullptr;
 };
 
 } // namespace llperf::dwarf

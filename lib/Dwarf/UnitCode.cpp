@@ -1,7 +1,5 @@
 #include "Dwarf/UnitCode.h"
 
-#include "Dwarf/LineTable.h"
-
 #include "llvm/ADT/SmallVector.h"
 
 #include <algorithm>
@@ -22,7 +20,7 @@ RangeMap UnitCode::indexFunctions(bool Thorough) {
     if ((Current.has(Field::HighPc) || Current.has(Field::Ranges)) &&
         Tag == dw::DW_TAG_subprogram) {
       // Inverted so that the later entry wins, as a nested function must.
-      Owner.forEachRange(Current, [&](uint64_t Low, uint64_t High) {
+      Owner.forEachRangeToKeep(Current, [&](uint64_t Low, uint64_t High) {
         if (Shared.isLive(Low, High))
           Ranges.push_back({Low, High, ~uint64_t(Current.Offset)});
       });
@@ -63,11 +61,15 @@ static bool isBlock(dw::Tag Tag) {
 /// Returns where the function's entries end.
 uint32_t UnitCode::readTree(uint32_t Function, std::span<const uint64_t> Only,
                             InlineTree &Tree) {
+  // Each level of inlining is a frame of every address inside it.
+  constexpr size_t DeepestNesting = 1024;
+
   Entry Current = Owner.entryAt(Function);
   Tree.Ranges.clear();
   Tree.Scopes.assign(1, {Current});
   uint32_t At = Current.End;
   llvm::SmallVector<uint32_t, 64> Open(Current.hasChildren(), 0);
+  uint64_t ListBytes = 0;
 
   auto AddRange = [&](uint64_t Low, uint64_t High) {
     auto First = std::lower_bound(Only.begin(), Only.end(), Low);
@@ -81,9 +83,15 @@ uint32_t UnitCode::readTree(uint32_t Function, std::span<const uint64_t> Only,
       Open.pop_back();
       continue;
     }
+    if (Open.size() > DeepestNesting) [[unlikely]] {
+      Owner.file().reportLimit(SectionKind::Info, DeepestNesting,
+                               "nested inlined calls and blocks");
+      At = Owner.endOfTree(Current);
+      continue;
+    }
     if (Current.tag() == dw::DW_TAG_inlined_subroutine) {
       size_t Before = Tree.Ranges.size();
-      Owner.forEachRange(Current, AddRange);
+      ListBytes += Owner.forEachRange(Current, ListBytes, AddRange);
       if (Tree.Ranges.size() > Before) {
         Tree.Scopes.push_back({Current, Open.back()});
         if (Current.hasChildren())
@@ -158,7 +166,7 @@ void UnitCode::appendFrames(InlineTree &Tree,
   for (size_t I = 0; I < Addresses.size(); ++I) {
     Frame Position;
     if (Lines)
-      Lines->find(Addresses[I], Position);
+      Lines->find(Addresses[I], LastLine, Position);
     for (uint32_t Index = Innermost[I];; Index = Tree.Scopes[Index].Parent) {
       const Frame &Call = describe(Tree.Scopes[Index], Lines);
       Position.Function = Call.Function;
@@ -183,7 +191,8 @@ void UnitCode::lookup(std::span<const uint64_t> Addresses, FrameList &Result) {
       std::span<const uint64_t> Inside = Addresses.first(Count);
       appendFrames(treeFor(~Function->Value, Inside), Inside, Lines, Result);
     } else {
-      if (Frame Position; Lines && Lines->find(Addresses.front(), Position))
+      if (Frame Position;
+          Lines && Lines->find(Addresses.front(), LastLine, Position))
         Result.Frames.push_back(Position);
       Result.endAddress();
     }

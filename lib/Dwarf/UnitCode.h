@@ -3,6 +3,7 @@
 
 #include "Dwarf/Batch.h"
 #include "Dwarf/Declarations.h"
+#include "Dwarf/LineTable.h"
 #include "Dwarf/RangeMap.h"
 #include "Dwarf/Unit.h"
 
@@ -76,6 +77,7 @@ private:
   };
   std::map<uint32_t, LargeFunction> LargeFunctions;
   InlineTree Scratch;
+  LineTable::Bookmark LastLine;
 };
 
 } // namespace llperf::dwarf

@@ -1,5 +1,6 @@
 #include "Ingest/ObjectRegistry.h"
 
+#include "Object/SearchPaths.h"
 #include "Profile/Profile.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -29,20 +30,6 @@ bool isJitDump(llvm::StringRef Path) {
   return baseName(Path).starts_with("jit-") && Path.ends_with(".dump");
 }
 
-bool isModulePath(llvm::StringRef Path) {
-  return Path.ends_with(".ko") || baseName(Path).contains(".ko.");
-}
-
-/// `/lib/modules/…/snd-hda.ko.xz` is `[snd_hda]`.
-std::string moduleName(llvm::StringRef Path) {
-  if (!isModulePath(Path))
-    return baseName(Path).str();
-  llvm::StringRef File = baseName(Path);
-  std::string Name = "[" + File.substr(0, File.rfind(".ko")).str() + "]";
-  std::replace(Name.begin(), Name.end(), '-', '_');
-  return Name;
-}
-
 std::optional<Mapping> rangeOf(const MmapRecord &Map, ObjectId Object) {
   if (Map.Size == 0)
     return std::nullopt;
@@ -68,8 +55,9 @@ MappedObject ObjectRegistry::blank(ObjectKind Kind,
   MappedObject Object = Common;
   Object.Kind = Kind;
   Object.Path = Path;
-  Object.Name = Kind == ObjectKind::KernelModule ? moduleName(Path)
-                                                 : baseName(Path).str();
+  Object.Name = Kind == ObjectKind::KernelModule && isKernelModulePath(Path)
+                    ? "[" + kernelModuleName(Path) + "]"
+                    : baseName(Path).str();
   return Object;
 }
 
@@ -78,7 +66,7 @@ void ObjectRegistry::addFileId(const Header::FileId &Entry) {
   Path.consume_back(" (deleted)");
   // perf lists the kernel under the path of its vmlinux, if it found one.
   if (Path == llvm::StringRef(KernelName) ||
-      (CpuMode(Entry.CpuMode) == CpuMode::Kernel && !isModulePath(Path) &&
+      (CpuMode(Entry.CpuMode) == CpuMode::Kernel && !isKernelModulePath(Path) &&
        baseName(Path).contains("vmlinu"))) {
     Objects[Kernel].Id = Entry.Id;
     return;

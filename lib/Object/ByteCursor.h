@@ -1,10 +1,13 @@
+// Bounds-checked reading, inlined. llvm::DataExtractor makes a call and checks
+// an Error for each value, which costs more than the decoding.
 #ifndef LLPERF_OBJECT_BYTECURSOR_H
 #define LLPERF_OBJECT_BYTECURSOR_H
 
 #include "llvm/Support/Endian.h"
-#include "llvm/Support/LEB128.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace llperf {
@@ -14,67 +17,113 @@ namespace llperf {
 class ByteCursor {
 public:
   ByteCursor(std::string_view Bytes, bool LittleEndian, uint64_t Start = 0)
-      : Rest(Bytes),
-        Order(LittleEndian ? llvm::endianness::little : llvm::endianness::big) {
-    take(Start);
+      : Position(Bytes.data()), End(Position + Bytes.size()),
+        LittleEndian(LittleEndian) {
+    skip(Start);
   }
 
   explicit operator bool() const { return !Failed; }
-  std::string_view rest() const { return Rest; }
-  void fail() {
+  const char *position() const { return Position; }
+  size_t remaining() const { return End - Position; }
+  bool atEnd() const { return Position == End; }
+  std::string_view rest() const { return {Position, remaining()}; }
+
+  /// Returns zero, as a failed read does.
+  uint64_t fail() {
     Failed = true;
-    Rest.remove_prefix(Rest.size());
+    Position = End;
+    return 0;
+  }
+
+  [[gnu::always_inline]] void skip(uint64_t Size) {
+    if (Size > remaining()) [[unlikely]]
+      fail();
+    else
+      Position += Size;
   }
 
   std::string_view take(uint64_t Size) {
-    if (Size > Rest.size()) {
-      fail();
-      return Rest;
-    }
-    std::string_view Taken = Rest.substr(0, Size);
-    Rest.remove_prefix(Size);
-    return Taken;
+    const char *Start = Position;
+    skip(Size);
+    return Failed ? rest() : std::string_view(Start, Size);
   }
 
-  template <typename T> T read() {
-    std::string_view Bytes = take(sizeof(T));
-    return Failed ? 0 : llvm::support::endian::read<T>(Bytes.data(), Order);
+  [[gnu::always_inline]] uint8_t u8() {
+    if (atEnd()) [[unlikely]]
+      return fail();
+    return *Position++;
   }
-  uint8_t u8() { return read<uint8_t>(); }
+
+  /// Size is from 1 to 8.
+  [[gnu::always_inline]] uint64_t word(unsigned Size) {
+    const char *Start = Position;
+    // One wide load and a mask spare a branch on the size.
+    if (LittleEndian && remaining() >= 8) [[likely]] {
+      Position += Size;
+      return llvm::support::endian::read64le(Start) &
+             (~uint64_t(0) >> (64 - 8 * Size));
+    }
+    skip(Size);
+    return Failed ? 0 : assemble(Start, Size, LittleEndian);
+  }
+
+  template <typename T> T read() { return static_cast<T>(word(sizeof(T))); }
   uint32_t u32() { return read<uint32_t>(); }
   uint64_t u64() { return read<uint64_t>(); }
-  /// Size is 4 or 8.
-  uint64_t word(unsigned Size) { return Size == 8 ? u64() : u32(); }
-  uint64_t uleb() { return leb(llvm::decodeULEB128); }
-  int64_t sleb() { return leb(llvm::decodeSLEB128); }
 
-  /// Steps over the terminator too.
-  std::string_view cString() {
-    std::string_view Text = take(Rest.find('\0'));
-    take(1);
+  [[gnu::always_inline]] uint64_t uleb() {
+    uint64_t Result = u8();
+    if (Result < 0x80) [[likely]]
+      return Result;
+    Result &= 0x7f;
+    for (unsigned Shift = 7;; Shift += 7) {
+      uint64_t Next = u8();
+      Result |= Shift < 64 ? (Next & 0x7f) << Shift : 0;
+      if (Next < 0x80)
+        return Result;
+    }
+  }
+
+  /// In two's complement, so that adding it cannot overflow.
+  [[gnu::always_inline]] uint64_t sleb() {
+    const char *Start = Position;
+    uint64_t Result = uleb();
+    size_t Bits = 7 * (Position - Start);
+    return Bits - 1 < 64 ? llvm::SignExtend64(Result, Bits) : Result;
+  }
+
+  /// A terminator follows the view, even after a failure, and is stepped over.
+  [[gnu::always_inline]] std::string_view cString() {
+    const void *Nul = atEnd() ? nullptr : std::memchr(Position, 0, remaining());
+    if (!Nul) {
+      fail();
+      return "";
+    }
+    std::string_view Text(Position, static_cast<const char *>(Nul));
+    Position = Text.data() + Text.size() + 1;
     return Text;
   }
 
 private:
-  template <typename T>
-  T leb(T (*Decode)(const uint8_t *, unsigned *, const uint8_t *,
-                    const char **)) {
-    const auto *Start = reinterpret_cast<const uint8_t *>(Rest.data());
-    unsigned Size = 0;
-    const char *Problem = nullptr;
-    T Value = 0;
-    if (!Rest.empty())
-      Value = Decode(Start, &Size, Start + Rest.size(), &Problem);
-    if (Problem || Size == 0)
-      fail();
-    take(Size);
-    return Value;
+  static uint64_t assemble(const char *Start, unsigned Size,
+                           bool LittleEndian) {
+    uint64_t Result = 0;
+    for (unsigned I = 0; I < Size; ++I)
+      Result = Result << 8 | uint8_t(Start[LittleEndian ? Size - 1 - I : I]);
+    return Result;
   }
 
-  std::string_view Rest;
-  llvm::endianness Order;
+  const char *Position;
+  const char *End;
+  bool LittleEndian;
   bool Failed = false;
 };
+
+/// A table of strings, cut after its last terminator so that any offset in it
+/// starts a whole string.
+inline std::string_view terminated(std::string_view Strings) {
+  return Strings.substr(0, Strings.rfind('\0') + 1);
+}
 
 } // namespace llperf
 

@@ -4,7 +4,9 @@ llperf_library(Object
     EhFrame.cpp
     ElfImage.cpp
     ElfSymbols.cpp
+    ElfTables.cpp
     GoFunctions.cpp
+    Inflater.cpp
     JitCode.cpp
     JitDump.cpp
     Kallsyms.cpp

@@ -64,12 +64,19 @@ void readAugmentation(std::string_view Letters, ByteCursor Data,
 
 std::optional<CommonEntry> readCommonEntry(std::string_view Body,
                                            const ElfImage &Image) {
+  // It is read again for each of its FDEs. Compilers write about 30 bytes.
+  constexpr size_t LargestCommonEntry = 1024;
+  if (Body.size() > LargestCommonEntry) {
+    Image.warn("a CIE of its call-frame rules is larger than the limit of " +
+               llvm::Twine(LargestCommonEntry) + " bytes, so stacks end there");
+    return std::nullopt;
+  }
   ByteCursor In(Body, Image.isLittleEndian());
   CommonEntry Common;
   uint8_t Version = In.u8();
   std::string_view Letters = In.cString();
   if (Version >= 4)
-    In.take(2); // The sizes of an address and of a segment selector.
+    In.skip(2); // The sizes of an address and of a segment selector.
   Common.Rules.CodeAlignment = In.uleb();
   Common.Rules.DataAlignment = In.sleb();
   Common.Rules.ReturnAddressRegister = Version == 1 ? In.u8() : In.uleb();
@@ -103,7 +110,9 @@ EhFrame::EhFrame(ImagePtr TheImage, Section Which)
     Bytes = Found->Stored;
     Address = Found->Address;
     if (Found->Packing != Compression::None) {
-      Inflated = llvm::expectedToOptional(unpack(*Found)).value_or("");
+      if (llvm::Error Failure = unpack(*Image, *Found).moveInto(Inflated))
+        Image->warn(llvm::Twine(Found->Name) +
+                    " is not used: " + llvm::toString(std::move(Failure)));
       Bytes = Inflated;
     }
   }
@@ -130,13 +139,13 @@ void EhFrame::readSearchTable() {
   }
   uint64_t Rows = readNumber(In, CountEncoding, Image->addressSize());
   if (RowEncoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4) &&
-      Rows <= In.rest().size() / TableRowSize)
+      Rows <= In.remaining() / TableRowSize)
     SearchTable = In.take(Rows * TableRowSize);
 }
 
 uint64_t EhFrame::readPointer(ByteCursor &In, uint8_t Encoding,
                               const char *Base, LinkAddress BaseAddress) const {
-  LinkAddress Here = BaseAddress + (In.rest().data() - Base);
+  LinkAddress Here = BaseAddress + (In.position() - Base);
   uint64_t Value = readNumber(In, Encoding, Image->addressSize());
   if ((Encoding & BaseMask) == DW_EH_PE_pcrel)
     Value += Here.Value;
@@ -151,7 +160,7 @@ std::optional<EhFrame::Entry> EhFrame::entryAt(uint64_t Offset) const {
   bool Is64 = Length == DW_LENGTH_DWARF64;
   if (Is64)
     Length = In.u64();
-  uint64_t IdOffset = Bytes.size() - In.rest().size();
+  uint64_t IdOffset = Bytes.size() - In.remaining();
   ByteCursor Content(In.take(Length), Image->isLittleEndian());
   uint64_t Id = Content.word(Is64 && IsDebugFrame ? 8 : 4);
   if (!In)
@@ -183,8 +192,9 @@ std::optional<FrameDescription> EhFrame::describe(uint64_t Offset) const {
   Result.Range = {Start,
                   Start + readNumber(In, Encoding, Image->addressSize())};
   if (Common->HasAugmentationData)
-    In.take(In.uleb());
+    In.skip(In.uleb());
   Result.Instructions = In.rest();
+  Result.Source = Image.get();
   return In ? std::optional(Result) : std::nullopt;
 }
 
@@ -206,16 +216,10 @@ std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
 }
 
 void EhFrame::buildIndex() const {
-  // Linkers leave the entries of discarded functions at address zero.
-  auto IsLive = [&](LinkRange Range) {
-    std::span<const LinkRange> Code = Image->executableRanges();
-    return Range.Start < Range.End &&
-           (Range.Start.Value != 0 || Code.empty() || Code[0].Start.Value == 0);
-  };
   uint64_t Offset = 0;
   while (std::optional<Entry> Next = entryAt(Offset)) {
     if (std::optional<FrameDescription> Fde = describe(Offset);
-        Fde && IsLive(Fde->Range))
+        Fde && Image->isLive(Fde->Range))
       Index.push_back({Fde->Range.Start, Offset});
     Offset = Next->NextOffset;
   }

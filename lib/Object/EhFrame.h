@@ -23,6 +23,8 @@ struct FrameDescription {
   int64_t DataAlignment = 1;
   uint64_t ReturnAddressRegister = 0;
   bool IsSignalFrame = false;
+  /// Where to report damage.
+  const ElfImage *Source = nullptr;
 };
 
 /// One image's .eh_frame or .debug_frame. Safe on any thread. Damaged entries

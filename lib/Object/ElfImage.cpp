@@ -1,12 +1,14 @@
 #include "Object/ElfImage.h"
 
+#include "Object/ByteCursor.h"
+#include "Object/ElfLayout.h"
 #include "Object/Unpack.h"
 
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Endian.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 using namespace llvm::ELF;
 
@@ -19,20 +21,11 @@ std::string_view slice(std::string_view Bytes, uint64_t Offset, uint64_t Size) {
   return Bytes.substr(Offset, Size);
 }
 
-/// Copied out, since a damaged file's tables need not be aligned.
-template <typename Entry> Entry entryAt(std::string_view Table, size_t Index) {
-  Entry Result;
-  std::memcpy(&Result, Table.data() + (Index * sizeof(Entry)), sizeof(Entry));
-  return Result;
-}
-
-/// A string table cut to its last terminator, so that any offset in it is safe.
-std::string_view terminated(std::string_view Strings) {
-  return Strings.substr(0, Strings.rfind('\0') + 1);
-}
-
-const char *stringAt(std::string_view Terminated, uint64_t Offset) {
-  return Offset < Terminated.size() ? Terminated.data() + Offset : "";
+std::string_view sectionName(std::string_view Names, uint64_t Offset) {
+  constexpr size_t LongestName = 256;
+  std::string_view Name =
+      Offset < Names.size() ? Names.substr(Offset, LongestName) : "";
+  return Name.substr(0, Name.find('\0'));
 }
 
 template <typename ELFT> void readCompressionHeader(ElfSection &Section) {
@@ -60,7 +53,8 @@ template <typename ELFT> void readCompressionHeader(ElfSection &Section) {
 
 template <typename ELFT>
 llvm::Expected<std::vector<ElfSection>>
-readSections(const llvm::object::ELFFile<ELFT> &Elf, std::string_view Bytes) {
+readSections(const llvm::object::ELFFile<ELFT> &Elf, const ElfImage &Image) {
+  std::string_view Bytes = Image.bytes();
   auto Headers = Elf.sections();
   if (!Headers)
     return Headers.takeError();
@@ -70,27 +64,52 @@ readSections(const llvm::object::ELFFile<ELFT> &Elf, std::string_view Bytes) {
     NamesIndex = Headers->front().sh_link;
   std::string_view Names;
   if (NamesIndex != SHN_UNDEF && NamesIndex < Headers->size())
-    Names = terminated(slice(Bytes, (*Headers)[NamesIndex].sh_offset,
-                             (*Headers)[NamesIndex].sh_size));
+    Names = slice(Bytes, (*Headers)[NamesIndex].sh_offset,
+                  (*Headers)[NamesIndex].sh_size);
+  if (NamesIndex != SHN_UNDEF && Names.empty())
+    Image.warn("the names of its sections are damaged, so source lines and "
+               "stack frames may be missing");
+  bool MetOneOutside = false;
   std::vector<ElfSection> Sections;
   Sections.reserve(Headers->size());
   for (const typename ELFT::Shdr &Header : *Headers) {
-    ElfSection Section{.Name = stringAt(Names, Header.sh_name),
+    ElfSection Section{.Name = sectionName(Names, Header.sh_name),
                        .Index = static_cast<uint32_t>(Sections.size()),
                        .Type = Header.sh_type,
                        .Link = Header.sh_link,
                        .Info = Header.sh_info,
                        .Flags = Header.sh_flags,
                        .Alignment = Header.sh_addralign,
-                       .EntrySize = Header.sh_entsize,
                        .Address = LinkAddress(Header.sh_addr),
                        .Size = Header.sh_size};
-    if (Section.Type != SHT_NOBITS && Section.Type != SHT_NULL)
+    if (Section.Type != SHT_NOBITS && Section.Type != SHT_NULL) {
       Section.Stored = slice(Bytes, Header.sh_offset, Header.sh_size);
+      if (Section.Stored.size() != Section.Size &&
+          !std::exchange(MetOneOutside, true))
+        Image.warn("section " + llvm::Twine(Section.Name) +
+                   " is not used: it lies outside the file, which is damaged "
+                   "or cut short");
+    }
     readCompressionHeader<ELFT>(Section);
     Sections.push_back(Section);
   }
   return Sections;
+}
+
+/// Thousands of headers that all point at one table would each have it read.
+llvm::Error checkOverlap(const ElfImage &Image) {
+  constexpr uint64_t MostOverlap = 16;
+  uint64_t Total = 0;
+  for (const ElfSection &Section : Image.sections())
+    Total += Section.Stored.size();
+  for (const ElfSegment &Segment : Image.segments())
+    if (Segment.Type == PT_NOTE)
+      Total += std::min<uint64_t>(Segment.FileSize, Image.bytes().size());
+  if (Total <= MostOverlap * Image.bytes().size())
+    return llvm::Error::success();
+  return makeError(
+      "its sections overlap, and add up to more than the limit of " +
+      llvm::Twine(MostOverlap) + " times its size");
 }
 
 bool isCode(const ElfSection &Section) {
@@ -116,30 +135,21 @@ std::error_code WrongBuildId::convertToErrorCode() const {
 
 BuildId buildIdInNotes(std::string_view Notes, bool LittleEndian,
                        uint64_t Alignment) {
-  constexpr uint64_t HeaderSize = 12;
-  constexpr std::string_view Owner("GNU\0", 4);
-  uint64_t Step = Alignment == 8 ? 8 : 4;
-  auto Word = [&](uint64_t At) -> uint64_t {
-    return llvm::support::endian::read32(Notes.data() + At,
-                                         LittleEndian ? llvm::endianness::little
-                                                      : llvm::endianness::big);
+  constexpr std::string_view Gnu("GNU\0", 4);
+  ByteCursor In(Notes, LittleEndian);
+  auto SkipPadding = [&] {
+    In.skip((Notes.data() - In.position()) & (Alignment == 8 ? 7 : 3));
   };
-  for (uint64_t At = 0; At + HeaderSize <= Notes.size();) {
-    uint64_t NameSize = Word(At), Size = Word(At + 4);
-    uint64_t Content = llvm::alignTo(At + HeaderSize + NameSize, Step);
-    if (Word(At + 8) == NT_GNU_BUILD_ID &&
-        slice(Notes, At + HeaderSize, NameSize) == Owner)
-      return BuildId(slice(Notes, Content, Size));
-    At = llvm::alignTo(Content + Size, Step);
+  while (!In.atEnd()) {
+    uint32_t OwnerSize = In.u32(), Size = In.u32(), Type = In.u32();
+    std::string_view Owner = In.take(OwnerSize);
+    SkipPadding();
+    std::string_view Content = In.take(Size);
+    if (Type == NT_GNU_BUILD_ID && Owner == Gnu)
+      return BuildId(Content);
+    SkipPadding();
   }
   return {};
-}
-
-template <typename Visitor> auto ElfImage::withLayout(Visitor Visit) const {
-  using namespace llvm::object;
-  if (AddressSize == 8)
-    return LittleEndian ? Visit(ELF64LE()) : Visit(ELF64BE());
-  return LittleEndian ? Visit(ELF32LE()) : Visit(ELF32BE());
 }
 
 llvm::Expected<ImagePtr> ElfImage::open(const std::string &Path,
@@ -165,8 +175,9 @@ llvm::Expected<ImagePtr> ElfImage::parse(MappedFile File, std::string Path,
       new ElfImage(std::move(*Plain), std::move(Path)));
   Image->LittleEndian = Bytes[EI_DATA] != ELFDATA2MSB;
   Image->AddressSize = Bytes[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-  if (llvm::Error E = Image->withLayout(
-          [&]<typename ELFT>(ELFT) { return Image->readHeaders<ELFT>(); }))
+  if (llvm::Error E = withLayout(*Image, [&]<typename ELFT>(ELFT) {
+        return Image->readHeaders<ELFT>();
+      }))
     return makeError("damaged ELF file: " + llvm::toString(std::move(E)));
   Image->findBuildId();
   if (!Wanted.empty() && !Wanted.accepts(Image->Id))
@@ -202,10 +213,17 @@ template <typename ELFT> llvm::Error ElfImage::readHeaders() {
                         LinkAddress(P.p_vaddr), P.p_filesz, P.p_memsz,
                         P.p_align});
 
-  auto Found = readSections(*Elf, bytes());
+  auto Found = readSections(*Elf, *this);
   if (!Found)
     return Found.takeError();
   Sections = std::move(*Found);
+  if (llvm::Error Failure = checkOverlap(*this))
+    return Failure;
+  for (ElfSection &Section : Sections)
+    if (Section.Type == SHT_STRTAB)
+      Section.Stored = terminated(Section.Stored);
+  if (const ElfSection *Wide = sectionOfType(SHT_SYMTAB_SHNDX))
+    WideSectionIndexes = Wide->Stored;
   return llvm::Error::success();
 }
 
@@ -248,6 +266,17 @@ void ElfImage::findExecutableRanges() {
 }
 
 bool ElfImage::isRelocatable() const { return Type == ET_REL; }
+
+bool ElfImage::isLive(LinkRange Range) const {
+  if (Range.Start >= Range.End)
+    return false;
+  if (Executable.empty())
+    return Range.Start.Value != 0;
+  auto Found = std::partition_point(
+      Executable.begin(), Executable.end(),
+      [&](const LinkRange &Code) { return Code.End <= Range.Start; });
+  return Found != Executable.end() && Found->Start <= Range.Start;
+}
 
 bool ElfImage::hasCode() const {
   return llvm::none_of(Sections, [](const ElfSection &Section) {
@@ -329,80 +358,16 @@ std::string_view ElfImage::bytesAt(LinkAddress Where) const {
   return {};
 }
 
-size_t ElfImage::symbolCount(const ElfSection &Table) const {
-  return Table.Stored.size() /
-         (AddressSize == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+void ElfImage::warn(const llvm::Twine &Why) const {
+  std::scoped_lock Guard(WarningLock);
+  if (auto [Added, IsNew] = Warned.insert(Why.str()); IsNew)
+    Untaken.insert(*Added);
 }
 
-void ElfImage::visitSymbols(
-    const ElfSection &Table, size_t First, size_t End,
-    llvm::function_ref<void(const ElfSymbol &)> Visit) const {
-  std::string_view Names;
-  if (Table.Link < Sections.size())
-    Names = terminated(Sections[Table.Link].Stored);
-  withLayout([&]<typename ELFT>(ELFT) {
-    auto SectionIndex = [&](const typename ELFT::Sym &Raw, size_t I) -> size_t {
-      if (Raw.st_shndx < SHN_LORESERVE)
-        return Raw.st_shndx;
-      const ElfSection *Wide = Raw.st_shndx == SHN_XINDEX
-                                   ? sectionOfType(SHT_SYMTAB_SHNDX)
-                                   : nullptr;
-      if (!Wide || I >= Wide->Stored.size() / 4)
-        return SHN_UNDEF;
-      return entryAt<typename ELFT::Word>(Wide->Stored, I);
-    };
-    for (size_t I = First; I < End; ++I) {
-      auto Raw = entryAt<typename ELFT::Sym>(Table.Stored, I);
-      ElfSymbol Symbol{stringAt(Names, Raw.st_name),
-                       LinkAddress(Raw.st_value),
-                       Raw.st_size,
-                       nullptr,
-                       Raw.getType(),
-                       Raw.getBinding()};
-      if (size_t Index = SectionIndex(Raw, I);
-          Index != SHN_UNDEF && Index < Sections.size()) {
-        Symbol.Section = &Sections[Index];
-        if (isRelocatable())
-          Symbol.Address = Symbol.Section->Address + Raw.st_value;
-      }
-      Visit(Symbol);
-    }
-  });
-}
-
-ElfSymbol ElfImage::symbol(const ElfSection &Table, size_t Index) const {
-  ElfSymbol Result;
-  visitSymbols(Table, Index, Index + 1,
-               [&](const ElfSymbol &Symbol) { Result = Symbol; });
-  return Result;
-}
-
-void ElfImage::forEachSymbol(
-    const ElfSection &Table,
-    llvm::function_ref<void(const ElfSymbol &)> Visit) const {
-  visitSymbols(Table, 0, symbolCount(Table), Visit);
-}
-
-void ElfImage::forEachRelocation(
-    const ElfSection &Table,
-    llvm::function_ref<void(const ElfRelocation &)> Visit) const {
-  bool IsMips64El = Machine == EM_MIPS && AddressSize == 8 && LittleEndian;
-  auto VisitAll = [&]<typename Entry>(Entry Raw) {
-    for (size_t I = 0; I < Table.Stored.size() / sizeof(Entry); ++I) {
-      Raw = entryAt<Entry>(Table.Stored, I);
-      ElfRelocation Relocation{Raw.r_offset, Raw.getType(IsMips64El),
-                               Raw.getSymbol(IsMips64El), std::nullopt};
-      if constexpr (requires { Raw.r_addend; })
-        Relocation.Addend = Raw.r_addend;
-      Visit(Relocation);
-    }
-  };
-  withLayout([&]<typename ELFT>(ELFT) {
-    if (Table.Type == SHT_RELA)
-      VisitAll(typename ELFT::Rela());
-    else if (Table.Type == SHT_REL)
-      VisitAll(typename ELFT::Rel());
-  });
+std::vector<std::string> ElfImage::takeWarnings() const {
+  std::scoped_lock Guard(WarningLock);
+  std::set<std::string> Taken = std::exchange(Untaken, {});
+  return {Taken.begin(), Taken.end()};
 }
 
 } // namespace llperf

@@ -1,8 +1,9 @@
-// An ELF file of any class and byte order, in memory. Immutable, so safe on any
-// thread. Whatever it hands out lives as long as the image.
+// An ELF file of any class and byte order, in memory. Safe on any thread.
+// Whatever it hands out lives as long as the image.
 #ifndef LLPERF_OBJECT_ELFIMAGE_H
 #define LLPERF_OBJECT_ELFIMAGE_H
 
+#include "Object/Inflater.h"
 #include "Object/MappedFile.h"
 #include "Support/Address.h"
 #include "Support/BuildId.h"
@@ -12,7 +13,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,12 +31,11 @@ struct LinkRange {
   }
 };
 
-enum class Compression : uint8_t { None, Zlib, Zstd, Unknown };
-
 struct ElfSection {
+  /// Cut after 256 bytes, since only its start is ever compared.
   std::string_view Name;
   uint32_t Index = 0, Type = 0, Link = 0, Info = 0;
-  uint64_t Flags = 0, Alignment = 0, EntrySize = 0;
+  uint64_t Flags = 0, Alignment = 0;
   /// In a relocatable file, allocated sections get distinct made-up addresses.
   /// Code starts at zero, laid out as the kernel lays out a module.
   LinkAddress Address;
@@ -63,6 +65,8 @@ struct ElfSymbol {
   /// Null if it is undefined, absolute or common.
   const ElfSection *Section = nullptr;
   uint8_t Type = 0, Binding = 0;
+  /// Its name lies outside the table of strings, and is given as empty.
+  bool IsDamaged = false;
 };
 
 struct ElfRelocation {
@@ -115,6 +119,9 @@ public:
 
   /// Sorted, and present in a debug file too.
   std::span<const LinkRange> executableRanges() const { return Executable; }
+  /// Whether a range describes code that is in the file. Linkers leave that of
+  /// discarded code at or near zero, or at -1.
+  bool isLive(LinkRange Range) const;
   /// False for a debug file, which keeps the headers of code but not its bytes.
   bool hasCode() const;
 
@@ -139,12 +146,16 @@ public:
   /// an error, all the relocations that were understood have been applied.
   llvm::Error relocate(const ElfSection &Target, std::span<char> Copy) const;
 
+  /// Says why a part of the file is not used. ObjectFiles passes it on.
+  void warn(const llvm::Twine &Why) const;
+  /// Those since the last call, each once, in a fixed order.
+  std::vector<std::string> takeWarnings() const;
+
 private:
   ElfImage(MappedFile File, std::string Path)
       : File(std::move(File)), Path(std::move(Path)) {}
 
   template <typename ELFT> llvm::Error readHeaders();
-  template <typename Visitor> auto withLayout(Visitor Visit) const;
   void layOutSections();
   void findExecutableRanges();
   void findBuildId();
@@ -163,6 +174,11 @@ private:
   std::vector<ElfSection> Sections;
   std::vector<ElfSegment> Segments;
   std::vector<LinkRange> Executable;
+  /// SHT_SYMTAB_SHNDX, for symbols in sections past the first 65,280.
+  std::string_view WideSectionIndexes;
+
+  mutable std::mutex WarningLock;
+  mutable std::set<std::string> Warned, Untaken;
 };
 
 /// The GNU build id in a run of ELF notes, or an empty one.

@@ -1,5 +1,7 @@
 #include "Object/ElfSymbols.h"
 
+#include "Object/GoFunctions.h"
+
 #include "llvm/BinaryFormat/ELF.h"
 
 using namespace llvm::ELF;
@@ -57,14 +59,20 @@ bool addTable(const ImagePtr &Image, uint32_t Type,
     return false;
   Symbols.Owners.push_back(Image);
   uint32_t File = 0;
+  bool IsDamaged = false;
   Image->forEachSymbol(*Table, [&](const ElfSymbol &Symbol) {
-    if (Symbol.Type == STT_FILE) {
+    if (Symbol.IsDamaged) {
+      IsDamaged = true;
+    } else if (Symbol.Type == STT_FILE) {
       File = Symbols.Origins.size();
       Symbols.Origins.push_back(Symbol.Name);
     } else if (namesAnAddress(*Image, Symbol)) {
       fillEntry(*Image, Symbol, File, Symbols.Entries.emplace_back());
     }
   });
+  if (IsDamaged)
+    Image->warn(llvm::Twine(Table->Name) +
+                " is damaged, so functions may have no names");
   return true;
 }
 
@@ -73,9 +81,17 @@ bool addMiniDebugInfo(const ElfImage &Image, SymbolTable::Contents &Symbols) {
   const ElfSection *Section = Image.section(".gnu_debugdata");
   if (!Section)
     return false;
-  std::optional<ImagePtr> Inner = llvm::expectedToOptional(ElfImage::parse(
-      MappedFile(std::string(Section->Stored)), Image.path(), BuildId()));
-  return Inner && addTable(*Inner, SHT_SYMTAB, Symbols);
+  llvm::Expected<ImagePtr> Inner = ElfImage::parse(
+      MappedFile(std::string(Section->Stored)), Image.path(), BuildId());
+  if (!Inner) {
+    Image.warn(".gnu_debugdata is not used: " +
+               llvm::toString(Inner.takeError()));
+    return false;
+  }
+  bool HasTable = addTable(*Inner, SHT_SYMTAB, Symbols);
+  for (const std::string &Why : (*Inner)->takeWarnings())
+    Image.warn("in .gnu_debugdata, " + Why);
+  return HasTable;
 }
 
 } // namespace

@@ -19,14 +19,6 @@ struct MergedSymbols {
 /// and .dynsym.
 MergedSymbols readSymbols(ObjectFiles &Files);
 
-/// Adds the functions of Go 1.16 or later from the table that its runtime uses
-/// for stack traces, which stripping leaves. False if there is none.
-bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols);
-
-bool isPltSection(const ElfSection &Section);
-/// A `name@plt` for each stub. Symbols names the targets of IRELATIVE slots.
-SymbolTable readPltStubs(const ElfImage &Code, const SymbolTable &Symbols);
-
 } // namespace llperf
 
 #endif

@@ -1,5 +1,6 @@
+#include "Object/GoFunctions.h"
+
 #include "Object/ByteCursor.h"
-#include "Object/ElfSymbols.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 
@@ -38,15 +39,15 @@ bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols) {
   uint32_t Version = Header.u32();
   if (Version != Go116 && Version != Go118 && Version != Go120)
     return false;
-  Header.take(4);
+  Header.skip(4);
   uint64_t Count = Header.word(Word);
-  Header.take(Word);
+  Header.skip(Word);
   LinkAddress Base;
   if (Version != Go116)
     Base = textStart(*Image, Section->Address + 8 + (uint64_t(2) * Word),
                      Header.word(Word));
-  uint64_t Names = Header.word(Word);
-  Header.take(uint64_t(3) * Word);
+  std::string_view Names = terminated(At(Header.word(Word)).rest());
+  Header.skip(uint64_t(3) * Word);
   uint64_t Functions = Header.word(Word);
 
   // Rows of a function's start and its record's offset; then the last one's
@@ -57,14 +58,16 @@ bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols) {
   size_t Before = Symbols.Entries.size();
   for (uint64_t I = 0; I < Count && Header && Rows; ++I) {
     ByteCursor Record = At(Functions + Rows.word(Cell) + Cell);
-    ByteCursor Text = At(Names + Record.u32());
-    std::string_view Name = Text.cString();
+    uint32_t Name = Record.u32();
     uint64_t End = Rows.word(Cell);
-    if (Rows && Record && Text && Start < End)
+    if (Rows && Record && Name < Names.size() && Start < End)
       Symbols.Entries.push_back(
-          SymbolEntry{Base + Start, End - Start, Name.data()});
+          SymbolEntry{Base + Start, End - Start, &Names[Name]});
     Start = End;
   }
+  if (!Header || !Rows)
+    Image->warn(llvm::Twine(Section->Name) +
+                " is damaged, so functions may have no names");
   Symbols.Owners.push_back(Image);
   return Symbols.Entries.size() != Before;
 }

@@ -103,6 +103,19 @@ public:
     return Refused;
   }
 
+  std::vector<FileProblem> takeProblems() {
+    std::scoped_lock Guard(Lock);
+    std::vector<ImagePtr> Used = Accepted;
+    for (const std::optional<ImagePtr> &Served : {ServedDebug, ServedBinary})
+      if (Served && *Served)
+        Used.push_back(*Served);
+    std::vector<FileProblem> Problems;
+    for (const ImagePtr &Image : Used)
+      for (std::string &Message : Image->takeWarnings())
+        Problems.push_back({Image->path(), std::move(Message)});
+    return Problems;
+  }
+
 private:
   enum class Stage : uint8_t { Binary, ById, ByName, Done };
 
@@ -235,6 +248,10 @@ ObjectFiles::~ObjectFiles() = default;
 const SearchOptions &ObjectFiles::options() const { return Self->options(); }
 const WantedObject &ObjectFiles::wanted() const { return Self->wanted(); }
 std::vector<Refusal> ObjectFiles::refusals() const { return Self->refusals(); }
+
+std::vector<FileProblem> ObjectFiles::takeProblems() {
+  return Self->takeProblems();
+}
 
 ImagePtr ObjectFiles::primary() {
   return Self->find(isAnything, Reach::Servers);

@@ -55,6 +55,11 @@ struct Refusal {
   std::string message() const;
 };
 
+/// What is wrong with a file that is used all the same.
+struct FileProblem {
+  std::string Path, Message;
+};
+
 /// Searches only as far as the needs met so far required, and goes on from
 /// there for the next. With no id wanted, the first file found supplies the id
 /// that the others must have. Safe on any thread. Images are null if not found.
@@ -86,6 +91,8 @@ public:
 
   /// In the order of the search.
   std::vector<Refusal> refusals() const;
+  /// The warnings of the images in use, since the last call.
+  std::vector<FileProblem> takeProblems();
 
 private:
   class Search;

@@ -1,8 +1,9 @@
 // Names PLT stubs by decoding which GOT slot each jumps through, since their
 // size and order differ between linkers. LLVM's getPltEntries misses .plt.sec
 // and IRELATIVE slots.
+#include "Object/Plt.h"
+
 #include "Object/ByteCursor.h"
-#include "Object/ElfSymbols.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -10,6 +11,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <bit>
+#include <cstring>
 #include <map>
 
 using namespace llvm::ELF;
@@ -124,37 +126,60 @@ private:
   std::vector<uint64_t> LazySlots;
 };
 
-/// The function that an IRELATIVE relocation picks a version of.
-std::string indirectName(const ElfImage &Code, const SymbolTable &Symbols,
-                         const ElfRelocation &Relocation) {
-  LinkAddress Resolver(
-      Relocation.Addend
-          ? *Relocation.Addend
-          : ByteCursor(Code.bytesAt(LinkAddress(Relocation.Offset)),
-                       Code.isLittleEndian())
-                .word(Code.addressSize()));
-  // Libraries give it many internal names. The shortest is the one people know.
-  std::string_view Best;
-  for (const SymbolEntry &Alias : Symbols.startingAt(Resolver))
-    if (std::string_view Name = Alias.unversionedName();
-        Alias.IsIndirect && (Best.empty() || Name.size() <= Best.size()))
-      Best = Name;
-  if (!Best.empty())
-    return std::string(Best);
-  return "*ABS*+0x" + llvm::utohexstr(Resolver.Value, /*LowerCase=*/true);
-}
+/// Names what a slot's relocation points it at.
+class TargetNamer {
+public:
+  /// Every slot could lead to one long name, or to one pile of aliases.
+  static constexpr uint64_t MostRereading = 16;
 
-std::string targetName(const ElfImage &Code, const SymbolTable &Symbols,
-                       const ElfSection &Table,
-                       const ElfRelocation &Relocation) {
-  if (Relocation.Symbol == 0)
-    return indirectName(Code, Symbols, Relocation);
-  std::span<const ElfSection> Sections = Code.sections();
-  if (Table.Link >= Sections.size() ||
-      Relocation.Symbol >= Code.symbolCount(Sections[Table.Link]))
-    return "";
-  return Code.symbol(Sections[Table.Link], Relocation.Symbol).Name;
-}
+  TargetNamer(const ElfImage &Code, const SymbolTable &Symbols)
+      : Code(Code), Symbols(Symbols) {}
+
+  bool isPastLimit() const {
+    return BytesRead > MostRereading * Code.bytes().size();
+  }
+
+  std::string name(const ElfSection &Table, const ElfRelocation &Relocation) {
+    if (Relocation.Symbol == 0)
+      return indirectName(Relocation);
+    std::span<const ElfSection> Sections = Code.sections();
+    if (Table.Link >= Sections.size() ||
+        Relocation.Symbol >= Code.symbolCount(Sections[Table.Link]))
+      return "";
+    llvm::StringRef Name =
+        Code.symbol(Sections[Table.Link], Relocation.Symbol).Name;
+    BytesRead += Name.size();
+    return Name.str();
+  }
+
+private:
+  /// The function that an IRELATIVE relocation picks a version of.
+  std::string indirectName(const ElfRelocation &Relocation) {
+    LinkAddress Resolver(
+        Relocation.Addend
+            ? *Relocation.Addend
+            : ByteCursor(Code.bytesAt(LinkAddress(Relocation.Offset)),
+                         Code.isLittleEndian())
+                  .word(Code.addressSize()));
+    // Libraries give it many internal names. People know the shortest.
+    std::string_view Best;
+    for (const SymbolEntry &Alias : Symbols.startingAt(Resolver)) {
+      BytesRead += std::strlen(Alias.Name) + 1;
+      if (isPastLimit())
+        break;
+      if (std::string_view Name = Alias.unversionedName();
+          Alias.IsIndirect && (Best.empty() || Name.size() <= Best.size()))
+        Best = Name;
+    }
+    if (!Best.empty())
+      return std::string(Best);
+    return "*ABS*+0x" + llvm::utohexstr(Resolver.Value, /*LowerCase=*/true);
+  }
+
+  const ElfImage &Code;
+  const SymbolTable &Symbols;
+  uint64_t BytesRead = 0;
+};
 
 /// Like an unsized symbol, each reaches to the next.
 SymbolEntry unsizedEntry(const ElfSection &Section, uint64_t Offset) {
@@ -191,17 +216,25 @@ SymbolTable readPltStubs(const ElfImage &Code, const SymbolTable &Symbols) {
     }
   }
 
+  TargetNamer Targets(Code, Symbols);
   for (const ElfSection &Table : Code.sections()) {
     if (BySlot.empty() || !(Table.Flags & SHF_ALLOC))
       continue;
     Code.forEachRelocation(Table, [&](const ElfRelocation &Relocation) {
       auto [First, End] = BySlot.equal_range(Relocation.Offset);
-      for (auto &[Slot, Stub] : llvm::make_range(First, End)) {
-        Stub.Name =
-            Stubs.keep(targetName(Code, Symbols, Table, Relocation) + "@plt");
-        Stubs.Entries.push_back(Stub);
-      }
+      if (First == End || Targets.isPastLimit())
+        return;
+      const char *Name = Stubs.keep(Targets.name(Table, Relocation) + "@plt");
+      for (auto &[Slot, Stub] : llvm::make_range(First, End))
+        Stubs.Entries.emplace_back(Stub).Name = Name;
+      BySlot.erase(First, End);
     });
+  }
+  if (Targets.isPastLimit()) {
+    Code.warn("its PLT stubs have no names, since those add up to more than "
+              "the limit of " +
+              llvm::Twine(TargetNamer::MostRereading) + " times its size");
+    return {};
   }
   return SymbolTable(std::move(Stubs), SymbolTable::Aliases::Last);
 }

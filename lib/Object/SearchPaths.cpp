@@ -9,6 +9,7 @@
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
+#include <array>
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
@@ -139,9 +140,11 @@ void addKernelPaths(const SearchOptions &Options, const WantedObject &Wanted,
   addRecordedPath(Options, Wanted, Modules + "/build/vmlinux", Out);
 }
 
+constexpr std::array ModuleSuffixes = {"", ".xz", ".zst", ".gz"};
+
 /// `a/b.ko` for `a/b.ko.xz`; nothing if it is not a module's path.
 std::string unpackedModulePath(llvm::StringRef Path) {
-  for (const char *Suffix : {".xz", ".zst", ".gz"})
+  for (const char *Suffix : ModuleSuffixes)
     Path.consume_back(Suffix);
   return Path.ends_with(".ko") ? Path.str() : "";
 }
@@ -151,10 +154,12 @@ void addModulePaths(const SearchOptions &Options, const WantedObject &Wanted,
   if (!Wanted.Path.starts_with('[')) {
     addRecordedPath(Options, Wanted, Wanted.Path, Out);
     if (std::string Plain = unpackedModulePath(Wanted.Path); !Plain.empty())
-      for (const char *Suffix : {"", ".xz", ".zst", ".gz"})
+      for (const char *Suffix : ModuleSuffixes)
         addRecordedPath(Options, Wanted, Plain + Suffix, Out);
   }
-  if (Wanted.KernelRelease.empty() ||
+  // A release such as `../..` would have the whole disk searched.
+  llvm::StringRef Release = Wanted.KernelRelease;
+  if (Release.empty() || Release.starts_with(".") || Release.contains('/') ||
       llvm::any_of(Out, [](const Candidate &C) { return fs::exists(C.Path); }))
     return;
   std::string Name = kernelModuleName(Wanted.Path);
@@ -165,7 +170,7 @@ void addModulePaths(const SearchOptions &Options, const WantedObject &Wanted,
                  Failure, /*follow_symlinks=*/false),
        End;
        !Failure && Entry != End; Entry.increment(Failure))
-    if (!unpackedModulePath(Entry->path()).empty() &&
+    if (isKernelModulePath(Entry->path()) &&
         kernelModuleName(Entry->path()) == Name)
       Found.push_back(Entry->path());
   std::sort(Found.begin(), Found.end());
@@ -180,7 +185,7 @@ void addDebugLinkPaths(const SearchOptions &Options, const WantedObject &Wanted,
     return;
   ByteCursor In(Link->Stored, Binary.isLittleEndian());
   std::string Name(In.cString());
-  In.take(3 - (Name.size() % 4));
+  In.skip(3 - (Name.size() % 4));
   uint32_t Checksum = In.u32();
   if (!In)
     return;
@@ -293,6 +298,10 @@ Candidates supplementPaths(const SearchOptions &Options,
 std::vector<std::string> cachedKallsymsPaths(const SearchOptions &Options,
                                              const BuildId &Id) {
   return cachePaths(Options, "[kernel.kallsyms]", Id, "kallsyms");
+}
+
+bool isKernelModulePath(std::string_view Path) {
+  return !unpackedModulePath(Path).empty();
 }
 
 std::string kernelModuleName(std::string_view Path) {

@@ -43,6 +43,8 @@ Candidates supplementPaths(const SearchOptions &Options,
 std::vector<std::string> cachedKallsymsPaths(const SearchOptions &Options,
                                              const BuildId &Id);
 
+/// Whether it ends in `.ko`, packed or not.
+bool isKernelModulePath(std::string_view Path);
 /// `snd_hda` for `[snd_hda]` or `/lib/modules/…/snd-hda.ko.xz`.
 std::string kernelModuleName(std::string_view Path);
 

@@ -1,7 +1,8 @@
 #include "Object/SymbolTable.h"
 
+#include "Object/RadixSort.h"
+
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -10,37 +11,13 @@
 namespace llperf {
 namespace {
 
-/// A stable radix sort, several times quicker than comparing for the tens of
-/// thousands of symbols of a large program.
-void sortByAddress(std::vector<SymbolEntry> &Entries) {
-  auto Lower = [](const SymbolEntry &A, const SymbolEntry &B) {
-    return A.Start < B.Start;
-  };
-  if (std::is_sorted(Entries.begin(), Entries.end(), Lower))
-    return;
-  auto [Low, High] = std::minmax_element(Entries.begin(), Entries.end(), Lower);
-  LinkAddress Base = Low->Start;
-  unsigned Bits = std::bit_width(High->Start - Base);
-
-  constexpr unsigned DigitBits = 9, Digits = 1U << DigitBits;
-  std::vector<SymbolEntry> Sorted(Entries.size());
-  for (unsigned Shift = 0; Shift < Bits; Shift += DigitBits) {
-    auto Digit = [&](const SymbolEntry &Entry) {
-      return ((Entry.Start - Base) >> Shift) % Digits;
-    };
-    std::array<size_t, Digits> Next = {};
-    for (const SymbolEntry &Entry : Entries)
-      ++Next[Digit(Entry)];
-    std::exclusive_scan(Next.begin(), Next.end(), Next.begin(), size_t(0));
-    for (const SymbolEntry &Entry : Entries)
-      Sorted[Next[Digit(Entry)]++] = Entry;
-    Entries.swap(Sorted);
-  }
-}
-
 auto rank(const SymbolEntry &Entry) {
-  return std::tuple(Entry.HasOwnSize, Entry.Scope,
-                    ~std::strspn(Entry.Name, "_"), std::strlen(Entry.Name));
+  // Any number of aliases can share one endless name, so not all of it is read.
+  constexpr size_t MostUnderscores = 16, LongestCompared = 1024;
+  std::string_view Name(Entry.Name, ::strnlen(Entry.Name, LongestCompared));
+  std::string_view Start = Name.substr(0, MostUnderscores);
+  size_t Underscores = std::min(Start.find_first_not_of('_'), Start.size());
+  return std::tuple(Entry.HasOwnSize, Entry.Scope, ~Underscores, Name.size());
 }
 
 void putPreferredLast(std::span<SymbolEntry> Aliases) {
@@ -105,7 +82,8 @@ const char *SymbolTable::Contents::keep(std::string_view Name) {
 
 SymbolTable::SymbolTable(Contents Source, Aliases Choice)
     : Held(std::move(Source)) {
-  sortByAddress(Held.Entries);
+  radixSort<9>(Held.Entries,
+               [](const SymbolEntry &Entry) { return Entry.Start.Value; });
   settle(Held.Entries, Choice);
   StepsToOuter = linkToOuter(Held.Entries);
   fillBuckets();

@@ -1,18 +1,23 @@
-// What is unpacked in one go: kernel modules, MiniDebugInfo and .debug_frame.
+// Compressed files and sections, within the limits on their inflated size.
+// Errors give only the cause.
 #ifndef LLPERF_OBJECT_UNPACK_H
 #define LLPERF_OBJECT_UNPACK_H
 
-#include "Object/MappedFile.h"
+#include "Object/ElfImage.h"
+#include "Object/Inflater.h"
 
 namespace llperf {
-
-struct ElfSection;
 
 /// What is inside an xz, zstd or gzip file. Any other comes back as it is.
 llvm::Expected<MappedFile> unpack(MappedFile File);
 
-/// Section is compressed.
-llvm::Expected<std::string> unpack(const ElfSection &Section);
+/// For a compressed section, whose claimed size is then safe to allocate.
+llvm::Expected<std::unique_ptr<Inflater>>
+startUnpacking(const ElfImage &Image, const ElfSection &Section);
+
+/// The whole of a compressed section.
+llvm::Expected<std::string> unpack(const ElfImage &Image,
+                                   const ElfSection &Section);
 
 } // namespace llperf
 

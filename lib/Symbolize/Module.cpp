@@ -1,6 +1,7 @@
 #include "Symbolize/Module.h"
 
 #include "Object/EhFrame.h"
+#include "Object/Plt.h"
 #include "Support/Parallel.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -223,9 +224,10 @@ const dwarf::Declaration *Module::declarationOf(const SymbolEntry &Symbol) {
 }
 
 std::span<const FileProblem> Module::problems() {
+  llvm::append_range(Self->Problems, files().takeProblems());
   if (Self->Dwarf && Self->DwarfFile)
-    for (const dwarf::Problem &Problem : Self->Dwarf->takeProblems())
-      Self->Problems.push_back({(*Self->DwarfFile)->path(), Problem.Message});
+    for (const std::string &Problem : Self->Dwarf->takeProblems())
+      Self->Problems.push_back({(*Self->DwarfFile)->path(), Problem});
   return Self->Problems;
 }
 

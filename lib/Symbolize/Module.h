@@ -15,12 +15,6 @@
 
 namespace llperf {
 
-struct FileProblem {
-  std::string Path;
-  /// To follow "PATH: ".
-  std::string Message;
-};
-
 /// All that is known of one binary, each part read on first use and then kept.
 /// Whatever it hands out lives as long as it does. One thread at a time may use
 /// a module; different modules share nothing that changes.

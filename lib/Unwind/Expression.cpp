@@ -1,6 +1,7 @@
 #include "Unwind/Expression.h"
 
 #include "Object/ByteCursor.h"
+#include "Object/ElfImage.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/MathExtras.h"
@@ -14,6 +15,7 @@ using namespace llvm::dwarf;
 
 /// Expressions can jump backwards.
 constexpr unsigned MostSteps = 1000;
+constexpr size_t MostValues = 32;
 
 /// Any fault makes the whole result void.
 class ValueStack {
@@ -21,8 +23,9 @@ public:
   explicit ValueStack(uint8_t WordSize) : Bits(WordSize * 8) {}
 
   bool ok() const { return Ok; }
+  bool isFull() const { return Depth == Values.size(); }
   void push(std::optional<uint64_t> Value) {
-    if (!Value || Depth == Values.size())
+    if (!Value || isFull())
       Ok = false;
     else
       Values[Depth++] = *Value & llvm::maskTrailingOnes<uint64_t>(Bits);
@@ -41,7 +44,7 @@ public:
   }
 
 private:
-  std::array<uint64_t, 32> Values{};
+  std::array<uint64_t, MostValues> Values{};
   size_t Depth = 0;
   unsigned Bits;
   bool Ok = true;
@@ -163,18 +166,22 @@ void operate(uint8_t Opcode, ByteCursor &In, ValueStack &Stack) {
 
 } // namespace
 
-std::optional<uint64_t> evaluateExpression(std::string_view Expression,
-                                           std::optional<uint64_t> Pushed,
-                                           uint8_t WordSize,
-                                           const RegisterFile &Registers,
-                                           StackCopy &Memory) {
+std::optional<uint64_t>
+evaluateExpression(std::string_view Expression, std::optional<uint64_t> Pushed,
+                   uint8_t WordSize, const RegisterFile &Registers,
+                   StackCopy &Memory, const ElfImage *Source) {
   ValueStack Stack(WordSize);
   if (Pushed)
     Stack.push(Pushed);
   ByteCursor In(Expression, /*LittleEndian=*/true);
-  for (unsigned Step = 0; !In.rest().empty() && Stack.ok(); ++Step) {
-    if (Step == MostSteps)
+  for (unsigned Step = 0; !In.atEnd() && Stack.ok(); ++Step) {
+    if (Step == MostSteps || Stack.isFull()) {
+      if (Source)
+        Source->warn("a call-frame expression passes the limit of " +
+                     llvm::Twine(MostSteps) + " steps or " +
+                     llvm::Twine(MostValues) + " values, so stacks end there");
       return std::nullopt;
+    }
     uint8_t Opcode = In.u8();
     if ((Opcode >= DW_OP_breg0 && Opcode <= DW_OP_breg31) ||
         Opcode == DW_OP_bregx) {
@@ -188,7 +195,7 @@ std::optional<uint64_t> evaluateExpression(std::string_view Expression,
       int64_t Distance = llvm::SignExtend64<16>(In.read<uint16_t>());
       if (In && (Opcode == DW_OP_skip || Stack.pop() != 0))
         In = ByteCursor(Expression, /*LittleEndian=*/true,
-                        Expression.size() - In.rest().size() + Distance);
+                        Expression.size() - In.remaining() + Distance);
     } else {
       operate(Opcode, In, Stack);
     }

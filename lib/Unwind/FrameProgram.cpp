@@ -60,7 +60,7 @@ private:
 
 bool Interpreter::execute(std::string_view Instructions) {
   ByteCursor In(Instructions, /*LittleEndian=*/true);
-  while (!In.rest().empty() && Reached <= Distance) {
+  while (!In.atEnd() && Reached <= Distance) {
     uint8_t Opcode = In.u8();
     uint8_t Operand = Opcode & ~PrimaryOpcodeMask;
     switch (Opcode & PrimaryOpcodeMask) {
@@ -75,9 +75,16 @@ bool Interpreter::execute(std::string_view Instructions) {
       break;
     default:
       if (!executeExtended(Opcode, In))
-        return false;
+        In.fail();
     }
   }
+  if (Remembered.size() > MostRememberedRows)
+    Entry.Source->warn(
+        "its call-frame rules remember more states than the limit of " +
+        llvm::Twine(MostRememberedRows) + ", so stacks end there");
+  else if (!In)
+    Entry.Source->warn("some of its call-frame rules are damaged or unknown, "
+                       "so stacks end there");
   return bool(In);
 }
 
@@ -181,6 +188,7 @@ std::optional<FrameRule> Interpreter::run(const Architecture &Machine) {
     return std::nullopt;
 
   FrameRule Rule;
+  Rule.Source = Entry.Source;
   Rule.CfaRegister =
       Current.CfaExpression.empty() ? Current.CfaRegister : NoRegister;
   Rule.ReturnAddressRegister = Entry.ReturnAddressRegister;

@@ -8,8 +8,8 @@
 
 namespace llperf {
 
-/// Runs an entry's call-frame instructions as far as Where. Gives nothing if
-/// they are damaged. The rule points into the entry's bytes.
+/// Runs an entry's call-frame instructions as far as Where. Gives nothing, and
+/// warns, if they are damaged. The rule points into the entry's bytes.
 std::optional<FrameRule> runFrameProgram(const FrameDescription &Entry,
                                          LinkAddress Where,
                                          const Architecture &Machine);

@@ -9,6 +9,8 @@
 
 namespace llperf {
 
+class ElfImage;
+
 /// How to get one of the caller's registers. CFA is DWARF's canonical frame
 /// address: the stack pointer before the call.
 struct RegisterRule {
@@ -42,6 +44,8 @@ struct FrameRule {
   std::string_view CfaExpression;
   /// Only the registers that change.
   std::vector<RegisterRule> Registers;
+  /// Where to report a limit that was passed. Null for the rules that we make.
+  const ElfImage *Source = nullptr;
 
   auto operator<=>(const FrameRule &) const = default;
 

@@ -1,5 +1,6 @@
 #include "Unwind/StackWalker.h"
 
+#include "Object/ElfImage.h"
 #include "Unwind/Expression.h"
 
 namespace llperf {
@@ -9,7 +10,7 @@ using Kind = RegisterRule::Kind;
 std::optional<uint64_t> StackWalker::frameAddress(const FrameRule &Rule) {
   if (Rule.CfaRegister == NoRegister)
     return evaluateExpression(Rule.CfaExpression, std::nullopt,
-                              Machine.WordSize, Registers, Stack);
+                              Machine.WordSize, Registers, Stack, Rule.Source);
   uint8_t Base = Rule.CfaRegister;
   uint64_t Offset = Rule.CfaOffset;
   // The frame pointer points at the place where the caller's was saved.
@@ -25,7 +26,8 @@ std::optional<uint64_t> StackWalker::frameAddress(const FrameRule &Rule) {
 }
 
 inline std::optional<uint64_t> StackWalker::recover(const RegisterRule &Rule,
-                                                    uint64_t Cfa) {
+                                                    uint64_t Cfa,
+                                                    const ElfImage *Source) {
   std::optional<uint64_t> Slot = wrap(Cfa + Rule.Operand);
   switch (Rule.How) {
   case Kind::SavedAtCfaPlus:
@@ -41,7 +43,7 @@ inline std::optional<uint64_t> StackWalker::recover(const RegisterRule &Rule,
   case Kind::SavedAtExpression:
   case Kind::Expression:
     Slot = evaluateExpression(Rule.Expression, Cfa, Machine.WordSize, Registers,
-                              Stack);
+                              Stack, Source);
     if (!Slot || Rule.How == Kind::Expression)
       return Slot;
   }
@@ -54,6 +56,15 @@ inline std::optional<uint64_t> StackWalker::recover(const RegisterRule &Rule,
 StackWalker::Step StackWalker::step(const FrameRule &Rule) {
   if (Rule.isOutermost())
     return Step::Outermost;
+  // Rules that read no memory can go round for ever. A copy holds 64 KiB.
+  constexpr unsigned MostFrames = 65536;
+  if (++Frames > MostFrames) {
+    if (Rule.Source)
+      Rule.Source->warn("its call-frame rules lead past the limit of " +
+                        llvm::Twine(MostFrames) +
+                        " frames, so stacks end there");
+    return Step::Stuck;
+  }
   std::optional<uint64_t> Cfa = frameAddress(Rule);
   if (!Cfa)
     return failure();
@@ -64,7 +75,7 @@ StackWalker::Step StackWalker::step(const FrameRule &Rule) {
   std::array<uint64_t, RegisterCount> Recovered;
   uint64_t Lost = 0;
   for (const RegisterRule &Saved : Rule.Registers) {
-    std::optional<uint64_t> Value = recover(Saved, *Cfa);
+    std::optional<uint64_t> Value = recover(Saved, *Cfa, Rule.Source);
     Recovered[Saved.Register] = Value.value_or(0);
     Lost |= uint64_t(!Value) << Saved.Register;
   }

@@ -28,7 +28,8 @@ public:
 
 private:
   std::optional<uint64_t> frameAddress(const FrameRule &Rule);
-  std::optional<uint64_t> recover(const RegisterRule &Rule, uint64_t Cfa);
+  std::optional<uint64_t> recover(const RegisterRule &Rule, uint64_t Cfa,
+                                  const ElfImage *Source);
   uint64_t wrap(uint64_t Address) const {
     return Machine.WordSize == 4 ? static_cast<uint32_t>(Address) : Address;
   }
@@ -39,6 +40,7 @@ private:
   const Architecture &Machine;
   RegisterFile Registers;
   StackCopy Stack;
+  unsigned Frames = 0;
   bool StackPointerIsGuess = false;
 };
 

@@ -1,8 +1,8 @@
-#include "Dwarf/Cursor.h"
+#include "Dwarf/Forms.h"
 
 namespace llperf::dwarf {
 
-Value readValue(Cursor &From, dw::Form Form, dw::FormParams Params) {
+Value readValue(ByteCursor &From, dw::Form Form, dw::FormParams Params) {
   if (Form == dw::DW_FORM_indirect)
     Form = dw::Form(uint16_t(From.uleb()));
   auto Block = [&](uint64_t Size) {
@@ -11,16 +11,16 @@ Value readValue(Cursor &From, dw::Form Form, dw::FormParams Params) {
   };
   switch (Form) {
   case dw::DW_FORM_string:
-    return {Form, 0, reinterpret_cast<const uint8_t *>(From.string())};
+    return {Form, 0, From.cString().data()};
   case dw::DW_FORM_block:
   case dw::DW_FORM_exprloc:
     return Block(From.uleb());
   case dw::DW_FORM_block1:
-    return Block(From.byte());
+    return Block(From.u8());
   case dw::DW_FORM_block2:
-    return Block(From.fixed(2));
+    return Block(From.word(2));
   case dw::DW_FORM_block4:
-    return Block(From.fixed(4));
+    return Block(From.u32());
   case dw::DW_FORM_data16:
     return Block(16);
   case dw::DW_FORM_sdata:
@@ -36,11 +36,11 @@ Value readValue(Cursor &From, dw::Form Form, dw::FormParams Params) {
     return {Form, From.uleb()};
   case dw::DW_FORM_LLVM_addrx_offset: {
     uint64_t Index = From.uleb();
-    return {Form, Index << 32 | From.fixed(4)};
+    return {Form, Index << 32 | From.u32()};
   }
   default:
     if (std::optional<uint8_t> Size = dw::getFixedFormByteSize(Form, Params))
-      return {Form, *Size ? From.fixed(*Size) : 0};
+      return {Form, *Size ? From.word(*Size) : 0};
     From.fail();
     return {};
   }

@@ -1,0 +1,121 @@
+#include "Dwarf/LineHeader.h"
+
+#include "llvm/ADT/SmallVector.h"
+
+namespace llperf::dwarf {
+
+LineHeader::LineHeader(DwarfFile &File, Bytes Data,
+                       const char *CompilationFolder)
+    : File(File), CompilationFolder(CompilationFolder) {
+  if (!File.mayRead(SectionKind::Line))
+    return;
+  ByteCursor From(Data, File.isLittleEndian());
+  if (Data.size() > UINT32_MAX) {
+    File.reportLimit(SectionKind::Line, 4, "GiB for a table");
+  } else if (!read(From)) {
+    Program.Code = {};
+    File.reportDamage(SectionKind::Line);
+  }
+}
+
+bool LineHeader::read(ByteCursor &Table) {
+  readInitialLength(Table, Params.Format);
+  Params.Version = Table.word(2);
+  Params.AddrSize = File.image()->addressSize();
+  if (Params.Version < 2 || Params.Version > 5)
+    return false;
+  if (Params.Version >= 5)
+    Table.skip(2); // The sizes of addresses and segment selectors.
+  ByteCursor From(Table.take(Table.word(Params.getDwarfOffsetByteSize())),
+                  File.isLittleEndian());
+  File.bytesRead(SectionKind::Line) += From.remaining();
+  Program.Code = Table.take(Table.remaining());
+
+  Program.InstructionLength = From.u8();
+  // Operations for each instruction, and whether rows start as statements.
+  From.skip(Params.Version >= 4 ? 2 : 1);
+  Program.LineBase = llvm::SignExtend32<8>(From.u8());
+  Program.LineRange = From.u8();
+  Program.OpcodeBase = From.u8();
+  if (!Table || Program.LineRange == 0 || Program.OpcodeBase == 0)
+    return false;
+  Program.OperandCounts = From.take(Program.OpcodeBase - 1);
+
+  std::vector<PathEntry> Names;
+  if (Params.Version >= 5) {
+    for (const PathEntry &Folder : readPaths(From))
+      Folders.push_back(Folder.Name);
+    Names = readPaths(From);
+    if (!*CompilationFolder && !Folders.empty())
+      CompilationFolder = Folders.front();
+  } else {
+    readOldPaths(From, Names);
+  }
+  if (!From)
+    return false;
+  Files = File.context().arena().make<FileEntry>(Names.size());
+  for (size_t I = 0; I < Names.size(); ++I) {
+    Files[I].Name = Names[I].Name;
+    Files[I].Folder = Names[I].Folder;
+    Files[I].Checksum = Names[I].Checksum;
+  }
+  return true;
+}
+
+void LineHeader::readOldPaths(ByteCursor &From, std::vector<PathEntry> &Names) {
+  // Both lists count from one.
+  Folders.push_back(CompilationFolder);
+  Names.push_back({"", 0});
+  for (const char *Folder = From.cString().data(); *Folder;
+       Folder = From.cString().data())
+    Folders.push_back(Folder);
+  for (const char *Name = From.cString().data(); *Name;
+       Name = From.cString().data()) {
+    Names.push_back({Name, From.uleb()});
+    From.uleb(); // Time.
+    From.uleb(); // Size.
+  }
+}
+
+std::vector<LineHeader::PathEntry> LineHeader::readPaths(ByteCursor &From) {
+  llvm::SmallVector<std::pair<uint64_t, dw::Form>, 4> Columns(From.u8());
+  for (auto &[Content, Form] : Columns) {
+    Content = From.uleb();
+    Form = dw::Form(uint16_t(From.uleb()));
+  }
+  uint64_t Count = From.uleb();
+  if (Count > From.remaining())
+    Count = From.fail();
+  std::vector<PathEntry> Entries(Count, {"", 0});
+  for (PathEntry &Entry : Entries) {
+    for (auto [Content, Form] : Columns) {
+      Value Stored = readValue(From, Form, Params);
+      if (Content == dw::DW_LNCT_path)
+        Entry.Name = File.string(Stored);
+      else if (Content == dw::DW_LNCT_directory_index)
+        Entry.Folder = Stored.Number;
+      else if (Content == dw::DW_LNCT_MD5 && Form == dw::DW_FORM_data16)
+        Entry.Checksum = Stored.Data;
+    }
+  }
+  return Entries;
+}
+
+const SourceFile *LineHeader::file(uint64_t Index) {
+  if (Index >= Files.size())
+    return nullptr;
+  FileEntry &Entry = Files[Index];
+  const SourceFile *Joined = Entry.Joined.load(std::memory_order_acquire);
+  if (Joined || !*Entry.Name)
+    return Joined;
+  // Folder zero is the compilation folder.
+  bool Known = Entry.Folder < Folders.size();
+  Joined = File.context().sourceFile(
+      Known && Entry.Folder == 0 ? Folders.front() : CompilationFolder,
+      Known && Entry.Folder != 0 ? Folders[Entry.Folder] : "", Entry.Name,
+      Entry.Checksum);
+  Entry.Joined.store(Joined, std::memory_order_release);
+  return Joined;
+}
+
+} // namespace llperf::dwarf

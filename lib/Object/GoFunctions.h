@@ -1,0 +1,15 @@
+#ifndef LLPERF_OBJECT_GOFUNCTIONS_H
+#define LLPERF_OBJECT_GOFUNCTIONS_H
+
+#include "Object/ElfImage.h"
+#include "Object/SymbolTable.h"
+
+namespace llperf {
+
+/// Adds the functions of Go 1.16 or later from the table that its runtime uses
+/// for stack traces, which stripping leaves. False if there is none.
+bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols);
+
+} // namespace llperf
+
+#endif
