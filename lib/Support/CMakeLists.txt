@@ -2,6 +2,8 @@ llperf_library(Support
   SOURCES
     BuildId.cpp
     Demangle.cpp
+    DemangleCpp.cpp
+    DemangleRust.cpp
     Diagnostics.cpp
     Lines.cpp
     Parallel.cpp

@@ -18,7 +18,8 @@ enum class NameStyle : uint8_t {
 /// where LLVM's tools write `A<B<int>>`, `'lambda'()` and `(.cold)`.
 enum class Spelling : uint8_t { Gnu, Llvm };
 
-/// A C++ or Rust name as its users write it. Any other comes back unchanged.
+/// A C++ or Rust name as its users write it. Any other comes back unchanged,
+/// as does one past the limits in Demanglers.h.
 /// `@plt` and symbol versions are kept. Short drops the endings that compilers
 /// give to copies of a function, as perf does.
 std::string demangle(std::string_view Name, NameStyle Style,
