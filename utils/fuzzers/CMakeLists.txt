@@ -21,6 +21,8 @@ if(NOT LLPERF_SANITIZE MATCHES "address")
 endif()
 add_library(llperfFuzzer OBJECT Fuzzer.cpp)
 
+llperf_fuzzer(call-frames Unwind)
 llperf_fuzzer(demangle Support)
+llperf_fuzzer(elf Dwarf)
 llperf_fuzzer(recording Session Export)
 llperf_fuzzer(saved-profile Session Export Annotate)
