@@ -2,6 +2,18 @@
 
 namespace llperf {
 
+bool AddressLocator::searchUserCode(RuntimeAddress Address) {
+  if (const Mapping *Found = Past.spaces().find(Now.User, Address))
+    return Found->Executable;
+  const uint64_t Region = Address.Value >> RegionBits;
+  const Mapping *Below = Past.spaces().below(Now.User, Address);
+  const Mapping *Above = Past.spaces().above(Now.User, Address);
+  if ((!Below || Below->Last.Value >> RegionBits != Region) &&
+      (!Above || Above->First.Value >> RegionBits != Region))
+    CodelessRegions[regionSlot(Region)] = {Now.User, Region};
+  return false;
+}
+
 LocationId AddressLocator::locateCodeAfresh(Slot Wanted, Slot &Cached) {
   // A call can be the last instruction of its mapping.
   const Mapping *Found =

@@ -5,6 +5,7 @@
 #include "Ingest/History.h"
 #include "Profile/CountTables.h"
 
+#include <array>
 #include <vector>
 
 namespace llperf {
@@ -42,6 +43,13 @@ public:
     return locateCodeAfresh(Wanted, Cached);
   }
 
+  /// Most addresses that are asked about are junk, far from any code.
+  bool isUserCode(RuntimeAddress Address) {
+    const uint64_t Region = Address.Value >> RegionBits;
+    const auto &[Space, Known] = CodelessRegions[regionSlot(Region)];
+    return !(Space == Now.User && Known == Region) && searchUserCode(Address);
+  }
+
   /// An address that is known to have run gets a location wherever it is.
   LocationId locate(RuntimeAddress Address, CpuMode Mode) {
     LocationId Where = locateCode(Address, Mode, false);
@@ -52,7 +60,7 @@ public:
   LocationId locateInEitherMode(RuntimeAddress Address);
 
 private:
-  static constexpr unsigned CacheBits = 14;
+  static constexpr unsigned CacheBits = 14, RegionBits = 22;
 
   /// A default-made one is true: nothing is mapped in the empty space.
   struct Slot {
@@ -69,6 +77,10 @@ private:
         Address.Value * 2 + IsReturnAddress + (uint64_t(Space.Index) << 32);
     return Cache[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
   }
+  static size_t regionSlot(uint64_t Region) {
+    return Region * 0x9e3779b97f4a7c15 >> 56;
+  }
+  bool searchUserCode(RuntimeAddress Address);
   LocationId locateCodeAfresh(Slot Wanted, Slot &Cached);
   LocationId locateOutsideCode(RuntimeAddress Address, CpuMode Mode);
 
@@ -80,6 +92,7 @@ private:
   Moment Now;
   uint64_t SampleTime = 0;
   std::vector<Slot> Cache;
+  std::array<std::pair<AddressSpaces::State, uint64_t>, 256> CodelessRegions{};
 };
 
 } // namespace llperf

@@ -6,6 +6,8 @@
 
 namespace llperf {
 
+using BareChain = StackReader::BareChain;
+
 constexpr size_t RecordsFetchedAhead = 16;
 
 SampleCounter::SampleCounter(const Header &Head,
@@ -13,11 +15,11 @@ SampleCounter::SampleCounter(const Header &Head,
                              const SampleDecoder &Decoder, const Query &Wanted,
                              History &Past, CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
-      HasBareAddresses(!Wanted.Branches && !Wanted.ByCgroup &&
-                       !Wanted.Payloads.any() && !Wanted.Accesses.any() &&
-                       Wanted.Weights.By.empty()),
+      HasBareAddresses(!Wanted.Payloads.any() && Wanted.Weights.By.empty()),
+      HasPlainTails(!Wanted.Branches && !Wanted.ByCgroup &&
+                    !Wanted.Accesses.any() && Wanted.Weights.By != LatencyName),
       Locator(Past, Counts, Code, Wanted.Listing),
-      Stacks(Head, Wanted.MaxStack, Locator, Counts, Code), Hot(Counts),
+      Stacks(Head, Wanted, Locator, Counts, Code), Hot(Counts),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
@@ -26,8 +28,9 @@ SampleCounter::SampleCounter(const Header &Head,
     if (Event.has(sample_bit::Read) ||
         (Wanted.Stacks &&
          (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack())))
-      HasBareAddresses = false;
+      HasPlainTails = false;
   }
+  HasBareAddresses &= HasPlainTails;
 }
 
 void SampleCounter::keepDeferredChain(const Record &From) {
@@ -120,22 +123,12 @@ AccessId SampleCounter::findAccess(const SampleHead &Sample) {
   return Touched == DataAccess() ? AccessId() : Counts.access(Touched);
 }
 
-inline SampleCounter::BareAddress
-SampleCounter::classify(const DecodedSample &Next) const {
+inline BareChain SampleCounter::classify(const DecodedSample &Next) {
   if (!HasBareAddresses || !Wanted.Stacks)
-    return HasBareAddresses ? BareAddress::Yes : BareAddress::No;
-  // Code without frame pointers gives little else.
-  Words Chain =
-      Decoder.chainOf(Record::at(Next.Start, Head.Order), Next.Fields.Event);
-  if (CpuMode(Next.Fields.CpuMode) != CpuMode::User || Chain.Count < 2 ||
-      Chain[0] != chain_marker::User || Chain[1] != Next.Fields.Ip.Value)
-    return BareAddress::No;
-  if (Chain.Count == 2 || Chain[2] == 0)
-    return BareAddress::Yes;
-  const Mapping *Caller =
-      Past.spaces().find(Now.User, RuntimeAddress(Chain[2] - 1));
-  return Caller && Caller->Executable ? BareAddress::No
-                                      : BareAddress::BeforeJunk;
+    return HasBareAddresses ? BareChain::Yes : BareChain::No;
+  return Stacks.classify(
+      Next.Fields,
+      Decoder.chainOf(Record::at(Next.Start, Head.Order), Next.Fields.Event));
 }
 
 [[gnu::always_inline]] inline bool
@@ -160,12 +153,12 @@ SampleCounter::countSample(const DecodedSample &Next) {
     return countInFull(
         Next, {.Event = Event, .Thread = Now.Thread, .Cpu = Cpu, .Time = Slot});
   };
-  BareAddress Bare = classify(Next);
-  if (Bare == BareAddress::No)
+  BareChain Bare = classify(Next);
+  if (Bare == BareChain::No)
     return CountInFull();
 
   CpuMode Mode = CpuMode(Sample.CpuMode);
-  bool EndsInJunk = Bare == BareAddress::BeforeJunk;
+  bool EndsInJunk = Bare == BareChain::BeforeJunk;
   Hot.enter({Slot, Event, Now.Thread, Cpu, Locator.spaceOf(Mode), Mode});
   HotAddresses::Entry &Seen = Hot.find(Sample.Ip, EndsInJunk);
   if (Seen.isKnown()) {
@@ -185,14 +178,10 @@ SampleCounter::countSample(const DecodedSample &Next) {
 bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
   const SampleHead &Sample = Next.Fields;
   Record From = Record::at(Next.Start, Head.Order);
-  if (!HasBareAddresses) {
-    if (!Decoder.decodeTail(From, Sample.Event, Tail))
-      return false;
-  } else if (Wanted.Stacks) {
-    Tail.Chain = Decoder.chainOf(From, Sample.Event);
-    if (!Tail.Chain.Data)
-      return false;
-  }
+  if ((Wanted.Stacks || !HasBareAddresses) &&
+      !(HasPlainTails ? Decoder.decodePlainTail(From, Sample.Event, Tail)
+                      : Decoder.decodeTail(From, Sample.Event, Tail)))
+    return false;
   Locator.setTime(Sample.Time);
   Key.Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
   if (Wanted.ByCgroup)

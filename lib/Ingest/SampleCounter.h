@@ -57,9 +57,6 @@ private:
     ListedSample When;
   };
 
-  /// Whether a sample is no more than its address to the query, and if so
-  /// whether its chain goes on into junk.
-  enum class BareAddress : uint8_t { No, Yes, BeforeJunk };
   struct DecodedSample {
     SampleHead Fields;
     const uint8_t *Start;
@@ -68,7 +65,7 @@ private:
 
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
-  BareAddress classify(const DecodedSample &Next) const;
+  StackReader::BareChain classify(const DecodedSample &Next);
   bool countInFull(const DecodedSample &Next, SampleKey Key);
   bool isSelected(const SampleHead &Sample) const;
   void findCosts(const SampleHead &Sample);
@@ -86,6 +83,8 @@ private:
   /// Whether samples can be bare addresses. With stacks, only those whose
   /// chains hold no caller are.
   bool HasBareAddresses;
+  /// Whether no more than the chain and the payload are needed of their tails.
+  bool HasPlainTails;
 
   CountTables Counts;
   AddressLocator Locator;

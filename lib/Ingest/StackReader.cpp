@@ -100,6 +100,9 @@ LocationId StackReader::locateCaller(RuntimeAddress Address,
 /// A frame-pointer chain skips the caller of a function that has no frame.
 void StackReader::addHiddenCaller(const SampledRegisters &Registers,
                                   CallStack &Into) {
+  // Only a register can supply the caller.
+  if (!FindsMissingCallers && Registers.Mask == 0)
+    return;
   const KnownFrame &Known = frameAt(Into.Frames.back());
   if (!Known.HidesCaller)
     return;

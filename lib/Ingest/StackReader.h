@@ -25,15 +25,31 @@ struct CallStack {
 /// hardware's branch stack, or a copy of the user's stack. For one thread.
 class StackReader {
 public:
-  StackReader(const Header &Head, uint32_t MaxStack, AddressLocator &Locator,
+  StackReader(const Header &Head, const Query &Wanted, AddressLocator &Locator,
               const CountTables &Counts, CodeCatalog &Code)
-      : Head(Head), MaxStack(MaxStack), Locator(Locator), Counts(Counts),
-        Code(Code) {}
+      : Head(Head), MaxStack(Wanted.MaxStack),
+        FindsMissingCallers(Wanted.MissingCallers), Locator(Locator),
+        Counts(Counts), Code(Code) {}
 
   /// Sampled is where the sample's own address lies.
   void read(const SampleHead &Sample, const SampleTail &Tail,
             LocationId Sampled, CallStack &Into);
   void addDeferredChain(Words Chain, CallStack &Into);
+
+  /// Whether a sample's chain holds no caller, so that read would give only its
+  /// address, and if so whether it goes on into junk. Code without frame
+  /// pointers gives little else.
+  enum class BareChain : uint8_t { No, Yes, BeforeJunk };
+  BareChain classify(const SampleHead &Sample, Words Chain) {
+    if (CpuMode(Sample.CpuMode) != CpuMode::User || Chain.Count < 2 ||
+        Chain[0] != chain_marker::User || Chain[1] != Sample.Ip.Value)
+      return BareChain::No;
+    if (Chain.Count == 2 || Chain[2] == 0)
+      return BareChain::Yes;
+    return Locator.isUserCode(RuntimeAddress(Chain[2] - 1))
+               ? BareChain::No
+               : BareChain::BeforeJunk;
+  }
 
   /// Whether a stack copy was of a machine that we cannot unwind.
   bool metUnknownMachine() const { return MetUnknownMachine; }
@@ -66,6 +82,7 @@ private:
 
   const Header &Head;
   uint32_t MaxStack;
+  bool FindsMissingCallers;
   AddressLocator &Locator;
   const CountTables &Counts;
   CodeCatalog &Code;

@@ -20,6 +20,18 @@ constexpr size_t MostEvents = 16384;
 /// How far into a pipe to look for header records if no sample comes.
 constexpr size_t MostChunksAhead = 256;
 
+const char *adviceOnOtherFile(Bytes Start) {
+  const llvm::StringRef Text = FieldReader(Start, {}).text(Start.size());
+  if (Text.starts_with("\x1f\x8b"))
+    return "it is compressed with gzip, so pipe it in through `zcat`";
+  if (Text.starts_with("\xfd"
+                       "7zXZ"))
+    return "it is compressed with xz, so pipe it in through `xzcat`";
+  if (Text.starts_with("\xff\xfe") || Text.starts_with("\xfe\xff"))
+    return "it is UTF-16 text, and a saved profile must be UTF-8";
+  return "give the output of `perf record`";
+}
+
 /// The bitmap is an array of the writer's `long`, whose width matters only to
 /// a big-endian one. The host name, always present, shows which it was.
 std::vector<unsigned> featureNumbers(Bytes Bitmap, ByteOrder Order) {
@@ -88,8 +100,10 @@ llvm::Error Recording::readHeader() {
   else if (Found == Magic || Found == llvm::byteswap(Magic))
     Head.Order.Swapped = Found != Magic;
   else
-    return makeError(Name + ": not a recording (it does not start with "
-                            "PERFILE2); give the output of `perf record`");
+    return makeError(Name +
+                     ": not a recording (it does not start with "
+                     "PERFILE2); " +
+                     adviceOnOtherFile(Start));
   if (*Got < Start.size())
     return damaged("it ends inside its header");
 

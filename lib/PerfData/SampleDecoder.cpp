@@ -76,6 +76,7 @@ SampleDecoder::Layout SampleDecoder::layoutOf(const Attribute &Event) {
   Fields.Period = Place(sample_bit::Period);
   Fields.HeadSize = Next;
   Fields.HasChain = Event.has(sample_bit::Callchain);
+  Fields.HasRaw = Event.has(sample_bit::Raw);
   return Fields;
 }
 

@@ -95,13 +95,20 @@ public:
   bool decodeHead(const Record &From, SampleHead &Into) const;
   bool decodeTail(const Record &From, uint32_t Event, SampleTail &Into) const;
 
-  /// Just the chain, of an event that reads no counters. Its Data is null if
-  /// the record is damaged.
+  /// Just the chain and the payload, of an event that reads no counters.
+  bool decodePlainTail(const Record &From, uint32_t Event,
+                       SampleTail &Into) const {
+    FieldReader Fields = From.fields();
+    Fields.skip(Layouts[Event].HeadSize);
+    Into.Chain = Fields.words(Layouts[Event].HasChain ? Fields.u64() : 0);
+    Into.Raw = Fields.bytes(Layouts[Event].HasRaw ? Fields.u32() : 0);
+    return Fields.ok();
+  }
+  /// Likewise just the chain, which is empty if the record is damaged.
   Words chainOf(const Record &From, uint32_t Event) const {
     FieldReader Fields = From.fields();
     Fields.skip(Layouts[Event].HeadSize);
-    Words Chain = Fields.words(Layouts[Event].HasChain ? Fields.u64() : 0);
-    return Fields.ok() ? Chain : Words();
+    return Fields.words(Layouts[Event].HasChain ? Fields.u64() : 0);
   }
 
   /// Zero if it has none.
@@ -121,7 +128,7 @@ private:
     static constexpr uint8_t Absent = UINT8_MAX;
     uint8_t Ip, Tid, Time, Addr, Id, Cpu, Period;
     uint8_t HeadSize;
-    bool HasChain;
+    bool HasChain, HasRaw;
   };
 
   explicit SampleDecoder(const Header &Head) : Head(&Head) {}

@@ -80,6 +80,9 @@ struct Query {
 
   // The dimensions of the counting key, beyond event, thread and location.
   bool Stacks = false;
+  /// Whether to find the stacks whose sampled function hides its caller, which
+  /// takes the call-frame rules of every sampled address.
+  bool MissingCallers = true;
   /// One count for each branch record, in place of one for each sample.
   bool Branches = false;
   /// With Branches: the samples are counted too. They have no BranchFrom.

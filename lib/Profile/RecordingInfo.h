@@ -61,6 +61,8 @@ using EventId = Id<Event>;
 
 struct RecordingInfo {
   std::string Path;
+  /// The saved profile that it was read from, if it was. Messages name that.
+  std::string SavedIn;
   /// For --header: labels as perf has them, and values.
   std::vector<std::pair<std::string, std::string>> Header;
   /// For --stats: record types as perf names them (`MMAP2`), by type number.

@@ -237,6 +237,9 @@ llvm::Error SavedProfileReader::Parser::advance() {
     Text = llvm::StringRef(withoutByteOrderMark(**Next)).trim();
     if (Text.empty())
       continue;
+    if (LineNumber == 1 && Text.starts_with("PERFILE2"))
+      return makeError(Name + ": a recording that was compressed whole; pipe "
+                              "it in through `zstdcat`");
     if (std::string Excess = findExcess(Text); !Excess.empty())
       return failure(Excess);
     llvm::Expected<json::Value> Parsed = json::parse(Text);
@@ -319,7 +322,7 @@ llvm::Error SavedProfileReader::Parser::addLine() {
   if (Type == "location")
     return addLocation();
   if (Type == "input")
-    return readRow(Data.Inputs.emplace_back());
+    return readRow(Data.Inputs.emplace_back(RecordingInfo{.SavedIn = Name}));
   // A type that we do not know was added later, and can be done without.
   llvm::Error Result = llvm::Error::success();
   plainTables(Data, [&]<typename T>(const char *Kind, Table<T> &Rows) {

@@ -63,10 +63,13 @@ std::string listNames(const Profile &Data, std::span<const EventId> Events) {
 std::string inputNames(const Profile &Data) {
   if (Data.Inputs.empty())
     return "the profile";
-  const std::string &First = Data.Inputs.front().Path;
-  std::string Names = First == "-" ? "standard input" : First;
-  if (Data.Inputs.size() > 1)
-    Names += " and " + std::to_string(Data.Inputs.size() - 1) + " more";
+  std::vector<std::string> Files;
+  for (const RecordingInfo &Input : Data.Inputs)
+    if (Input.SavedIn.empty() || Files.empty() || Files.back() != Input.SavedIn)
+      Files.push_back(Input.SavedIn.empty() ? Input.Path : Input.SavedIn);
+  std::string Names = Files.front();
+  if (Files.size() > 1)
+    Names += " and " + std::to_string(Files.size() - 1) + " more";
   return Names;
 }
 

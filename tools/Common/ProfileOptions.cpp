@@ -7,12 +7,14 @@
 #include "Report/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <poll.h>
+#include <set>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,6 +48,41 @@ bool couldBeInput(llvm::StringRef Word) {
          fs::is_directory(llvm::sys::path::parent_path(Word)) ||
          Word.ends_with(".data") || Word.contains(".data.") ||
          Word.ends_with(".profile") || Word.ends_with(".zst");
+}
+
+/// If no name in Wanted is among Known: a clause that says so, and lists those.
+std::string describeMiss(const char *Option,
+                         const std::vector<std::string> &Wanted,
+                         const std::set<std::string> &Known,
+                         const std::set<std::string> &AlsoMatching = {}) {
+  constexpr size_t MostListed = 20;
+  if (Wanted.empty() || llvm::any_of(Wanted, [&](const std::string &Name) {
+        return Known.contains(Name) || AlsoMatching.contains(Name);
+      }))
+    return "";
+  std::vector<std::string> Listed(Known.begin(), Known.end());
+  std::stable_partition(Listed.begin(), Listed.end(),
+                        [&](llvm::StringRef Name) {
+                          return Name.contains_insensitive(Wanted.front());
+                        });
+  if (Listed.size() > MostListed) {
+    Listed.resize(MostListed);
+    Listed.emplace_back("...");
+  }
+  return std::string("; ") + Option + " matches none of " +
+         llvm::join(Listed, ", ");
+}
+
+std::string describeMisses(const FilterSettings &Filters, const Profile &Data) {
+  std::set<std::string> Comms, Objects, Paths;
+  for (const Thread &Task : Data.Threads)
+    Comms.insert(Task.Comm);
+  for (const MappedObject &Object : Data.Objects) {
+    Objects.insert(Object.Name);
+    Paths.insert(Object.Path);
+  }
+  return describeMiss("--comms", Filters.Comms, Comms) +
+         describeMiss("--dsos", Filters.Objects, Objects, Paths);
 }
 
 template <typename T>
@@ -209,7 +246,8 @@ void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
     return Counted.RecordedSamples != 0;
   });
   Self.warn(inputNames(Data) +
-            (HasSamples ? ": the filters and limits leave nothing to show"
+            (HasSamples ? ": the filters and limits leave nothing to show" +
+                              describeMisses(Filters, Data)
                         : ": there are no samples; record for longer, or more "
                           "often with `perf record -F`"));
 }
