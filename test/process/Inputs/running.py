@@ -40,9 +40,10 @@ class Running:
         fcntl.ioctl(theirs, termios.TIOCSWINSZ,
                     struct.pack("4H", 24, columns, 0, 0))
         reader, self._input = os.pipe()
+        options = {"stdout": theirs, "stderr": theirs, **options}
         self.process = subprocess.Popen(
             command.split(), stdin=reader, preexec_fn=_default_signals,
-            **{"stdout": theirs, "stderr": theirs, **options})
+            **options)
         os.close(theirs)
         os.close(reader)
         self.shown = b""
