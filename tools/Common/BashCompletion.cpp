@@ -33,8 +33,23 @@ constexpr const char *Ending = R"(  esac
 }
 )";
 
+/// The words that are listed at the end of the help of options that take KEYS.
+static std::string listedKeys(const HelpPage &Page) {
+  std::string Keys;
+  for (const HelpPage::Group &Group : Page.Groups)
+    for (const OptionHelp &Option : Group.Options) {
+      llvm::StringRef List = llvm::StringRef(Option.Help).rsplit(", ").second;
+      if (Option.ValueName == "KEYS" &&
+          (List.consume_front("or ") || List.consume_front("and ")))
+        Keys += List.str() + " ";
+    }
+  return Keys;
+}
+
 /// compgen's arguments for the option's value.
-static std::string offer(const OptionHelp &Option) {
+static std::string offer(const OptionHelp &Option, const HelpPage &Page) {
+  if (Option.ValueName == "KEYS")
+    return "-W '" + listedKeys(Page) + "'";
   if (!Option.Words.empty())
     return "-W '" + llvm::join(Option.Words, " ") + "'";
   if (Option.ValueName == "DIR")
@@ -53,7 +68,7 @@ std::string bashCompletion(const HelpPage &Page) {
       std::string Pattern = llvm::join(Option.Names, "=|") + "=";
       if (Option.TakesNextWord)
         Pattern += "|" + llvm::join(Option.Names, "|");
-      Cases += "  " + Pattern + ") offer=(" + offer(Option) + ") ;;\n";
+      Cases += "  " + Pattern + ") offer=(" + offer(Option, Page) + ") ;;\n";
     }
   const std::string Function = "_llperf_" + Page.Program;
   return Function + Beginning + Cases + "  -) offer=(-W '" +

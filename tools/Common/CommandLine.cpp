@@ -36,21 +36,6 @@ struct Spec {
   }
 };
 
-/// The words that an option's value is made of, where they are known.
-std::vector<std::string> wordsOfValue(const Spec &Option, StringRef Help) {
-  if (const CommandLine::WordChoice *Choice = Option.choice())
-    return Choice->Words;
-  StringRef List = Help.rsplit(": ").second;
-  if (List.empty() || !llvm::all_of(List, [](char Byte) {
-        return llvm::isAlnum(Byte) || Byte == '_' || Byte == ' ';
-      }))
-    return {};
-  std::vector<std::string> Words;
-  for (StringRef Word : llvm::split(List, ' '))
-    Words.push_back(Word.str());
-  return Words;
-}
-
 std::string spaced(StringRef Names) {
   llvm::SmallVector<StringRef> Each;
   Names.split(Each, ',');
@@ -121,10 +106,10 @@ OptionHelp *CommandLine::State::add(Spec Added, Text Label, Text Help) {
   Kept.Names = llvm::join(Free, ",");
   if (Help.empty() || Free.empty())
     return nullptr;
-  return &Page.Groups[CurrentGroup].Options.emplace_back(
-      OptionHelp{Shown.str(), Help, std::move(Free), Kept.ValueName,
-                 Kept.Value != Takes::Attached || Kept.TakesKnownWord,
-                 wordsOfValue(Kept, Help)});
+  return &Page.Groups[CurrentGroup].Options.emplace_back(OptionHelp{
+      Shown.str(), Help, std::move(Free), Kept.ValueName,
+      Kept.Value != Takes::Attached || Kept.TakesKnownWord,
+      Kept.choice() ? Kept.choice()->Words : std::vector<std::string>()});
 }
 
 bool CommandLine::State::isOptionalWord(Text Name, Text Next) const {

@@ -23,7 +23,7 @@ namespace llperf {
 /// is added twice keeps its first meaning.
 ///
 /// The shell completes a value that is named FILE or DIR, the words of oneOf,
-/// and the words that end a Help such as "Sort by these: comm dso sym".
+/// and KEYS, from each such option's Help that ends as in ", or comm dso sym".
 class CommandLine {
 public:
   using Text = const std::string &;

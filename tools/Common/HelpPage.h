@@ -17,7 +17,7 @@ struct OptionHelp {
   std::string ValueName;
   /// Whether the next word is the value.
   bool TakesNextWord = false;
-  /// The words that the value is made of, where they are known.
+  /// The choices, for a value that is one of a few words.
   std::vector<std::string> Words;
 };
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,15 +22,16 @@ static void die(int Signal) {
   std::raise(Signal);
 }
 
-/// InputFile holds a copy of standard input for just as long as it reads it.
+/// InputFile holds a close-on-exec copy of standard input for just as long as
+/// it reads it, and nothing else does.
 static bool isReadingPipedRecording() {
   constexpr int LowDescriptors = 256;
   struct stat Input = {}, Other = {};
   if (::fstat(STDIN_FILENO, &Input) != 0 || !S_ISFIFO(Input.st_mode))
     return false;
   for (int Copy = STDERR_FILENO + 1; Copy < LowDescriptors; ++Copy)
-    if (::fstat(Copy, &Other) == 0 && Other.st_dev == Input.st_dev &&
-        Other.st_ino == Input.st_ino)
+    if (::fcntl(Copy, F_GETFD) == FD_CLOEXEC && ::fstat(Copy, &Other) == 0 &&
+        Other.st_dev == Input.st_dev && Other.st_ino == Input.st_ino)
       return true;
   return false;
 }
