@@ -45,6 +45,8 @@ config.environment = {
     # LLVM's archives are not instrumented, so their poisoning is unreliable.
     "ASAN_OPTIONS": "allow_user_poisoning=0:abort_on_error=1",
     "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",
+    # The tools exit without joining their threads.
+    "TSAN_OPTIONS": "report_thread_leaks=0:atexit_sleep_ms=0",
     "GOCACHE": os.path.join(config.test_exec_root, "go-cache"),
     "GOPROXY": "off",
     "RUSTUP_HOME": os.environ.get("RUSTUP_HOME",

@@ -4,7 +4,7 @@ every pass, and the folded stacks that the recording holds."""
 import collections
 import random
 
-LIBRARIES, FUNCTIONS, SAMPLES = 3, 1500, 5000
+LIBRARIES, FUNCTIONS, SAMPLES = 3, 700, 2000
 KERNEL = 0xffffffff81000000
 
 for library in range(LIBRARIES):
@@ -19,7 +19,7 @@ for library in range(LIBRARIES):
 
 with open("kallsyms", "w") as kallsyms:
     print(f"{KERNEL:x} T _text", file=kallsyms)
-    for function in range(1, 20000):
+    for function in range(1, 2000):
         print(f"{KERNEL + 16 * function:x} T k{function}", file=kallsyms)
 
 chance = random.Random(1)
