@@ -19,11 +19,6 @@ namespace {
 /// A deferred chain is kept until at least this many newer ones have come.
 constexpr size_t DeferredChainsKept = 1 << 16;
 
-/// Reading bounds a flat count, so there small batches that stay in the cache
-/// win over large ones that feed many threads. The number of threads has no
-/// say, so that it cannot change the result.
-size_t chunksInBatch(const Query &Wanted) { return Wanted.Stacks ? 16 : 4; }
-
 /// Turns shares of the recording into times, and sorts the CPUs.
 llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
   const Header &Head = Input.header();
@@ -53,8 +48,7 @@ public:
            const CodeFinder &Finder, const Runtime &Run)
       : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
         Finder(Finder), Run(Run), Past(Input.header(), Input.modifiedAt()),
-        Code(Past.objects(), Finder),
-        Window(Input, Decoder, Past, chunksInBatch(Wanted)) {}
+        Code(Past.objects(), Finder), Window(Input, Decoder, Past, Wanted) {}
 
   llvm::Error countAll();
   llvm::Expected<Profile> finish();

@@ -7,10 +7,18 @@ namespace llperf {
 constexpr size_t MostWaitingInFile = (24 << 20) / Chunk::Capacity;
 constexpr size_t MostWaitingInPipe = (512 << 20) / Chunk::Capacity;
 
+/// Reading bounds a flat count, so there small batches that stay in the cache
+/// win over large ones that feed many threads. The number of threads has no
+/// say, so that it cannot change the result.
+static size_t chunksInBatch(const Query &Wanted) {
+  return Wanted.Stacks ? 16 : 4;
+}
+
 RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
-                           History &Past, size_t ChunksInBatch)
+                           History &Past, const Query &Wanted)
     : Input(Input), Decoder(Decoder), Past(Past), Order(Input.header().Order),
-      ChunksInBatch(ChunksInBatch) {
+      ChunksInBatch(chunksInBatch(Wanted)),
+      WaitsForHistory(Wanted.needsHistory() && Decoder.isTimed()) {
   Tally.LostInBuffer.resize(Input.header().Events.size());
   Tally.LostSamples.resize(Input.header().Events.size());
 }
@@ -112,7 +120,7 @@ bool RecordWindow::advance(std::vector<NumberedChunk> &Batch) {
     RecordsRead = 0;
     Ended = false;
   }
-  bool AllKnown = Ended || Now == Phase::SamplesOnly || !Decoder.isTimed();
+  bool AllKnown = Ended || Now == Phase::SamplesOnly || !WaitsForHistory;
   uint64_t Until = AllKnown ? UINT64_MAX : Settled;
   while (!Waiting.empty()) {
     NumberedChunk &Oldest = Waiting.front();

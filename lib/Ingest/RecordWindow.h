@@ -37,7 +37,7 @@ struct RecordTally {
 class RecordWindow {
 public:
   RecordWindow(Recording &Input, const SampleDecoder &Decoder, History &Past,
-               size_t ChunksInBatch);
+               const Query &Wanted);
 
   /// Reads the next batch. It may run while the last one is counted.
   llvm::Error readMore(Timings::Scope &Progress);
@@ -66,6 +66,7 @@ private:
   History &Past;
   ByteOrder Order;
   size_t ChunksInBatch;
+  bool WaitsForHistory;
 
   Phase Now = Phase::Streaming;
   bool Ended = false;

@@ -43,6 +43,7 @@ void SampleCounter::keepDeferredChain(const Record &From) {
 /// the table entries of a whole group are fetched at once.
 void SampleCounter::count(const NumberedChunk &Records) {
   Now.Thread = {}; // The history may have grown.
+  const bool NeedsHistory = Wanted.needsHistory();
   std::array<DecodedSample, 64> Group;
   for (size_t Index = 0; Index < Records.Starts.size();) {
     size_t Size = 0;
@@ -63,6 +64,10 @@ void SampleCounter::count(const NumberedChunk &Records) {
       bool IsWhole = Decoder.decodeHead(Current, Next.Fields);
       Damaged += !IsWhole;
       Size += IsWhole;
+      if (!NeedsHistory) {
+        Next.Fields.Ip = {};
+        Next.Fields.Pid = Next.Fields.Tid = -1;
+      }
       RuntimeAddress Ip = Next.Fields.Ip;
       __builtin_prefetch(
           HasBareAddresses

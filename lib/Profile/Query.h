@@ -78,7 +78,8 @@ struct Weighing {
 struct Query {
   Detail Depth = Detail::Symbols;
 
-  // The dimensions of the counting key, beyond event, thread and location.
+  // The dimensions of the counting key, beyond the event.
+  bool ByThreadAndObject = true;
   bool Stacks = false;
   /// Whether to find the stacks whose sampled function hides its caller, which
   /// takes the call-frame rules of every sampled address.
@@ -104,6 +105,13 @@ struct Query {
   std::vector<uint32_t> Cpus;
   std::vector<TimeRange> Times;
   std::vector<TimeShare> TimeShares;
+
+  /// If not, samples need not wait for the records of threads and mappings, and
+  /// all get an unknown thread and address.
+  bool needsHistory() const {
+    return ByThreadAndObject || Depth > Detail::Objects || Stacks || Branches ||
+           ByCgroup || Accesses.locates();
+  }
 };
 
 } // namespace llperf

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <tuple>
 
 namespace llperf {
@@ -190,14 +191,16 @@ void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
   const Profile &Data = Samples.profile();
   // For each cause, the event that it costs most.
   std::array<std::pair<double, EventId>, StackCauses.size()> Worst{};
+  std::vector<std::array<uint64_t, StackCauses.size()>> ByEvent(
+      Data.Events.size());
+  for (const auto &[Key, Cost] : Data.Samples)
+    if (Samples.keepsContext(Key))
+      ByEvent[Key.Event.Index][size_t(Key.End)] += Cost.Period;
   for (const EventId Event : Events) {
-    std::array<uint64_t, StackCauses.size()> Cut{};
-    uint64_t Total = 0;
-    for (const auto &[Key, Cost] : Data.Samples)
-      if (Key.Event == Event && Samples.keepsContext(Key)) {
-        Cut[size_t(Key.End)] += Cost.Period;
-        Total += Cost.Period;
-      }
+    if (!Event)
+      continue;
+    const auto &Cut = ByEvent[Event.Index];
+    const uint64_t Total = std::reduce(Cut.begin(), Cut.end());
     for (size_t I = 1; I < Cut.size(); ++I)
       if (percent(Cut[I], Total) > Worst[I].first)
         Worst[I] = {percent(Cut[I], Total), Event};

@@ -140,7 +140,11 @@ llvm::Error chooseMode(ReportPlan &Plan, const Profile &Data,
 
 void askForKeys(ReportPlan &Plan) {
   Query &Wanted = Plan.Wanted;
+  const FilterSettings &Filters = Plan.Options.Filters;
+  Wanted.ByThreadAndObject = !Filters.Comms.empty() || !Filters.Pids.empty() ||
+                             !Filters.Tids.empty() || !Filters.Objects.empty();
   for (const KeyPtr &Key : Plan.Keys) {
+    Wanted.ByThreadAndObject |= Key->Needs == Recorded::Always;
     Wanted.Accesses.add(Key->Accesses);
     Wanted.Payloads.Text |= Key->Payloads.Text;
     llvm::append_range(Wanted.Payloads.Fields, Key->Payloads.Fields);
