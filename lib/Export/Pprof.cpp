@@ -148,11 +148,13 @@ public:
   }
 
   std::string write(const Event &Counted, std::span<const Stack> Stacks) && {
+    // pprof takes this name in options, so it has no spaces.
+    const std::string Measure =
+        Counted.Name +
+        (Counted.WeighedBy.empty() ? "" : "." + Counted.WeighedBy);
     writeValueType(ProfileField::SampleType, "samples", "count");
-    writeValueType(ProfileField::SampleType, Counted.measure(),
-                   periodUnit(Counted));
-    writeValueType(ProfileField::PeriodType, Counted.measure(),
-                   periodUnit(Counted));
+    writeValueType(ProfileField::SampleType, Measure, periodUnit(Counted));
+    writeValueType(ProfileField::PeriodType, Measure, periodUnit(Counted));
     Weight Total;
     for (const Stack &One : Stacks) {
       writeSample(One);

@@ -308,13 +308,13 @@ llvm::Error askForScript(const ScriptOptions &Options,
         return Lack;
   Wanted.Listing = true;
   Wanted.ByCpu |= Options.shows(Field::Cpu);
-  Wanted.Payloads.Text = Options.shows(Field::Trace) &&
-                         anyHolds(Headers, Events, Recorded::Payloads);
+  Wanted.Payloads.Text |= Options.shows(Field::Trace) &&
+                          anyHolds(Headers, Events, Recorded::Payloads);
   const bool ShowsData = Options.shows(Field::Addr);
-  Wanted.Accesses = {.Variable = ShowsData && Options.shows(Field::Sym),
-                     .Source = Options.shows(Field::DataSource),
-                     .Latency = Options.shows(Field::Weight),
-                     .AddressMask = ShowsData ? AccessParts::Byte : 0};
+  Wanted.Accesses.add({.Variable = ShowsData && Options.shows(Field::Sym),
+                       .Source = Options.shows(Field::DataSource),
+                       .Latency = Options.shows(Field::Weight),
+                       .AddressMask = ShowsData ? AccessParts::Byte : 0});
   if (!Options.shows(Field::Ip) && !ShowsData)
     return llvm::Error::success();
   Wanted.Depth =

@@ -108,6 +108,8 @@ DataAccess DataLocator::locate(RuntimeAddress Address, const Moment &Now) {
                           : unmapped(Now.User, Address),
       .Address = RuntimeAddress(Address.Value & Wanted.AddressMask),
       .InKernel = !User && (Kernel || Address.Value > INT64_MAX)};
+  if (Wanted.Variable && Touched.Mapping == ObjectRegistry::Unknown)
+    Touched.Address = Address;
   if (Wanted.Variable && User)
     Touched.Variable = userVariable(Now.User, *User, Address);
   else if (Wanted.Variable && Touched.InKernel)

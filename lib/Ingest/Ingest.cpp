@@ -178,8 +178,8 @@ llvm::Expected<Profile> Ingester::finish() {
   const RecordTally &Tally = Window.tally();
   Profile Counted = describe(Input, Formats);
   for (Event &Known : Counted.Events)
-    if (Wanted.Weights.applies(Known.Name))
-      Known.WeighedBy = Wanted.Weights.By;
+    if (Wanted.countsEvent(Known.Name))
+      Known.WeighedBy = Wanted.WeighBy;
   for (uint32_t Type = 0; Type < Tally.ByType.size(); ++Type)
     if (Tally.ByType[Type] != 0)
       Counted.Inputs[0].RecordCounts.emplace_back(recordTypeName(Type),

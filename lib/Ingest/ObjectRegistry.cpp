@@ -129,7 +129,7 @@ std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map) {
   }
   bool IsVdso = Path.starts_with("[vdso");
   if (!IsVdso && (Anonymous || Path.empty() || Path.starts_with("[")))
-    return rangeOf(Map, intern(ObjectKind::Special, Path, Map));
+    return rangeOf(Map, intern(ObjectKind::Special, Map.Path, Map));
 
   // A 32-bit process has another vDSO under the same name.
   constexpr RuntimeAddress Top32Bit(UINT32_MAX);

@@ -27,8 +27,8 @@ struct FieldColumn {
       return Slot;
     Slot = Values.add(
         {Field->Name, Field->rawText(Value), "", Field->number(Value)});
-    // A label's word would cut a string at its first space.
-    if (Field->Type != FieldLayout::Kind::Text && !isCommonField(Field->Name)) {
+    // Where a string ends in the event's text cannot be told.
+    if (Field->Type != FieldLayout::Kind::Text && isOwnField(Field->Name)) {
       Labelled.push_back(Slot);
       appendOnly({Field, 1}, Payload, Payloads.emplace_back());
     }
@@ -54,7 +54,7 @@ std::string listFields(const TraceFormat &Format, std::string_view Payload) {
   std::string Text;
   for (const FieldLayout &Field : Format.Fields)
     if (const auto Value = Field.bytesIn(Payload);
-        Value && !isCommonField(Field.Name))
+        Value && isOwnField(Field.Name))
       Text +=
           (Text.empty() ? "" : " ") + Field.Name + "=" + Field.rawText(*Value);
   return Text;

@@ -13,9 +13,9 @@ PayloadReader::PayloadReader(std::span<const TraceFormat> Formats,
     Plan &Next = Plans.emplace_back();
     for (const FieldLayout &Field : Format.Fields) {
       if (Wanted.Payloads.hasField(Field.Name) ||
-          (Wanted.Payloads.Text && !isCommonField(Field.Name)))
+          (Wanted.Payloads.Text && isOwnField(Field.Name)))
         Next.Kept.push_back(Field);
-      if (Field.Name == Wanted.Weights.By)
+      if (Field.Name == Wanted.WeighBy)
         Next.Weight = &Field;
     }
     // An event with no fields of its own still has a text.

@@ -15,16 +15,17 @@ SampleCounter::SampleCounter(const Header &Head,
                              const SampleDecoder &Decoder, const Query &Wanted,
                              History &Past, CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
-      HasBareAddresses(!Wanted.Payloads.any() && Wanted.Weights.By.empty()),
+      HasBareAddresses(!Wanted.Payloads.any() && Wanted.WeighBy.empty() &&
+                       Wanted.Events.empty()),
       HasPlainTails(!Wanted.Branches && !Wanted.ByCgroup &&
-                    !Wanted.Accesses.any() && Wanted.Weights.By != LatencyName),
+                    !Wanted.Accesses.any() && Wanted.WeighBy != LatencyName),
       Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted, Locator, Counts, Code), Hot(Counts),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
   for (const Attribute &Event : Head.Events) {
-    IsWeighed.push_back(Wanted.Weights.applies(Event.Name));
+    IsCounted.push_back(Wanted.countsEvent(Event.Name));
     if (Event.has(sample_bit::Read) ||
         (Wanted.Stacks &&
          (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack())))
@@ -106,15 +107,12 @@ void SampleCounter::findCosts(const SampleHead &Sample) {
 }
 
 void SampleCounter::weighCosts(const SampleHead &Sample) {
-  std::erase_if(Costs, [&](const EventCost &Cost) {
-    return !IsWeighed[Cost.Event.Index];
-  });
   std::optional<int64_t> Field = Payloads.weightIn(Sample.Event, Tail.Raw);
   for (EventCost &Cost : Costs)
     Cost.Period =
         Field ? llvm::SaturatingMultiply(Cost.Period, weightOf(*Field))
-        : Wanted.Weights.By == LatencyName ? weightOfLatency(Tail.Latency)
-                                           : 0;
+        : Wanted.WeighBy == LatencyName ? weightOfLatency(Tail.Latency)
+                                        : 0;
 }
 
 AccessId SampleCounter::findAccess(const SampleHead &Sample) {
@@ -192,7 +190,11 @@ bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
   if (Wanted.ByCgroup)
     Key.Cgroup = Past.cgroup(Tail.Cgroup);
   findCosts(Sample);
-  if (!Wanted.Weights.By.empty())
+  if (!Wanted.Events.empty())
+    std::erase_if(Costs, [&](const EventCost &Cost) {
+      return !IsCounted[Cost.Event.Index];
+    });
+  if (!Wanted.WeighBy.empty())
     weighCosts(Sample);
   if (Wanted.Branches) {
     if (!Head.Events[Sample.Event].hasBranchCallStack())
@@ -253,8 +255,12 @@ void SampleCounter::add(SampleKey Key, const CallStack &Frames,
     return;
   Key.Stack = intern(Frames);
   Key.End = Frames.End;
+  const SampleKey Sampled = Key;
   for (const EventCost &Cost : Each) {
+    // A counter that was only read has no payload or data of its own.
     Key.Event = Cost.Event;
+    Key.Payload = Key.Event == Sampled.Event ? Sampled.Payload : PayloadId();
+    Key.Access = Key.Event == Sampled.Event ? Sampled.Access : AccessId();
     When.Period = Cost.Period;
     When.Row = LastRow = Counts.count(Key, {1, Cost.Period});
     if (Wanted.Listing)

@@ -92,8 +92,8 @@ private:
   HotAddresses Hot;
   PayloadReader Payloads;
   DataLocator Data;
-  /// By event: whether the query's weighing applies.
-  std::vector<bool> IsWeighed;
+  /// By event.
+  std::vector<bool> IsCounted;
   /// The row that the last sample was counted in.
   uint32_t LastRow = 0;
 

@@ -299,17 +299,21 @@ AccessId ProfileMerger::Importer::access(AccessId Old) {
   if (!Old || !Parts.any())
     return {};
   const DataAccess &All = Other.Accesses[Old];
+  const bool IsUnmapped =
+      All.Mapping && Other.Objects[All.Mapping].Kind == ObjectKind::Unknown;
+  const uint64_t Mask =
+      Parts.Variable && IsUnmapped ? AccessParts::Byte : Parts.AddressMask;
   return Into.Counts.access(
       {.Mapping = object(Parts.locates() ? All.Mapping : ObjectId()),
        .Variable = location(Parts.Variable ? All.Variable : LocationId()),
-       .Address = RuntimeAddress(All.Address.Value & Parts.AddressMask),
+       .Address = RuntimeAddress(All.Address.Value & Mask),
        .Source = Parts.Source ? All.Source : 0,
        .Latency = Parts.Latency ? All.Latency : 0,
        .InKernel = Parts.locates() && All.InKernel});
 }
 
 Weight ProfileMerger::Importer::weighed(const SampleCount &Sample) const {
-  const std::string &By = Wanted.Weights.By;
+  const std::string &By = Wanted.WeighBy;
   const Event &Counted = Other.Events[Sample.Key.Event];
   auto [Samples, Period] = Sample.Cost;
   // Recordings were weighed as they were counted.
@@ -327,8 +331,7 @@ bool ProfileMerger::Importer::isWanted(const SampleKey &Sample) const {
   // Recordings were counted for this very query.
   if (!Into.AreNamed)
     return true;
-  if (!Wanted.Weights.By.empty() &&
-      !Wanted.Weights.applies(Other.Events[Sample.Event].Name))
+  if (!Wanted.countsEvent(Other.Events[Sample.Event].Name))
     return false;
   if (!Wanted.Cpus.empty() &&
       std::find(Wanted.Cpus.begin(), Wanted.Cpus.end(), uint32_t(Sample.Cpu)) ==
@@ -376,8 +379,8 @@ void ProfileMerger::Importer::run(
   Sum.Inputs.insert(Sum.Inputs.end(), Other.Inputs.begin(), Other.Inputs.end());
   std::vector<EventId> Events = mergeEvents(Sum.Events, Other.Events);
   for (Event &Known : Sum.Events)
-    if (Wanted.Weights.applies(Known.Name))
-      Known.WeighedBy = Wanted.Weights.By;
+    if (Wanted.countsEvent(Known.Name))
+      Known.WeighedBy = Wanted.WeighBy;
   for (const StackNode &Node : Other.Stacks)
     Depths.push_back(Node.Caller ? Depths[Node.Caller.Index] + 1 : 1);
   std::vector<bool> Kept;

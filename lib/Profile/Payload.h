@@ -40,9 +40,9 @@ struct Payload {
 };
 using PayloadId = Id<Payload>;
 
-/// Every tracepoint has these, and prints none.
-inline bool isCommonField(std::string_view Name) {
-  return Name.starts_with("common_");
+/// False for the fields that every tracepoint has, and for arrays' elements.
+inline bool isOwnField(std::string_view Name) {
+  return !Name.starts_with("common_") && !Name.ends_with(']');
 }
 
 /// What a field weighs. Negative values are errors, and weigh nothing.

@@ -150,6 +150,7 @@ struct DataAccess {
   ObjectId Mapping;
   /// Nothing unless the address lies in the memory of a loaded binary.
   LocationId Variable;
+  /// Where nothing was mapped, it is kept whole in place of Variable.
   RuntimeAddress Address;
   /// A perf_mem_data_src: the level that answered, and so on.
   uint64_t Source = 0;

@@ -62,19 +62,6 @@ struct PayloadParts {
   }
 };
 
-/// What stands in for the periods of samples.
-struct Weighing {
-  /// A tracepoint's field, which multiplies the period, or LatencyName. Empty
-  /// for neither.
-  std::string By;
-  /// The names of the events that have it. Others are not counted.
-  std::vector<std::string> Events;
-
-  bool applies(const std::string &Event) const {
-    return std::count(Events.begin(), Events.end(), Event) != 0;
-  }
-};
-
 struct Query {
   Detail Depth = Detail::Symbols;
 
@@ -96,15 +83,23 @@ struct Query {
   AccessParts Accesses;
   PayloadParts Payloads;
 
-  Weighing Weights;
+  /// What stands in for periods: a tracepoint's field, which multiplies the
+  /// period, or LatencyName. Empty for neither.
+  std::string WeighBy;
 
   /// The most frames to keep of a stack, from the innermost.
   uint32_t MaxStack = 1024;
 
   // Samples outside these are not counted at all. Empty means no selection.
+  std::vector<std::string> Events;
   std::vector<uint32_t> Cpus;
   std::vector<TimeRange> Times;
   std::vector<TimeShare> TimeShares;
+
+  bool countsEvent(const std::string &Name) const {
+    return Events.empty() ||
+           std::count(Events.begin(), Events.end(), Name) != 0;
+  }
 
   /// If not, samples need not wait for the records of threads and mappings, and
   /// all get an unknown thread and address.

@@ -12,6 +12,7 @@ llperf_library(Report
     Filter.cpp
     Fit.cpp
     Gaps.cpp
+    KeyTest.cpp
     KeyValue.cpp
     Options.cpp
     Plan.cpp

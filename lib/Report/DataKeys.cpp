@@ -44,7 +44,14 @@ KeyValue describeVariable(const KeyContext &Context, uint64_t Selected) {
   const DataAccess *Touched = located(Context, Selected);
   if (!Touched)
     return Absent;
-  if (!Touched->Variable || !isNamed(Data.Locations[Touched->Variable]))
+  const bool HasName =
+      Touched->Variable && isNamed(Data.Locations[Touched->Variable]);
+  if (!HasName && WithOffset &&
+      Data.Objects[Touched->Mapping].Kind == ObjectKind::Unknown)
+    return {.Position = Touched->Address.Value,
+            .Form = ValueForm::Address,
+            .Level = levelOf(*Touched)};
+  if (!HasName)
     return {.Name = describeObject(Context, Touched->Mapping).Name,
             .Level = levelOf(*Touched)};
   const SiteId Place = SiteTable::sampled(Touched->Variable);
@@ -98,8 +105,8 @@ std::vector<SortKey> dataKeys() {
     {"snoop",        "", "Snoop",          Objects, Source,  numberIn<&A::Source>,   describeSource<&D::snoop>,   {.Source = true}},
     {"locked",       "", "Locked",         Objects, Source,  numberIn<&A::Source>,   describeSource<&D::locked>,  {.Source = true}},
     {"blocked",      "", "Blocked",        Objects, Source,  numberIn<&A::Source>,   describeSource<&D::blocked>, {.Source = true}},
-    {"local_weight", "", "Local Weight",   Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}},
-    {LatencyName,    "", "Weight",         Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsSummed=*/true},
+    {"local_weight", "", "Local Weight",   Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsNumber=*/true},
+    {LatencyName,    "", "Weight",         Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsNumber=*/true, /*IsSummed=*/true},
   };
   // clang-format on
 }

@@ -113,18 +113,23 @@ EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
   return Sampled.front();
 }
 
+bool holds(const Event &Counted, Recorded What) {
+  return What == Recorded::Always ||
+         (!Counted.IsTracking && recipeFor(What).Holds(Counted));
+}
+
 bool anyHolds(const Profile &Data, std::span<const EventId> Events,
               Recorded What) {
   return What == Recorded::Always || llvm::any_of(Events, [&](EventId Which) {
-           const Event &Candidate = Data.Events[Which];
-           return !Candidate.IsTracking && recipeFor(What).Holds(Candidate);
+           return holds(Data.Events[Which], What);
          });
 }
 
 std::string explainLack(const Profile &Data, Recorded What) {
   for (const Event &Counted : Data.Events)
     if (What == Recorded::Payloads && !Counted.FormatProblem.empty())
-      return "for " + Counted.Name + ", " + Counted.FormatProblem;
+      return "the fields of the event '" + Counted.Name +
+             "' cannot be read: " + Counted.FormatProblem;
   return std::string("record with ") + recipeFor(What).Command;
 }
 

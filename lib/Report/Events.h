@@ -43,6 +43,7 @@ std::vector<EventId> withSamples(const Profile &Data,
 EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
                        Diagnostics &Diags);
 
+bool holds(const Event &Counted, Recorded What);
 bool anyHolds(const Profile &Data, std::span<const EventId> Events,
               Recorded What);
 

@@ -1,8 +1,10 @@
 #include "Report/Filter.h"
 
 #include "Report/Events.h"
+#include "Report/RecordedKeys.h"
 #include "Support/Spellings.h"
 
+#include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -44,45 +46,48 @@ bool isAmong(const llvm::StringSet<> &Wanted, std::string_view Name) {
   });
 }
 
-llvm::Error requireNumber(const FieldChoice &Field, const std::string &Option,
-                          const Profile &Data) {
-  if (Field.IsNumber)
-    return llvm::Error::success();
-  return makeError(inputNames(Data) + ": " + Option + " needs a number, but " +
-                   Field.Name + " is a string or an array");
+/// Narrows Wanted to the events that have the key which Word names.
+llvm::Expected<KeyPtr> selectByKey(const std::string &Word,
+                                   const std::string &Option, bool NeedsNumber,
+                                   const Profile &Data,
+                                   std::span<const EventId> Events,
+                                   Query &Wanted) {
+  llvm::Expected<KeyPtr> Key = findSampleKey(Word, Option, Data, Events);
+  if (!Key)
+    return Key;
+  if (NeedsNumber && !(*Key)->IsNumber)
+    return makeError(inputNames(Data) + ": " + Option +
+                     " needs a number, but " + Word + " is not one");
+  std::vector<std::string> Having;
+  for (const EventId Which : Events)
+    if (const Event &Counted = Data.Events[Which];
+        (*Key)->isHeldBy(Counted) && Wanted.countsEvent(Counted.Name))
+      Having.push_back(Counted.Name);
+  if (Having.empty())
+    return makeError(inputNames(Data) + ": no event has both " + Word +
+                     " and the other fields that are asked for");
+  Wanted.Events = std::move(Having);
+  return Key;
 }
 
-llvm::Error askForFieldTests(std::span<const FieldTest> Tests,
-                             const Profile &Data,
-                             std::span<const EventId> Events, Query &Wanted) {
-  for (const FieldTest &Test : Tests) {
-    auto Field = findTraceField(Test.Field, "--where", Data, Events);
-    if (!Field)
-      return Field.takeError();
-    if (Test.comparesOrder())
-      if (auto Unfit = requireNumber(*Field, "--where " + Test.Relation, Data))
-        return Unfit;
-    Wanted.Payloads.Fields.push_back(Field->Name);
+llvm::Error askForKeys(const FilterSettings &Settings, const Profile &Data,
+                       std::span<const EventId> Events, Query &Wanted) {
+  for (const KeyTest &Test : Settings.Tests) {
+    auto Key = selectByKey(Test.Key, "--where", Test.comparesOrder(), Data,
+                           Events, Wanted);
+    if (!Key)
+      return Key.takeError();
+    (*Key)->ask(Wanted);
   }
+  if (Settings.WeighBy.empty())
+    return llvm::Error::success();
+  auto Key = selectByKey(Settings.WeighBy, "--weight", /*NeedsNumber=*/true,
+                         Data, Events, Wanted);
+  if (!Key)
+    return Key.takeError();
+  const std::vector<std::string> &Fields = (*Key)->Payloads.Fields;
+  Wanted.WeighBy = Fields.empty() ? LatencyName : Fields.front();
   return llvm::Error::success();
-}
-
-llvm::Error askForWeights(const std::string &Word, const Profile &Data,
-                          std::span<const EventId> Events, Weighing &Weights) {
-  if (Word.empty())
-    return llvm::Error::success();
-  if (Word == LatencyName && findTraceFields(Word, Data, Events).empty()) {
-    Weights.By = Word;
-    for (const EventId Which : Events)
-      if (Data.Events[Which].HasLatency)
-        Weights.Events.push_back(Data.Events[Which].Name);
-    return require(Data, Events, Recorded::Latency, "--weight " + Word);
-  }
-  auto Field = findTraceField(Word, "--weight", Data, Events);
-  if (!Field)
-    return Field.takeError();
-  Weights = {Field->Name, Field->Events};
-  return requireNumber(*Field, "--weight", Data);
 }
 
 } // namespace
@@ -124,9 +129,7 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
   if (!Settings.Symbols.empty() || !Settings.SymbolPart.empty() ||
       Settings.HideUnresolved)
     Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
-  if (auto Lack = askForFieldTests(Settings.FieldTests, Data, Events, Wanted))
-    return Lack;
-  return askForWeights(Settings.WeighBy, Data, Events, Wanted.Weights);
+  return askForKeys(Settings, Data, Events, Wanted);
 }
 
 Filter::Filter(const Profile &Data, const FilterSettings &Settings)
@@ -135,7 +138,7 @@ Filter::Filter(const Profile &Data, const FilterSettings &Settings)
       OnlyWithParent(Settings.OnlyWithParent) {
   selectThreads(Settings);
   selectCode(Settings);
-  selectPayloads(Settings);
+  selectByKeys(Settings);
   Focus = search(Settings.Focus, Settings.Names);
   Ignore = search(Settings.Ignore, Settings.Names);
   Parent = search(Settings.Parent, Settings.Names);
@@ -176,29 +179,24 @@ void Filter::selectCode(const FilterSettings &Settings) {
   }
 }
 
-void Filter::selectPayloads(const FilterSettings &Settings) {
-  if (Settings.FieldTests.empty())
-    return;
-  TestedEvents.assign(Data.Events.size(), true);
-  KeptPayloads.assign(Data.Payloads.size(), true);
-  const std::vector<EventId> Events =
-      llvm::cantFail(selectEvents(Data, Settings.Event));
-  for (const FieldTest &Test : Settings.FieldTests)
-    for (const FieldChoice &Field : findTraceFields(Test.Field, Data, Events)) {
-      for (size_t I = 0; I < TestedEvents.size(); ++I)
-        if (!llvm::is_contained(Field.Events, Data.Events[I].Name))
-          TestedEvents[I] = false;
-      for (size_t I = 0; I < KeptPayloads.size(); ++I)
-        if (const FieldValueId Value = Data.field(PayloadId(I), Field.Name);
-            !Value || !Test.accepts(Data.FieldValues[Value], Field.IsNumber))
-          KeptPayloads[I] = false;
-    }
-}
-
-bool Filter::keepsPayload(const SampleKey &Sample) const {
-  return TestedEvents.empty() ||
-         (TestedEvents[Sample.Event.Index] && Sample.Payload &&
-          KeptPayloads[Sample.Payload.Index]);
+void Filter::selectByKeys(const FilterSettings &Settings) {
+  const KeyContext Context{*this};
+  for (const KeyTest &Test : Settings.Tests) {
+    const KeyPtr Key = llvm::cantFail(
+        findSampleKey(Test.Key, "--where", Data,
+                      llvm::cantFail(selectEvents(Data, Settings.Event))));
+    absl::flat_hash_map<uint64_t, bool> Passes;
+    for (const SampleCount &Sample : Data.Samples)
+      if (const auto [Entry, IsNew] =
+              Passes.try_emplace(Key->Select(Context, Sample.Key));
+          IsNew)
+        Entry->second =
+            Test.accepts(Key->Describe(Context, Entry->first), Key->IsNumber);
+    KeyTests.emplace_back(
+        [Context, Key, Passes = std::move(Passes)](const SampleKey &Sample) {
+          return Passes.at(Key->Select(Context, Sample));
+        });
+  }
 }
 
 Filter::Matches Filter::search(const std::string &Pattern,
@@ -245,7 +243,9 @@ bool Filter::hides(SiteId Which) const {
 }
 
 bool Filter::keepsContext(const SampleKey &Sample) const {
-  return KeptThreads[Sample.Thread.Index] && keepsPayload(Sample) &&
+  return KeptThreads[Sample.Thread.Index] &&
+         llvm::all_of(KeyTests,
+                      [&](const auto &Passes) { return Passes(Sample); }) &&
          (!Focus.inUse() || Focus.in(Sample)) && !Ignore.in(Sample) &&
          (!OnlyWithParent || Parent.in(Sample));
 }

@@ -4,11 +4,12 @@
 #define LLPERF_REPORT_FILTER_H
 
 #include "Profile/Query.h"
+#include "Report/KeyTest.h"
 #include "Report/Sites.h"
-#include "Report/TraceFields.h"
 #include "Support/Demangle.h"
 #include "Support/Error.h"
 
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -28,9 +29,8 @@ struct FilterSettings {
   /// Part of a name as it is shown.
   std::string SymbolPart;
   bool HideUnresolved = false;
-  /// Each must hold.
-  std::vector<FieldTest> FieldTests;
-  /// The value of --weight, which also leaves out the events that lack it.
+  /// --where and --weight. Events that lack their keys are not counted.
+  std::vector<KeyTest> Tests;
   std::string WeighBy;
 
   /// Patterns for a frame anywhere in the stack.
@@ -55,10 +55,13 @@ void askForStacks(const FilterSettings &Settings, Query &Wanted);
 llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
                           std::span<const EventId> Events, Query &Wanted);
 
-/// Applies every filter but Event. Patterns must have passed checkPattern.
+/// Applies every filter but Event. Patterns must have passed checkPattern, and
+/// the settings askForFilters.
 class Filter {
 public:
   Filter(const Profile &Data, const FilterSettings &Settings);
+  Filter(const Filter &) = delete;
+  Filter &operator=(const Filter &) = delete;
 
   const Profile &profile() const { return Data; }
   const SiteTable &sites() const { return Sites; }
@@ -67,7 +70,7 @@ public:
   bool hides(SiteId Which) const;
   /// The filters on objects and symbols.
   bool keepsCode(SiteId Which) const { return KeptCode[Which.Index]; }
-  /// The filters on threads, fields and whole stacks.
+  /// The filters on threads, keys and whole stacks.
   bool keepsContext(const SampleKey &Sample) const;
   /// All three. A branch is kept for the code at either end.
   bool keeps(const SampleKey &Sample) const;
@@ -91,16 +94,14 @@ private:
 
   void selectThreads(const FilterSettings &Settings);
   void selectCode(const FilterSettings &Settings);
-  void selectPayloads(const FilterSettings &Settings);
-  bool keepsPayload(const SampleKey &Sample) const;
+  void selectByKeys(const FilterSettings &Settings);
   Matches search(const std::string &Pattern, NameStyle Names) const;
 
   const Profile &Data;
   SiteTable Sites;
   bool HideUnresolved, OnlyWithParent;
   std::vector<bool> KeptThreads, KeptCode;
-  /// Both are empty when no field is tested.
-  std::vector<bool> TestedEvents, KeptPayloads;
+  std::vector<std::function<bool(const SampleKey &)>> KeyTests;
   Matches Focus, Ignore, Parent;
   mutable std::set<std::string> Texts;
 };

@@ -91,7 +91,7 @@ void layOut(ReportPlan &Plan, const std::vector<Field> &Defaults) {
 /// Whether something is asked for that samples have and branches do not.
 bool asksOfSamples(const ReportOptions &Options) {
   return Options.MemoryMode || !Options.Filters.WeighBy.empty() ||
-         !Options.Filters.FieldTests.empty() ||
+         !Options.Filters.Tests.empty() ||
          llvm::any_of(std::array{Recorded::DataAddress, Recorded::DataSource,
                                  Recorded::Latency, Recorded::Payloads},
                       [&](Recorded What) {
@@ -144,13 +144,7 @@ void askForKeys(ReportPlan &Plan) {
   Wanted.ByThreadAndObject = !Filters.Comms.empty() || !Filters.Pids.empty() ||
                              !Filters.Tids.empty() || !Filters.Objects.empty();
   for (const KeyPtr &Key : Plan.Keys) {
-    Wanted.ByThreadAndObject |= Key->Needs == Recorded::Always;
-    Wanted.Accesses.add(Key->Accesses);
-    Wanted.Payloads.Text |= Key->Payloads.Text;
-    llvm::append_range(Wanted.Payloads.Fields, Key->Payloads.Fields);
-    Wanted.Depth = std::max(Wanted.Depth, Key->Depth);
-    Wanted.ByCpu |= Key->Needs == Recorded::Cpu;
-    Wanted.ByCgroup |= Key->Needs == Recorded::Cgroup;
+    Key->ask(Wanted);
     if (Key->Needs == Recorded::Time)
       Wanted.TimeQuantum = Plan.Options.TimeQuantum;
   }

@@ -1,5 +1,7 @@
 #include "Report/RecordedKeys.h"
 
+#include "Report/TraceFields.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <map>
@@ -23,6 +25,8 @@ KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
                                                .Depth = Detail::Objects,
                                                .Needs = Recorded::Payloads});
   Key->Payloads.Fields = {Choice.Name};
+  Key->IsNumber = Choice.IsNumber;
+  Key->Events = Choice.Events;
   Key->Describe = [Raw, IsNumber = Choice.IsNumber](
                       const KeyContext &Context, uint64_t Index) -> KeyValue {
     if (!FieldValueId(Index))
@@ -62,8 +66,8 @@ llvm::Error unknownKey(const std::string &Word, const Profile &Data,
   if (llvm::is_contained(MissingKeys, StringRef(Word).lower()))
     Message = inputNames(Data) + ": perf's key '" + Word + "' is not supported";
   else if (!anyHolds(Data, Events, Recorded::Payloads))
-    Message += "; if it is a tracepoint's field, " +
-               explainLack(Data, Recorded::Payloads);
+    Message +=
+        ", and no tracepoint fields; " + explainLack(Data, Recorded::Payloads);
   return makeError(Message + listKeys(Data, Events));
 }
 
@@ -94,6 +98,27 @@ llvm::Expected<ReportOptions> withTraceKeys(ReportOptions Options,
       List->Fields.push_back({Column.Key, Column.Amount});
     }
   return Options;
+}
+
+llvm::Expected<KeyPtr> findSampleKey(const std::string &Word,
+                                     const std::string &Option,
+                                     const Profile &Data,
+                                     std::span<const EventId> Events) {
+  // A field comes first, since the keys that it could hide have other options.
+  const std::vector<FieldChoice> Fields = findTraceFields(Word, Data, Events);
+  if (Fields.size() == 1)
+    return fieldKey(Fields.front(), "", /*Raw=*/false);
+  const Field Named = findField(Word);
+  if (!Named.Word.empty())
+    return unknownKey(Word, Data, Events);
+  if (!Named.Key || (!Named.Key->Accesses.any() && !Named.Key->Payloads.any()))
+    return makeError(Option +
+                     " takes a tracepoint's field or a key of data, "
+                     "not '" +
+                     Word + "'; --help lists the other filters");
+  if (llvm::Error Lack = requireKey(*Named.Key, Data, Events))
+    return Lack;
+  return Named.Key;
 }
 
 llvm::Error requireKey(const SortKey &Key, const Profile &Data,

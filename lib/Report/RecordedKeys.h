@@ -13,6 +13,13 @@ llvm::Expected<ReportOptions> withTraceKeys(ReportOptions Options,
                                             const Profile &Data,
                                             std::span<const EventId> Events);
 
+/// The one key that Word names in Option, which takes only the keys of
+/// tracepoints and of data. Fails unless Events can supply it.
+llvm::Expected<KeyPtr> findSampleKey(const std::string &Word,
+                                     const std::string &Option,
+                                     const Profile &Data,
+                                     std::span<const EventId> Events);
+
 /// Fails unless Events can supply the key. The error says how to record it, and
 /// lists the keys that they can supply.
 llvm::Error requireKey(const SortKey &Key, const Profile &Data,

@@ -2,6 +2,8 @@
 
 #include "Report/DataKeys.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace llperf {
 namespace {
 
@@ -234,6 +236,21 @@ std::span<const KeyPtr> sortKeys() {
     return All;
   }();
   return Keys;
+}
+
+bool SortKey::isHeldBy(const Event &Counted) const {
+  return holds(Counted, Needs) &&
+         (Events.empty() || llvm::is_contained(Events, Counted.Name));
+}
+
+void SortKey::ask(Query &Wanted) const {
+  Wanted.Depth = std::max(Wanted.Depth, Depth);
+  Wanted.ByThreadAndObject |= Needs == Recorded::Always;
+  Wanted.ByCpu |= Needs == Recorded::Cpu;
+  Wanted.ByCgroup |= Needs == Recorded::Cgroup;
+  Wanted.Accesses.add(Accesses);
+  Wanted.Payloads.Text |= Payloads.Text;
+  llvm::append_range(Wanted.Payloads.Fields, Payloads.Fields);
 }
 
 RowCost &RowCost::operator+=(const RowCost &Other) {

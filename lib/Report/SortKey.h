@@ -35,8 +35,15 @@ struct SortKey {
   /// What it reads of a sample's data access, and of its payload.
   AccessParts Accesses;
   PayloadParts Payloads;
-  /// Whether a row shows its value times its samples.
-  bool IsSummed = false;
+  /// Whether its values' Number is what they are, and whether a row shows that
+  /// times its samples.
+  bool IsNumber = false, IsSummed = false;
+  /// Of a field: the names of the events that have it.
+  std::vector<std::string> Events;
+
+  bool isHeldBy(const Event &Counted) const;
+  /// Adds what it needs to Wanted, but for time slots and branches.
+  void ask(Query &Wanted) const;
 };
 /// A tracepoint's field gets a key of its own, which lives as long as it is
 /// used.

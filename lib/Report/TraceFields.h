@@ -3,7 +3,6 @@
 #define LLPERF_REPORT_TRACEFIELDS_H
 
 #include "Profile/Profile.h"
-#include "Support/Error.h"
 
 #include <span>
 #include <string>
@@ -28,24 +27,9 @@ std::vector<FieldChoice> findTraceFields(std::string_view Word,
                                          const Profile &Data,
                                          std::span<const EventId> Events);
 
-/// The same for an option that takes one field. The error lists the fields.
-llvm::Expected<FieldChoice> findTraceField(std::string_view Word,
-                                           const std::string &Option,
-                                           const Profile &Data,
-                                           std::span<const EventId> Events);
-
 /// The names of the fields of Events, each once and after a space.
 std::string listTraceFields(const Profile &Data,
                             std::span<const EventId> Events);
-
-/// The value of --where, such as `fd=1` or `count>4096`.
-struct FieldTest {
-  std::string Field, Relation, Value;
-
-  static llvm::Expected<FieldTest> parse(std::string_view Text);
-  bool comparesOrder() const { return Relation != "=" && Relation != "!="; }
-  bool accepts(const FieldValue &Found, bool IsNumber) const;
-};
 
 } // namespace llperf
 

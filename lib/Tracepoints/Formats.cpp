@@ -19,6 +19,14 @@ using Extent = FieldLayout::Extent;
 /// Real ones have up to some 50 fields, and 20 KiB.
 constexpr size_t MostFields = 256, LongestFormat = 256 << 10;
 
+Kind numberKindOf(const tep_format_field &Field) {
+  if (Field.flags & TEP_FIELD_IS_POINTER)
+    return Kind::Address;
+  if (Field.flags & TEP_FIELD_IS_SIGNED)
+    return Kind::Signed;
+  return Field.flags & TEP_FIELD_IS_LONG ? Kind::Address : Kind::Unsigned;
+}
+
 Kind kindOf(const tep_format_field &Field) {
   // The library takes arrays of `u8` for strings too.
   const llvm::StringRef Type = Field.type;
@@ -27,11 +35,7 @@ Kind kindOf(const tep_format_field &Field) {
                                                                : Kind::Array;
   if (!llvm::is_contained({1, 2, 4, 8}, Field.size))
     return Type == "char" ? Kind::Text : Kind::Array;
-  if (Field.flags & TEP_FIELD_IS_POINTER)
-    return Kind::Address;
-  if (Field.flags & TEP_FIELD_IS_SIGNED)
-    return Kind::Signed;
-  return Field.flags & TEP_FIELD_IS_LONG ? Kind::Address : Kind::Unsigned;
+  return numberKindOf(Field);
 }
 
 Extent extentOf(const tep_format_field &Field) {
@@ -39,6 +43,25 @@ Extent extentOf(const tep_format_field &Field) {
     return Field.size == 0 ? Extent::Rest : Extent::Fixed;
   return Field.flags & TEP_FIELD_IS_RELATIVE ? Extent::Relative
                                              : Extent::Dynamic;
+}
+
+/// Each number of a short array is a field too, such as `args[0]`.
+void summarizeField(const tep_format_field &Field, std::ostream &Words) {
+  constexpr unsigned MostElements = 16;
+  const auto Add = [&](const std::string &Name, unsigned Offset, unsigned Size,
+                       Kind Type) {
+    Words << ' ' << Name << ' ' << Offset << ' ' << Size << ' ' << int(Type)
+          << ' ' << int(extentOf(Field));
+  };
+  Add(Field.name, Field.offset, Field.size, kindOf(Field));
+  if (kindOf(Field) != Kind::Array || extentOf(Field) != Extent::Fixed ||
+      Field.arraylen > MostElements ||
+      !llvm::is_contained({2U, 4U, 8U}, Field.elementsize))
+    return;
+  for (unsigned Index = 0; Index < Field.arraylen; ++Index)
+    Add(Field.name + ("[" + std::to_string(Index) + "]"),
+        Field.offset + Index * Field.elementsize, Field.elementsize,
+        numberKindOf(Field));
 }
 
 /// In the child: the event's id, then five words for each field.
@@ -55,8 +78,7 @@ std::string summarize(const TraceEventLibrary &Library,
   for (const tep_format_field *Field :
        {Event->format.fields, Event->format.common_fields})
     for (; Field; Field = Field->next)
-      Words << ' ' << Field->name << ' ' << Field->offset << ' ' << Field->size
-            << ' ' << int(kindOf(*Field)) << ' ' << int(extentOf(*Field));
+      summarizeField(*Field, Words);
   return Words.str();
 }
 

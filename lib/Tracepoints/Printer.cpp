@@ -4,7 +4,7 @@
 #include "Tracepoints/Library.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace llperf {
 namespace {
@@ -13,15 +13,25 @@ namespace {
 /// wherever the payload ends.
 constexpr size_t PaddedPayloadSize = size_t(3) << 16;
 
-std::string_view wordLabelled(std::string_view Text, std::string_view Name) {
-  for (llvm::StringRef Rest = Text; !Rest.empty();) {
-    llvm::StringRef Word;
-    std::tie(Word, Rest) = Rest.split(' ');
-    if (Word.consume_front(Name) &&
-        (Word.consume_front("=") || Word.consume_front(":")))
-      return Word;
+bool isPlainWord(llvm::StringRef Word) {
+  return !Word.empty() && llvm::isAlpha(Word.front()) &&
+         Word.find_first_of("=:") == llvm::StringRef::npos;
+}
+
+/// What follows `NAME=` or `NAME:`: a word or, as in `reason:remote IPI send`,
+/// a run of plain ones.
+std::string valueLabelled(std::string_view Text, std::string_view Name) {
+  std::string Value;
+  for (llvm::StringRef Word : llvm::split(Text, ' ')) {
+    if (!Value.empty() && (!isPlainWord(Value) || !isPlainWord(Word)))
+      break;
+    if (!Value.empty())
+      Value.append(" ").append(Word);
+    else if (Word.consume_front(Name) &&
+             (Word.consume_front("=") || Word.consume_front(":")))
+      Value = Word;
   }
-  return "";
+  return Value;
 }
 
 char *resolveFunction(void *Namer, unsigned long long *Address, char **Module) {
@@ -81,7 +91,7 @@ private:
   }
 
   std::string labelledIn(std::string_view Payload) {
-    return std::string(wordLabelled(print(Payload), Batch.Field->Name));
+    return valueLabelled(print(Payload), Batch.Field->Name);
   }
 
   /// The payloads have lost their other fields, so the word must need none.

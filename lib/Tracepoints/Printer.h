@@ -26,7 +26,7 @@ struct PrintBatch {
   std::vector<std::string_view> Payloads;
 
   /// One for each payload, or none if the library failed. As in perf, a field's
-  /// is the word after `NAME=` in the event's text; empty if there is none.
+  /// is what follows `NAME=` in the event's text; empty if there is none.
   std::vector<std::string> Texts;
 };
 

@@ -81,7 +81,11 @@ std::string describeMisses(const FilterSettings &Filters, const Profile &Data) {
     Objects.insert(Object.Name);
     Paths.insert(Object.Path);
   }
-  return describeMiss("--comms", Filters.Comms, Comms) +
+  const std::string ForTests =
+      Filters.Tests.empty() ? ""
+                            : "; `perf-hist -s " + Filters.Tests.front().Key +
+                                  "` lists the values for --where";
+  return ForTests + describeMiss("--comms", Filters.Comms, Comms) +
          describeMiss("--dsos", Filters.Objects, Objects, Paths);
 }
 
@@ -166,11 +170,10 @@ void ProfileOptions::addFilters() {
   Line.option(
       "--where", "TEST",
       [this](const std::string &Value) {
-        return FieldTest::parse(Value).moveInto(
-            Filters.FieldTests.emplace_back());
+        return KeyTest::parse(Value).moveInto(Filters.Tests.emplace_back());
       },
-      "Only tracepoints whose field passes this test, such as fd=1 or "
-      "'count>4096'; repeatable");
+      "Only samples whose field or data passes this test, such as fd=1,2, "
+      "'count>4096' or variable=table; repeatable");
   Line.flag("-U,--hide-unresolved", Filters.HideUnresolved,
             "Leave out samples and frames that have no name");
 }
@@ -233,10 +236,9 @@ ReportOptions ProfileOptions::settleKeys(const ReportOptions &Options,
 void ProfileOptions::warnOfUnreadFormats(const Profile &Headers,
                                          std::span<const EventId> Events) {
   for (const EventId Which : Events)
-    if (const Event &Counted = Headers.Events[Which];
-        !Counted.FormatProblem.empty()) {
-      Self.warn(inputNames(Headers) + ": the fields of " + Counted.Name +
-                " cannot be shown: " + Counted.FormatProblem);
+    if (!Headers.Events[Which].FormatProblem.empty()) {
+      Self.warn(inputNames(Headers) + ": " +
+                explainLack(Headers, Recorded::Payloads));
       return;
     }
 }
