@@ -37,6 +37,7 @@ public:
   }
 
   bool isOpen() const { return Opened != nullptr; }
+  Session &session() { return *Opened; }
   const Profile &profile() const { return Opened->profile(); }
 
   /// With every key that the input can supply.

@@ -5,11 +5,14 @@
 
 using namespace llperf;
 
-static void annotateAll(const Views &Loaded) {
+static void annotateAll(Views &Loaded) {
   const Profile &Data = Loaded.profile();
   const Filter Samples(Data, {});
   const std::vector<EventId> Events = withSamples(Data, Loaded.events());
-  const SubjectFinder Finder(Samples, Events, [](std::span<const SymbolId>) {});
+  const SubjectFinder Finder(Samples, Events,
+                             [&](std::span<const SymbolId> Functions) {
+                               Loaded.session().loadCode(Functions, {});
+                             });
   const Annotations All = annotate(Samples, Events, Finder.hottest(5), {});
   llvm::raw_null_ostream Out;
   Diagnostics Diags(touch);
