@@ -12,11 +12,37 @@ namespace llperf {
 namespace {
 
 /// Keys that perf has and we do not.
-constexpr auto MissingKeys = std::to_array<std::string_view>(
-    {"abort", "addr", "addr_from", "addr_to", "cgroup_id", "code_page_size",
-     "cycles", "data_page_size", "dso_size", "in_tx", "ins_lat",
-     "local_ins_lat", "phys_daddr", "socket", "symbol_iaddr", "symbol_size",
-     "transaction", "type", "typeoff"});
+constexpr auto MissingKeys =
+    std::to_array<std::string_view>({"abort",
+                                     "addr",
+                                     "addr_from",
+                                     "addr_to",
+                                     "cgroup_id",
+                                     "code_page_size",
+                                     "cycles",
+                                     "data_page_size",
+                                     "dso_size",
+                                     "in_tx",
+                                     "ins_lat",
+                                     "local_ins_lat",
+                                     "phys_daddr",
+                                     "socket",
+                                     "symbol_iaddr",
+                                     "symbol_size",
+                                     "transaction",
+                                     "type",
+                                     "typeoff",
+                                     "typecln",
+                                     "ipc_lbr",
+                                     "ipc_null",
+                                     "local_p_stage_cyc",
+                                     "local_retire_lat",
+                                     "p_stage_cyc",
+                                     "retire_lat",
+                                     "simd",
+                                     "weight1",
+                                     "weight2",
+                                     "weight3"});
 
 KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
   const std::string Title = Choice.Title + Suffix;
