@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
+#include <span>
 
 namespace llperf {
 namespace {
@@ -24,6 +26,9 @@ struct Summary {
   /// Mean as a number of equal samples with the same sampling error, and what
   /// each of them adds to it.
   double Count = 0, Unit = 0;
+
+  /// With several runs.
+  double varianceOfMean() const { return Squares / (Runs - 1) / Runs; }
 };
 
 /// Bounds on the candidate's cost divided by the baseline's.
@@ -74,25 +79,38 @@ Ratios fromPooledSpread(const Summary &Old, const Summary &New, double Tail) {
                  studentBound(Freedom, Tail));
 }
 
-/// Welch's, for when one side is the noisier.
-Ratios fromOwnSpreads(const Summary &Old, const Summary &New, double Tail) {
-  const double OldVariance = Old.Squares / (Old.Runs - 1) / Old.Runs;
-  const double NewVariance = New.Squares / (New.Runs - 1) / New.Runs;
-  const double Freedom = square(OldVariance + NewVariance) /
-                         (square(OldVariance) / (Old.Runs - 1) +
-                          square(NewVariance) / (New.Runs - 1));
-  return fieller(Old.Mean, OldVariance, New.Mean, NewVariance,
-                 studentBound(Freedom, Tail));
+/// How much of the noise in the difference is the candidate's, from 0 to 1.
+/// Nothing unless both sides have several runs, and some of them differ.
+std::optional<double> candidatesPartOfNoise(const Summary &Old,
+                                            const Summary &New) {
+  if (Old.Runs == 1 || New.Runs == 1 || Old.Squares + New.Squares == 0)
+    return std::nullopt;
+  return New.varianceOfMean() / (Old.varianceOfMean() + New.varianceOfMean());
+}
+
+/// Welch's, for when one side is the noisier. In a few runs it may seem not to
+/// be, just when its spread is most underrated; so the degrees of freedom are
+/// no more than those for the part of the noise that it usually has.
+Ratios fromOwnSpreads(const Summary &Old, const Summary &New, double OwnPart,
+                      double UsualPart, double Tail) {
+  const auto Freedom = [&](double Part) {
+    return 1 /
+           (square(1 - Part) / (Old.Runs - 1) + square(Part) / (New.Runs - 1));
+  };
+  return fieller(
+      Old.Mean, Old.varianceOfMean(), New.Mean, New.varianceOfMean(),
+      studentBound(std::min(Freedom(OwnPart), Freedom(UsualPart)), Tail));
 }
 
 /// Each interval is too narrow in a case that another covers.
-Ratios widestInterval(const Summary &Old, const Summary &New, double Tail) {
+Ratios widestInterval(const Summary &Old, const Summary &New,
+                      std::optional<double> UsualPart, double Tail) {
   Ratios Bounds = fromSampling(Old, New, Tail);
-  if (Old.Squares + New.Squares == 0)
-    return Bounds;
-  Bounds.widenTo(fromPooledSpread(Old, New, Tail));
-  if (Old.Runs > 1 && New.Runs > 1)
-    Bounds.widenTo(fromOwnSpreads(Old, New, Tail));
+  if (Old.Squares + New.Squares != 0)
+    Bounds.widenTo(fromPooledSpread(Old, New, Tail));
+  if (const std::optional<double> Part = candidatesPartOfNoise(Old, New))
+    Bounds.widenTo(
+        fromOwnSpreads(Old, New, *Part, UsualPart.value_or(*Part), Tail));
   return Bounds;
 }
 
@@ -108,11 +126,15 @@ private:
   struct RunRange {
     size_t First, End;
   };
+  /// An index into the table's rows, and the sum of its shares on both sides.
+  using SizedRow = std::pair<size_t, double>;
 
   double scale(size_t Run) const;
   double percentOfTotal(const RunWeights &Row, RunRange Side) const;
   Summary summarize(const RunWeights &Row, RunRange Side) const;
-  Estimate estimate(const RunWeights &Row, double Risk) const;
+  std::optional<double> usualPartOfNoise(std::span<const SizedRow> Rows) const;
+  Estimate estimate(const RunWeights &Row, std::optional<double> UsualPart,
+                    double Risk) const;
 
   const CostTable &Costs;
   const TestSettings &Settings;
@@ -165,10 +187,25 @@ Summary Tester::summarize(const RunWeights &Row, RunRange Side) const {
   return Result;
 }
 
-Estimate Tester::estimate(const RunWeights &Row, double Risk) const {
+/// The candidate's, as a mean over the rows.
+std::optional<double>
+Tester::usualPartOfNoise(std::span<const SizedRow> Rows) const {
+  double Sum = 0, Sizes = 0;
+  for (const auto &[Index, Size] : Rows)
+    if (const std::optional<double> Part =
+            candidatesPartOfNoise(summarize(Costs.Rows[Index], Baseline),
+                                  summarize(Costs.Rows[Index], Candidate))) {
+      Sum += Size * *Part;
+      Sizes += Size;
+    }
+  return Sizes == 0 ? std::nullopt : std::optional(Sum / Sizes);
+}
+
+Estimate Tester::estimate(const RunWeights &Row,
+                          std::optional<double> UsualPart, double Risk) const {
   const Summary Old = summarize(Row, Baseline), New = summarize(Row, Candidate);
   const auto AsChange = [](double Ratio) { return 100 * (Ratio - 1); };
-  const Ratios Bounds = widestInterval(Old, New, Risk / 2);
+  const Ratios Bounds = widestInterval(Old, New, UsualPart, Risk / 2);
   Estimate Result{.Baseline = Old.Mean,
                   .Candidate = New.Mean,
                   .Change =
@@ -185,16 +222,7 @@ Estimate Tester::estimate(const RunWeights &Row, double Risk) const {
 // Bonferroni's correction, with the risk dealt out by size, so that a heavy row
 // is tested as sharply among a hundred light ones as among ten like itself.
 TestResults Tester::test() const {
-  const double Risk = 1 - Settings.Confidence / 100;
-  TestResults Results;
-  const bool IsAlwaysAll = std::equal(
-      Costs.Total.begin(), Costs.Total.end(), Costs.Whole.begin(),
-      [](Weight A, Weight B) { return A.Period != 0 && A.Period == B.Period; });
-  Results.Total = Settings.Shares && IsAlwaysAll
-                      ? Estimate{.Baseline = 100, .Candidate = 100}
-                      : estimate(Costs.Total, Risk * TotalsPartOfRisk);
-
-  std::vector<std::pair<size_t, double>> Tested;
+  std::vector<SizedRow> Tested;
   double AllSizes = 0;
   for (size_t I = 0; I < Costs.Rows.size(); ++I) {
     const double Old = percentOfTotal(Costs.Rows[I], Baseline);
@@ -206,11 +234,22 @@ TestResults Tester::test() const {
     if (Old + New > 0 && std::max(Old, New) >= Settings.PercentLimit)
       Tested.emplace_back(I, Old + New);
   }
+
+  const double Risk = 1 - Settings.Confidence / 100;
+  const std::optional<double> UsualPart = usualPartOfNoise(Tested);
+  TestResults Results;
+  const bool IsAlwaysAll = std::equal(
+      Costs.Total.begin(), Costs.Total.end(), Costs.Whole.begin(),
+      [](Weight A, Weight B) { return A.Period != 0 && A.Period == B.Period; });
+  Results.Total =
+      Settings.Shares && IsAlwaysAll
+          ? Estimate{.Baseline = 100, .Candidate = 100}
+          : estimate(Costs.Total, UsualPart, Risk * TotalsPartOfRisk);
   const double RiskOfRows = Risk * (1 - TotalsPartOfRisk);
   Results.Rows.reserve(Tested.size());
   for (const auto &[Index, Size] : Tested)
-    Results.Rows.push_back(
-        {Index, estimate(Costs.Rows[Index], RiskOfRows * Size / AllSizes)});
+    Results.Rows.push_back({Index, estimate(Costs.Rows[Index], UsualPart,
+                                            RiskOfRows * Size / AllSizes)});
   return Results;
 }
 
