@@ -33,8 +33,6 @@ bool takeAddress(std::string_view &Line, uint64_t &Address) {
 /// Reads lines of `ADDRESS TYPE NAME [MODULE]`, as in System.map too.
 class Parser {
 public:
-  Parser() { Symbols.Entries.reserve(size_t(1) << 18); }
-
   bool addLine(std::string_view Line) {
     uint64_t Address = 0;
     if (!takeAddress(Line, Address) || Line.size() < 3 ||
@@ -51,6 +49,9 @@ public:
     // Absolute symbols are not addresses, and ARM's `$x` are not names.
     if (Address == 0 || Type == 'a' || Name.starts_with('$'))
       return true;
+    // A list that gets this far is a whole kernel's.
+    if (Symbols.Entries.size() == 1024)
+      Symbols.Entries.reserve(size_t(1) << 18);
     SymbolEntry &Entry = Symbols.Entries.emplace_back();
     Entry.Start = LinkAddress(Address);
     Entry.Size = ~uint64_t(0);

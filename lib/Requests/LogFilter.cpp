@@ -2,6 +2,7 @@
 
 #include "Requests/FrameNamer.h"
 #include "Requests/LogFrames.h"
+#include "Requests/SymbolLookup.h"
 #include "Support/Lines.h"
 #include "Support/Text.h"
 

@@ -3,6 +3,7 @@
 #include "Requests/FrameNamer.h"
 #include "Requests/OrderedOutput.h"
 #include "Requests/SourceContext.h"
+#include "Requests/SymbolLookup.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 

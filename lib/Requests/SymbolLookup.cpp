@@ -3,7 +3,32 @@
 #include "Requests/FrameNamer.h"
 #include "Support/Text.h"
 
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using llvm::StringRef;
+
 namespace llperf::requests {
+
+std::vector<const SymbolEntry *>
+placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
+  // perf sends a comma after each address, which should not cost an index.
+  if (llvm::none_of(Name, llvm::isAlnum))
+    return {};
+  std::vector<const SymbolEntry *> Found = Owner.index().named(Name);
+  auto Differs = [&](const SymbolEntry *Symbol) {
+    StringRef Full = Symbol->Name;
+    return Full != StringRef(Name) && Full.split('@').first != StringRef(Name);
+  };
+  if (How == NameMatch::Exact || !llvm::all_of(Found, Differs))
+    llvm::erase_if(Found, Differs);
+  Found.erase(llvm::unique(Found,
+                           [](const SymbolEntry *A, const SymbolEntry *B) {
+                             return A->Start == B->Start;
+                           }),
+              Found.end());
+  return Found;
+}
 
 static void appendMatch(std::string &Out, uint64_t Address, uint64_t Size,
                         std::string_view Name, const ShownFrame &Place,

@@ -1,3 +1,4 @@
+// From names to addresses.
 #ifndef LLPERF_REQUESTS_SYMBOLLOOKUP_H
 #define LLPERF_REQUESTS_SYMBOLLOOKUP_H
 
@@ -6,8 +7,15 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace llperf::requests {
+
+/// The symbols called exactly Name, or also by Name when demangled.
+enum class NameMatch : uint8_t { Exact, AsWritten };
+/// One for each address that has such a symbol.
+std::vector<const SymbolEntry *>
+placesNamed(Module &Owner, std::string_view Name, NameMatch How);
 
 /// A line for each function or variable that Pattern names:
 /// `ADDRESS<tab>SIZE<tab>NAME<tab>FILE:LINE`, or a JSON object. For `NAME+0x1f`

@@ -178,24 +178,4 @@ void Targets::endBatch() {
   MapsAreFresh = Options.Pid == 0;
 }
 
-std::vector<const SymbolEntry *>
-placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
-  // perf sends a comma after each address, which should not cost an index.
-  if (llvm::none_of(Name, llvm::isAlnum))
-    return {};
-  std::vector<const SymbolEntry *> Found = Owner.index().named(Name);
-  auto Differs = [&](const SymbolEntry *Symbol) {
-    StringRef Full = Symbol->Name;
-    return Full != StringRef(Name) && Full.split('@').first != StringRef(Name);
-  };
-  if (How == NameMatch::Exact || !llvm::all_of(Found, Differs))
-    llvm::erase_if(Found, Differs);
-  Found.erase(llvm::unique(Found,
-                           [](const SymbolEntry *A, const SymbolEntry *B) {
-                             return A->Start == B->Start;
-                           }),
-              Found.end());
-  return Found;
-}
-
 } // namespace llperf::requests

@@ -98,12 +98,6 @@ private:
   std::optional<LinkRange> SectionRange;
 };
 
-/// The symbols called exactly Name, or also by Name when demangled.
-enum class NameMatch : uint8_t { Exact, AsWritten };
-/// One for each address that has such a symbol.
-std::vector<const SymbolEntry *>
-placesNamed(Module &Owner, std::string_view Name, NameMatch How);
-
 } // namespace llperf::requests
 
 #endif

@@ -2,6 +2,7 @@ llperf_library(Symbolize
   SOURCES
     CodeLoader.cpp
     CodeTargets.cpp
+    ColdParts.cpp
     JitMapSymbols.cpp
     JitNames.cpp
     KernelLists.cpp

@@ -2,6 +2,7 @@
 
 #include "Symbolize/Advice.h"
 #include "Symbolize/CodeTargets.h"
+#include "Symbolize/ColdParts.h"
 #include "Symbolize/ProfileStrings.h"
 
 #include "absl/container/flat_hash_map.h"
@@ -34,77 +35,18 @@ InstructionSet instructionSet(uint32_t Machine, bool Is64Bit, bool IsThumb) {
   }
 }
 
-/// `f` for `f.cold` and `f.cold.2`; empty for any other name.
-std::string_view hotName(std::string_view Name) {
-  constexpr std::string_view Suffix = ".cold";
-  size_t End = Name.find_last_not_of(".0123456789") + 1;
-  return Name.substr(0, End).ends_with(Suffix)
-             ? Name.substr(0, End - Suffix.size())
-             : "";
-}
-
-/// Which `.cold` symbols were split from which function.
-class ColdParts {
-public:
-  explicit ColdParts(const SymbolTable &Table) {
-    llvm::StringMap<std::vector<const SymbolEntry *>> Candidates;
-    std::vector<const SymbolEntry *> Cold;
-    for (const SymbolEntry &Entry : Table.entries())
-      if (Entry.IsCode && !hotName(Entry.Name).empty()) {
-        Cold.push_back(&Entry);
-        Candidates.try_emplace(hotName(Entry.Name));
-      }
-    if (Cold.empty())
-      return;
-    for (const SymbolEntry &Entry : Table.entries())
-      if (auto Found = Candidates.find(Entry.unversionedName());
-          Entry.IsCode && Found != Candidates.end())
-        Found->second.push_back(&Entry);
-    for (const SymbolEntry *Part : Cold)
-      if (const SymbolEntry *Hot =
-              choose(*Part, Candidates[hotName(Part->Name)]))
-        if (EntryOf.emplace(Part->Start, Hot->Start).second)
-          ByEntry.emplace(Hot->Start, Part->Start);
-  }
-
-  /// Where each part of the function with a part at Start begins, entry first.
-  std::vector<LinkAddress> partsWith(LinkAddress Start) const {
-    if (auto Hot = EntryOf.find(Start); Hot != EntryOf.end())
-      Start = Hot->second;
-    std::vector<LinkAddress> Starts{Start};
-    for (const auto &[Entry, Part] :
-         llvm::make_range(ByEntry.equal_range(Start)))
-      if (Part != Start)
-        Starts.push_back(Part);
-    return Starts;
-  }
-
-private:
-  /// Static functions of several files may share a name.
-  static const SymbolEntry *choose(const SymbolEntry &Part,
-                                   std::span<const SymbolEntry *const> Named) {
-    const SymbolEntry *Global = nullptr;
-    bool AllAlike = !Named.empty();
-    for (const SymbolEntry *Hot : Named) {
-      if (Hot->Scope != Binding::Local)
-        Global = Hot;
-      else if (Part.Origin != 0 && Hot->Origin == Part.Origin)
-        return Hot;
-      AllAlike &= Hot->Start == Named.front()->Start;
-    }
-    return AllAlike ? Named.front() : Global;
-  }
-
-  std::map<LinkAddress, LinkAddress> EntryOf;
-  std::multimap<LinkAddress, LinkAddress> ByEntry;
-};
-
 class CodeLoader {
 public:
   CodeLoader(Profile &Named, const Runtime &Run)
-      : Named(Named), Run(Run), Strings(Named) {
+      : Named(Named), Run(Run), Strings(Named), SymbolsOf(Named.Objects.size()),
+        SampleTimes(Named.Symbols.size()) {
     for (size_t I = 0; I < Named.Sources.size(); ++I)
       Files.try_emplace({Named.Sources[I].Path, Named.Sources[I].Checksum}, I);
+    for (Symbol &Each : Named.Symbols)
+      SymbolsOf[Each.Object.Index].push_back(&Each);
+    for (const Location &Where : Named.Locations)
+      if (Where.Function)
+        SampleTimes[Where.Function.Index] = Where.Time;
   }
 
   void loadFromModule(std::span<const SymbolId> Functions, Module &Names);
@@ -158,6 +100,10 @@ private:
   Profile &Named;
   const Runtime &Run;
   ProfileStrings Strings;
+  /// By object.
+  std::vector<std::vector<Symbol *>> SymbolsOf;
+  /// By symbol: when a sample found it.
+  std::vector<uint64_t> SampleTimes;
   std::map<std::pair<std::string, std::string>, SourceId> Files;
   llvm::DenseMap<const dwarf::SourceFile *, SourceId> DwarfFiles;
   /// Of the function being loaded.
@@ -190,15 +136,14 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
   Names.frames(Starts, dwarf::Depth::Inlines, Run.Threads);
 
   const ImagePtr Image = Names.files().code();
-  const MappedObject &Object =
-      Named.Objects[Named.Symbols[Functions.front()].Object];
+  const ObjectId Object = Named.Symbols[Functions.front()].Object;
   std::optional<TargetFinder> Targets;
   if (Image)
-    Targets.emplace(Names, *Image, Object.Name, Strings);
+    Targets.emplace(Names, *Image, Named.Objects[Object].Name, Strings);
   std::multimap<LinkAddress, Symbol *> ByStart;
-  for (Symbol &Each : Named.Symbols)
-    if (&Named.Objects[Each.Object] == &Object && !Each.Code)
-      ByStart.emplace(Each.Start, &Each);
+  for (Symbol *Each : SymbolsOf[Object.Index])
+    if (!Each->Code)
+      ByStart.emplace(Each->Start, Each);
   for (SymbolId Which : Functions) {
     Symbol &Function = Named.Symbols[Which];
     if (Function.Code)
@@ -235,15 +180,12 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
 void CodeLoader::loadFromJit(std::span<const SymbolId> Functions,
                              const JitCode &Dump) {
   // Addresses are reused, so ask for the code that a sample found there.
-  std::vector<uint64_t> Times(Named.Symbols.size());
-  for (const Location &Where : Named.Locations)
-    if (Where.Function)
-      Times[Where.Function.Index] = Where.Time;
   std::vector<JitCode::Question> Questions;
   for (SymbolId Which : Functions) {
     const Symbol &Function = Named.Symbols[Which];
     Questions.push_back(jitQuestion(Named.Objects[Function.Object], Dump,
-                                    Function.Start.Value, Times[Which.Index]));
+                                    Function.Start.Value,
+                                    SampleTimes[Which.Index]));
   }
   for (const auto &[Which, Answer] :
        llvm::zip(Functions, Dump.find(Questions))) {

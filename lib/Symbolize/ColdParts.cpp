@@ -1,0 +1,64 @@
+#include "Symbolize/ColdParts.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/iterator_range.h"
+
+namespace llperf {
+
+/// `f` for `f.cold` and `f.cold.2`; empty for any other name.
+static std::string_view hotName(std::string_view Name) {
+  constexpr std::string_view Suffix = ".cold";
+  size_t End = Name.find_last_not_of(".0123456789") + 1;
+  return Name.substr(0, End).ends_with(Suffix)
+             ? Name.substr(0, End - Suffix.size())
+             : "";
+}
+
+/// Static functions of several files may share a name.
+static const SymbolEntry *
+chooseHotPart(const SymbolEntry &Part,
+              std::span<const SymbolEntry *const> Named) {
+  const SymbolEntry *Global = nullptr;
+  bool AllAlike = !Named.empty();
+  for (const SymbolEntry *Hot : Named) {
+    if (Hot->Scope != Binding::Local)
+      Global = Hot;
+    else if (Part.Origin != 0 && Hot->Origin == Part.Origin)
+      return Hot;
+    AllAlike &= Hot->Start == Named.front()->Start;
+  }
+  return AllAlike ? Named.front() : Global;
+}
+
+ColdParts::ColdParts(const SymbolTable &Table) {
+  llvm::StringMap<std::vector<const SymbolEntry *>> Candidates;
+  std::vector<const SymbolEntry *> Cold;
+  for (const SymbolEntry &Entry : Table.entries())
+    if (Entry.IsCode && !hotName(Entry.Name).empty()) {
+      Cold.push_back(&Entry);
+      Candidates.try_emplace(hotName(Entry.Name));
+    }
+  if (Cold.empty())
+    return;
+  for (const SymbolEntry &Entry : Table.entries())
+    if (auto Found = Candidates.find(Entry.unversionedName());
+        Entry.IsCode && Found != Candidates.end())
+      Found->second.push_back(&Entry);
+  for (const SymbolEntry *Part : Cold)
+    if (const SymbolEntry *Hot =
+            chooseHotPart(*Part, Candidates[hotName(Part->Name)]))
+      if (EntryOf.emplace(Part->Start, Hot->Start).second)
+        ByEntry.emplace(Hot->Start, Part->Start);
+}
+
+std::vector<LinkAddress> ColdParts::partsWith(LinkAddress Start) const {
+  if (auto Hot = EntryOf.find(Start); Hot != EntryOf.end())
+    Start = Hot->second;
+  std::vector<LinkAddress> Starts{Start};
+  for (const auto &[Entry, Part] : llvm::make_range(ByEntry.equal_range(Start)))
+    if (Part != Start)
+      Starts.push_back(Part);
+  return Starts;
+}
+
+} // namespace llperf
