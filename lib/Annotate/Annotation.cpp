@@ -250,18 +250,16 @@ Annotations annotate(const Filter &Samples, std::span<const EventId> Events,
   Counts.layOut(Subjects, Options);
   Counts.count();
 
-  const auto Share = [&](const Annotation &Function) {
-    double Largest = 0;
+  for (Annotation &Function : Result.Functions)
     for (const auto &[Own, Whole] : llvm::zip(Function.Spent, Result.Totals))
-      Largest = std::max(Largest, percent(Own.Self.Period, Whole.Period));
-    return Largest;
-  };
+      Function.Share =
+          std::max(Function.Share, percent(Own.Self.Period, Whole.Period));
   std::erase_if(Result.Functions, [&](const Annotation &Function) {
-    return Share(Function) < Options.PercentLimit;
+    return Function.Share < Options.PercentLimit;
   });
   llvm::stable_sort(Result.Functions,
                     [&](const Annotation &A, const Annotation &B) {
-                      return Share(A) > Share(B);
+                      return A.Share > B.Share;
                     });
   for (Annotation &Function : Result.Functions)
     for (Listing &Rows : Function.Listings)

@@ -28,6 +28,8 @@ struct Annotation {
   Costs Spent;
   /// The samples in it or under it.
   std::vector<Weight> Inclusive;
+  /// Its largest share of an event, in percent.
+  double Share = 0;
   std::vector<Listing> Listings;
   /// A line comes after its caller.
   Table<SourceLine> Lines;
@@ -38,6 +40,16 @@ struct Annotation {
       Line = Lines[Line].Caller;
     return Line;
   }
+};
+
+/// An object that has samples, but no file to find its functions in.
+struct MissingFile {
+  ObjectId Object;
+  /// As Gap's Code and Cause.
+  std::string Reason, Cause;
+  /// One for each event.
+  std::vector<uint64_t> Periods;
+  double Share = 0;
 };
 
 struct AnnotationOptions {
@@ -52,13 +64,19 @@ struct Annotations {
   /// Of each event, before any filter.
   std::vector<Weight> Totals;
   NameStyle Names = NameStyle::Short;
-  /// Hottest first.
+  /// Both hottest first.
   std::vector<Annotation> Functions;
+  std::vector<MissingFile> MissingFiles;
 };
 
 Annotations annotate(const Filter &Samples, std::span<const EventId> Events,
                      std::span<const Subject> Subjects,
                      const AnnotationOptions &Options);
+
+/// Those that would be among All's Top hottest functions, if each were one.
+std::vector<MissingFile> findMissingFiles(const Filter &Samples,
+                                          const Annotations &All, size_t Top,
+                                          double PercentLimit);
 
 } // namespace llperf
 

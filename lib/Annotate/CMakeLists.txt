@@ -9,10 +9,13 @@ llperf_library(Annotate
     Arrows.cpp
     CostTable.cpp
     Disassembler.cpp
+    InstructionRows.cpp
     Json.cpp
     Listing.cpp
     Loops.cpp
+    MissingFiles.cpp
     Rows.cpp
+    SourceRows.cpp
     Subjects.cpp
     Text.cpp
   USES Report

@@ -28,6 +28,42 @@ std::string alignedRight(const std::string &Text, size_t Width) {
   return padding(Width, Text) + Text;
 }
 
+/// Gives up the spaces that align an instruction, then the middle of its
+/// operands.
+std::string fittedInstruction(llvm::StringRef Text, size_t Width) {
+  const auto [Mnemonic, Rest] = Text.ltrim(' ').split(' ');
+  const std::string Head = Mnemonic.str() + " ";
+  const std::string_view Operands = Rest.ltrim(' ');
+  const size_t Room = Width - std::min(Width, Head.size());
+  if (displayWidth(Operands) > Room)
+    return Head + elide(Operands, Room);
+  const size_t Indent =
+      std::min(Text.find_first_not_of(' '), Room - displayWidth(Operands));
+  return (std::string(Indent, ' ') + Head).append(Operands);
+}
+
+std::string fittedText(const CostRow &Row, size_t Width) {
+  if (displayWidth(Row.Text) <= Width)
+    return Row.Text;
+  if (Row.Look == CostRow::Style::Instruction)
+    return fittedInstruction(Row.Text, Width);
+  if (Row.Look == CostRow::Style::Heading)
+    return elide(Row.Text, Width);
+  return std::string(cutToWidth(Row.Text, Width - 3)) + "...";
+}
+
+/// A function's name is left out sooner than cut, or than crowd out the text.
+std::string fittedTag(const CostRow &Row, size_t Room) {
+  constexpr size_t Gap = 2, LeastText = 20, LeastName = 14;
+  const std::string Tag = elide(Row.Tag, Room * 2 / 3);
+  const size_t Shared = Room - std::min(Room, displayWidth(Tag) + (2 * Gap));
+  const size_t Text = displayWidth(Row.Text);
+  const std::string Name =
+      withFewerScopes(Row.Function, std::max(Shared, Text + LeastName) - Text);
+  const bool Fits = displayWidth(Name) + std::min(Text, LeastText) <= Shared;
+  return Name.empty() || !Fits ? Tag : Name + "  " + Tag;
+}
+
 void printLine(llvm::raw_ostream &Out, llvm::StringRef Line) {
   Out << Line.rtrim(' ') << '\n';
 }
@@ -120,24 +156,12 @@ std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
 /// The row's text, and its tag at the end of Room.
 std::string CostTable::fitted(const CostRow &Row, size_t Room) const {
   constexpr size_t Gap = 2;
-  constexpr size_t LeastName = 14;
-  std::string Text = Row.Text, Tag = Row.Tag;
-  if (!Row.Function.empty()) {
-    const size_t Used = displayWidth(Text) + displayWidth(Tag) + (2 * Gap);
-    Tag.insert(
-        0, (Style.Width == 0
-                ? Row.Function
-                : withFewerScopes(Row.Function,
-                                  std::max(Room, Used + LeastName) - Used)) +
-               "  ");
-  }
+  std::string Text = Row.Text;
+  std::string Tag =
+      Row.Function.empty() ? Row.Tag : Row.Function + "  " + Row.Tag;
   if (Style.Width != 0) {
-    Tag = elide(Tag, Room * 2 / 3);
-    const size_t Left = Room - (Tag.empty() ? 0 : displayWidth(Tag) + Gap);
-    if (displayWidth(Text) > Left)
-      Text = Row.Look == CostRow::Style::Instruction
-                 ? elide(Text, Left)
-                 : std::string(cutToWidth(Text, Left - 3)) + "...";
+    Tag = fittedTag(Row, Room);
+    Text = fittedText(Row, Room - (Tag.empty() ? 0 : displayWidth(Tag) + Gap));
   }
   const char *Heat = heatColor(heat(Row.Spent));
   const std::array<const char *, 5> Colors{Heat, Heat, Cyan, Faint, Yellow};

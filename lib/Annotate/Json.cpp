@@ -116,6 +116,14 @@ void writeAnnotationJson(llvm::raw_ostream &Out, const Annotations &All,
     Out << Comma;
     Writer.write(Function);
   }
+  if (!All.MissingFiles.empty())
+    Out << "],\n\"missing_files\": [";
+  llvm::ListSeparator Files(",");
+  for (const MissingFile &File : All.MissingFiles)
+    Out << Files
+        << "\n {\"dso\": " << jsonString(Data.Objects[File.Object].Name)
+        << ", \"reason\": " << jsonString(File.Reason)
+        << ", \"period\": " << File.Periods.front() << '}';
   Out << "]}\n";
 }
 

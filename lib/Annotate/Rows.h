@@ -4,13 +4,35 @@
 
 #include "Annotate/Arrows.h"
 #include "Annotate/Output.h"
+#include "Report/Counted.h"
 
 #include <map>
 
 namespace llperf {
 
-/// Such as `1 line` or `2 lines`.
-std::string counted(uint64_t Count, const std::string &Noun);
+/// Stands for a run of rows that are not shown.
+class Fold {
+public:
+  Fold(const char *Noun, size_t Events) : Noun(Noun), Spent(Events) {}
+
+  void add(const Costs &More) {
+    addSelf(Spent, More);
+    ++Count;
+  }
+  bool flush(std::vector<CostRow> &Rows) {
+    if (Count == 0)
+      return false;
+    Rows.push_back(
+        {CostRow::Style::Remark, Spent, "", "... " + counted(Count, Noun)});
+    *this = Fold(Noun, Spent.size());
+    return true;
+  }
+
+private:
+  const char *Noun;
+  Costs Spent;
+  size_t Count = 0;
+};
 
 class RowMaker {
 public:

@@ -5,6 +5,7 @@
 #include "Support/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <set>
@@ -70,6 +71,13 @@ void warnOfGaps(const Annotations &All, const Profile &Data,
       "; if the source is elsewhere, give --source-map OLD=NEW");
 }
 
+llvm::raw_ostream &writeShare(llvm::raw_ostream &Out, uint64_t Period,
+                              const Annotations &All, size_t Event,
+                              const Profile &Data) {
+  return Out << "  " << percentText(Period, All.Totals[Event].Period) << " of "
+             << terminalSafe(Data.Events[All.Events[Event]].measure());
+}
+
 void writeHeading(llvm::raw_ostream &Out, const Annotations &All,
                   const Annotation &Function, const Profile &Data,
                   const TableStyle &Style) {
@@ -81,7 +89,7 @@ void writeHeading(llvm::raw_ostream &Out, const Annotations &All,
   if (All.Names == NameStyle::Short &&
       llvm::any_of(All.Functions, [&](const Annotation &Other) {
         return Other.Name != Function.Name &&
-               demangle(Other.Name, All.Names) == Name;
+               terminalSafe(demangle(Other.Name, All.Names)) == Name;
       }))
     Name = terminalSafe(demangle(Function.Name, NameStyle::Full));
   if (Style.Width != 0)
@@ -91,9 +99,8 @@ void writeHeading(llvm::raw_ostream &Out, const Annotations &All,
 
   for (size_t I = 0; I < All.Events.size(); ++I) {
     const Cost &Spent = Function.Spent[I];
-    Out << "  " << percentText(Spent.Self.Period, All.Totals[I].Period)
-        << " of " << terminalSafe(Data.Events[All.Events[I]].measure()) << ", "
-        << counted(Spent.Self.Samples, "sample");
+    writeShare(Out, Spent.Self.Period, All, I, Data)
+        << ", " << counted(Spent.Self.Samples, "sample");
     if (Spent.Calls.Samples != 0)
       Out << "; "
           << percentText(Function.Inclusive[I].Period, All.Totals[I].Period)
@@ -102,27 +109,50 @@ void writeHeading(llvm::raw_ostream &Out, const Annotations &All,
   }
 }
 
+void writeFunction(llvm::raw_ostream &Out, const Annotations &All,
+                   const Annotation &Function, const Profile &Data,
+                   const AnnotationStyle &Style) {
+  writeHeading(Out, All, Function, Data, Style.Table);
+  const CostTable Table(Data, All, Function, Style.Table);
+  RowMaker Rows(Data, Function, All.Names, Table, Style);
+  const bool HasLines = hasLines(Function);
+  if (HasLines)
+    Table.print(Out << '\n', "", "Hottest lines", Rows.hottestLines());
+  if (HasLines && Style.View == CodeView::Source)
+    Table.print(Out << '\n', "Line", "Source", Rows.source());
+  else
+    Table.print(Out << '\n', "Address", "Code",
+                Rows.instructions(HasLines && Style.View == CodeView::Mixed));
+}
+
+void writeMissingFile(llvm::raw_ostream &Out, const Annotations &All,
+                      const MissingFile &File, const Profile &Data,
+                      const TableStyle &Style) {
+  Out << inColor(Style.Color ? "1" : "", "[unknown]") << "  in "
+      << terminalSafe(Data.Objects[File.Object].Name) << '\n';
+  for (size_t I = 0; I < All.Events.size(); ++I)
+    writeShare(Out, File.Periods[I], All, I, Data) << '\n';
+  Out << "  Not annotated: " << File.Cause << '\n';
+}
+
 } // namespace
 
 void writeAnnotationText(llvm::raw_ostream &Out, const Annotations &All,
                          const Profile &Data, const AnnotationStyle &Style,
                          Diagnostics &Diags) {
   warnOfGaps(All, Data, Style, Diags);
+  llvm::ListSeparator Gap("\n\n");
+  auto Missing = All.MissingFiles.begin();
+  const auto WriteMissingAbove = [&](double Share) {
+    for (; Missing != All.MissingFiles.end() && Missing->Share > Share;
+         ++Missing)
+      writeMissingFile(Out << Gap, All, *Missing, Data, Style.Table);
+  };
   for (const Annotation &Function : All.Functions) {
-    if (&Function != All.Functions.data())
-      Out << "\n\n";
-    writeHeading(Out, All, Function, Data, Style.Table);
-    const CostTable Table(Data, All, Function, Style.Table);
-    RowMaker Rows(Data, Function, All.Names, Table, Style);
-    const bool HasLines = hasLines(Function);
-    if (HasLines)
-      Table.print(Out << '\n', "", "Hottest lines", Rows.hottestLines());
-    if (HasLines && Style.View == CodeView::Source)
-      Table.print(Out << '\n', "Line", "Source", Rows.source());
-    else
-      Table.print(Out << '\n', "Address", "Code",
-                  Rows.instructions(HasLines && Style.View == CodeView::Mixed));
+    WriteMissingAbove(Function.Share);
+    writeFunction(Out << Gap, All, Function, Data, Style);
   }
+  WriteMissingAbove(0);
 }
 
 } // namespace llperf

@@ -190,8 +190,11 @@ int main(int Argc, char **Argv) {
 
   {
     const Timings::Scope Pass(Self.runtime().Timers, "annotate");
-    const Annotations All = annotate(Samples, Events, Subjects, Chosen.Content);
-    if (All.Functions.empty())
+    Annotations All = annotate(Samples, Events, Subjects, Chosen.Content);
+    if (Chosen.Names.empty())
+      All.MissingFiles = findMissingFiles(Samples, All, Chosen.Top,
+                                          Chosen.Content.PercentLimit);
+    if (All.Functions.empty() && All.MissingFiles.empty())
       Input.warnOfEmptyOutput(Data);
     if (Chosen.Json)
       writeAnnotationJson(Self.out(), All, Data);

@@ -1,0 +1,16 @@
+#ifndef LLPERF_REPORT_COUNTED_H
+#define LLPERF_REPORT_COUNTED_H
+
+#include <cstdint>
+#include <string>
+
+namespace llperf {
+
+/// Such as `1 line` or `2 lines`.
+inline std::string counted(uint64_t Count, const std::string &Noun) {
+  return std::to_string(Count) + " " + Noun + (Count == 1 ? "" : "s");
+}
+
+} // namespace llperf
+
+#endif
