@@ -33,11 +33,11 @@ std::vector<double> aTenthAmong(size_t Others) {
   return Shares;
 }
 
-CostTable simulate(const Experiment &Plan, std::mt19937_64 &Random) {
+CostMatrix simulate(const Experiment &Plan, std::mt19937_64 &Random) {
   const size_t Runs = Plan.BaselineRuns + Plan.CandidateRuns;
-  CostTable Costs{.BaselineRuns = Plan.BaselineRuns,
-                  .Total = RunWeights(Runs),
-                  .Rows = {Plan.Shares.size(), RunWeights(Runs)}};
+  CostMatrix Costs{.BaselineRuns = Plan.BaselineRuns,
+                   .Total = RunWeights(Runs),
+                   .Rows = {Plan.Shares.size(), RunWeights(Runs)}};
   std::normal_distribution<double> Normal;
   for (size_t Run = 0; Run < Runs; ++Run) {
     const bool IsNew = Run >= Plan.BaselineRuns;
@@ -65,8 +65,7 @@ struct Rates {
   double Tripped = 0, Found = 0, Missed = 0;
 };
 
-Rates measure(const Experiment &Plan) {
-  constexpr int Trials = 2000;
+Rates measure(const Experiment &Plan, int Trials = 2000) {
   std::mt19937_64 Random(1);
   Rates Counts;
   for (int Trial = 0; Trial < Trials; ++Trial) {
@@ -92,7 +91,7 @@ Rates measure(const Experiment &Plan) {
 /// A table whose total is its one row, with a period of 1.
 Estimate estimateOne(const std::vector<uint64_t> &Baseline,
                      const std::vector<uint64_t> &Candidate) {
-  CostTable Costs{.BaselineRuns = Baseline.size()};
+  CostMatrix Costs{.BaselineRuns = Baseline.size()};
   for (const auto *Side : {&Baseline, &Candidate})
     for (const uint64_t Samples : *Side) {
       Costs.Total.push_back({Samples, Samples});
@@ -128,11 +127,15 @@ TEST_CASE("Diff: equal sides trip the gate no more often than promised") {
   CHECK(Result.Missed <= 6);
 }
 
-TEST_CASE("Diff: a noisier candidate seldom trips the gate") {
-  const Rates Result = measure({.Shares = aTenthAmong(9), .NoiseRatio = 5});
+TEST_CASE("Diff: intervals hold when one side is five times as noisy") {
+  const std::vector<double> Ten = aTenthAmong(9);
+  const auto [Name, Plan] = GENERATE_REF(table<const char *, Experiment>(
+      {{"the candidate", {.Shares = Ten, .NoiseRatio = 5}},
+       {"the baseline", {.Shares = Ten, .RowNoise = 0.1, .NoiseRatio = 0.2}}}));
+  const Rates Result = measure(Plan, 10'000);
+  INFO(Name);
   CHECK(Result.Tripped <= 5);
-  // Welch's interval is only approximate.
-  CHECK(Result.Missed <= 9);
+  CHECK(Result.Missed <= 5);
 }
 
 TEST_CASE("Diff: a 10% slowdown of a tenth of the time is found") {

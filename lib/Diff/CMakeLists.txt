@@ -3,10 +3,13 @@ llperf_library(Diff
     Comparison.cpp
     Distributions.cpp
     FlameGraph.cpp
+    Json.cpp
+    Markdown.cpp
     Matching.cpp
-    Render.cpp
     Runs.cpp
     StableNames.cpp
     Statistics.cpp
+    Text.cpp
+    Wording.cpp
   USES Export Report Support)
 target_link_libraries(llperfDiff PRIVATE Boost::headers)

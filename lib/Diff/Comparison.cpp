@@ -22,7 +22,7 @@ public:
       PartOfCode.push_back(partOf(Piece.Values));
   }
 
-  CostTable count() {
+  CostMatrix count() {
     Costs.Total.resize(Runs.Runs.size());
     for (size_t Run = 0; Run < Runs.Runs.size(); ++Run) {
       Costs.BaselineRuns += Runs.Runs[Run].Of == Side::Baseline;
@@ -82,7 +82,7 @@ private:
   PairInterner Rows;
   std::vector<uint64_t> LastVisit;
   uint64_t Visit = 0;
-  CostTable Costs;
+  CostMatrix Costs;
 };
 
 auto rankOf(const ComparedRow &Row) {
@@ -103,7 +103,7 @@ size_t Comparison::count(Verdict Outcome) const {
 Comparison compare(const RunSet &Runs, const Matching &Matched,
                    const DiffSettings &Settings) {
   RowTally Tally(Runs, Matched);
-  CostTable Costs = Tally.count();
+  CostMatrix Costs = Tally.count();
   Costs.Whole = Settings.Relative ? Costs.Total : Costs.Recorded;
   const TestResults Tested = testChanges(Costs, Settings);
 

@@ -13,9 +13,6 @@ void writeDiffText(llvm::raw_ostream &Out, const Comparison &Diff,
 void writeDiffMarkdown(llvm::raw_ostream &Out, const Comparison &Diff);
 void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff);
 
-/// Such as "The total and 2 rows are slower by more than 5%". Empty if none is.
-std::string describeOutcome(const Comparison &Diff, Verdict Outcome);
-
 } // namespace llperf
 
 #endif

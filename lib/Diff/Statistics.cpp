@@ -116,7 +116,7 @@ Ratios widestInterval(const Summary &Old, const Summary &New,
 
 class Tester {
 public:
-  Tester(const CostTable &Costs, const TestSettings &Settings)
+  Tester(const CostMatrix &Costs, const TestSettings &Settings)
       : Costs(Costs), Settings(Settings), Baseline{0, Costs.BaselineRuns},
         Candidate{Costs.BaselineRuns, Costs.Total.size()} {}
 
@@ -136,7 +136,7 @@ private:
   Estimate estimate(const RunWeights &Row, std::optional<double> UsualPart,
                     double Risk) const;
 
-  const CostTable &Costs;
+  const CostMatrix &Costs;
   const TestSettings &Settings;
   RunRange Baseline, Candidate;
 };
@@ -255,7 +255,7 @@ TestResults Tester::test() const {
 
 } // namespace
 
-TestResults testChanges(const CostTable &Costs, const TestSettings &Settings) {
+TestResults testChanges(const CostMatrix &Costs, const TestSettings &Settings) {
   return Tester(Costs, Settings).test();
 }
 

@@ -21,7 +21,7 @@ struct TestSettings {
 /// A weight for each run: the baseline's first, then the candidate's.
 using RunWeights = std::vector<Weight>;
 
-struct CostTable {
+struct CostMatrix {
   /// Each side has at least one run.
   size_t BaselineRuns = 0;
   /// Every run's own samples, which are never none.
@@ -44,7 +44,7 @@ struct Estimate {
 };
 
 struct TestedRow {
-  /// Into CostTable::Rows.
+  /// Into CostMatrix::Rows.
   size_t Index;
   Estimate Result;
 };
@@ -56,7 +56,7 @@ struct TestResults {
 };
 
 /// All the intervals hold together with the confidence asked for.
-TestResults testChanges(const CostTable &Costs, const TestSettings &Settings);
+TestResults testChanges(const CostMatrix &Costs, const TestSettings &Settings);
 
 } // namespace llperf
 

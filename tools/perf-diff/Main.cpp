@@ -6,6 +6,7 @@
 #include "Diff/FlameGraph.h"
 #include "Diff/Render.h"
 #include "Diff/Runs.h"
+#include "Diff/Wording.h"
 
 #include <set>
 
@@ -109,7 +110,7 @@ void checkGate(const Comparison &Diff, bool Gate, Tool &Self) {
   if (Diff.coversOnlySampling())
     Self.warn("with one run a side, noise between runs can trip --fail-above; "
               "give several with --baseline and --candidate");
-  if (std::string Slower = describeOutcome(Diff, Verdict::Slower);
+  if (std::string Slower = wording::describeOutcome(Diff, Verdict::Slower);
       !Slower.empty())
     Self.report(ExitStatus::GateTripped, llvm::StringRef(Slower).lower());
 }

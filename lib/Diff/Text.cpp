@@ -1,0 +1,129 @@
+#include "Support/Text.h"
+#include "Diff/Render.h"
+#include "Diff/Wording.h"
+#include "Report/Fit.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <algorithm>
+
+namespace llperf {
+
+using namespace wording;
+
+using Widths = std::vector<size_t>;
+
+constexpr size_t Gap = 2;
+
+static Widths widthsOf(std::span<const Cells> Lines) {
+  Widths Widest(Lines.front().size());
+  for (const Cells &Line : Lines)
+    for (size_t I = 0; I < Line.size(); ++I)
+      Widest[I] = std::max(Widest[I], displayWidth(Line[I]));
+  return Widest;
+}
+
+/// Narrows the widest of Keys, but none below Narrowest, until they and their
+/// gaps fit in Room. False if they never do.
+static bool narrow(std::span<size_t> Keys, size_t Room, size_t Narrowest) {
+  size_t Needed = 0;
+  for (size_t &Width : Keys) {
+    Width = std::min(Width, std::max(Room, Narrowest));
+    Needed += Gap + Width;
+  }
+  for (; Needed > Room; --Needed) {
+    size_t &Widest = *std::max_element(Keys.begin(), Keys.end());
+    if (Widest <= Narrowest)
+      return false;
+    --Widest;
+  }
+  return true;
+}
+
+static std::string colored(const std::string &Word) {
+  if (Word == wordFor(Verdict::Slower))
+    return "\033[31m" + Word + "\033[0m";
+  return Word == wordFor(Verdict::Faster) ? "\033[32m" + Word + "\033[0m"
+                                          : Word;
+}
+
+/// As many of the cells as there are widths.
+static std::string alignedLine(const Cells &Line,
+                               std::span<const size_t> Columns, bool Color) {
+  std::string Text;
+  for (size_t I = 0; I < Columns.size(); ++I) {
+    const std::string Cell = elide(Line[I], Columns[I]);
+    const std::string Padding(
+        Columns[I] - std::min(Columns[I], displayWidth(Cell)), ' ');
+    Text.append(Gap, ' ');
+    if (I < VerdictColumn)
+      Text.append(Padding).append(Cell);
+    else
+      Text.append(Color && I == VerdictColumn ? colored(Cell) : Cell)
+          .append(Padding);
+  }
+  return llvm::StringRef(Text).rtrim(' ').str();
+}
+
+/// The keys' cells, on a line of their own.
+static std::string keysLine(const Cells &Line, size_t LineWidth) {
+  constexpr size_t Narrowest = 8;
+  Widths Columns = widthsOf({&Line, 1});
+  narrow(std::span(Columns).subspan(FirstKeyColumn), LineWidth + Gap,
+         Narrowest);
+  std::string Text;
+  for (size_t I = FirstKeyColumn; I < Line.size(); ++I)
+    Text.append(elide(Line[I], Columns[I])).append(Gap, ' ');
+  return llvm::StringRef(Text).rtrim(' ').str();
+}
+
+/// Broken between words, unless LineWidth is zero.
+static void writeNote(llvm::raw_ostream &Out, llvm::StringRef Note,
+                      size_t LineWidth) {
+  std::string Line = "#";
+  for (const llvm::StringRef Word : llvm::split(Note, ' ')) {
+    if (LineWidth != 0 && Line != "#" &&
+        displayWidth(Line) + 1 + displayWidth(Word) > LineWidth)
+      Out << std::exchange(Line, "#") << '\n';
+    Line.append(" ").append(Word);
+  }
+  Out << Line << '\n';
+}
+
+void writeDiffText(llvm::raw_ostream &Out, const Comparison &Diff,
+                   const TextStyle &Style) {
+  // A name cut shorter than this is hard to recognise.
+  constexpr size_t Readable = 32;
+  std::vector<Cells> Lines{headings(Diff), totalCells(Diff)};
+  for (const ComparedRow &Row : Diff.Rows)
+    Lines.push_back(rowCells(Row, Diff, terminalSafe));
+  Widths Columns = widthsOf(Lines);
+  size_t Room = Style.LineWidth;
+  for (const size_t Width : std::span(Columns).first(FirstKeyColumn))
+    Room -= std::min(Room, Gap + Width);
+  const bool KeysGoAbove =
+      Style.LineWidth != 0 &&
+      !narrow(std::span(Columns).subspan(FirstKeyColumn), Room, Readable);
+  if (KeysGoAbove)
+    Columns.resize(FirstKeyColumn);
+
+  if (Style.Headings) {
+    for (const std::string &Note : notes(Diff, terminalSafe))
+      writeNote(Out, Note, Style.LineWidth);
+    Out << "#\n";
+    if (KeysGoAbove)
+      writeNote(Out, keysLine(Lines.front(), Style.LineWidth), Style.LineWidth);
+    Out << '#' << alignedLine(Lines.front(), Columns, false).substr(1) << '\n';
+  }
+  for (const Cells &Line : llvm::drop_begin(Lines)) {
+    if (KeysGoAbove)
+      Out << keysLine(Line, Style.LineWidth) << '\n';
+    Out << alignedLine(Line, Columns, Style.Color) << '\n';
+  }
+  if (Style.Headings)
+    writeNote(Out << "#\n", conclusion(Diff), Style.LineWidth);
+}
+
+} // namespace llperf

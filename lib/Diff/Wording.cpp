@@ -1,0 +1,117 @@
+#include "Diff/Wording.h"
+
+#include "Export/Common.h"
+#include "Report/Counted.h"
+#include "Report/Numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace llperf::wording {
+
+const char *wordFor(Verdict Outcome) {
+  return std::array{"slower", "faster", "same"}[static_cast<size_t>(Outcome)];
+}
+
+static std::string costText(double Cost, const Comparison &Diff) {
+  if (Diff.Settings.Shares)
+    return printed("%.2f%%", Cost);
+  // The same unit all down a column, chosen by the total.
+  const double Largest = std::max(Diff.Total.Baseline, Diff.Total.Candidate);
+  if (llvm::StringRef(periodUnit({.Name = Diff.Event})) == "nanoseconds")
+    return Largest >= 1e10 ? printed("%.2f s", Cost / 1e9)
+                           : printed("%.2f ms", Cost / 1e6);
+  if (Largest >= 1e10)
+    return printed("%.2f G", Cost / 1e9);
+  return Largest >= 1e7 ? printed("%.2f M", Cost / 1e6) : printed("%.1f", Cost);
+}
+
+static std::string changeText(double Change, const char *Unbounded) {
+  return std::isinf(Change) ? Unbounded : printed("%+.1f%%", Change);
+}
+
+Cells headings(const Comparison &Diff) {
+  Cells Line{"Baseline", "Candidate", "Change", "Low", "High", "Verdict"};
+  for (const KeyPtr &Key : Diff.Keys)
+    Line.emplace_back(Key->Name == "pid" || Key->Name == "tgid" ? "Command"
+                                                                : Key->Heading);
+  return Line;
+}
+
+static Cells measured(const Estimate &Result, const Comparison &Diff) {
+  return {costText(Result.Baseline, Diff),  costText(Result.Candidate, Diff),
+          changeText(Result.Change, "new"), changeText(Result.Low, "+inf"),
+          changeText(Result.High, "+inf"),  wordFor(Result.Outcome)};
+}
+
+Cells totalCells(const Comparison &Diff) {
+  Cells Line = measured(Diff.Total, Diff);
+  Line.emplace_back("[total]");
+  Line.resize(FirstKeyColumn + Diff.Keys.size());
+  return Line;
+}
+
+Cells rowCells(const ComparedRow &Row, const Comparison &Diff, Escape Name) {
+  Cells Line = measured(Row.Result, Diff);
+  for (const std::string &Cell : Row.Cells)
+    Line.push_back(Name(Cell));
+  return Line;
+}
+
+static std::string thresholdText(const Comparison &Diff) {
+  const double Threshold = Diff.Settings.Threshold;
+  return Threshold == 0 ? "" : printed(" by more than %g%%", Threshold);
+}
+
+std::string describeOutcome(const Comparison &Diff, Verdict Outcome) {
+  const size_t Rows = Diff.count(Outcome);
+  const bool Total = Diff.Total.Outcome == Outcome;
+  if (Rows == 0 && !Total)
+    return "";
+  return std::string(Total ? "The total" : "") +
+         (Total && Rows != 0 ? " and " : "") +
+         (Rows != 0 ? counted(Rows, "row") : "") +
+         (Rows + Total == 1 ? " is " : " are ") + wordFor(Outcome) +
+         thresholdText(Diff);
+}
+
+std::string conclusion(const Comparison &Diff) {
+  std::string Text;
+  for (const Verdict Outcome : {Verdict::Slower, Verdict::Faster})
+    if (const std::string Part = describeOutcome(Diff, Outcome); !Part.empty())
+      Text += (Text.empty() ? "" : " ") + Part + ".";
+  return Text.empty()
+             ? "Nothing is shown to have changed" + thresholdText(Diff) + "."
+             : Text;
+}
+
+std::vector<std::string> notes(const Comparison &Diff, Escape Name) {
+  const auto SideText = [](const ComparedSide &Of) {
+    return counted(Of.Paths.size(), "run") + ", " +
+           counted(Of.Samples, "sample");
+  };
+  std::vector<std::string> Notes{
+      (Diff.Settings.Shares ? "Share of " + Name(Diff.Event)
+                            : "Cost per run in " + Name(Diff.Event)) +
+          (Diff.Children ? ", with callees" : "") +
+          ". Baseline: " + SideText(Diff.Baseline) +
+          ". Candidate: " + SideText(Diff.Candidate) + ".",
+      "With " + unrounded(Diff.Settings.Confidence) +
+          "% confidence, every change lies between its Low and High."};
+  if (Diff.coversOnlySampling())
+    Notes.emplace_back("With one run a side, that covers sampling error only, "
+                       "not the noise between runs.");
+  else if (Diff.Baseline.Paths.size() == 1 || Diff.Candidate.Paths.size() == 1)
+    Notes.emplace_back(
+        "The side with one run is taken to be as noisy as the other.");
+  for (const auto &[Old, New] : Diff.Renamed)
+    Notes.push_back(Name(Old) + " is compared as " + Name(New) + ".");
+  if (Diff.UntestedRows != 0)
+    Notes.push_back("Not tested: " + counted(Diff.UntestedRows, "row") +
+                    printed(" under %g%% on both sides (--percent-limit).",
+                            Diff.Settings.PercentLimit));
+  return Notes;
+}
+
+} // namespace llperf::wording

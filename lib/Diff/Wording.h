@@ -1,0 +1,34 @@
+// The cells and sentences that the text and Markdown outputs share.
+#ifndef LLPERF_DIFF_WORDING_H
+#define LLPERF_DIFF_WORDING_H
+
+#include "Diff/Comparison.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llperf::wording {
+
+/// Numbers, then the verdict, then one for each key.
+using Cells = std::vector<std::string>;
+constexpr size_t VerdictColumn = 5, FirstKeyColumn = VerdictColumn + 1;
+
+/// Keeps a name text in an output.
+using Escape = std::string (*)(std::string_view);
+
+const char *wordFor(Verdict Outcome);
+
+Cells headings(const Comparison &Diff);
+Cells totalCells(const Comparison &Diff);
+Cells rowCells(const ComparedRow &Row, const Comparison &Diff, Escape Name);
+
+/// What was compared and how, a sentence or two in each.
+std::vector<std::string> notes(const Comparison &Diff, Escape Name);
+/// Such as "The total and 2 rows are slower by more than 5%". Empty if none is.
+std::string describeOutcome(const Comparison &Diff, Verdict Outcome);
+std::string conclusion(const Comparison &Diff);
+
+} // namespace llperf::wording
+
+#endif
