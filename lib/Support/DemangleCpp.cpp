@@ -38,14 +38,15 @@ private:
   llvm::BumpPtrAllocator Later;
 };
 
-/// LLVM's parser, which recurses without a limit, with one on every cycle of
-/// its grammar.
+/// LLVM's parser recurses without a limit. This puts one on every cycle of its
+/// grammar.
 class Parser : public itanium::AbstractManglingParser<Parser, NodeAllocator> {
   using Base = AbstractManglingParser;
 
 public:
   explicit Parser(StringRef Name) : Base(Name.begin(), Name.end()) {}
 
+  // NOLINTBEGIN(bugprone-*): the base class calls these in place of its own.
 #define LLPERF_LIMIT_DEPTH(Rule)                                               \
   template <typename... Args> Node *Rule(Args... Options) {                    \
     itanium::ScopedOverride<unsigned> Deeper(Depth, Depth + 1);                \
@@ -76,6 +77,8 @@ public:
     MetReference = true;
     return Base::parseTemplateParam();
   }
+  // NOLINTEND(bugprone-*)
+
   /// Without one, a tree is no larger or deeper than its name is long.
   bool metReference() const { return MetReference; }
 
@@ -206,21 +209,29 @@ static std::string inGnuSpelling(StringRef Text) {
 
 /// GNU's demangler shows no tree to measure. But a reference (`S3_`, `T_`) can
 /// at most double a name, and an expansion repeat it for each byte of a pack.
-static bool isSafeForGnu(StringRef Name) {
-  size_t Size = Name.size();
+static bool isSmallForGnu(StringRef Name) {
+  double Size = Name.size();
   for (StringRef Before : llvm::split(Name, '_'))
-    if (Before.take_back(4).find_first_of("ST") != StringRef::npos &&
-        (Size *= 2) > LargestDemangledName)
-      return false;
+    if (Before.take_back(4).find_first_of("ST") != StringRef::npos)
+      Size *= 2;
   for (size_t Left = Name.count("Dp") + Name.count("sp"); Left; --Left)
-    if ((Size *= Name.size()) > LargestDemangledName)
-      return false;
-  return true;
+    Size *= Name.size();
+  return Size <= LargestDemangledName;
+}
+
+/// In a scope written as `sr1A1BE`, libstdc++ 12 loops for ever at a `C`, `D`
+/// or `U` that starts no name.
+static bool mayHangGnu(StringRef Name) {
+  for (StringRef Rest = Name.split("sr").second; !Rest.empty();
+       Rest = Rest.split("sr").second)
+    if (!StringRef("DNST").contains(Rest.front()))
+      return Rest.find_first_of("CDU") != StringRef::npos;
+  return false;
 }
 
 /// LLVM rejects some dependent names in signatures, as GCC mangles them.
 static std::optional<std::string> demangleAsGnu(StringRef Name) {
-  if (!isSafeForGnu(Name))
+  if (!isSmallForGnu(Name) || mayHangGnu(Name))
     return std::nullopt;
   return takeText(
       abi::__cxa_demangle(Name.str().c_str(), nullptr, nullptr, nullptr));
