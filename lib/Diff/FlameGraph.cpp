@@ -63,7 +63,7 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
               .Thread = ThreadId(0),
               .Where = LocationId(Runs.Frames[Trace.Stack].second),
               .Stack = StackId(Trace.Stack)},
-             Trace.Cost});
+             {Trace.Cost.Samples, Trace.Cost.Period}});
     const bool IsOld = Run.Of == Side::Baseline;
     const double Scale = Diff.Settings.Shares ? 100.0 / Run.Recorded.Period : 1;
     Graph.add(Filter(Data, {}), Event,

@@ -49,6 +49,34 @@ RunValue keep(const KeyValue &Value, std::string_view Key,
   return Kept;
 }
 
+/// With --weight a few heavy samples can be nearly all of a row, which is then
+/// as uncertain as those few. The samples of one count weigh the same.
+RunWeight weightOf(const SampleCount &Sample, const Profile &Data) {
+  const auto [Samples, Period] = Sample.Cost;
+  if (Samples == 0 || Data.Events[Sample.Key.Event].WeighedBy.empty())
+    return {Samples, Period};
+  return {Samples, Period, double(Period) * double(Period) / double(Samples)};
+}
+
+/// Only one event is compared, so it must be one that has the fields.
+void askForComparable(ReportPlan &Plan, const Profile &Headers) {
+  Query &Wanted = Plan.Wanted;
+  if (!Wanted.WeighBy.empty()) {
+    Wanted.Payloads.Fields.push_back(Wanted.WeighBy);
+    Wanted.Accesses.Latency |= Wanted.WeighBy == LatencyName;
+  }
+  if (!Wanted.Payloads.any() || !Plan.Options.Filters.Event.empty())
+    return;
+  std::vector<std::string> Having;
+  for (const Event &Counted : Headers.Events)
+    if (Wanted.countsEvent(Counted.Name) &&
+        llvm::all_of(Plan.Keys,
+                     [&](const KeyPtr &Key) { return Key->isHeldBy(Counted); }))
+      Having.push_back(Counted.Name);
+  if (!Having.empty())
+    Wanted.Events = std::move(Having);
+}
+
 std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
                                                EventId Event, bool CountLines) {
   std::vector<ObjectUse> Counts(Data.Objects.size());
@@ -202,7 +230,7 @@ void RunCollector::Reader::read(EventId Event, RunCosts &Run) {
     const SampleKey &Key = Sample.Key;
     if (Key.Event != Event)
       continue;
-    Run.Recorded += Sample.Cost;
+    Run.Recorded += weightOf(Sample, Samples.profile());
     if (!Samples.hides(SiteTable::sampled(Key.Where)) &&
         (Children ? Samples.keepsContext(Key) : Samples.keeps(Key)))
       Wanted.push_back(&Sample);
@@ -224,7 +252,7 @@ void RunCollector::Reader::read(EventId Event, RunCosts &Run) {
     const uint32_t Index = Distinct({Next.Context, Next.Own, Next.Stack});
     if (Index == Run.Traces.size())
       Run.Traces.push_back(Next);
-    Run.Traces[Index].Cost += Wanted[I]->Cost;
+    Run.Traces[Index].Cost += weightOf(*Wanted[I], Samples.profile());
   }
   Run.Traces.shrink_to_fit();
 }
@@ -250,6 +278,8 @@ llvm::Expected<ReportPlan> RunCollector::plan(const Profile &Headers,
     if (auto Lack = require(Headers, *Events, Recorded::Stacks, "--children"))
       return Lack;
   auto Plan = planReport(Options, Headers, Diags);
+  if (Plan)
+    askForComparable(*Plan, Headers);
   if (!Plan || !ForFlameGraph)
     return Plan;
   askForStacks(Options.Filters, Plan->Wanted);

@@ -7,6 +7,7 @@
 #ifndef LLPERF_DIFF_RUNS_H
 #define LLPERF_DIFF_RUNS_H
 
+#include "Diff/Statistics.h"
 #include "Report/Plan.h"
 #include "Support/Runtime.h"
 
@@ -89,7 +90,7 @@ struct RunTrace {
   uint32_t Own;
   /// Its innermost frame, or NoIndex when no stacks are wanted.
   uint32_t Stack;
-  Weight Cost;
+  RunWeight Cost;
 };
 
 /// What one run shows of an object.
@@ -106,7 +107,7 @@ struct RunCosts {
   Side Of;
   std::string Path;
   /// All samples of the event, before the filters.
-  Weight Recorded;
+  RunWeight Recorded;
   std::map<std::string, ObjectUse> Objects;
   std::vector<RunTrace> Traces;
 };

@@ -162,7 +162,7 @@ Summary Tester::summarize(const RunWeights &Row, RunRange Side) const {
   constexpr double LeastRest = 0.01;
   double Sum = 0, SamplingVariance = 0, UsualSamples = 0;
   for (size_t Run = Side.First; Run < Side.End; ++Run) {
-    const Weight &All = Costs.Recorded[Run];
+    const RunWeight &All = Costs.Recorded[Run];
     UsualSamples += scale(Run) * All.Period / All.Samples;
     if (Row[Run].Samples == 0)
       continue;
@@ -174,7 +174,8 @@ Summary Tester::summarize(const RunWeights &Row, RunRange Side) const {
             : 1;
     const double Value = scale(Run) * Row[Run].Period;
     Sum += Value;
-    SamplingVariance += Rest * square(Value) / Row[Run].Samples;
+    SamplingVariance += std::max(Rest * square(Value) / Row[Run].Samples,
+                                 square(scale(Run)) * Row[Run].Squares);
   }
 
   Summary Result{.Runs = static_cast<double>(Side.End - Side.First)};
@@ -238,9 +239,11 @@ TestResults Tester::test() const {
   const double Risk = 1 - Settings.Confidence / 100;
   const std::optional<double> UsualPart = usualPartOfNoise(Tested);
   TestResults Results;
-  const bool IsAlwaysAll = std::equal(
-      Costs.Total.begin(), Costs.Total.end(), Costs.Whole.begin(),
-      [](Weight A, Weight B) { return A.Period != 0 && A.Period == B.Period; });
+  const bool IsAlwaysAll =
+      std::equal(Costs.Total.begin(), Costs.Total.end(), Costs.Whole.begin(),
+                 [](RunWeight A, RunWeight B) {
+                   return A.Period != 0 && A.Period == B.Period;
+                 });
   Results.Total =
       Settings.Shares && IsAlwaysAll
           ? Estimate{.Baseline = 100, .Candidate = 100}

@@ -3,8 +3,6 @@
 #ifndef LLPERF_DIFF_STATISTICS_H
 #define LLPERF_DIFF_STATISTICS_H
 
-#include "Profile/Profile.h"
-
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -18,8 +16,21 @@ struct TestSettings {
   bool Shares = false;
 };
 
-/// A weight for each run: the baseline's first, then the candidate's.
-using RunWeights = std::vector<Weight>;
+/// Some samples of one run.
+struct RunWeight {
+  uint64_t Samples = 0, Period = 0;
+  /// The sum of the squares of their weights, or zero if those are much alike.
+  double Squares = 0;
+
+  RunWeight &operator+=(const RunWeight &Other) {
+    Samples += Other.Samples;
+    Period += Other.Period;
+    Squares += Other.Squares;
+    return *this;
+  }
+};
+/// One for each run: the baseline's first, then the candidate's.
+using RunWeights = std::vector<RunWeight>;
 
 struct CostMatrix {
   /// Each side has at least one run.
