@@ -41,6 +41,9 @@ public:
       switchTo(Next);
   }
 
+  /// A number for the context that was entered last, until the next flush.
+  uint32_t tag() const { return CurrentTag; }
+
   /// Where to look first, for prefetching.
   const void *likelyPlace(RuntimeAddress Address) const {
     return &Entries[home(Address, CurrentTag)];

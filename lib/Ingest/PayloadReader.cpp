@@ -6,6 +6,28 @@ static std::string_view textOf(Bytes Raw) {
   return {reinterpret_cast<const char *>(Raw.data()), Raw.size()};
 }
 
+void PayloadReader::Plan::planSketch() {
+  constexpr size_t WordSize = sizeof(uint64_t);
+  size_t Words = 0, Size = WordSize;
+  for (const FieldLayout &Field : Kept) {
+    const size_t End = size_t(Field.Offset) + Field.Size;
+    Size = std::max(Size, End);
+    if (Field.Reach != FieldLayout::Extent::Fixed)
+      return;
+    for (size_t Start = Field.Offset; Start < End; Start += WordSize, ++Words) {
+      if (Words == Masks.size())
+        return;
+      // A word ends where its bytes do, so that it stays inside the payload.
+      const size_t Length = std::min(WordSize, End - Start);
+      Offsets[Words] = std::max(Start + Length, WordSize) - WordSize;
+      std::memset(reinterpret_cast<char *>(&Masks[Words]) + Start -
+                      Offsets[Words],
+                  0xff, Length);
+    }
+  }
+  SketchedSize = Size;
+}
+
 PayloadReader::PayloadReader(std::span<const TraceFormat> Formats,
                              const Query &Wanted, CountTables &Counts)
     : Counts(Counts) {
@@ -21,6 +43,7 @@ PayloadReader::PayloadReader(std::span<const TraceFormat> Formats,
     // An event with no fields of its own still has a text.
     if (Wanted.Payloads.Text && Next.Kept.empty() && !Format.Fields.empty())
       Next.Kept.push_back(Format.Fields.front());
+    Next.planSketch();
   }
 }
 

@@ -5,6 +5,8 @@
 #include "Profile/Query.h"
 #include "Tracepoints/Formats.h"
 
+#include <array>
+
 namespace llperf {
 
 /// Takes from a tracepoint's payload only the bytes that the query asks for, so
@@ -19,6 +21,18 @@ public:
   /// The value of the field that the query weighs by, if the event has it.
   std::optional<int64_t> weightIn(uint32_t Event, Bytes Raw) const;
 
+  /// All that read would look at, where that is a few numbers.
+  using Sketch = std::array<uint64_t, 4>;
+  bool sketch(uint32_t Event, Bytes Raw, Sketch &Into) const {
+    const Plan &Way = Plans[Event];
+    if (Raw.size() < Way.SketchedSize)
+      return false;
+    for (size_t Word = 0; Word < Into.size(); ++Word)
+      Into[Word] =
+          ByteOrder().load<uint64_t>(&Raw[Way.Offsets[Word]]) & Way.Masks[Word];
+    return true;
+  }
+
   /// What read numbered.
   struct Stored {
     uint32_t Event;
@@ -30,6 +44,11 @@ private:
   struct Plan {
     std::vector<FieldLayout> Kept;
     const FieldLayout *Weight = nullptr;
+    /// How much of a payload a sketch reads; SIZE_MAX if the fields need more.
+    size_t SketchedSize = SIZE_MAX;
+    Sketch Offsets{}, Masks{};
+
+    void planSketch();
   };
 
   CountTables &Counts;

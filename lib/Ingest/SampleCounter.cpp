@@ -32,6 +32,8 @@ SampleCounter::SampleCounter(const Header &Head,
       HasPlainTails = false;
   }
   HasBareAddresses &= HasPlainTails;
+  HasBarePayloads = HasPlainTails && Wanted.Payloads.any() && !Wanted.Stacks &&
+                    Wanted.WeighBy.empty();
 }
 
 void SampleCounter::keepDeferredChain(const Record &From) {
@@ -134,6 +136,17 @@ inline BareChain SampleCounter::classify(const DecodedSample &Next) {
       Decoder.chainOf(Record::at(Next.Start, Head.Order), Next.Fields.Event));
 }
 
+inline void SampleCounter::list(const DecodedSample &Next, uint32_t Row) {
+  if (Wanted.Listing)
+    Counts.list(
+        {Next.Fields.Time, Next.Fields.Period, Row, uint32_t(Next.Number)});
+}
+
+/// What a JIT address means depends on the time.
+bool SampleCounter::canRememberLastRow() const {
+  return Counts[Counts.keyOf(LastRow).Where].Time == 0;
+}
+
 [[gnu::always_inline]] inline bool
 SampleCounter::countSample(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
@@ -152,29 +165,54 @@ SampleCounter::countSample(const DecodedSample &Next) {
   uint64_t Slot = Wanted.TimeQuantum == 0
                       ? 0
                       : Sample.Time - Sample.Time % Wanted.TimeQuantum;
-  auto CountInFull = [&] {
-    return countInFull(
-        Next, {.Event = Event, .Thread = Now.Thread, .Cpu = Cpu, .Time = Slot});
+  auto Key = [&] {
+    return SampleKey{
+        .Event = Event, .Thread = Now.Thread, .Cpu = Cpu, .Time = Slot};
   };
   BareChain Bare = classify(Next);
-  if (Bare == BareChain::No)
-    return CountInFull();
+  if (Bare == BareChain::No && !HasBarePayloads)
+    return countInFull(Next, Key());
 
   CpuMode Mode = CpuMode(Sample.CpuMode);
-  bool EndsInJunk = Bare == BareChain::BeforeJunk;
   Hot.enter({Slot, Event, Now.Thread, Cpu, Locator.spaceOf(Mode), Mode});
+  if (HasBarePayloads)
+    return countBySketch(Next, Key());
+  bool EndsInJunk = Bare == BareChain::BeforeJunk;
   HotAddresses::Entry &Seen = Hot.find(Sample.Ip, EndsInJunk);
   if (Seen.isKnown()) {
     Seen.Pending += {1, Sample.Period};
-    if (Wanted.Listing)
-      Counts.list(
-          {Sample.Time, Sample.Period, Seen.Row, uint32_t(Next.Number)});
+    list(Next, Seen.Row);
     return true;
   }
-  CountInFull();
-  // What a JIT address means depends on the time.
-  if (Counts[Counts.keyOf(LastRow).Where].Time == 0)
+  if (!countInFull(Next, Key()))
+    return false;
+  if (canRememberLastRow())
     Hot.remember(Seen, Sample.Ip, EndsInJunk, LastRow);
+  return true;
+}
+
+bool SampleCounter::countBySketch(const DecodedSample &Next,
+                                  const SampleKey &Key) {
+  // Past this, payloads are mostly distinct and the table is no help.
+  constexpr size_t MostSketches = 1 << 15;
+  const SampleHead &Sample = Next.Fields;
+  SketchedSample Seen{Hot.tag(), Sample.Ip.Value, {}};
+  if (!IsCounted[Sample.Event] ||
+      !Decoder.decodePlainTail(Record::at(Next.Start, Head.Order), Sample.Event,
+                               Tail) ||
+      !Payloads.sketch(Sample.Event, Tail.Raw, Seen.Payload))
+    return countInFull(Next, Key);
+  if (auto Known = SketchedRows.find(Seen); Known != SketchedRows.end()) {
+    Counts.addTo(Known->second, {1, Sample.Period});
+    list(Next, Known->second);
+    return true;
+  }
+  if (!countInFull(Next, Key))
+    return false;
+  if (SketchedRows.size() == MostSketches)
+    SketchedRows.clear();
+  if (canRememberLastRow())
+    SketchedRows.emplace(Seen, LastRow);
   return true;
 }
 

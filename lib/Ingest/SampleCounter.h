@@ -10,6 +10,8 @@
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
 
+#include "absl/container/flat_hash_map.h"
+
 #include <map>
 #include <utility>
 #include <vector>
@@ -66,6 +68,9 @@ private:
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
   StackReader::BareChain classify(const DecodedSample &Next);
+  bool countBySketch(const DecodedSample &Next, const SampleKey &Key);
+  void list(const DecodedSample &Next, uint32_t Row);
+  bool canRememberLastRow() const;
   bool countInFull(const DecodedSample &Next, SampleKey Key);
   bool isSelected(const SampleHead &Sample) const;
   void findCosts(const SampleHead &Sample);
@@ -85,6 +90,8 @@ private:
   bool HasBareAddresses;
   /// Whether no more than the chain and the payload are needed of their tails.
   bool HasPlainTails;
+  /// Whether samples are an address and a payload, which is often short.
+  bool HasBarePayloads = false;
 
   CountTables Counts;
   AddressLocator Locator;
@@ -94,6 +101,20 @@ private:
   DataLocator Data;
   /// By event.
   std::vector<bool> IsCounted;
+  /// Rows by context, address and payload.
+  struct SketchedSample {
+    uint64_t Context, Address;
+    PayloadReader::Sketch Payload;
+
+    bool operator==(const SketchedSample &) const = default;
+    template <typename H>
+    friend H AbslHashValue(H State, const SketchedSample &Sample) {
+      const auto &[A, B, C, D] = Sample.Payload;
+      return H::combine(std::move(State), Sample.Context, Sample.Address, A, B,
+                        C, D);
+    }
+  };
+  absl::flat_hash_map<SketchedSample, uint32_t> SketchedRows;
   /// The row that the last sample was counted in.
   uint32_t LastRow = 0;
 
