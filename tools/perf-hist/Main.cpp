@@ -66,7 +66,8 @@ ReportPlan plan(HistOptions Options, const Profile &Headers, Tool &Self) {
   if (ListsAddresses || Options.RequiredNames)
     Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
   if (Options.Explain) {
-    Wanted.Depth = std::max(Wanted.Depth, Detail::Lines);
+    // Split debug files are opened only for inlined calls.
+    Wanted.Depth = Detail::Inlines;
     Wanted.Stacks = !Wanted.Branches &&
                     llvm::any_of(Headers.Events, [](const Event &Counted) {
                       return Counted.HasCallChains;
