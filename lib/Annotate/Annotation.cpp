@@ -2,9 +2,8 @@
 
 #include "Report/Numbers.h"
 
+#include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
-
-#include <map>
 
 namespace llperf {
 namespace {
@@ -117,7 +116,8 @@ private:
   const Subject &Wanted;
   const Costs Nothing;
   Annotation &Result;
-  std::map<std::tuple<SourceLineId, StringId, SourceId, uint32_t>, SourceLineId>
+  absl::flat_hash_map<std::tuple<SourceLineId, StringId, SourceId, uint32_t>,
+                      SourceLineId>
       Known;
 };
 

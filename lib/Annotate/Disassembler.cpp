@@ -1,5 +1,7 @@
 #include "Annotate/Disassembler.h"
 
+#include "Support/TextList.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/MC/MCAsmInfo.h"
@@ -15,6 +17,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -59,9 +62,12 @@ void registerTargets() {
 
 /// With single spaces between words, and none around them.
 std::string tidied(llvm::StringRef Printed) {
-  llvm::SmallVector<llvm::StringRef, 8> Words;
-  llvm::SplitString(Printed, Words);
-  return llvm::join(Words, " ");
+  std::string Text(trimmed(Printed));
+  std::replace_if(Text.begin(), Text.end(), llvm::isSpace, ' ');
+  Text.erase(std::unique(Text.begin(), Text.end(),
+                         [](char A, char B) { return A == ' ' && B == ' '; }),
+             Text.end());
+  return Text;
 }
 
 Decoded asData(std::string_view Bytes) {

@@ -128,6 +128,8 @@ Listing disassemble(const Profile &Data, const FunctionCode &Code,
       {InstructionSet::X86, InstructionSet::X86_64, InstructionSet::AArch64},
       Code.Machine);
   const std::string_view Bytes = Part.Bytes;
+  constexpr size_t UsualInstruction = 4;
+  Result.Instructions.reserve(Bytes.size() / UsualInstruction);
   for (uint32_t Offset = 0; Offset < Bytes.size();
        Offset += Result.Instructions.back().Size)
     Result.Instructions.push_back(Namer.describe(

@@ -28,11 +28,10 @@ private:
     uint64_t Slide = 0;
   };
 
-  ObjectId unmapped(AddressSpaces::State Space, RuntimeAddress Address) const;
-  const Mapping *codeNear(AddressSpaces::State Space,
-                          const Mapping &Data) const;
-  Binary binaryOf(AddressSpaces::State Space, const Mapping &Data);
-  LocationId userVariable(AddressSpaces::State Space, const Mapping &Data,
+  ObjectId unmapped(AddressSpaces::State User, RuntimeAddress Address) const;
+  const Mapping *codeNear(AddressSpaces::State User, const Mapping &Data) const;
+  Binary binaryOf(AddressSpaces::State User, const Mapping &Data);
+  LocationId userVariable(AddressSpaces::State User, const Mapping &Data,
                           RuntimeAddress Address);
   LocationId kernelVariable(const Mapping *Found, RuntimeAddress Address);
 

@@ -192,6 +192,9 @@ llvm::Expected<Profile> Ingester::finish() {
     if (!Counter)
       continue;
     Counter->finish();
+    if (Finder.AnnounceBusiest && &Counter->counts() == &Sum)
+      if (ObjectId Busiest = Sum.busiestObject())
+        Finder.AnnounceBusiest(Past.objects()[Busiest]);
     Damaged += Counter->damagedSamples();
     MetUnknownMachine |= Counter->metUnknownMachine();
     for (size_t Event = 0; Event < Counted.Events.size(); ++Event) {

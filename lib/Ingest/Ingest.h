@@ -31,6 +31,8 @@ struct CodeFinder {
   std::function<void(const MappedObject &)> AnnounceKernel;
   /// Whether what that set off still keeps a core busy.
   std::function<bool()> IsBusy;
+  /// If set, told of the likely busiest object before the counts are merged.
+  std::function<void(const MappedObject &)> AnnounceBusiest;
 };
 
 /// What the header alone tells: Inputs, without record counts, and Events.

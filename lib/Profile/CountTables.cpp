@@ -131,6 +131,18 @@ uint32_t CountTables::count(const SampleKey &Key, Weight Cost) {
   return Row;
 }
 
+ObjectId CountTables::busiestObject() const {
+  std::vector<uint64_t> Sums;
+  for (const auto &[Key, Cost] : Samples) {
+    size_t Object = Locations[Key.Where].Object.Index;
+    Sums.resize(std::max(Sums.size(), Object + 1));
+    Sums[Object] += Cost.Samples;
+  }
+  return Sums.empty() ? ObjectId()
+                      : ObjectId(std::max_element(Sums.begin(), Sums.end()) -
+                                 Sums.begin());
+}
+
 void CountTables::add(CountTables Other) {
   Other.Index.reset();
   std::vector<LocationId> NewLocations;

@@ -35,6 +35,9 @@ public:
   void addTo(uint32_t Row, Weight Cost) { Samples[Row].Cost += Cost; }
   void list(const ListedSample &Sample) { Listing.push_back(Sample); }
 
+  /// The one with the most samples, if there are any.
+  ObjectId busiestObject() const;
+
   /// Other's events, threads, objects and strings are the same as ours.
   void add(CountTables Other);
   /// Replaces those tables of Into, and ends this one's use.

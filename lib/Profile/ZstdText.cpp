@@ -47,7 +47,8 @@ llvm::Error LineSource::readMore() {
       return makeError("its compressed data is damaged");
     Text.resize(Output.pos);
     Allowed += MostInflation * (Input.pos - PackedUsed);
-    if ((Inflated += Output.pos - Had) > Allowed)
+    Inflated += Output.pos - Had;
+    if (Inflated > Allowed)
       return makeError(
           "it grows more than " + llvm::Twine(MostInflation) +
           " times, the limit; if it is sound, unpack it with zstd");

@@ -114,11 +114,14 @@ struct Session::State {
   /// The symbolizer refers to its rows, so they are never copied or dropped.
   Profile Recorded;
   Profile Result;
+  bool ExpectsCode = false;
 };
 
 Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
 
 Session::~Session() = default;
+
+void Session::expectCode() { Self->ExpectsCode = true; }
 
 const Profile &Session::profile() const { return Self->Result; }
 
@@ -188,6 +191,10 @@ llvm::Expected<Profile> Session::State::count(Input &From,
               Symbolizer.prefetch(Kernel);
           },
       .IsBusy = [&] { return Symbolizer.isPrefetching(); }};
+  if (ExpectsCode && Recordings.size() == 1)
+    Finder.AnnounceBusiest = [&](const MappedObject &Object) {
+      Symbolizer.prefetchDebugInfo(Object);
+    };
   llvm::Expected<Profile> Counted =
       ingest(*Opened->Recorded, Opened->Formats, Wanted, Finder, Run);
   Timings::Scope Timed(Run.Timers, "merge");

@@ -23,6 +23,10 @@ public:
        const Runtime &Run);
   ~Session();
 
+  /// Before load: says that loadCode will follow, so that a core that would be
+  /// idle can begin on it.
+  void expectCode();
+
   /// Counts, merges and names the samples. Call it once.
   llvm::Error load(const Query &Wanted);
 

@@ -169,7 +169,8 @@ void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files) {
     leaveWithoutFile(Work, *Files);
     return;
   }
-  Work.Names = std::make_shared<Module>(Files);
+  if (!Work.Names)
+    Work.Names = std::make_shared<Module>(Files);
   Work.Change = findChange(*Work.Object, *Files);
   for (Location &Where : Work.Locations) {
     if (Where.IsData)

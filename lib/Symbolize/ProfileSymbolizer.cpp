@@ -8,6 +8,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <future>
+
 namespace llperf {
 namespace {
 
@@ -133,6 +135,8 @@ struct ProfileSymbolizer::State {
   /// A module's names can come from a kernel that has no samples of its own.
   std::vector<MappedObject> Kernels;
   KernelLists Lists;
+  std::shared_ptr<ObjectFiles> PrefetchedFiles;
+  std::future<std::shared_ptr<Module>> Prefetched;
   std::vector<ObjectNames> Retained;
   std::map<ObjectIdentity, const ObjectNames *> RetainedByObject;
 
@@ -159,6 +163,12 @@ struct ProfileSymbolizer::State {
   void findNames(ObjectNames &Work, Detail Depth) {
     const MappedObject &Object = *Work.Object;
     std::shared_ptr<ObjectFiles> Files = filesOf(Object);
+    if (std::unique_lock Guard(Lock); Files && Files == PrefetchedFiles) {
+      // Objects can share their files, but not a module.
+      PrefetchedFiles = nullptr;
+      Guard.unlock();
+      Work.Names = Prefetched.get();
+    }
     // A download is worth it only for what kallsyms cannot give.
     auto HowFar = Depth >= Detail::Lines ? ObjectFiles::Reach::Servers
                                          : ObjectFiles::Reach::Local;
@@ -215,6 +225,24 @@ void ProfileSymbolizer::prefetch(const MappedObject &Kernel) {
 
 bool ProfileSymbolizer::isPrefetching() const {
   return Self->Lists.isPrefetching();
+}
+
+void ProfileSymbolizer::prefetchDebugInfo(const MappedObject &Object) {
+  // A guess is not worth a download.
+  if (Self->Run.Threads == 1 || Object.Kind != ObjectKind::File ||
+      Self->Context->Options.Debuginfod)
+    return;
+  Self->PrefetchedFiles = Self->filesOf(Object);
+  Self->Prefetched =
+      std::async(std::launch::async,
+                 [Files = Self->PrefetchedFiles]() -> std::shared_ptr<Module> {
+                   if (!Files->primary())
+                     return nullptr;
+                   auto Names = std::make_shared<Module>(Files);
+                   if (dwarf::DebugInfo *Dwarf = Names->debugInfo())
+                     Dwarf->startInflating();
+                   return Names;
+                 });
 }
 
 CodeFiles ProfileSymbolizer::codeFor(const MappedObject &Object) {

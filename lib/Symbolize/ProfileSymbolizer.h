@@ -37,6 +37,8 @@ public:
   /// need be known. The work is abandoned if no kernel address turns up.
   void prefetch(const MappedObject &Kernel);
   bool isPrefetching() const;
+  /// Starts inflating one object's DWARF on another thread.
+  void prefetchDebugInfo(const MappedObject &Object);
 
   /// Safe on any thread. It takes a lock, so ask once for each object.
   CodeFiles codeFor(const MappedObject &Object);

@@ -171,6 +171,7 @@ int main(int Argc, char **Argv) {
 
   const std::unique_ptr<Session> Opened = Input.open();
   const FilterSettings Filters = Input.filters();
+  Opened->expectCode();
   Self.check(Opened->load(plan(Chosen, Input, Opened->profile(), Self)));
   const Profile &Data = Opened->profile();
   const std::vector<EventId> Events =
