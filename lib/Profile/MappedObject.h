@@ -31,7 +31,7 @@ struct RecordedSymbol {
   uint64_t Size = 0;
 };
 
-struct RefusedFile {
+struct FileFault {
   std::string Path;
   /// Such as "its build id is 12ab…".
   std::string Why;
@@ -41,7 +41,8 @@ struct RefusedFile {
 struct ObjectSources {
   /// The files used; empty where none was found or needed.
   std::string Code, Symbols, Dwarf;
-  std::vector<RefusedFile> Refused;
+  /// Why each other file was refused, and what is wrong with those three.
+  std::vector<FileFault> Faults;
   /// What would mend missing names, and missing lines: a command if possible.
   std::string NameRemedy, LineRemedy;
 };

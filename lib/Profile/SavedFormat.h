@@ -136,7 +136,7 @@ template <typename IO> void members(IO &Line, Thread &Row) {
   Line.field("process_comm", Row.ProcessComm);
 }
 
-template <typename IO> void members(IO &Line, RefusedFile &Row) {
+template <typename IO> void members(IO &Line, FileFault &Row) {
   Line.required("path", Row.Path);
   Line.required("why", Row.Why);
 }
@@ -153,7 +153,7 @@ template <typename IO> void members(IO &Line, MappedObject &Row) {
   Line.field("code_from", Row.Sources.Code);
   Line.field("symbols_from", Row.Sources.Symbols);
   Line.field("dwarf_from", Row.Sources.Dwarf);
-  Line.field("refused", Row.Sources.Refused);
+  Line.field("refused", Row.Sources.Faults);
   Line.field("name_remedy", Row.Sources.NameRemedy);
   Line.field("line_remedy", Row.Sources.LineRemedy);
 }

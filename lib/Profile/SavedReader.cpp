@@ -145,7 +145,7 @@ private:
            });
   }
   template <typename T>
-    requires(IsTuple<T> || std::same_as<T, RefusedFile> ||
+    requires(IsTuple<T> || std::same_as<T, FileFault> ||
              std::same_as<T, CodePart>)
   bool read(const json::Value &Text, T &Into) {
     MemberReader Inner(Text, Known, BadMember);

@@ -89,7 +89,7 @@ private:
     Out += ']';
   }
   template <typename T>
-    requires(IsTuple<T> || std::same_as<T, RefusedFile> ||
+    requires(IsTuple<T> || std::same_as<T, FileFault> ||
              std::same_as<T, CodePart>)
   void write(T &Row) {
     Out += IsTuple<T> ? '[' : '{';

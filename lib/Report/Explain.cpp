@@ -23,9 +23,9 @@ filesOf(const MappedObject &Object) {
 
 /// What is wrong with the files that were used all the same, or with the
 /// others.
-std::vector<RefusedFile> faultsOf(const ObjectSources &Sources, bool InUse) {
-  std::vector<RefusedFile> Faults = Sources.Refused;
-  std::erase_if(Faults, [&](const RefusedFile &File) {
+std::vector<FileFault> faultsOf(const ObjectSources &Sources, bool InUse) {
+  std::vector<FileFault> Faults = Sources.Faults;
+  std::erase_if(Faults, [&](const FileFault &File) {
     return InUse !=
            (File.Path == Sources.Code || File.Path == Sources.Symbols ||
             File.Path == Sources.Dwarf);
@@ -54,7 +54,7 @@ void writeObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
   for (const auto &[Label, Text] : filesOf(Object))
     writeEntry(Out, Label, Text);
   for (const bool InUse : {false, true})
-    for (const RefusedFile &File : faultsOf(Object.Sources, InUse))
+    for (const FileFault &File : faultsOf(Object.Sources, InUse))
       writeEntry(Out, InUse ? "warning" : "refused",
                  File.Path + ": " + File.Why);
   constexpr std::array Labels{"no name", "no line", "cut stacks"};
@@ -91,8 +91,7 @@ void writeJsonObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
       Out << '"' << Label << "\": " << jsonString(Text) << ", ";
   for (const bool InUse : {false, true}) {
     writeJsonList(Out, InUse ? "warnings" : "refused", 3,
-                  faultsOf(Object.Sources, InUse),
-                  [&](const RefusedFile &File) {
+                  faultsOf(Object.Sources, InUse), [&](const FileFault &File) {
                     Out << "\"path\": " << jsonString(File.Path)
                         << ", \"why\": " << jsonString(File.Why);
                   });

@@ -8,8 +8,7 @@
 
 namespace llperf {
 
-/// Fills in the object's Sources: the files used, the remedies, and in Refused
-/// what is wrong with each file, whether or not it was used all the same.
+/// Fills in the object's Sources: the files used, their faults, the remedies.
 void describeSources(ObjectNames &Work, Detail Depth);
 /// The part of that which looks for debug information. Names may be null.
 void describeLines(MappedObject &Object, Module *Names);

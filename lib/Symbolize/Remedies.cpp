@@ -97,10 +97,10 @@ std::string lineRemedy(const MappedObject &Object, const Module *Names) {
 
 void addProblems(ObjectSources &Sources, Module &Names) {
   for (const FileProblem &Problem : Names.problems())
-    if (llvm::none_of(Sources.Refused, [&](const RefusedFile &Known) {
+    if (llvm::none_of(Sources.Faults, [&](const FileFault &Known) {
           return Known.Path == Problem.Path && Known.Why == Problem.Message;
         }))
-      Sources.Refused.push_back({Problem.Path, Problem.Message});
+      Sources.Faults.push_back({Problem.Path, Problem.Message});
 }
 
 } // namespace
@@ -114,7 +114,7 @@ std::string describeChange(const ObjectNames &Work) {
 void describeSources(ObjectNames &Work, Detail Depth) {
   ObjectSources &Sources = Work.Object->Sources;
   for (const Refusal &File : Work.Refused)
-    Sources.Refused.push_back({File.Path, File.Why});
+    Sources.Faults.push_back({File.Path, File.Why});
   if (Work.Names) {
     ObjectFiles &Files = Work.Names->files();
     Sources.Symbols = Work.Names->symbols().Source;
@@ -123,7 +123,7 @@ void describeSources(ObjectNames &Work, Detail Depth) {
     if (ImagePtr Code = HasFile ? Files.code() : nullptr)
       Sources.Code = Code->path();
     if (!Work.Change.empty())
-      Sources.Refused.push_back(
+      Sources.Faults.push_back(
           {Sources.Code.empty() ? Sources.Symbols : Sources.Code,
            "it " + describeChange(Work) + "; " + ChangeRemedy});
     addProblems(Sources, *Work.Names);
