@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .machine import Machine
-from .text import choose, to_path
+from .text import TextError, choose, to_path
 
 _FIELD = re.compile(
     r"field:(.*?)(\w+)(\[\w*\])?;\s*offset:(\d+);\s*size:(\d+);")
@@ -56,6 +56,8 @@ class Format:
                 encoded = value.encode("latin-1").ljust(field.size, b"\0")
             else:
                 encoded = integer(evaluate(value), field.size)
+            if len(encoded) > field.size:
+                raise TextError(f"'{name}' holds only {field.size} bytes")
             data[field.offset:end] = encoded
         return bytes(data)
 
