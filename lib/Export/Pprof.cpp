@@ -120,10 +120,6 @@ uint64_t addressOf(const Location &Where) {
   return Where.IsReturnAddress && Address != 0 ? Address - 1 : Address;
 }
 
-bool hasFileOffsets(const MappedObject &Object) {
-  return Object.Kind == ObjectKind::File || Object.Kind == ObjectKind::Vdso;
-}
-
 /// An object, and what to add to a position in it for the link address. All
 /// processes share it, wherever they mapped the object.
 using Segment = std::pair<ObjectId, uint64_t>;
@@ -347,9 +343,10 @@ void writePprof(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
   const CallPaths Paths(Samples, EachApart, Kept);
   const FunctionNames Names =
       nameFunctions(Samples.sites(), Style, Run.Threads);
-  std::string Bytes =
-      PprofWriter(Samples, Names)
-          .write(Data.Events[Event], sortedStacks(Data, Paths, Kept));
+  const llperf::Event None{.Name = "period"};
+  std::string Bytes = PprofWriter(Samples, Names)
+                          .write(Event ? Data.Events[Event] : None,
+                                 sortedStacks(Data, Paths, Kept));
   writeGzip(Out, Bytes);
 }
 

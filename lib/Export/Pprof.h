@@ -10,7 +10,8 @@ class raw_ostream;
 
 namespace llperf {
 
-/// Writes one event's stacks as a gzipped, symbolized profile.proto.
+/// Writes one event's stacks as a gzipped, symbolized profile.proto. With no
+/// event, the profile is empty.
 void writePprof(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
                 NameStyle Style, const Runtime &Run);
 

@@ -19,7 +19,7 @@ namespace {
 
 using Field = ScriptField;
 
-constexpr std::array FieldNames = {
+constexpr std::array<llvm::StringRef, 18> FieldNames = {
     "comm",   "pid",   "tid",    "cpu",  "misc",     "time",
     "period", "event", "trace",  "addr", "data_src", "weight",
     "ip",     "sym",   "symoff", "dso",  "dsoff",    "srcline"};
@@ -100,10 +100,10 @@ ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
     appendPadded(EventTexts[Event.Index], terminalSafe(Data.Events[Event].Name),
                  EventWidth);
     EventTexts[Event.Index] += ": ";
-    (Data.Events[Event].HasCallChains && !Options.HideCallChains &&
-             !Data.Stacks.empty()
-         ? AnyChains
-         : AnyWithout) = true;
+    const bool HasChains = Data.Events[Event].HasCallChains &&
+                           !Options.HideCallChains && !Data.Stacks.empty();
+    AnyChains |= HasChains;
+    AnyWithout |= !HasChains;
   }
   for (const Thread &Task : Data.Threads)
     ThreadTexts.push_back(threadText(Task));
@@ -123,6 +123,8 @@ ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
     if (!AnyChains)
       return;
     for (SiteId Which : llvm::reverse(Sites.frames(LocationId(Row)))) {
+      if (Samples.hides(Which))
+        continue;
       appendFrame(ChainTexts[Row] += '\t', Which);
       ChainTexts[Row] += '\n';
     }
@@ -269,6 +271,8 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
 
 } // namespace
 
+std::string ScriptOptions::fieldNames() { return llvm::join(FieldNames, ", "); }
+
 llvm::Error ScriptOptions::chooseFields(std::string_view List) {
   bool Replaced = false;
   for (llvm::StringRef Name : llvm::split(List, ',')) {
@@ -279,9 +283,7 @@ llvm::Error ScriptOptions::chooseFields(std::string_view List) {
     auto Found = llvm::find(FieldNames, Name.lower());
     if (Found == FieldNames.end())
       return makeError("no field `" + Name + "`; the fields are " +
-                       llvm::join(std::vector<llvm::StringRef>(
-                                      FieldNames.begin(), FieldNames.end()),
-                                  ", "));
+                       fieldNames());
     uint32_t Bit = bit(Field(Found - FieldNames.begin()));
     Fields = Removes ? Fields & ~Bit : Fields | Bit;
     Named = Removes ? Named & ~Bit : Named | Bit;
@@ -304,7 +306,7 @@ llvm::Error askForScript(const ScriptOptions &Options,
     if (Options.Named & ScriptOptions::bit(Which))
       if (llvm::Error Lack =
               require(Headers, Events, Source,
-                      std::string("the field ") + FieldNames[size_t(Which)]))
+                      "the field " + FieldNames[size_t(Which)].str()))
         return Lack;
   Wanted.Listing = true;
   Wanted.ByCpu |= Options.shows(Field::Cpu);

@@ -43,6 +43,8 @@ struct ScriptOptions {
   }
   bool shows(ScriptField Field) const { return Fields & bit(Field); }
 
+  /// With commas between them.
+  static std::string fieldNames();
   /// Applies the value of -F: a list, or +FIELD and -FIELD to edit the default.
   llvm::Error chooseFields(std::string_view List);
 

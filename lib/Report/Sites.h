@@ -56,6 +56,11 @@ inline bool isNamed(const Location &Where) {
   return Where.Function && Where.Reason == Unresolved::No;
 }
 
+/// Whether the positions of code in Object are offsets in its file.
+inline bool hasFileOffsets(const MappedObject &Object) {
+  return Object.Kind == ObjectKind::File || Object.Kind == ObjectKind::Vdso;
+}
+
 } // namespace llperf
 
 #endif

@@ -35,7 +35,7 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
                   Tool &Self) {
   const FilterSettings Filters = Input.filters();
   const Profile &Headers = Opened.profile();
-  const std::vector<EventId> Events =
+  std::vector<EventId> Events =
       Self.check(selectEvents(Headers, Filters.Event));
   Query Wanted = Input.selection();
   Self.check(askForFilters(Filters, Headers, Events, Wanted));
@@ -49,6 +49,8 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
 
   Self.check(Opened.load(Wanted));
   const Profile &Data = Opened.profile();
+  // Saved profiles joined in one file can bring more events than its header.
+  Events = Self.check(selectEvents(Data, Filters.Event));
   const Filter Samples(Data, Filters);
   const Runtime &Run = Self.runtime();
   const std::vector<EventId> Shown =
@@ -67,14 +69,36 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
     writeFolded(Self.out(), Samples, Shown.front(), Filters.Names, Run);
 }
 
+void addFormatOption(CommandLine &Line, ExportFormat &Format) {
+  Line.group("Output");
+  Line.option(
+      "--format", "NAME",
+      CommandLine::oneOf(Format, {{"folded", ExportFormat::Folded},
+                                  {"flamegraph", ExportFormat::FlameGraph},
+                                  {"pprof", ExportFormat::Pprof},
+                                  {"script", ExportFormat::Script},
+                                  {"profile", ExportFormat::Profile}}),
+      "folded (the default): a line for each stack, for flame-graph "
+      "tools; flamegraph: one HTML file; pprof: gzipped profile.proto; script: "
+      "each sample, as from perf script; profile: a saved profile, which every "
+      "tool reads on any machine");
+  Line.example("perf-export --format=flamegraph -o flame.html",
+               "Draw a flame graph");
+  Line.example("perf-export --format=pprof -o cpu.pb.gz",
+               "For go tool pprof, or a profile store");
+  Line.example("perf-export --format=folded --focus '^malloc$'",
+               "The stacks that pass through one function");
+  Line.example("perf-export --format=profile -o app.profile.zst",
+               "Take a profile to another machine");
+}
+
 void addScriptOptions(CommandLine &Line, ScriptOptions &Script) {
   Line.group("Script text");
   Line.option(
       "-F,--fields", "LIST",
       [&](const std::string &List) { return Script.chooseFields(List); },
-      "Of comm, pid, tid, cpu, misc, time, period, event, trace, addr, "
-      "data_src, weight, ip, sym, symoff, "
-      "dso, dsoff and srcline; +FIELD and -FIELD edit the default");
+      "Of " + ScriptOptions::fieldNames() +
+          "; +FIELD and -FIELD edit the default");
   Line.flag("--ns", Script.Nanoseconds, "Show times to the nanosecond");
   Line.flag("-G,--hide-call-graph", Script.HideCallChains,
             "Show only the sampled address");
@@ -124,32 +148,13 @@ int main(int Argc, char **Argv) {
   Tool Self("perf-export", "Converts a recording for other tools.",
             "[OPTION]...");
   ProfileOptions Input(Self);
-  ExportFormat Format = ExportFormat::Folded;
   CommandLine &Line = Self.commandLine();
-  Line.group("Output");
-  Line.option(
-      "--format", "NAME",
-      CommandLine::oneOf(Format, {{"folded", ExportFormat::Folded},
-                                  {"flamegraph", ExportFormat::FlameGraph},
-                                  {"pprof", ExportFormat::Pprof},
-                                  {"script", ExportFormat::Script},
-                                  {"profile", ExportFormat::Profile}}),
-      "folded (the default): a line for each stack, for flame-graph "
-      "tools; flamegraph: one HTML file; pprof: gzipped profile.proto; script: "
-      "each sample, as from perf script; profile: a saved profile, which every "
-      "tool reads on any machine");
+  ExportFormat Format = ExportFormat::Folded;
+  addFormatOption(Line, Format);
   SourceSearch Sources;
   addSaveOptions(Line, Sources);
   ScriptOptions Script;
   addScriptOptions(Line, Script);
-  Line.example("perf-export --format=flamegraph -o flame.html",
-               "Draw a flame graph");
-  Line.example("perf-export --format=pprof -o cpu.pb.gz",
-               "For go tool pprof, or a profile store");
-  Line.example("perf-export --format=folded --focus '^malloc$'",
-               "The stacks that pass through one function");
-  Line.example("perf-export --format=profile -o app.profile.zst",
-               "Take a profile to another machine");
   Self.addNameOptions();
   std::vector<std::string> Arguments;
   Line.positionals(Arguments);
@@ -169,18 +174,11 @@ int main(int Argc, char **Argv) {
     Self.failUsage("--with-source needs --format=profile");
 
   const std::unique_ptr<Session> Opened = Input.open();
-  switch (Format) {
-  case ExportFormat::Folded:
-  case ExportFormat::FlameGraph:
-  case ExportFormat::Pprof:
-    exportStacks(Format, *Opened, Input, Self);
-    break;
-  case ExportFormat::Script:
+  if (Format == ExportFormat::Script)
     exportScript(Script, *Opened, Input, Self);
-    break;
-  case ExportFormat::Profile:
+  else if (Format == ExportFormat::Profile)
     saveProfile(*Opened, Input, Input.filters(), Sources, Self);
-    break;
-  }
+  else
+    exportStacks(Format, *Opened, Input, Self);
   Self.finish();
 }
