@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <cmath>
 #include <deque>
 #include <map>
 
@@ -55,13 +56,10 @@ template <typename T> CommandLine::Handler wholeNumber(T &Target) {
 
 template <typename T> CommandLine::Handler percent(T &Target) {
   return [&Target](StringRef Value) -> Error {
-    StringRef Digits = Value.trim();
-    Digits.consume_back("%");
-    double Number = 0;
-    if (Digits.empty() || !llvm::to_float(Digits, Number) ||
-        !(Number >= 0 && Number <= 100))
+    const std::optional<double> Number = parsePercent(Value);
+    if (!Number || *Number > 100)
       return makeError("'" + Value + "' is not a percentage from 0 to 100");
-    Target = Number;
+    Target = *Number;
     return Error::success();
   };
 }
@@ -74,6 +72,15 @@ CommandLine::Handler appendTo(std::vector<std::string> &Target) {
 }
 
 } // namespace
+
+std::optional<double> parsePercent(StringRef Text) {
+  Text = Text.trim();
+  Text.consume_back("%");
+  double Number = 0;
+  if (Text.rtrim().getAsDouble(Number) || !std::isfinite(Number) || Number < 0)
+    return std::nullopt;
+  return Number;
+}
 
 struct CommandLine::State {
   HelpPage Page;

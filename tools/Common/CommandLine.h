@@ -110,6 +110,9 @@ private:
   std::unique_ptr<State> Self;
 };
 
+/// A number that is not negative, with or without `%`. It may pass 100.
+std::optional<double> parsePercent(llvm::StringRef Text);
+
 } // namespace llperf
 
 #endif

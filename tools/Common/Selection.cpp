@@ -1,9 +1,9 @@
 #include "Common/Selection.h"
 
-#include "Support/Text.h"
+#include "Common/CommandLine.h"
+#include "Support/TextList.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <optional>
 
@@ -30,6 +30,19 @@ StringRef takeName(StringRef &Text) {
   return Name;
 }
 
+Error readNames(const std::string &Path, std::vector<std::string> &Names) {
+  llvm::Expected<std::string> Skipped =
+      readListFile(Path, "NAME", [&](std::string_view Line) {
+        Names.emplace_back(Line);
+        return true;
+      });
+  // A filter that lacks some of its names would give a wrong report.
+  const std::string Problem =
+      Skipped ? *Skipped : llvm::toString(Skipped.takeError());
+  return Problem.empty() ? Error::success()
+                         : makeError("cannot read " + Path + ": " + Problem);
+}
+
 /// Decimal seconds, exactly: a double would lose nanoseconds.
 bool parseSeconds(StringRef Text, uint64_t &Nanoseconds) {
   constexpr size_t Decimals = 9;
@@ -51,11 +64,9 @@ std::optional<TimeRange> parseTimeRange(StringRef Text) {
 }
 
 bool parseShare(StringRef Text, double &Share) {
-  Text = Text.trim();
-  if (!Text.consume_back("%") || Text.getAsDouble(Share))
-    return false;
-  Share /= 100;
-  return true;
+  const std::optional<double> Percent = parsePercent(Text);
+  Share = Percent.value_or(0) / 100;
+  return Percent && Text.contains('%');
 }
 
 std::optional<TimeShare> parseTimeShare(StringRef Text) {
@@ -91,13 +102,8 @@ Error parseNames(StringRef Text, std::vector<std::string> &Names) {
         Names.push_back(Name.str());
       continue;
     }
-    const auto File = llvm::MemoryBuffer::getFile(Name);
-    if (!File)
-      return makeError("cannot read " + Name + ": " +
-                       File.getError().message());
-    for (const std::string_view Line :
-         contentLines(withoutByteOrderMark((*File)->getBuffer())))
-      Names.emplace_back(Line);
+    if (Error Failure = readNames(Name.str(), Names))
+      return Failure;
   }
   return Names.size() == Before ? makeError("the list is empty")
                                 : Error::success();
@@ -138,6 +144,11 @@ Error parseTimes(StringRef Text, Query &Selection) {
   if (Words.empty())
     return makeError("no time is given");
   for (const StringRef Word : Words) {
+    // Otherwise `1.5, 2` would be two ranges that never end.
+    if (!InShares && Words.size() > 1 && !Word.contains(','))
+      return makeError("'" + Word +
+                       "' is not START,STOP; spaces separate "
+                       "ranges, so a range may hold none");
     if (const auto Part = InShares ? parseTimeShare(Word) : std::nullopt)
       Selection.TimeShares.push_back(*Part);
     else if (const auto Range = parseTimeRange(Word))

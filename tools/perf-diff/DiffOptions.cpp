@@ -2,7 +2,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <cmath>
 #include <optional>
 
 using llvm::StringRef;
@@ -15,16 +14,6 @@ llvm::Error parseKeys(StringRef Text, FieldList &Keys) {
   const std::string All =
       More.consume_front("+") ? "dso,sym," + More.str() : Text.str();
   return parseFields(All).moveInto(Keys);
-}
-
-/// Unlike a share, it may pass 100.
-std::optional<double> parsePercent(StringRef Text) {
-  Text = Text.trim();
-  Text.consume_back("%");
-  double Number = 0;
-  if (Text.rtrim().getAsDouble(Number) || !std::isfinite(Number) || Number < 0)
-    return std::nullopt;
-  return Number;
 }
 
 void addRunOptions(CommandLine &Line, DiffOptions &Options) {
