@@ -3,7 +3,7 @@
 #include "Diff/StableNames.h"
 #include "Export/FlameGraph.h"
 
-#include "llvm/Support/Path.h"
+#include <algorithm>
 
 namespace llperf {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// are left out, since they differ between builds.
 Profile matchedStacks(const RunSet &Runs, const Matching &Matched) {
   Profile Data;
-  Data.Events.add({.Name = Runs.Event});
+  Data.Events.add({.Name = Runs.Event, .WeighedBy = Runs.WeighedBy});
   Data.Threads.add({});
   std::map<std::string, ObjectId> Objects;
   for (const Code &Piece : Runs.Codes) {
@@ -39,12 +39,16 @@ Profile matchedStacks(const RunSet &Runs, const Matching &Matched) {
   return Data;
 }
 
-/// Without folders, since a page is made to be passed on.
-std::string sideTitle(const ComparedSide &Of) {
-  const std::string First = llvm::sys::path::filename(Of.Paths.front()).str();
-  return Of.Paths.size() == 1
-             ? First
-             : First + " and " + std::to_string(Of.Paths.size() - 1) + " more";
+/// What makes a run's periods the quantity that is compared.
+double scaleOf(const RunCosts &Run, const Profile &Kept,
+               const DiffSettings &Settings) {
+  if (!Settings.Shares)
+    return 1;
+  Weight Whole;
+  for (const SampleCount &Sample : Kept.Samples)
+    Whole += Sample.Cost;
+  return 100 / std::max<double>(1, Settings.Relative ? Whole.Period
+                                                     : Run.Recorded.Period);
 }
 
 } // namespace
@@ -65,7 +69,7 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
               .Stack = StackId(Trace.Stack)},
              {Trace.Cost.Samples, Trace.Cost.Period}});
     const bool IsOld = Run.Of == Side::Baseline;
-    const double Scale = Diff.Settings.Shares ? 100.0 / Run.Recorded.Period : 1;
+    const double Scale = scaleOf(Run, Data, Diff.Settings);
     Graph.add(Filter(Data, {}), Event,
               IsOld ? FlameSide::Baseline : FlameSide::Candidate,
               Scale / (IsOld ? Diff.Baseline : Diff.Candidate).Paths.size(),
@@ -74,7 +78,8 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
               });
   }
   Graph.write(Out,
-              sideTitle(Diff.Baseline) + " to " + sideTitle(Diff.Candidate),
+              pageTitle(Diff.Baseline.Paths) + " to " +
+                  pageTitle(Diff.Candidate.Paths),
               Diff.Settings.Shares);
 }
 

@@ -32,6 +32,10 @@ static std::string jsonList(const std::vector<std::string> &Texts) {
 
 void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
   const DiffSettings &Settings = Diff.Settings;
+  std::vector<std::string_view> Members{"baseline", "candidate", "change",
+                                        "low",      "high",      "verdict"};
+  for (const KeyPtr &Key : Diff.Keys)
+    Members.push_back(Key->Name);
   Out << "{\"event\": " << jsonString(Diff.Event) << ", \"unit\": \""
       << (Settings.Shares ? "percent" : "period")
       << "\", \"children\": " << (Diff.Children ? "true" : "false")
@@ -52,7 +56,8 @@ void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
   for (const ComparedRow &Row : Diff.Rows) {
     Out << (&Row == Diff.Rows.data() ? "\n  {" : ",\n  {");
     for (const auto [Key, Cell] : llvm::zip(Diff.Keys, Row.Cells))
-      Out << '"' << Key->Name << "\": " << jsonString(Cell) << ", ";
+      Out << jsonString(Key->nameAmong(Members)) << ": " << jsonString(Cell)
+          << ", ";
     writeJsonEstimate(Out, Row.Result);
     Out << '}';
   }

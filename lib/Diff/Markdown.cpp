@@ -36,7 +36,7 @@ static void writeMarkdownRow(llvm::raw_ostream &Out, Cells Line) {
 }
 
 static void writeMarkdownHead(llvm::raw_ostream &Out, const Comparison &Diff) {
-  const Cells Headings = headings(Diff);
+  const Cells Headings = headings(Diff, markdownCode);
   writeMarkdownRow(Out, Headings);
   for (size_t I = 0; I < Headings.size(); ++I)
     Out << (I < VerdictColumn ? "|--:" : "|---");

@@ -3,6 +3,7 @@
 #include "Diff/StableNames.h"
 #include "Report/CallPaths.h"
 #include "Report/Numbers.h"
+#include "Report/RecordedKeys.h"
 #include "Support/Diagnostics.h"
 #include "Support/Interner.h"
 
@@ -18,15 +19,14 @@ namespace llperf {
 namespace {
 
 /// Object is what holds the code, where the value itself does not say.
-RunValue keep(const KeyValue &Value, std::string_view Key,
-              std::string_view Object) {
-  const bool IsField = !findField(Key).Word.empty();
+RunValue toRunValue(const KeyValue &Value, const SortKey &Key,
+                    std::string_view Object) {
   if (!Value.Object.empty())
     Object = Value.Object;
   RunValue Kept{.Name = std::string(Value.Name),
                 .Object = std::string(stableObject(Object)),
                 .Kernel = Value.Level == 'k'};
-  if (IsField) {
+  if (Key.isField()) {
     Kept.Name = formatValue(Value, {}, Decoration::Bare);
   } else if (Value.namesFunction()) {
     const bool IsMadeUp = Value.Name.starts_with(std::string(Object) + "+0x");
@@ -36,14 +36,15 @@ RunValue keep(const KeyValue &Value, std::string_view Key,
   } else if (Value.Form == ValueForm::Address ||
              Value.Form == ValueForm::AddressForLine) {
     Kept.Kind = ValueKind::Unnamed;
-  } else if (Value.Form == ValueForm::Task || Key == "comm") {
+  } else if (Value.Form == ValueForm::Task || Key.Name == "comm") {
     // The numbers of threads and processes differ in every run.
     Kept.Kind = ValueKind::Command;
-  } else if (Key.starts_with("dso")) {
+  } else if (Key.Name.starts_with("dso")) {
     Kept.Kind = ValueKind::Object;
     Kept.Name = stableObject(Value.Name);
   } else {
-    Kept.Kind = Key.starts_with("src") ? ValueKind::Source : ValueKind::Text;
+    Kept.Kind =
+        Key.Name.starts_with("src") ? ValueKind::Source : ValueKind::Text;
     Kept.Name = formatValue(Value, {}, Decoration::Bare);
   }
   return Kept;
@@ -59,22 +60,15 @@ RunWeight weightOf(const SampleCount &Sample, const Profile &Data) {
 }
 
 /// Only one event is compared, so it must be one that has the fields.
-void askForComparable(ReportPlan &Plan, const Profile &Headers) {
+void askForComparable(ReportPlan &Plan, const Profile &Headers,
+                      std::span<const EventId> Events) {
   Query &Wanted = Plan.Wanted;
   if (!Wanted.WeighBy.empty()) {
     Wanted.Payloads.Fields.push_back(Wanted.WeighBy);
     Wanted.Accesses.Latency |= Wanted.WeighBy == LatencyName;
   }
-  if (!Wanted.Payloads.any() || !Plan.Options.Filters.Event.empty())
-    return;
-  std::vector<std::string> Having;
-  for (const Event &Counted : Headers.Events)
-    if (Wanted.countsEvent(Counted.Name) &&
-        llvm::all_of(Plan.Keys,
-                     [&](const KeyPtr &Key) { return Key->isHeldBy(Counted); }))
-      Having.push_back(Counted.Name);
-  if (!Having.empty())
-    Wanted.Events = std::move(Having);
+  if (Wanted.Payloads.any() && Plan.Options.Filters.Event.empty())
+    countOnlyHolders(Plan.Keys, Headers, Events, Wanted);
 }
 
 std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
@@ -151,7 +145,7 @@ public:
   void read(EventId Event, RunCosts &Run);
 
 private:
-  uint32_t valueOf(const KeyValue &Value, std::string_view Key,
+  uint32_t valueOf(const KeyValue &Value, const SortKey &Key,
                    std::string_view Object = {});
   void numberCode();
   uint32_t contextOf(const SampleKey &Sample);
@@ -166,7 +160,7 @@ private:
 
   std::vector<uint32_t> CodeOfSite;
   // So that text is copied once for each distinct value, not for each sample.
-  absl::flat_hash_map<std::tuple<KeyValue, std::string_view, std::string_view>,
+  absl::flat_hash_map<std::tuple<KeyValue, const SortKey *, std::string_view>,
                       uint32_t>
       KnownValues;
   absl::flat_hash_map<uint32_t, uint32_t> KnownPaths;
@@ -174,11 +168,11 @@ private:
 };
 
 uint32_t RunCollector::Reader::valueOf(const KeyValue &Value,
-                                       std::string_view Key,
+                                       const SortKey &Key,
                                        std::string_view Object) {
-  const auto [Entry, IsNew] = KnownValues.try_emplace({Value, Key, Object});
+  const auto [Entry, IsNew] = KnownValues.try_emplace({Value, &Key, Object});
   if (IsNew) {
-    Entry->second = Shared.Values(keep(Value, Key, Object));
+    Entry->second = Shared.Values(toRunValue(Value, Key, Object));
     Owner.Result.ValueSides.resize(Shared.Values.size());
     Owner.Result.ValueSides[Entry->second].add(Of);
   }
@@ -187,6 +181,7 @@ uint32_t RunCollector::Reader::valueOf(const KeyValue &Value,
 
 void RunCollector::Reader::numberCode() {
   const Profile &Data = Samples.profile();
+  const KeyPtr Function = findField("sym").Key;
   Code Here{.Values = ValueList(Keys.size(), NoIndex)};
   CodeOfSite.resize(Samples.sites().size());
   for (size_t I = 0; I < CodeOfSite.size(); ++I) {
@@ -196,9 +191,10 @@ void RunCollector::Reader::numberCode() {
     for (size_t K = 0; K < Keys.size(); ++K)
       if (!Keys[K]->Select)
         Here.Values[K] =
-            valueOf(Keys[K]->Describe(Context, I), Keys[K]->Name, Object);
+            valueOf(Keys[K]->Describe(Context, I), *Keys[K], Object);
     if (Owner.ForFlameGraph)
-      Here.Function = valueOf(describeFunction(Context, I), "sym", Object);
+      Here.Function =
+          valueOf(Function->Describe(Context, I), *Function, Object);
     Here.Kept = Samples.keepsCode(SiteId(I));
     CodeOfSite[I] = Shared.Codes(Here);
   }
@@ -210,7 +206,7 @@ uint32_t RunCollector::Reader::contextOf(const SampleKey &Sample) {
     Scratch.push_back(
         Key->Select
             ? valueOf(Key->Describe(Context, Key->Select(Context, Sample)),
-                      Key->Name)
+                      *Key)
             : NoIndex);
   return Shared.Contexts(Scratch);
 }
@@ -279,7 +275,7 @@ llvm::Expected<ReportPlan> RunCollector::plan(const Profile &Headers,
       return Lack;
   auto Plan = planReport(Options, Headers, Diags);
   if (Plan)
-    askForComparable(*Plan, Headers);
+    askForComparable(*Plan, Headers, *Events);
   if (!Plan || !ForFlameGraph)
     return Plan;
   askForStacks(Options.Filters, Plan->Wanted);

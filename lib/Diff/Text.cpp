@@ -15,31 +15,12 @@ using namespace wording;
 
 using Widths = std::vector<size_t>;
 
-constexpr size_t Gap = 2;
-
 static Widths widthsOf(std::span<const Cells> Lines) {
   Widths Widest(Lines.front().size());
   for (const Cells &Line : Lines)
     for (size_t I = 0; I < Line.size(); ++I)
       Widest[I] = std::max(Widest[I], displayWidth(Line[I]));
   return Widest;
-}
-
-/// Narrows the widest of Keys, but none below Narrowest, until they and their
-/// gaps fit in Room. False if they never do.
-static bool narrow(std::span<size_t> Keys, size_t Room, size_t Narrowest) {
-  size_t Needed = 0;
-  for (size_t &Width : Keys) {
-    Width = std::min(Width, std::max(Room, Narrowest));
-    Needed += Gap + Width;
-  }
-  for (; Needed > Room; --Needed) {
-    size_t &Widest = *std::max_element(Keys.begin(), Keys.end());
-    if (Widest <= Narrowest)
-      return false;
-    --Widest;
-  }
-  return true;
 }
 
 static std::string colored(const std::string &Word) {
@@ -57,7 +38,7 @@ static std::string alignedLine(const Cells &Line,
     const std::string Cell = elide(Line[I], Columns[I]);
     const std::string Padding(
         Columns[I] - std::min(Columns[I], displayWidth(Cell)), ' ');
-    Text.append(Gap, ' ');
+    Text.append(ColumnGap, ' ');
     if (I < VerdictColumn)
       Text.append(Padding).append(Cell);
     else
@@ -71,11 +52,11 @@ static std::string alignedLine(const Cells &Line,
 static std::string keysLine(const Cells &Line, size_t LineWidth) {
   constexpr size_t Narrowest = 8;
   Widths Columns = widthsOf({&Line, 1});
-  narrow(std::span(Columns).subspan(FirstKeyColumn), LineWidth + Gap,
-         Narrowest);
+  narrowColumns(std::span(Columns).subspan(FirstKeyColumn),
+                LineWidth + ColumnGap, Narrowest);
   std::string Text;
   for (size_t I = FirstKeyColumn; I < Line.size(); ++I)
-    Text.append(elide(Line[I], Columns[I])).append(Gap, ' ');
+    Text.append(elide(Line[I], Columns[I])).append(ColumnGap, ' ');
   return llvm::StringRef(Text).rtrim(' ').str();
 }
 
@@ -96,16 +77,17 @@ void writeDiffText(llvm::raw_ostream &Out, const Comparison &Diff,
                    const TextStyle &Style) {
   // A name cut shorter than this is hard to recognise.
   constexpr size_t Readable = 32;
-  std::vector<Cells> Lines{headings(Diff), totalCells(Diff)};
+  std::vector<Cells> Lines{headings(Diff, terminalSafe), totalCells(Diff)};
   for (const ComparedRow &Row : Diff.Rows)
     Lines.push_back(rowCells(Row, Diff, terminalSafe));
   Widths Columns = widthsOf(Lines);
   size_t Room = Style.LineWidth;
   for (const size_t Width : std::span(Columns).first(FirstKeyColumn))
-    Room -= std::min(Room, Gap + Width);
+    Room -= std::min(Room, ColumnGap + Width);
   const bool KeysGoAbove =
       Style.LineWidth != 0 &&
-      !narrow(std::span(Columns).subspan(FirstKeyColumn), Room, Readable);
+      !narrowColumns(std::span(Columns).subspan(FirstKeyColumn), Room,
+                     Readable);
   if (KeysGoAbove)
     Columns.resize(FirstKeyColumn);
 

@@ -31,11 +31,14 @@ static std::string changeText(double Change, const char *Unbounded) {
   return std::isinf(Change) ? Unbounded : printed("%+.1f%%", Change);
 }
 
-Cells headings(const Comparison &Diff) {
+Cells headings(const Comparison &Diff, Escape Name) {
   Cells Line{"Baseline", "Candidate", "Change", "Low", "High", "Verdict"};
-  for (const KeyPtr &Key : Diff.Keys)
-    Line.emplace_back(Key->Name == "pid" || Key->Name == "tgid" ? "Command"
-                                                                : Key->Heading);
+  for (const KeyPtr &Key : Diff.Keys) {
+    const bool MatchesByName = Key->Name == "pid" || Key->Name == "tgid";
+    Line.push_back(Key->isField()  ? Name(Key->Heading)
+                   : MatchesByName ? "Command"
+                                   : Key->Heading);
+  }
   return Line;
 }
 

@@ -19,7 +19,7 @@ using Escape = std::string (*)(std::string_view);
 
 const char *wordFor(Verdict Outcome);
 
-Cells headings(const Comparison &Diff);
+Cells headings(const Comparison &Diff, Escape Name);
 Cells totalCells(const Comparison &Diff);
 Cells rowCells(const ComparedRow &Row, const Comparison &Diff, Escape Name);
 

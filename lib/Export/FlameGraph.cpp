@@ -2,6 +2,7 @@
 
 #include "Export/Common.h"
 #include "Export/FlameStacks.h"
+#include "Report/Counted.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
@@ -24,17 +25,6 @@ std::string eventMembers(const Event &Counted) {
          member("unit", periodUnit(Counted));
 }
 
-/// Without folders, since a page is made to be passed on.
-std::string titleOf(const Profile &Data) {
-  if (Data.Inputs.empty())
-    return {};
-  const std::string &Path = Data.Inputs.front().Path;
-  std::string Title = llvm::sys::path::filename(Path).str();
-  if (Data.Inputs.size() > 1)
-    Title += " and " + std::to_string(Data.Inputs.size() - 1) + " more";
-  return Title;
-}
-
 void writePage(llvm::raw_ostream &Out, const std::string &Settings,
                const FlameStacks &Stacks) {
   std::string Json = "{" + Settings + ",\n";
@@ -52,6 +42,12 @@ void writePage(llvm::raw_ostream &Out, const std::string &Settings,
 }
 
 } // namespace
+
+std::string pageTitle(std::span<const std::string> Paths) {
+  if (Paths.empty())
+    return "";
+  return firstOf(llvm::sys::path::filename(Paths.front()).str(), Paths.size());
+}
 
 void writeFlameGraph(llvm::raw_ostream &Out, const Filter &Samples,
                      std::span<const EventId> Events, NameStyle Style,
@@ -73,7 +69,11 @@ void writeFlameGraph(llvm::raw_ostream &Out, const Filter &Samples,
                member("comm", Task.Comm) +
                ",\"tid\":" + std::to_string(Task.Tid);
       });
-  writePage(Out, member("title", titleOf(Data)), Stacks);
+  std::vector<std::string> Paths;
+  Paths.reserve(Data.Inputs.size());
+  for (const RecordingInfo &Input : Data.Inputs)
+    Paths.push_back(Input.Path);
+  writePage(Out, member("title", pageTitle(Paths)), Stacks);
 }
 
 DifferentialFlameGraph::DifferentialFlameGraph()

@@ -20,6 +20,10 @@ namespace llperf {
 class Filter;
 class FlameStacks;
 
+/// Names the inputs without their folders, since a page is made to be passed
+/// on.
+std::string pageTitle(std::span<const std::string> Paths);
+
 /// The page shows one of Events at a time.
 void writeFlameGraph(llvm::raw_ostream &Out, const Filter &Samples,
                      std::span<const EventId> Events, NameStyle Style,
@@ -52,7 +56,7 @@ public:
 
   /// With AsShares, scaled periods are not shown, only percentages.
   void write(llvm::raw_ostream &Out, std::string_view Title,
-             bool AsShares = false) const;
+             bool AsShares) const;
 
 private:
   std::unique_ptr<FlameStacks> Stacks;

@@ -11,8 +11,17 @@
 namespace llperf {
 namespace {
 
-std::string_view nameOf(const Field &Column) {
-  return Column.Key ? std::string_view(Column.Key->Name) : Column.Amount->Name;
+std::vector<std::string> columnNames(const ReportPlan &Plan) {
+  std::vector<std::string_view> All{"event", "inlined"};
+  for (const Field &Column : Plan.Columns)
+    All.push_back(Column.Key ? std::string_view(Column.Key->Name)
+                             : Column.Amount->Name);
+  std::vector<std::string> Names;
+  Names.reserve(Plan.Columns.size());
+  for (const Field &Column : Plan.Columns)
+    Names.push_back(Column.Key ? Column.Key->nameAmong(All)
+                               : std::string(Column.Amount->Name));
+  return Names;
 }
 
 const KeyValue &valueOf(const Report &Result, const Row &Line,
@@ -36,15 +45,16 @@ bool isNumber(const KeyValue &Value) {
 
 std::string csvValue(const KeyValue &Value, const FunctionNames &Names) {
   std::string Text = formatValue(Value, Names, Decoration::Frame);
-  return Value.Form == ValueForm::Integer ? Text : csvCell(Text);
+  return isNumber(Value) ? Text : csvCell(Text);
 }
 
 void writeJsonRow(llvm::raw_ostream &Out, const Report &Result,
+                  const std::vector<std::string> &Names,
                   const Histogram &Counts, const Row &Line) {
   bool IsInlined = false;
   const char *Before = "{";
-  for (const Field &Column : Result.Plan.Columns) {
-    Out << std::exchange(Before, ", ") << jsonString(nameOf(Column)) << ": ";
+  for (const auto [Column, Name] : llvm::zip(Result.Plan.Columns, Names)) {
+    Out << std::exchange(Before, ", ") << jsonString(Name) << ": ";
     if (Column.Amount) {
       Out << amountOf(Counts, Line, Column);
       continue;
@@ -70,6 +80,7 @@ void askForPlainRows(ReportOptions &Options) {
 
 void writeJson(llvm::raw_ostream &Out, const Report &Rows,
                const Profile &Data) {
+  const std::vector<std::string> Names = columnNames(Rows.Plan);
   Out << "{\"events\": [";
   for (const Histogram &Counts : Rows.Histograms) {
     const Event &Counted = Data.Events[Counts.Events.front()];
@@ -83,7 +94,7 @@ void writeJson(llvm::raw_ostream &Out, const Report &Rows,
     Out << ", \"rows\": [";
     for (const Row &Line : Counts.Rows) {
       Out << (&Line == Counts.Rows.data() ? "\n    " : ",\n    ");
-      writeJsonRow(Out, Rows, Counts, Line);
+      writeJsonRow(Out, Rows, Names, Counts, Line);
     }
     Out << "\n  ]}";
   }
@@ -92,8 +103,8 @@ void writeJson(llvm::raw_ostream &Out, const Report &Rows,
 
 void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data) {
   Out << "event";
-  for (const Field &Column : Rows.Plan.Columns)
-    Out << ',' << csvCell(nameOf(Column));
+  for (const std::string &Name : columnNames(Rows.Plan))
+    Out << ',' << csvCell(Name);
   Out << '\n';
   for (const Histogram &Counts : Rows.Histograms) {
     const std::string Name = csvCell(Data.Events[Counts.Events.front()].Name);
@@ -150,7 +161,7 @@ void writeAddresses(llvm::raw_ostream &Out, const Filter &Samples,
     if (!Object.Id.empty())
       Out << "\tBUILDID:" << Object.Id.hex();
     // Without the file, the link address is unknown.
-    if ((Object.Kind == ObjectKind::File || Object.Kind == ObjectKind::Vdso) &&
+    if (hasFileOffsets(Object) &&
         llvm::is_contained({Unresolved::FileNotFound, Unresolved::FileReplaced,
                             Unresolved::FileUnreadable,
                             Unresolved::OutsideSegments},

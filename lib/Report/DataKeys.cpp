@@ -77,7 +77,7 @@ KeyValue describeAddress(const KeyContext &Context, uint64_t Selected) {
 
 template <auto Part>
 KeyValue describeSource(const KeyContext &Context, uint64_t Bits) {
-  return {.Name = Context.Samples.keep((DataSource{Bits}.*Part)())};
+  return {.Name = Context.Samples.hold((DataSource{Bits}.*Part)())};
 }
 
 KeyValue describeLatency(const KeyContext &, uint64_t Latency) {

@@ -1,5 +1,6 @@
 #include "Report/Events.h"
 
+#include "Report/Counted.h"
 #include "Support/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -51,14 +52,14 @@ bool isCalledLoosely(const Event &Counted, llvm::StringRef Wanted) {
              .equals_insensitive(Wanted);
 }
 
-std::string listNames(const Profile &Data, std::span<const EventId> Events) {
+} // namespace
+
+std::string eventNames(const Profile &Data, std::span<const EventId> Events) {
   std::string List;
   for (const EventId Which : Events)
     List += (List.empty() ? "" : ", ") + Data.Events[Which].Name;
   return List;
 }
-
-} // namespace
 
 std::string inputNames(const Profile &Data) {
   if (Data.Inputs.empty())
@@ -67,10 +68,7 @@ std::string inputNames(const Profile &Data) {
   for (const RecordingInfo &Input : Data.Inputs)
     if (Input.SavedIn.empty() || Files.empty() || Files.back() != Input.SavedIn)
       Files.push_back(Input.SavedIn.empty() ? Input.Path : Input.SavedIn);
-  std::string Names = Files.front();
-  if (Files.size() > 1)
-    Names += " and " + std::to_string(Files.size() - 1) + " more";
-  return Names;
+  return firstOf(Files.front(), Files.size());
 }
 
 llvm::Expected<std::vector<EventId>> selectEvents(const Profile &Data,
@@ -87,7 +85,7 @@ llvm::Expected<std::vector<EventId>> selectEvents(const Profile &Data,
     return All;
   if (Exact.empty() && Loose.empty())
     return makeError(inputNames(Data) + ": no event is called '" + Name +
-                     "'; the events are " + listNames(Data, All));
+                     "'; the events are " + eventNames(Data, All));
   return Exact.empty() ? Loose : Exact;
 }
 
@@ -109,7 +107,7 @@ EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
     Diags.warn(inputNames(Data) + ": this format holds one event, so only " +
                Data.Events[Sampled.front()].Name +
                " is written; choose with --event from " +
-               listNames(Data, Sampled));
+               eventNames(Data, Sampled));
   return Sampled.front();
 }
 

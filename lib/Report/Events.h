@@ -58,6 +58,9 @@ std::string describeLack(const Profile &Data, Recorded What,
 llvm::Error require(const Profile &Data, std::span<const EventId> Events,
                     Recorded What, const std::string &Asker);
 
+/// With commas between them.
+std::string eventNames(const Profile &Data, std::span<const EventId> Events);
+
 /// The inputs' paths, for messages.
 std::string inputNames(const Profile &Data);
 

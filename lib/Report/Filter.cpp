@@ -46,45 +46,35 @@ bool isAmong(const llvm::StringSet<> &Wanted, std::string_view Name) {
   });
 }
 
-/// Narrows Wanted to the events that have the key which Word names.
-llvm::Expected<KeyPtr> selectByKey(const std::string &Word,
-                                   const std::string &Option, bool NeedsNumber,
-                                   const Profile &Data,
-                                   std::span<const EventId> Events,
-                                   Query &Wanted) {
-  llvm::Expected<KeyPtr> Key = findSampleKey(Word, Option, Data, Events);
-  if (!Key)
-    return Key;
-  if (NeedsNumber && !(*Key)->IsNumber)
+/// Leaves out of Wanted the events that lack the key of an option.
+llvm::Error selectByKey(const KeyPtr &Key, const char *Option, bool NeedsNumber,
+                        const Profile &Data, std::span<const EventId> Events,
+                        Query &Wanted) {
+  if (NeedsNumber && !Key->IsNumber)
     return makeError(inputNames(Data) + ": " + Option +
-                     " needs a number, but " + Word + " is not one");
-  std::vector<std::string> Having;
-  for (const EventId Which : Events)
-    if (const Event &Counted = Data.Events[Which];
-        (*Key)->isHeldBy(Counted) && Wanted.countsEvent(Counted.Name))
-      Having.push_back(Counted.Name);
-  if (Having.empty())
-    return makeError(inputNames(Data) + ": no event has both " + Word +
+                     " needs a number, but " + Key->Name + " is not one");
+  if (!countOnlyHolders({&Key, 1}, Data, Events, Wanted))
+    return makeError(inputNames(Data) + ": no event has both " + Key->Name +
                      " and the other fields that are asked for");
-  Wanted.Events = std::move(Having);
-  return Key;
+  return llvm::Error::success();
 }
 
 llvm::Error askForKeys(const FilterSettings &Settings, const Profile &Data,
                        std::span<const EventId> Events, Query &Wanted) {
   for (const KeyTest &Test : Settings.Tests) {
-    auto Key = selectByKey(Test.Key, "--where", Test.comparesOrder(), Data,
-                           Events, Wanted);
-    if (!Key)
-      return Key.takeError();
-    (*Key)->ask(Wanted);
+    if (llvm::Error Lack = selectByKey(
+            Test.Key, "--where", Test.comparesOrder(), Data, Events, Wanted))
+      return Lack;
+    Test.Key->ask(Wanted);
   }
   if (Settings.WeighBy.empty())
     return llvm::Error::success();
-  auto Key = selectByKey(Settings.WeighBy, "--weight", /*NeedsNumber=*/true,
-                         Data, Events, Wanted);
+  auto Key = findSampleKey(Settings.WeighBy, "--weight", Data, Events);
   if (!Key)
     return Key.takeError();
+  if (llvm::Error Lack = selectByKey(*Key, "--weight", /*NeedsNumber=*/true,
+                                     Data, Events, Wanted))
+    return Lack;
   const std::vector<std::string> &Fields = (*Key)->Payloads.Fields;
   Wanted.WeighBy = Fields.empty() ? LatencyName : Fields.front();
   return llvm::Error::success();
@@ -182,16 +172,13 @@ void Filter::selectCode(const FilterSettings &Settings) {
 void Filter::selectByKeys(const FilterSettings &Settings) {
   const KeyContext Context{*this};
   for (const KeyTest &Test : Settings.Tests) {
-    const KeyPtr Key = llvm::cantFail(
-        findSampleKey(Test.Key, "--where", Data,
-                      llvm::cantFail(selectEvents(Data, Settings.Event))));
+    const KeyPtr &Key = Test.Key;
     absl::flat_hash_map<uint64_t, bool> Passes;
     for (const SampleCount &Sample : Data.Samples)
       if (const auto [Entry, IsNew] =
               Passes.try_emplace(Key->Select(Context, Sample.Key));
           IsNew)
-        Entry->second =
-            Test.accepts(Key->Describe(Context, Entry->first), Key->IsNumber);
+        Entry->second = Test.accepts(Key->Describe(Context, Entry->first));
     KeyTests.emplace_back(
         [Context, Key, Passes = std::move(Passes)](const SampleKey &Sample) {
           return Passes.at(Key->Select(Context, Sample));

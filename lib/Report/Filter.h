@@ -29,7 +29,8 @@ struct FilterSettings {
   /// Part of a name as it is shown.
   std::string SymbolPart;
   bool HideUnresolved = false;
-  /// --where and --weight. Events that lack their keys are not counted.
+  /// --where, after findTestKeys, and --weight. Events that lack their keys are
+  /// not counted.
   std::vector<KeyTest> Tests;
   std::string WeighBy;
 
@@ -79,7 +80,7 @@ public:
   SiteId parent(const SampleKey &Sample) const { return Parent.in(Sample); }
 
   /// Holds a text for a KeyValue that has none in the profile. For one thread.
-  std::string_view keep(std::string Text) const {
+  std::string_view hold(std::string Text) const {
     return *Texts.insert(std::move(Text)).first;
   }
 

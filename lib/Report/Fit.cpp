@@ -4,17 +4,27 @@
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Unicode.h"
 
+#include <algorithm>
+
 namespace llperf {
 
 static constexpr std::string_view Ellipsis = "...";
 
-size_t displayWidth(std::string_view Text) {
-  const int Width = llvm::sys::unicode::columnWidthUTF8(Text);
-  return Width < 0 ? Text.size() : static_cast<size_t>(Width);
-}
-
 static std::string_view firstCharacter(std::string_view Text) {
   return Text.substr(0, llvm::getNumBytesForUTF8(Text.front()));
+}
+
+size_t displayWidth(std::string_view Text) {
+  using llvm::sys::unicode::columnWidthUTF8;
+  if (const int Width = columnWidthUTF8(Text); Width >= 0)
+    return Width;
+  // LLVM has no width for a joiner, or for a character newer than its tables.
+  size_t Sum = 0;
+  for (; !Text.empty(); Text.remove_prefix(firstCharacter(Text).size())) {
+    const int Width = columnWidthUTF8(firstCharacter(Text));
+    Sum += Width < 0 ? 1 : Width;
+  }
+  return Sum;
 }
 
 std::string_view cutToWidth(std::string_view Text, size_t Width) {
@@ -82,6 +92,21 @@ std::string elide(std::string_view Text, size_t Width) {
   if (displayWidth(Head) + displayWidth(End) > Room)
     End.remove_prefix(firstCharacter(End).size());
   return std::string(Head).append(Ellipsis).append(End);
+}
+
+bool narrowColumns(std::span<size_t> Widths, size_t Room, size_t Narrowest) {
+  size_t Needed = 0;
+  for (size_t &Width : Widths) {
+    Width = std::min(Width, std::max(Room, Narrowest));
+    Needed += ColumnGap + Width;
+  }
+  for (; Needed > Room; --Needed) {
+    size_t &Widest = *std::max_element(Widths.begin(), Widths.end());
+    if (Widest <= Narrowest)
+      return false;
+    --Widest;
+  }
+  return true;
 }
 
 std::string withoutSeparator(std::string_view Text,

@@ -244,8 +244,7 @@ llvm::Error requireNames(const Filter &Samples, std::span<const EventId> Events,
   if (Measured || Percent == 0)
     return llvm::Error::success();
   return makeError(inputNames(Data) +
-                   ": no sample is selected, so none has a "
-                   "name, and " +
+                   ": no sample is selected, so none has a name, and " +
                    unrounded(Percent) + "% is required");
 }
 

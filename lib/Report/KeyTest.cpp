@@ -1,6 +1,6 @@
 #include "Report/KeyTest.h"
 
-#include "Report/KeyValue.h"
+#include "Report/SortKey.h"
 #include "Support/Spellings.h"
 #include "Support/Text.h"
 
@@ -41,12 +41,12 @@ bool isEqual(const KeyValue &Found, bool IsNumber, StringRef Typed) {
 
 llvm::Expected<KeyTest> KeyTest::parse(std::string_view Text) {
   const size_t At = Text.find_first_of("=!<>");
-  const StringRef Key = StringRef(Text).substr(0, At).trim();
+  const StringRef Word = StringRef(Text).substr(0, At).trim();
   for (const StringRef Relation : {"==", "!=", "<=", ">=", "=", "<", ">"}) {
     StringRef Rest = StringRef(Text).substr(At);
-    if (Key.empty() || !Rest.consume_front(Relation))
+    if (Word.empty() || !Rest.consume_front(Relation))
       continue;
-    KeyTest Test{Key.str(), Relation == "==" ? "=" : Relation.str(),
+    KeyTest Test{Word.str(), Relation == "==" ? "=" : Relation.str(),
                  Rest.trim().str()};
     if (int64_t Number = 0;
         Test.comparesOrder() && !parseNumber(Test.Value, Number))
@@ -57,7 +57,7 @@ llvm::Expected<KeyTest> KeyTest::parse(std::string_view Text) {
                    "' is not FIELD=VALUE, or the like with != < <= > or >=");
 }
 
-bool KeyTest::accepts(const KeyValue &Found, bool IsNumber) const {
+bool KeyTest::accepts(const KeyValue &Found) const {
   if (Found.Form == ValueForm::Absent)
     return false;
   if (int64_t Bound = 0; comparesOrder() && parseNumber(Value, Bound))
@@ -65,9 +65,9 @@ bool KeyTest::accepts(const KeyValue &Found, bool IsNumber) const {
                ? Relation.ends_with('=')
                : Relation.front() == (Found.Number < Bound ? '<' : '>');
   const bool IsListed =
-      isEqual(Found, IsNumber, Value) ||
+      isEqual(Found, Key->IsNumber, Value) ||
       llvm::any_of(llvm::split(Value, ','), [&](StringRef One) {
-        return isEqual(Found, IsNumber, One.trim());
+        return isEqual(Found, Key->IsNumber, One.trim());
       });
   return IsListed == (Relation == "=");
 }

@@ -3,21 +3,24 @@
 
 #include "Support/Error.h"
 
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace llperf {
 
 struct KeyValue;
+struct SortKey;
 
 /// The value of --where, such as `fd=1`, `count>4096` or `variable=table`.
 struct KeyTest {
-  std::string Key, Relation, Value;
+  std::string Word, Relation, Value;
+  /// What Word names. Null until findTestKeys has seen the input.
+  std::shared_ptr<const SortKey> Key;
 
   static llvm::Expected<KeyTest> parse(std::string_view Text);
   bool comparesOrder() const { return Relation != "=" && Relation != "!="; }
-  /// IsNumber says whether Found.Number is its value.
-  bool accepts(const KeyValue &Found, bool IsNumber) const;
+  bool accepts(const KeyValue &Found) const;
 };
 
 } // namespace llperf

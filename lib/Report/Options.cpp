@@ -120,6 +120,14 @@ bool mentions(const ReportOptions &Options, std::string_view Name) {
          llvm::is_contained(Options.Fields.Fields, Wanted);
 }
 
+FilterSettings withDefaultParent(const ReportOptions &Options) {
+  FilterSettings Filters = Options.Filters;
+  if (Filters.Parent.empty() &&
+      (Filters.OnlyWithParent || mentions(Options, "parent")))
+    Filters.Parent = "^sys_|^do_page_fault";
+  return Filters;
+}
+
 std::string firstAskingFor(Recorded What, const ReportOptions &Options) {
   if (What == Recorded::Branches && Options.Branches == true)
     return "--branch-stack";

@@ -95,6 +95,9 @@ llvm::Error checkOptions(const ReportOptions &Options);
 /// Whether --sort or --fields names this key or measure.
 bool mentions(const ReportOptions &Options, std::string_view Name);
 
+/// The filters, with perf's pattern where a parent is needed and none is given.
+FilterSettings withDefaultParent(const ReportOptions &Options);
+
 /// The first of the options that needs stacks, or branches, as a message would
 /// name it. Empty when there is none.
 std::string firstAskingFor(Recorded What, const ReportOptions &Options);

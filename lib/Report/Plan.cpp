@@ -11,8 +11,6 @@ namespace llperf {
 namespace {
 
 constexpr double DefaultGraphThreshold = 0.5;
-/// perf's: system calls and page faults.
-constexpr const char *DefaultParent = "^sys_|^do_page_fault";
 
 void append(std::vector<Field> &List, const std::vector<Field> &More) {
   for (const Field &Column : More)
@@ -182,9 +180,7 @@ llvm::Expected<ReportPlan> planReport(const ReportOptions &Options,
   if (llvm::Error Lack = chooseMode(Plan, Data, *Events, Diags))
     return Lack;
   FilterSettings &Filters = Plan.Options.Filters;
-  if (Filters.Parent.empty() &&
-      (Filters.OnlyWithParent || mentions(Options, "parent")))
-    Filters.Parent = DefaultParent;
+  Filters = withDefaultParent(Options);
   layOut(Plan, defaultKeys(Plan, Data, *Events));
 
   askForKeys(Plan);

@@ -3,6 +3,7 @@
 #include "Report/TraceFields.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <map>
 
@@ -12,37 +13,16 @@ namespace llperf {
 namespace {
 
 /// Keys that perf has and we do not.
-constexpr auto MissingKeys =
-    std::to_array<std::string_view>({"abort",
-                                     "addr",
-                                     "addr_from",
-                                     "addr_to",
-                                     "cgroup_id",
-                                     "code_page_size",
-                                     "cycles",
-                                     "data_page_size",
-                                     "dso_size",
-                                     "in_tx",
-                                     "ins_lat",
-                                     "local_ins_lat",
-                                     "phys_daddr",
-                                     "socket",
-                                     "symbol_iaddr",
-                                     "symbol_size",
-                                     "transaction",
-                                     "type",
-                                     "typeoff",
-                                     "typecln",
-                                     "ipc_lbr",
-                                     "ipc_null",
-                                     "local_p_stage_cyc",
-                                     "local_retire_lat",
-                                     "p_stage_cyc",
-                                     "retire_lat",
-                                     "simd",
-                                     "weight1",
-                                     "weight2",
-                                     "weight3"});
+constexpr StringRef MissingKeys =
+    "abort addr addr_from addr_to cgroup_id code_page_size cycles "
+    "data_page_size dso_size in_tx ins_lat ipc_lbr ipc_null local_ins_lat "
+    "local_p_stage_cyc local_retire_lat p_stage_cyc phys_daddr retire_lat simd "
+    "socket symbol_iaddr symbol_size transaction type typecln typeoff weight1 "
+    "weight2 weight3";
+
+bool isMissingKey(StringRef Word) {
+  return llvm::is_contained(llvm::split(MissingKeys, ' '), Word.lower());
+}
 
 KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
   const std::string Title = Choice.Title + Suffix;
@@ -89,7 +69,7 @@ std::string listKeys(const Profile &Data, std::span<const EventId> Events) {
 llvm::Error unknownKey(const std::string &Word, const Profile &Data,
                        std::span<const EventId> Events) {
   std::string Message = inputNames(Data) + ": unknown key '" + Word + "'";
-  if (llvm::is_contained(MissingKeys, StringRef(Word).lower()))
+  if (isMissingKey(Word))
     Message = inputNames(Data) + ": perf's key '" + Word + "' is not supported";
   else if (!anyHolds(Data, Events, Recorded::Payloads))
     Message +=
@@ -118,8 +98,7 @@ llvm::Expected<ReportOptions> withTraceKeys(ReportOptions Options,
       }
       if (!Choices.empty())
         continue;
-      if ((!Column.Key && !Column.Amount) ||
-          llvm::is_contained(MissingKeys, Word.lower()))
+      if ((!Column.Key && !Column.Amount) || isMissingKey(Word))
         return unknownKey(Column.Word, Data, Events);
       List->Fields.push_back({Column.Key, Column.Amount});
     }
@@ -139,12 +118,36 @@ llvm::Expected<KeyPtr> findSampleKey(const std::string &Word,
     return unknownKey(Word, Data, Events);
   if (!Named.Key || (!Named.Key->Accesses.any() && !Named.Key->Payloads.any()))
     return makeError(Option +
-                     " takes a tracepoint's field or a key of data, "
-                     "not '" +
+                     " takes a tracepoint's field or a key of data, not '" +
                      Word + "'; --help lists the other filters");
   if (llvm::Error Lack = requireKey(*Named.Key, Data, Events))
     return Lack;
   return Named.Key;
+}
+
+llvm::Error findTestKeys(std::span<KeyTest> Tests, const Profile &Data,
+                         std::span<const EventId> Events) {
+  for (KeyTest &Test : Tests)
+    if (llvm::Error Lack = findSampleKey(Test.Word, "--where", Data, Events)
+                               .moveInto(Test.Key))
+      return Lack;
+  return llvm::Error::success();
+}
+
+bool countOnlyHolders(std::span<const KeyPtr> Keys, const Profile &Data,
+                      std::span<const EventId> Events, Query &Wanted) {
+  std::vector<std::string> Holders;
+  for (const EventId Which : Events) {
+    const Event &Counted = Data.Events[Which];
+    if (Wanted.countsEvent(Counted.Name) &&
+        llvm::all_of(Keys,
+                     [&](const KeyPtr &Key) { return Key->isHeldBy(Counted); }))
+      Holders.push_back(Counted.Name);
+  }
+  if (Holders.empty())
+    return false;
+  Wanted.Events = std::move(Holders);
+  return true;
 }
 
 llvm::Error requireKey(const SortKey &Key, const Profile &Data,

@@ -20,6 +20,15 @@ llvm::Expected<KeyPtr> findSampleKey(const std::string &Word,
                                      const Profile &Data,
                                      std::span<const EventId> Events);
 
+/// Gives each test its key, likewise.
+llvm::Error findTestKeys(std::span<KeyTest> Tests, const Profile &Data,
+                         std::span<const EventId> Events);
+
+/// Narrows Wanted to those of Events that hold all of Keys. False, with Wanted
+/// as it was, if none does.
+bool countOnlyHolders(std::span<const KeyPtr> Keys, const Profile &Data,
+                      std::span<const EventId> Events, Query &Wanted);
+
 /// Fails unless Events can supply the key. The error says how to record it, and
 /// lists the keys that they can supply.
 llvm::Error requireKey(const SortKey &Key, const Profile &Data,

@@ -238,6 +238,10 @@ std::span<const KeyPtr> sortKeys() {
   return Keys;
 }
 
+std::string SortKey::nameAmong(std::span<const std::string_view> Names) const {
+  return isField() && llvm::count(Names, Name) > 1 ? "field." + Name : Name;
+}
+
 bool SortKey::isHeldBy(const Event &Counted) const {
   return holds(Counted, Needs) &&
          (Events.empty() || llvm::is_contained(Events, Counted.Name));

@@ -41,6 +41,12 @@ struct SortKey {
   /// Of a field: the names of the events that have it.
   std::vector<std::string> Events;
 
+  /// Whether it is a tracepoint's field, whose name comes from the input and
+  /// can be that of another key.
+  bool isField() const { return !Payloads.Fields.empty(); }
+  /// Its name in JSON or CSV, where a row has all of Names, its own included. A
+  /// field whose name is there twice becomes `field.NAME`.
+  std::string nameAmong(std::span<const std::string_view> Names) const;
   bool isHeldBy(const Event &Counted) const;
   /// Adds what it needs to Wanted, but for time slots and branches.
   void ask(Query &Wanted) const;

@@ -13,7 +13,7 @@
 namespace llperf {
 namespace {
 
-constexpr size_t ShareWidth = 8, CountWidth = 12, Gap = 2, LevelIndent = 3;
+constexpr size_t ShareWidth = 8, CountWidth = 12, LevelIndent = 3;
 
 /// As perf abbreviates it: `119 `, `20K`.
 std::string roundedCount(uint64_t Count) {
@@ -28,9 +28,7 @@ std::string roundedCount(uint64_t Count) {
 
 std::string eventTitle(const Profile &Data, const Histogram &Counts) {
   const EventId First = Counts.Events.front();
-  std::string Names;
-  for (const EventId Which : Counts.Events)
-    Names += (Names.empty() ? "" : ", ") + Data.Events[Which].Name;
+  std::string Names = eventNames(Data, Counts.Events);
   const std::string &Group = Data.Events[First].GroupName;
   if (Counts.Events.size() > 1 && !Group.empty())
     Names =
@@ -42,6 +40,8 @@ std::string eventTitle(const Profile &Data, const Histogram &Counts) {
 /// The label of a filter that leaves Key only one name, which perf shows once
 /// in place of a column.
 const char *soleNameLabel(const SortKey &Key, const FilterSettings &Filters) {
+  if (Key.isField())
+    return nullptr;
   if (Key.Name == "comm" && Filters.Comms.size() == 1)
     return "comm";
   if (Key.Name == "dso" && Filters.Objects.size() == 1)
@@ -85,6 +85,8 @@ private:
     std::string Heading;
     size_t Width;
     bool IsFixed = false;
+
+    bool canShrink() const { return !Amount && !IsFixed; }
   };
 
   bool padded() const { return Style.Separator.empty(); }
@@ -161,7 +163,7 @@ bool HistogramWriter::namedOnceAbove(size_t Key) {
 
 /// As in perf, a field is a column only for the events that have it.
 bool HistogramWriter::isOfOtherEvents(size_t Key) const {
-  return !Plan.Keys[Key]->Payloads.Fields.empty() && !Counts.Rows.empty() &&
+  return Plan.Keys[Key]->isField() && !Counts.Rows.empty() &&
          llvm::all_of(Counts.Rows, [&](const Row &Line) {
            return Result.Values[Key][Line.Values[Key]].Form ==
                   ValueForm::Absent;
@@ -191,9 +193,11 @@ void HistogramWriter::chooseColumns() {
       continue;
     }
     const size_t Key = Plan.keyIndex(Shown.Key);
-    if (!isOfOtherEvents(Key) && (!SomeKeyStays || !namedOnceAbove(Key)))
-      Columns.push_back({nullptr, Key, terminalSafe(Shown.Key->Heading),
-                         std::max(Widest[Key], Shown.Key->Heading.size())});
+    if (isOfOtherEvents(Key) || (SomeKeyStays && namedOnceAbove(Key)))
+      continue;
+    const std::string Heading = terminalSafe(Shown.Key->Heading);
+    Columns.push_back(
+        {nullptr, Key, Heading, std::max(Widest[Key], displayWidth(Heading))});
   }
 }
 
@@ -214,29 +218,27 @@ void HistogramWriter::chooseHierarchyColumns() {
 }
 
 void HistogramWriter::fitColumns() {
-  size_t Needed = 0;
-  for (size_t I = 0; I < Columns.size(); ++I) {
-    if (I < Style.ColumnWidths.size() && Style.ColumnWidths[I] != 0) {
-      Columns[I].Width = Style.ColumnWidths[I];
-      Columns[I].IsFixed = true;
+  for (const auto [Shown, Width] : llvm::zip(Columns, Style.ColumnWidths))
+    if (Width != 0) {
+      Shown.Width = Width;
+      Shown.IsFixed = true;
     }
-    Needed += Gap + Columns[I].Width;
-  }
   if (Style.LineWidth == 0 || !padded())
     return;
 
   constexpr size_t NarrowestKey = 8;
-  const auto Slack = [](const Column &Shown) {
-    return Shown.Amount || Shown.IsFixed ? 0 : Shown.Width;
-  };
-  for (; Needed > Style.LineWidth; --Needed) {
-    Column &Roomiest = *std::max_element(
-        Columns.begin(), Columns.end(),
-        [&](const Column &A, const Column &B) { return Slack(A) < Slack(B); });
-    if (Slack(Roomiest) <= NarrowestKey)
-      break;
-    --Roomiest.Width;
-  }
+  size_t Room = Style.LineWidth;
+  std::vector<size_t> Widths;
+  for (const Column &Shown : Columns)
+    if (Shown.canShrink())
+      Widths.push_back(Shown.Width);
+    else
+      Room -= std::min(Room, ColumnGap + Shown.Width);
+  narrowColumns(Widths, Room, NarrowestKey);
+  auto Narrowed = Widths.begin();
+  for (Column &Shown : Columns)
+    if (Shown.canShrink())
+      Shown.Width = *Narrowed++;
 }
 
 void HistogramWriter::writeSummary(const Profile &Data) {
@@ -265,11 +267,11 @@ void HistogramWriter::writeHeadings() {
       continue;
     }
     const std::string_view Text = cutToWidth(Shown.Heading, Shown.Width);
-    const size_t Spare = Shown.Width - Text.size();
+    const size_t Spare = Shown.Width - displayWidth(Text);
     Headings.append(Shown.Amount ? Spare : 0, ' ')
         .append(Text)
-        .append(Shown.Amount ? Gap : Spare + Gap, ' ');
-    Rule.append(Shown.Width, '.').append(Gap, ' ');
+        .append(Shown.Amount ? ColumnGap : Spare + ColumnGap, ' ');
+    Rule.append(Shown.Width, '.').append(ColumnGap, ' ');
   }
   Out << "# " << llvm::StringRef(Headings).rtrim(' ') << '\n';
   if (padded())
@@ -307,7 +309,7 @@ void HistogramWriter::writeRows(const RowList &List, size_t Level) {
     Out.indent(Level * LevelIndent);
     for (const Column &Shown : Columns) {
       if (padded())
-        Out.indent(Gap);
+        Out.indent(ColumnGap);
       else if (&Shown != &Columns.front())
         Out << Style.Separator;
       const size_t Key = Plan.Options.Hierarchy ? Level : Shown.Key;

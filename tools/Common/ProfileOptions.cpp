@@ -33,8 +33,12 @@ bool isStandardInputAFullPipe() {
          (Waiting.revents & POLLIN) != 0;
 }
 
+std::string recordingFile(const std::string &Path) {
+  return fs::is_directory(Path) ? Path + "/data" : Path;
+}
+
 bool namesRecording(const std::string &Word) {
-  const std::string Path = fs::is_directory(Word) ? Word + "/data" : Word;
+  const std::string Path = recordingFile(Word);
   if (!fs::is_regular_file(Path))
     return llvm::StringRef(Word).ends_with(".data");
   const auto Start = llvm::MemoryBuffer::getFileSlice(Path, 8, 0);
@@ -83,7 +87,7 @@ std::string describeMisses(const FilterSettings &Filters, const Profile &Data) {
   }
   const std::string ForTests =
       Filters.Tests.empty() ? ""
-                            : "; `perf-hist -s " + Filters.Tests.front().Key +
+                            : "; `perf-hist -s " + Filters.Tests.front().Word +
                                   "` lists the values for --where";
   return ForTests + describeMiss("--comms", Filters.Comms, Comms) +
          describeMiss("--dsos", Filters.Objects, Objects, Paths);
@@ -207,20 +211,28 @@ FilterSettings ProfileOptions::filters() const {
   return Settled;
 }
 
-void ProfileOptions::protectFromOutput(const std::string &Input) const {
-  if (fs::equivalent(Input, Self.outputPath()) && namesRecording(Input))
-    Self.failUsage("-o " + Self.outputPath() +
-                   " would overwrite the recording that is being read");
-}
-
 std::unique_ptr<Session> ProfileOptions::open() {
   if (llvm::count(Inputs, "-") > 1)
     Self.failUsage("--input: standard input can be read only once");
   if (Inputs.empty())
     Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
-  for (const std::string &Input : Inputs)
-    protectFromOutput(Input);
-  return Self.check(Session::open(Inputs, Self.search(), Self.runtime()));
+  return open(Inputs, Self.runtime());
+}
+
+std::unique_ptr<Session>
+ProfileOptions::open(const std::vector<std::string> &Paths,
+                     const Runtime &Run) {
+  for (const std::string &Path : Paths)
+    if (fs::equivalent(recordingFile(Path), Self.outputPath()) &&
+        namesRecording(Path))
+      Self.failUsage("-o " + Self.outputPath() +
+                     " would overwrite the recording that is being read");
+  std::unique_ptr<Session> Opened =
+      Self.check(Session::open(Paths, Self.search(), Run));
+  const Profile &Headers = Opened->profile();
+  Self.check(findTestKeys(Filters.Tests, Headers,
+                          Self.check(selectEvents(Headers, Filters.Event))));
+  return Opened;
 }
 
 ReportOptions ProfileOptions::settleKeys(const ReportOptions &Options,
@@ -229,6 +241,7 @@ ReportOptions ProfileOptions::settleKeys(const ReportOptions &Options,
       Self.check(selectEvents(Headers, Filters.Event));
   ReportOptions Settled =
       Self.checkUsage(withTraceKeys(Options, Headers, Events));
+  Settled.Filters.Tests = Filters.Tests;
   Self.checkUsage(checkOptions(Settled));
   return Settled;
 }

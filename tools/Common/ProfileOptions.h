@@ -24,19 +24,21 @@ public:
   /// That argument, or nothing. Ends the process if it is a recording.
   std::string takeSymbolArgument();
 
+  /// The tests of --where have their keys only after open.
   FilterSettings filters() const;
   /// The CPUs, times and depth of stacks to count, with no names asked for.
   const Query &selection() const { return Selection; }
   /// --time as it was given.
   const std::string &timeSlices() const { return TimeSlices; }
 
-  /// Ends the process if -o names this recording.
-  void protectFromOutput(const std::string &Input) const;
   /// Opens the inputs, or the default one. Ends the process on an error.
   std::unique_ptr<Session> open();
+  /// Likewise, for a tool that has inputs of its own.
+  std::unique_ptr<Session> open(const std::vector<std::string> &Paths,
+                                const Runtime &Run);
 
-  /// Finds the keys that are the inputs' fields, and checks the whole. Ends the
-  /// process on an error.
+  /// After open: finds the keys that are the inputs' fields, and checks the
+  /// whole. Ends the process on an error.
   ReportOptions settleKeys(const ReportOptions &Options,
                            const Profile &Headers);
 

@@ -6,7 +6,7 @@
 
 namespace llperf {
 
-/// Adds --with-source and --source-map, for --format=profile.
+/// Adds --with-source, for --format=profile.
 void addSaveOptions(CommandLine &Line, SourceSearch &Sources);
 
 /// Loads Opened, and writes the samples that pass Filters as a saved profile.

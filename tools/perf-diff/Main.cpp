@@ -71,12 +71,10 @@ void RunReader::checkIsOneWholeRun(const Profile &Data,
 }
 
 void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
-  Input.protectFromOutput(Path);
   if (!PathsRead.insert(Path).second)
     Self.warn(Path + " is given more than once, and counts as a separate run "
                      "each time");
-  const std::unique_ptr<Session> Opened =
-      Self.check(Session::open({Path}, Self.search(), Run));
+  const std::unique_ptr<Session> Opened = Input.open({Path}, Run);
   if (!Runs) {
     const ReportOptions Rows =
         Input.settleKeys(Options.Rows, Opened->profile());

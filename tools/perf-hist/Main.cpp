@@ -38,6 +38,10 @@ void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
   Style.TimeSlices = Input.timeSlices();
 
   Self.checkUsage(checkOptions(Rows));
+  // A gate that was never looked at would seem to have passed.
+  if (Options.RequiredNames && (Options.HeaderOnly || Options.Stats))
+    Self.failUsage(
+        "--require-resolved does not go with --header-only or --stats");
   if (Options.Format == HistFormat::Text) {
     Rows.CutTail = Style.LineWidth != 0 && !Rows.PercentLimit;
     return;
@@ -49,6 +53,8 @@ void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
                    "perf-export writes stacks for programs");
   if (Options.Explain && Options.Format != HistFormat::Json)
     Self.failUsage("--explain needs --format=text or --format=json");
+  if (Options.RequiredNames && Options.Format == HistFormat::Profile)
+    Self.failUsage("--require-resolved does not go with --format=profile");
   askForPlainRows(Rows);
 }
 
@@ -76,6 +82,13 @@ ReportPlan plan(HistOptions Options, const Profile &Headers, Tool &Self) {
   return Plan;
 }
 
+void load(const HistOptions &Options, const Query &Wanted, Session &Opened,
+          Tool &Self) {
+  Self.check(Opened.load(Wanted));
+  if (Options.Header)
+    writeHeaders(Self.out(), Opened.profile());
+}
+
 void explain(const HistOptions &Options, const Filter &Samples,
              std::span<const EventId> Events, Tool &Self) {
   std::vector<EventGaps> Gaps;
@@ -96,43 +109,12 @@ void writeRows(const HistOptions &Options, const Report &Rows,
     writeText(Self.out(), Rows, Data, Options.Style);
 }
 
-} // namespace
-
-int main(int Argc, char **Argv) {
-  Tool Self("perf-hist", "Shows where a recording's samples fell.",
-            "[OPTION]... [SYMBOL]");
-  ProfileOptions Input(Self);
-  Input.allowSymbolArgument();
-  HistOptions Options;
-  addHistOptions(Self.commandLine(), Options);
-  Self.addNameOptions();
-  Self.parse(Argc, Argv);
-  settle(Options, Input, Self);
-
-  const std::unique_ptr<Session> Opened = Input.open();
-  Options.Rows = Input.settleKeys(Options.Rows, Opened->profile());
-  if (Options.HeaderOnly) {
-    writeHeaders(Self.out(), Opened->profile());
-    Self.finish();
-  }
-  if (Options.Format == HistFormat::Profile) {
-    if (Options.RequiredNames)
-      Self.failUsage("--require-resolved does not go with --format=profile");
-    saveProfile(*Opened, Input, Options.Rows.Filters, Options.Sources, Self);
-    Self.finish();
-  }
-  const ReportPlan Plan = Options.Stats
-                              ? ReportPlan{.Wanted = Input.selection()}
-                              : plan(Options, Opened->profile(), Self);
-  Self.check(Opened->load(Plan.Wanted));
-  const Profile &Data = Opened->profile();
-  if (Options.Header)
-    writeHeaders(Self.out(), Data);
-  if (Options.Stats) {
-    writeStats(Self.out(), Data);
-    Self.finish();
-  }
-
+/// Ends the process, to spare destroying a large report.
+[[noreturn]] void showSamples(const HistOptions &Options, Session &Opened,
+                              ProfileOptions &Input, Tool &Self) {
+  const ReportPlan Plan = plan(Options, Opened.profile(), Self);
+  load(Options, Plan.Wanted, Opened, Self);
+  const Profile &Data = Opened.profile();
   const Filter Samples(Data, Plan.Options.Filters);
   const std::vector<EventId> Events = withSamples(
       Data, Self.check(selectEvents(Data, Plan.Options.Filters.Event)));
@@ -162,5 +144,34 @@ int main(int Argc, char **Argv) {
                    [](const Histogram &Counts) { return Counts.Rows.empty(); }))
     Input.warnOfEmptyOutput(Data);
   writeRows(Options, Rows, Data, Self);
+  Self.finish();
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  Tool Self("perf-hist", "Shows where a recording's samples fell.",
+            "[OPTION]... [SYMBOL]");
+  ProfileOptions Input(Self);
+  Input.allowSymbolArgument();
+  HistOptions Options;
+  addHistOptions(Self.commandLine(), Options);
+  Self.addNameOptions();
+  Self.parse(Argc, Argv);
+  settle(Options, Input, Self);
+
+  const std::unique_ptr<Session> Opened = Input.open();
+  Options.Rows = Input.settleKeys(Options.Rows, Opened->profile());
+  if (Options.HeaderOnly) {
+    writeHeaders(Self.out(), Opened->profile());
+  } else if (Options.Format == HistFormat::Profile) {
+    saveProfile(*Opened, Input, withDefaultParent(Options.Rows),
+                Options.Sources, Self);
+  } else if (Options.Stats) {
+    load(Options, Input.selection(), *Opened, Self);
+    writeStats(Self.out(), Opened->profile());
+  } else {
+    showSamples(Options, *Opened, Input, Self);
+  }
   Self.finish();
 }
