@@ -19,6 +19,8 @@ static std::string describe(const Timings::Progress &Now,
     Text += " " + std::to_string(int(100 * Share)) + "%";
   } else if (uint64_t Mebibytes = Now.Done >> 20) {
     Text += " " + std::to_string(Mebibytes) + " MiB";
+  } else if (uint64_t Kibibytes = Now.Done >> 10) {
+    Text += " " + std::to_string(Kibibytes) + " KiB";
   }
   return Text + " (" + std::to_string(Busy / std::chrono::seconds(1)) + " s)";
 }
