@@ -240,6 +240,10 @@ llvm::Error SavedProfileReader::Parser::advance() {
     if (LineNumber == 1 && Text.starts_with("PERFILE2"))
       return makeError(Name + ": a recording that was compressed whole; pipe "
                               "it in through `zstdcat`");
+    if (Text.starts_with("PERFILE2") ||
+        startsLikeZstd(llvm::arrayRefFromStringRef(Text)))
+      return failure("a file of another kind is joined on here; give each of "
+                     "them with -i");
     if (std::string Excess = findExcess(Text); !Excess.empty())
       return failure(Excess);
     llvm::Expected<json::Value> Parsed = json::parse(Text);

@@ -58,6 +58,10 @@ llvm::Error LineSource::readMore() {
     PackedUsed = Packed.size();
   }
   Ended = Packed.empty() && Text.size() == Had;
+  // zstd gives nothing of a block until it has all of it.
+  if (Ended && Zstd && Inflated == 0)
+    return makeError(
+        "its compressed data is cut short or empty; copy or export it again");
   return llvm::Error::success();
 }
 
