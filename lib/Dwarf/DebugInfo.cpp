@@ -189,14 +189,17 @@ DebugInfo::DebugInfo(const ImagePtr &Image, Companions Others)
 
 DebugInfo::~DebugInfo() = default;
 
+void DebugInfo::inflateAhead(const std::stop_token &Stop) {
+  for (SectionKind Kind : {SectionKind::Info, SectionKind::Line})
+    for (Section &Next = Self->File.section(Kind);
+         Next.pending() && !Stop.stop_requested();)
+      Next.upTo(Next.size() - Next.pending() + 1);
+}
+
 void DebugInfo::startInflating() {
-  Section &Info = Self->info();
-  if (Self->Background.joinable() || Info.pending() <= WorthAThread)
-    return;
-  Self->Background = std::jthread([&Info](const std::stop_token &Stop) {
-    while (Info.pending() && !Stop.stop_requested())
-      Info.upTo(Info.size() - Info.pending() + HugePage);
-  });
+  if (!Self->Background.joinable() && Self->info().pending() > WorthAThread)
+    Self->Background = std::jthread(
+        [this](const std::stop_token &Stop) { inflateAhead(Stop); });
 }
 
 FrameTable DebugInfo::lookup(std::span<const LinkAddress> Addresses,

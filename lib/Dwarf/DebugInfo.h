@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -58,8 +59,10 @@ public:
   DebugInfo &operator=(const DebugInfo &) = delete;
   ~DebugInfo();
 
-  /// Starts to inflate every unit on a thread of its own. For a caller with
-  /// other work to do before a large lookup at Depth::Inlines.
+  /// Inflates what a lookup at Depth::Inlines may need. Unlike the other
+  /// members, it may run beside them.
+  void inflateAhead(const std::stop_token &Stop);
+  /// The same on a thread of its own, if there is enough to inflate.
   void startInflating();
 
   /// Addresses may come in any order, and repeat. Small batches start no

@@ -359,7 +359,7 @@ void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
       Block = Rest.first(Count);
       Rest = Rest.subspan(Count);
     }
-    Team.run(1 + Blocks.size(), [&](size_t Task) {
+    Team.run(1 + Blocks.size(), [&](size_t Task, unsigned) {
       if (Task == 0) {
         for (const std::string &Block : Ready)
           Out << Block;

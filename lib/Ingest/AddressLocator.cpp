@@ -2,18 +2,6 @@
 
 namespace llperf {
 
-bool AddressLocator::searchUserCode(RuntimeAddress Address) {
-  if (const Mapping *Found = Past.spaces().find(Now.User, Address))
-    return Found->Executable;
-  const uint64_t Region = Address.Value >> RegionBits;
-  const Mapping *Below = Past.spaces().below(Now.User, Address);
-  const Mapping *Above = Past.spaces().above(Now.User, Address);
-  if ((!Below || Below->Last.Value >> RegionBits != Region) &&
-      (!Above || Above->First.Value >> RegionBits != Region))
-    CodelessRegions[regionSlot(Region)] = {Now.User, Region};
-  return false;
-}
-
 LocationId AddressLocator::locateCodeAfresh(Slot Wanted, Slot &Cached) {
   // A call can be the last instruction of its mapping.
   const Mapping *Found =
@@ -28,9 +16,10 @@ LocationId AddressLocator::locateCodeAfresh(Slot Wanted, Slot &Cached) {
                  .RanAt = KeepAddresses ? Wanted.Address : RuntimeAddress()};
   const MappedObject &Object = Past.objects()[Found->Object];
   if (!Object.JitDumpPath.empty() && Object.MonotonicClock) {
-    Where.Time =
-        Code.jitLoads(Found->Object)
-            .standIn(Wanted.Address - Wanted.IsReturnAddress, SampleTime);
+    if (SampleTime)
+      Where.Time =
+          Code.jitLoads(Found->Object)
+              .standIn(Wanted.Address - Wanted.IsReturnAddress, *SampleTime);
     return Counts.location(Where);
   }
   Wanted.Where = Counts.location(Where);
@@ -40,7 +29,7 @@ LocationId AddressLocator::locateCodeAfresh(Slot Wanted, Slot &Cached) {
 
 LocationId AddressLocator::locateOutsideCode(RuntimeAddress Address,
                                              CpuMode Mode) {
-  const Mapping *Found = Past.spaces().find(spaceOf(Mode), Address);
+  const Mapping *Found = Past.spaces().find(Now.spaceOf(Mode), Address);
   return Counts.location(
       {.Object = Found ? Found->Object : ObjectRegistry::Unknown,
        .Mode = Mode <= CpuMode::GuestUser ? Mode : CpuMode::Unknown,

@@ -2,18 +2,20 @@ llperf_library(Ingest
   SOURCES
     AddressLocator.cpp
     AddressSpaces.cpp
+    BareSamples.cpp
     CodeCatalog.cpp
     CounterDeltas.cpp
     DataLocator.cpp
     Describe.cpp
     History.cpp
-    HotAddresses.cpp
     Ingest.cpp
     JitLoads.cpp
+    ObjectPoll.cpp
     ObjectRegistry.cpp
     PayloadNames.cpp
     PayloadReader.cpp
     RecordWindow.cpp
     SampleCounter.cpp
     StackReader.cpp
+    WeightTable.cpp
   USES PerfData Tracepoints Profile Object Unwind)

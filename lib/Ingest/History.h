@@ -16,6 +16,12 @@ struct Moment {
   ThreadId Thread;
   AddressSpaces::State User, Kernel;
   TimeRange Valid;
+
+  AddressSpaces::State spaceOf(CpuMode Mode) const {
+    return Mode == CpuMode::User     ? User
+           : Mode == CpuMode::Kernel ? Kernel
+                                     : AddressSpaces::State();
+  }
 };
 
 /// The names and mappings of every thread at every time. Any number of threads

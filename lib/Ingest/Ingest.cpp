@@ -1,9 +1,12 @@
 #include "Ingest/Ingest.h"
 
 #include "Ingest/CounterDeltas.h"
+#include "Ingest/ObjectPoll.h"
 #include "Ingest/PayloadNames.h"
 #include "Ingest/SampleCounter.h"
+#include "Profile/Merge.h"
 #include "Support/Diagnostics.h"
+#include "Support/Parallel.h"
 #include "Support/Timings.h"
 #include "Support/WorkerTeam.h"
 
@@ -12,6 +15,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace llperf {
 namespace {
@@ -56,7 +60,10 @@ public:
 private:
   SampleCounter &counter(size_t Lane);
   void announceKernel();
-  unsigned countersToUse();
+  void pollBusiest(std::span<const NumberedChunk> Batch);
+  void announceBusiest();
+  llvm::Error countBatch(std::span<const NumberedChunk> Batch, WorkerTeam &Team,
+                         Timings::Scope &Progress);
   void joinDeferredChains();
   void warnOfLoss(Profile &Counted) const;
 
@@ -73,6 +80,8 @@ private:
   /// By lane. Null for one that got no work.
   std::vector<std::unique_ptr<SampleCounter>> Counters;
   DeferredChains RecentChains, OlderChains;
+  /// Until the busiest object is announced.
+  std::optional<ObjectPoll> Poll;
   bool KernelAnnounced = false, SparedCore = false;
 };
 
@@ -94,15 +103,52 @@ void Ingester::announceKernel() {
     Finder.AnnounceKernel(Kernel);
 }
 
-/// While the kernel's names are read, a core is spared for that. Its counter
-/// joins late only if it can repay filling and merging tables of its own.
-unsigned Ingester::countersToUse() {
+/// The guess improves for as long as no core is free to act on it.
+void Ingester::pollBusiest(std::span<const NumberedChunk> Batch) {
+  if (!Poll)
+    return;
+  for (const NumberedChunk &Records : Batch)
+    Poll->ask(Records);
+  if (Poll->isTelling() && !Finder.IsBusy())
+    announceBusiest();
+}
+
+void Ingester::announceBusiest() {
+  if (const ObjectId Busiest = Poll ? Poll->leader() : ObjectId())
+    Finder.AnnounceBusiest(Past.objects()[Busiest]);
+  Poll.reset();
+}
+
+/// While names are read ahead, a core is spared for that. Its counter joins
+/// late only if it can repay filling and merging tables of its own.
+llvm::Error Ingester::countBatch(std::span<const NumberedChunk> Batch,
+                                 WorkerTeam &Team, Timings::Scope &Progress) {
   constexpr uint64_t WorthJoining = 96 << 20;
-  bool IsBusy = Finder.IsBusy();
+  const bool IsBusy = Finder.IsBusy();
   SparedCore |= IsBusy;
-  bool Repays = Wanted.Stacks || Input.bytesLeft() > WorthJoining;
-  return IsBusy || (SparedCore && !Repays) ? std::max(Run.Threads - 1, 1U)
-                                           : Run.Threads;
+  const unsigned AllButOne = std::max(Run.Threads - 1, 1U);
+  const unsigned Cores = IsBusy ? AllButOne : Run.Threads;
+  const bool Repays = Wanted.Stacks || Input.bytesLeft() > WorthJoining;
+  const size_t Lanes =
+      std::min<size_t>(SparedCore && !Repays ? AllButOne : Cores, Batch.size());
+
+  std::optional<llvm::Error> Read;
+  std::atomic<size_t> NextChunk = 0;
+  // Reading goes first when it would otherwise be left with no thread.
+  const size_t ReadTask = Lanes < Cores ? Lanes : 0;
+  const auto Work = [&](size_t Task, unsigned) {
+    if (Task == ReadTask) {
+      Read.emplace(Window.readMore(Progress));
+      return;
+    }
+    for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
+      counter(Task % Lanes).count(Batch[Next]);
+  };
+  if (Cores == 1)
+    parallelFor(1, Lanes + 1, Work);
+  else
+    Team.run(Lanes + 1, Work);
+  return Read ? std::move(*Read) : llvm::Error::success();
 }
 
 void Ingester::joinDeferredChains() {
@@ -120,39 +166,31 @@ void Ingester::joinDeferredChains() {
 llvm::Error Ingester::countAll() {
   Timings::Scope Timed(Run.Timers, "count");
   Counters.resize(Run.Threads);
+  counter(0);
+  if (Finder.AnnounceBusiest)
+    Poll.emplace(Decoder, Input.header().Order, Past);
   CounterDeltas Deltas(Input.header(), Decoder);
   std::vector<NumberedChunk> Batch;
   WorkerTeam Team(Run.Threads);
   while (Window.advance(Batch)) {
     announceKernel();
+    pollBusiest(Batch);
     Deltas.rewrite(Batch);
-    std::optional<llvm::Error> Read;
-    std::atomic<size_t> NextChunk = 0;
-    size_t Lanes = std::min<size_t>(countersToUse(), Batch.size());
-    // Reading goes first when it would otherwise be left with no thread.
-    size_t ReadTask = Lanes < Run.Threads ? Lanes : 0;
-    Team.run(Lanes + 1, [&](size_t Task) {
-      if (Task == ReadTask) {
-        Read.emplace(Window.readMore(Timed));
-        return;
-      }
-      for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
-        counter(Task % Lanes).count(Batch[Next]);
-    });
-    if (Read && *Read)
-      return std::move(*Read);
+    if (llvm::Error Failure = countBatch(Batch, Team, Timed))
+      return Failure;
     joinDeferredChains();
   }
+  announceBusiest();
+  std::erase(Counters, nullptr);
+  Team.run(Counters.size(),
+           [&](size_t Lane, unsigned) { Counters[Lane]->finish(); });
   return llvm::Error::success();
 }
 
 void Ingester::warnOfLoss(Profile &Counted) const {
   const RecordTally &Tally = Window.tally();
   auto Sum = [](const std::vector<uint64_t> &Counts) {
-    uint64_t Total = 0;
-    for (uint64_t Count : Counts)
-      Total += Count;
-    return Total;
+    return std::reduce(Counts.begin(), Counts.end());
   };
   const std::vector<uint64_t> &ByEvent =
       Sum(Tally.LostSamples) >= Sum(Tally.LostInBuffer) ? Tally.LostSamples
@@ -177,9 +215,7 @@ llvm::Expected<Profile> Ingester::finish() {
   std::optional<Timings::Scope> Timed(std::in_place, Run.Timers, "merge");
   const RecordTally &Tally = Window.tally();
   Profile Counted = describe(Input, Formats);
-  for (Event &Known : Counted.Events)
-    if (Wanted.countsEvent(Known.Name))
-      Known.WeighedBy = Wanted.WeighBy;
+  noteWeights(Counted.Events, Wanted);
   for (uint32_t Type = 0; Type < Tally.ByType.size(); ++Type)
     if (Tally.ByType[Type] != 0)
       Counted.Inputs[0].RecordCounts.emplace_back(recordTypeName(Type),
@@ -189,12 +225,6 @@ llvm::Expected<Profile> Ingester::finish() {
   bool MetUnknownMachine = false;
   CountTables &Sum = counter(0).counts();
   for (auto &Counter : Counters) {
-    if (!Counter)
-      continue;
-    Counter->finish();
-    if (Finder.AnnounceBusiest && &Counter->counts() == &Sum)
-      if (ObjectId Busiest = Sum.busiestObject())
-        Finder.AnnounceBusiest(Past.objects()[Busiest]);
     Damaged += Counter->damagedSamples();
     MetUnknownMachine |= Counter->metUnknownMachine();
     for (size_t Event = 0; Event < Counted.Events.size(); ++Event) {

@@ -31,7 +31,7 @@ struct CodeFinder {
   std::function<void(const MappedObject &)> AnnounceKernel;
   /// Whether what that set off still keeps a core busy.
   std::function<bool()> IsBusy;
-  /// If set, told of the likely busiest object before the counts are merged.
+  /// If set, told of the likely busiest object once a core is free.
   std::function<void(const MappedObject &)> AnnounceBusiest;
 };
 

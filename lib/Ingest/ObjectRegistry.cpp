@@ -126,6 +126,7 @@ std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map) {
   if (isJitDump(Path)) {
     ObjectId Jit = jitOf(Map.Pid);
     Objects[Jit].JitDumpPath = Path;
+    HasJitDump = true;
   }
   bool IsVdso = Path.starts_with("[vdso");
   if (!IsVdso && (Anonymous || Path.empty() || Path.starts_with("[")))

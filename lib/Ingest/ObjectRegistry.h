@@ -24,6 +24,9 @@ public:
     return Objects[Object];
   }
 
+  /// Whether what some address means depends on the very time of a sample.
+  bool hasTimedCode() const { return HasJitDump && Common.MonotonicClock; }
+
   /// Both give nothing for an empty mapping.
   std::optional<Mapping> userMapping(const MmapRecord &Map);
   std::optional<Mapping> kernelMapping(const MmapRecord &Map);
@@ -47,7 +50,7 @@ private:
                   const MmapRecord &Map);
   ObjectId jitOf(int32_t Pid);
 
-  bool Is64Bit;
+  bool Is64Bit, HasJitDump = false;
   MappedObject Common;
   Table<MappedObject> Objects;
   /// By kind, path, id, inode and reference address.

@@ -61,10 +61,8 @@ bool PayloadReader::read(uint32_t Event, Bytes Raw, PayloadId &Into) {
 std::optional<int64_t> PayloadReader::weightIn(uint32_t Event,
                                                Bytes Raw) const {
   const FieldLayout *Field = Plans[Event].Weight;
-  if (!Field)
-    return std::nullopt;
   const std::optional<std::string_view> Value = Field->bytesIn(textOf(Raw));
-  return Value ? Field->number(*Value) : 0;
+  return Value ? std::optional(Field->number(*Value)) : std::nullopt;
 }
 
 PayloadReader::Stored PayloadReader::stored(const CountTables &Counts,

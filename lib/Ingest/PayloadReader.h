@@ -18,7 +18,9 @@ public:
 
   /// False if the payload lacks a field that is wanted.
   bool read(uint32_t Event, Bytes Raw, PayloadId &Into);
-  /// The value of the field that the query weighs by, if the event has it.
+  /// Whether the event has the field that the query weighs by.
+  bool hasWeight(uint32_t Event) const { return Plans[Event].Weight; }
+  /// That field's value. Nothing if the payload is too short to hold it.
   std::optional<int64_t> weightIn(uint32_t Event, Bytes Raw) const;
 
   /// All that read would look at, where that is a few numbers.

@@ -7,17 +7,19 @@ namespace llperf {
 constexpr size_t MostWaitingInFile = (24 << 20) / Chunk::Capacity;
 constexpr size_t MostWaitingInPipe = (512 << 20) / Chunk::Capacity;
 
-/// Reading bounds a flat count, so there small batches that stay in the cache
-/// win over large ones that feed many threads. The number of threads has no
-/// say, so that it cannot change the result.
-static size_t chunksInBatch(const Query &Wanted) {
-  return Wanted.Stacks ? 16 : 4;
+/// As many as there are threads that one reader can keep busy, since small
+/// batches stay in the cache. The number of threads that there are has no say,
+/// so that it cannot change the result.
+static size_t chunksInBatch(const Header &Head, const Query &Wanted) {
+  if (!Wanted.Stacks)
+    return 4;
+  return std::ranges::any_of(Head.Events, &Attribute::hasStackCopy) ? 16 : 8;
 }
 
 RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
                            History &Past, const Query &Wanted)
     : Input(Input), Decoder(Decoder), Past(Past), Order(Input.header().Order),
-      ChunksInBatch(chunksInBatch(Wanted)),
+      ChunksInBatch(chunksInBatch(Input.header(), Wanted)),
       WaitsForHistory(Wanted.needsHistory() && Decoder.isTimed()) {
   Tally.LostInBuffer.resize(Input.header().Events.size());
   Tally.LostSamples.resize(Input.header().Events.size());
@@ -142,7 +144,11 @@ bool RecordWindow::advance(std::vector<NumberedChunk> &Batch) {
       recycle(Unused);
     Waiting.clear();
   }
-  return !Ended || !Batch.empty();
+  if (!Ended || !Batch.empty())
+    return true;
+  // The tables that are built next reuse this memory, sparing page faults.
+  Spare.clear();
+  return false;
 }
 
 } // namespace llperf

@@ -6,34 +6,41 @@
 
 namespace llperf {
 
-using BareChain = StackReader::BareChain;
+static TimeRange overlap(TimeRange A, TimeRange B) {
+  return {std::max(A.First, B.First), std::min(A.Last, B.Last)};
+}
 
-constexpr size_t RecordsFetchedAhead = 16;
+SampleCounter::Need SampleCounter::findNeed(const Header &Head,
+                                            const Query &Wanted) {
+  const auto HasMoreInTail = [&](const Attribute &Event) {
+    return Event.has(sample_bit::Read) ||
+           (Wanted.Stacks &&
+            (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack()));
+  };
+  if (Wanted.Branches || Wanted.ByCgroup || Wanted.Accesses.any() ||
+      Wanted.WeighBy == LatencyName ||
+      std::ranges::any_of(Head.Events, HasMoreInTail))
+    return Need::Everything;
+  if (!Wanted.WeighBy.empty() || (Wanted.Payloads.any() && Wanted.Stacks))
+    return Need::ChainAndPayload;
+  return Wanted.Payloads.any() ? Need::Payload : Need::Chain;
+}
 
 SampleCounter::SampleCounter(const Header &Head,
                              std::span<const TraceFormat> Formats,
                              const SampleDecoder &Decoder, const Query &Wanted,
                              History &Past, CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
-      HasBareAddresses(!Wanted.Payloads.any() && Wanted.WeighBy.empty() &&
-                       Wanted.Events.empty()),
-      HasPlainTails(!Wanted.Branches && !Wanted.ByCgroup &&
-                    !Wanted.Accesses.any() && Wanted.WeighBy != LatencyName),
+      Needs(findNeed(Head, Wanted)),
       Locator(Past, Counts, Code, Wanted.Listing),
-      Stacks(Head, Wanted, Locator, Counts, Code), Hot(Counts),
+      Stacks(Head, Wanted, Locator, Counts, Code), Chains(Past.spaces()),
+      Bare(Head, Decoder, Wanted, Chains, Counts,
+           [this](const BareSamples::Sum &Samples) { countBare(Samples); }),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
-  for (const Attribute &Event : Head.Events) {
+  for (const Attribute &Event : Head.Events)
     IsCounted.push_back(Wanted.countsEvent(Event.Name));
-    if (Event.has(sample_bit::Read) ||
-        (Wanted.Stacks &&
-         (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack())))
-      HasPlainTails = false;
-  }
-  HasBareAddresses &= HasPlainTails;
-  HasBarePayloads = HasPlainTails && Wanted.Payloads.any() && !Wanted.Stacks &&
-                    Wanted.WeighBy.empty();
 }
 
 void SampleCounter::keepDeferredChain(const Record &From) {
@@ -42,56 +49,49 @@ void SampleCounter::keepDeferredChain(const Record &From) {
         Deferred->Chain.Data, Deferred->Chain.Data + 8 * Deferred->Chain.Count);
 }
 
-/// The time goes in waiting for memory, so samples are decoded in groups, and
-/// the table entries of a whole group are fetched at once.
 void SampleCounter::count(const NumberedChunk &Records) {
-  Now.Thread = {}; // The history may have grown.
-  const bool NeedsHistory = Wanted.needsHistory();
-  std::array<DecodedSample, 64> Group;
-  for (size_t Index = 0; Index < Records.Starts.size();) {
-    size_t Size = 0;
-    for (; Size < Group.size() && Index < Records.Starts.size(); ++Index) {
-      DecodedSample &Next = Group[Size];
-      Next.Start = Records.Data.get() + Records.Starts[Index];
-      Next.Number = Records.FirstNumber + Index;
-      if (size_t Ahead = Index + RecordsFetchedAhead;
-          Ahead < Records.Starts.size()) {
-        __builtin_prefetch(Records.Data.get() + Records.Starts[Ahead]);
-        __builtin_prefetch(Records.Data.get() + Records.Starts[Ahead] + 63);
-      }
-      Record Current = Record::at(Next.Start, Head.Order);
-      if (Current.Type == RecordType::CallchainDeferred && Wanted.Stacks)
-        keepDeferredChain(Current);
-      if (Current.Type != RecordType::Sample)
-        continue;
-      bool IsWhole = Decoder.decodeHead(Current, Next.Fields);
-      Damaged += !IsWhole;
-      Size += IsWhole;
-      if (!NeedsHistory) {
-        Next.Fields.Ip = {};
-        Next.Fields.Pid = Next.Fields.Tid = -1;
-      }
-      RuntimeAddress Ip = Next.Fields.Ip;
-      __builtin_prefetch(
-          HasBareAddresses
-              ? Hot.likelyPlace(Ip)
-              : Locator.likelyPlace(Ip, CpuMode(Next.Fields.CpuMode)));
-    }
-    for (const DecodedSample &Next : std::span(Group).first(Size))
-      ++(countSample(Next) ? SamplesRead[Next.Fields.Event] : Damaged);
+  // The history may have grown.
+  Now.Thread = {};
+  Bare.closeShortcuts();
+  constexpr size_t FetchedAhead = 8;
+  const std::span<const uint32_t> Starts = Records.Starts;
+  for (size_t Index = 0; Index < Starts.size();
+       Index = Bare.addByShortcuts(Records, Index + 1, SamplesRead)) {
+    const uint8_t *const Ahead =
+        &Records
+             .Data[Starts[std::min(Index + FetchedAhead, Starts.size() - 1)]];
+    __builtin_prefetch(Ahead);
+    __builtin_prefetch(Ahead + 63);
+    countRecord(Record::at(&Records.Data[Starts[Index]], Head.Order),
+                Records.FirstNumber + Index);
   }
 }
 
-inline bool SampleCounter::isSelected(const SampleHead &Sample) const {
+inline void SampleCounter::countRecord(const Record &From, uint64_t Number) {
+  if (From.Type == RecordType::CallchainDeferred && Wanted.Stacks)
+    keepDeferredChain(From);
+  if (From.Type != RecordType::Sample)
+    return;
+  DecodedSample Next{From, {}, Number};
+  const bool IsWhole = Decoder.decodeHead(From, Next.Fields);
+  if (!Wanted.needsHistory()) {
+    Next.Fields.Ip = {};
+    Next.Fields.Pid = Next.Fields.Tid = -1;
+  }
+  ++(IsWhole && countSample(Next) ? SamplesRead[Next.Fields.Event] : Damaged);
+}
+
+/// The selected time that the sample lies in. Nothing if it is not selected.
+inline std::optional<TimeRange>
+SampleCounter::selectionAround(const SampleHead &Sample) const {
   if (!Wanted.Cpus.empty() &&
       !std::binary_search(Wanted.Cpus.begin(), Wanted.Cpus.end(),
                           uint32_t(Sample.Cpu)))
-    return false;
-  return Wanted.Times.empty() ||
-         std::any_of(
-             Wanted.Times.begin(), Wanted.Times.end(), [&](TimeRange Range) {
-               return Range.First <= Sample.Time && Sample.Time <= Range.Last;
-             });
+    return std::nullopt;
+  for (const TimeRange Range : Wanted.Times)
+    if (Range.First <= Sample.Time && Sample.Time <= Range.Last)
+      return Range;
+  return Wanted.Times.empty() ? std::optional(TimeRange()) : std::nullopt;
 }
 
 /// A sample that read counters counts for each one that grew.
@@ -108,13 +108,20 @@ void SampleCounter::findCosts(const SampleHead &Sample) {
       Costs.push_back({EventId(*Event), Counters.value(Index)});
 }
 
-void SampleCounter::weighCosts(const SampleHead &Sample) {
-  std::optional<int64_t> Field = Payloads.weightIn(Sample.Event, Tail.Raw);
+bool SampleCounter::weighCosts(const SampleHead &Sample) {
+  if (!Payloads.hasWeight(Sample.Event)) {
+    for (EventCost &Cost : Costs)
+      Cost.Period =
+          Wanted.WeighBy == LatencyName ? weightOfLatency(Tail.Latency) : 0;
+    return true;
+  }
+  const std::optional<int64_t> Field =
+      Payloads.weightIn(Sample.Event, Tail.Raw);
+  if (!Field)
+    return false;
   for (EventCost &Cost : Costs)
-    Cost.Period =
-        Field ? llvm::SaturatingMultiply(Cost.Period, weightOf(*Field))
-        : Wanted.WeighBy == LatencyName ? weightOfLatency(Tail.Latency)
-                                        : 0;
+    Cost.Period = llvm::SaturatingMultiply(Cost.Period, weightOf(*Field));
+  return true;
 }
 
 AccessId SampleCounter::findAccess(const SampleHead &Sample) {
@@ -128,102 +135,117 @@ AccessId SampleCounter::findAccess(const SampleHead &Sample) {
   return Touched == DataAccess() ? AccessId() : Counts.access(Touched);
 }
 
-inline BareChain SampleCounter::classify(const DecodedSample &Next) {
-  if (!HasBareAddresses || !Wanted.Stacks)
-    return HasBareAddresses ? BareChain::Yes : BareChain::No;
-  return Stacks.classify(
-      Next.Fields,
-      Decoder.chainOf(Record::at(Next.Start, Head.Order), Next.Fields.Event));
-}
-
-inline void SampleCounter::list(const DecodedSample &Next, uint32_t Row) {
-  if (Wanted.Listing)
-    Counts.list(
-        {Next.Fields.Time, Next.Fields.Period, Row, uint32_t(Next.Number)});
-}
-
-/// What a JIT address means depends on the time.
-bool SampleCounter::canRememberLastRow() const {
-  return Counts[Counts.keyOf(LastRow).Where].Time == 0;
-}
-
-[[gnu::always_inline]] inline bool
-SampleCounter::countSample(const DecodedSample &Next) {
+inline ChainShape SampleCounter::classify(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
-  if (!isSelected(Sample))
-    return true;
-  uint64_t Time = Decoder.isTimed() ? Sample.Time : Next.Number;
+  if (!Wanted.Stacks)
+    return ChainShape::Bare;
+  if (CpuMode(Sample.CpuMode) != CpuMode::User)
+    return ChainShape::HasCallers;
+  return Chains.classify(Decoder.layout(Sample.Event).chainOf(Next.From),
+                         Sample.Ip, Now.User);
+}
+
+/// Makes Now the sample's moment.
+inline SampleContext SampleCounter::enter(const DecodedSample &Next) {
+  const SampleHead &Sample = Next.Fields;
+  const uint64_t Time = Decoder.isTimed() ? Sample.Time : Next.Number;
   if (!Now.Thread || Sample.Tid != NowTid || Sample.Pid != NowPid ||
       Time < Now.Valid.First || Time > Now.Valid.Last) {
     NowPid = Sample.Pid;
     NowTid = Sample.Tid;
     Now = Past.at(NowPid, NowTid, Time);
-    Locator.moveTo(Now);
   }
-  EventId Event(Sample.Event);
-  int32_t Cpu = Wanted.ByCpu ? Sample.Cpu : -1;
-  uint64_t Slot = Wanted.TimeQuantum == 0
-                      ? 0
-                      : Sample.Time - Sample.Time % Wanted.TimeQuantum;
-  auto Key = [&] {
-    return SampleKey{
-        .Event = Event, .Thread = Now.Thread, .Cpu = Cpu, .Time = Slot};
-  };
-  BareChain Bare = classify(Next);
-  if (Bare == BareChain::No && !HasBarePayloads)
-    return countInFull(Next, Key());
+  const auto Mode = CpuMode(Sample.CpuMode);
+  return {Wanted.TimeQuantum == 0
+              ? 0
+              : Sample.Time - Sample.Time % Wanted.TimeQuantum,
+          EventId(Sample.Event),
+          Now.Thread,
+          Wanted.ByCpu ? Sample.Cpu : -1,
+          Now.spaceOf(Mode),
+          Mode,
+          uint16_t(Sample.Ip.Value >> SampleContext::LowAddressBits)};
+}
 
-  CpuMode Mode = CpuMode(Sample.CpuMode);
-  Hot.enter({Slot, Event, Now.Thread, Cpu, Locator.spaceOf(Mode), Mode});
-  if (HasBarePayloads)
-    return countBySketch(Next, Key());
-  bool EndsInJunk = Bare == BareChain::BeforeJunk;
-  HotAddresses::Entry &Seen = Hot.find(Sample.Ip, EndsInJunk);
-  if (Seen.isKnown()) {
-    Seen.Pending += {1, Sample.Period};
-    list(Next, Seen.Row);
+/// False if the sample is damaged.
+inline bool SampleCounter::countSample(const DecodedSample &Next) {
+  const SampleHead &Sample = Next.Fields;
+  const std::optional<TimeRange> Selected = selectionAround(Sample);
+  // A sample that reads counters also counts for other events than its own.
+  if (!Selected || (Needs != Need::Everything && !IsCounted[Sample.Event]))
     return true;
-  }
-  if (!countInFull(Next, Key()))
-    return false;
-  if (canRememberLastRow())
-    Hot.remember(Seen, Sample.Ip, EndsInJunk, LastRow);
+  const SampleContext Context = enter(Next);
+  if (Needs == Need::Payload)
+    return countByPayload(Next, Context);
+  const ChainShape Shape =
+      Needs == Need::Chain ? classify(Next) : ChainShape::HasCallers;
+  if (Shape == ChainShape::HasCallers)
+    return countInFull(Next, Context.key());
+
+  const bool EndsInJunk = Shape == ChainShape::BareThenJunk;
+  if (Wanted.Listing || Past.objects().hasTimedCode() ||
+      !BareSamples::canHold(Sample))
+    return countByLikeness(Next, Context, {EndsInJunk});
+  TimeRange Valid = overlap(*Selected, Now.Valid);
+  if (Wanted.TimeQuantum != 0)
+    Valid = overlap(
+        Valid, {Context.TimeSlot,
+                llvm::SaturatingAdd(Context.TimeSlot, Wanted.TimeQuantum - 1)});
+  Bare.add(Next.From, Sample, Context, Valid, EndsInJunk);
   return true;
 }
 
-bool SampleCounter::countBySketch(const DecodedSample &Next,
-                                  const SampleKey &Key) {
-  // Past this, payloads are mostly distinct and the table is no help.
-  constexpr size_t MostSketches = 1 << 15;
+void SampleCounter::countBare(const BareSamples::Sum &Samples) {
+  const SampleContext &Context = Samples.Context;
+  SampleKey Key = Context.key();
+  Locator.moveTo({.User = Context.Space, .Kernel = Context.Space},
+                 std::nullopt);
+  Key.Where = Locator.locate(Samples.Address, Context.Mode);
+  if (Wanted.Stacks) {
+    Stacks.readBare(Context.Event, Key.Where, Samples.EndsInJunk, Stack);
+    Key.Stack = Counts.stack({}, Key.Where);
+    Key.End = Stack.End;
+  }
+  Counts.count(Key, Samples.Cost);
+}
+
+inline bool SampleCounter::countByPayload(const DecodedSample &Next,
+                                          const SampleContext &Context) {
+  const uint32_t Event = Next.Fields.Event;
+  PayloadReader::Sketch Fields;
+  return Decoder.decodePlainTail(Next.From, Event, Tail) &&
+                 Payloads.sketch(Event, Tail.Raw, Fields)
+             ? countByLikeness(Next, Context, Fields)
+             : countInFull(Next, Context.key());
+}
+
+inline bool SampleCounter::countByLikeness(const DecodedSample &Next,
+                                           const SampleContext &Context,
+                                           const PayloadReader::Sketch &Rest) {
   const SampleHead &Sample = Next.Fields;
-  SketchedSample Seen{Hot.tag(), Sample.Ip.Value, {}};
-  if (!IsCounted[Sample.Event] ||
-      !Decoder.decodePlainTail(Record::at(Next.Start, Head.Order), Sample.Event,
-                               Tail) ||
-      !Payloads.sketch(Sample.Event, Tail.Raw, Seen.Payload))
-    return countInFull(Next, Key);
-  if (auto Known = SketchedRows.find(Seen); Known != SketchedRows.end()) {
-    Counts.addTo(Known->second, {1, Sample.Period});
-    list(Next, Known->second);
+  uint32_t &Row = Rows.rowOf(Context, Sample.Ip, Rest);
+  if (Row != KnownRows::Unknown) {
+    Counts.addTo(Row, {1, Sample.Period});
+    if (Wanted.Listing)
+      Counts.list({Sample.Time, Sample.Period, Row, uint32_t(Next.Number)});
     return true;
   }
-  if (!countInFull(Next, Key))
+  if (!countInFull(Next, Context.key()))
     return false;
-  if (SketchedRows.size() == MostSketches)
-    SketchedRows.clear();
-  if (canRememberLastRow())
-    SketchedRows.emplace(Seen, LastRow);
+  // What a JIT address means depends on the time.
+  if (Counts[Counts.keyOf(LastRow).Where].Time == 0)
+    Row = LastRow;
   return true;
 }
 
 bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
   const SampleHead &Sample = Next.Fields;
-  Record From = Record::at(Next.Start, Head.Order);
-  if ((Wanted.Stacks || !HasBareAddresses) &&
-      !(HasPlainTails ? Decoder.decodePlainTail(From, Sample.Event, Tail)
-                      : Decoder.decodeTail(From, Sample.Event, Tail)))
+  if ((Wanted.Stacks || Needs != Need::Chain) &&
+      !(Needs == Need::Everything
+            ? Decoder.decodeTail(Next.From, Sample.Event, Tail)
+            : Decoder.decodePlainTail(Next.From, Sample.Event, Tail)))
     return false;
-  Locator.setTime(Sample.Time);
+  Locator.moveTo(Now, Sample.Time);
   Key.Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
   if (Wanted.ByCgroup)
     Key.Cgroup = Past.cgroup(Tail.Cgroup);
@@ -232,8 +254,8 @@ bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
     std::erase_if(Costs, [&](const EventCost &Cost) {
       return !IsCounted[Cost.Event.Index];
     });
-  if (!Wanted.WeighBy.empty())
-    weighCosts(Sample);
+  if (!Wanted.WeighBy.empty() && !weighCosts(Sample))
+    return false;
   if (Wanted.Branches) {
     if (!Head.Events[Sample.Event].hasBranchCallStack())
       countBranches(Key);
@@ -272,26 +294,11 @@ void SampleCounter::countBranches(SampleKey Key) {
   }
 }
 
-StackId SampleCounter::intern(const CallStack &Frames) {
-  size_t Depth = Frames.Frames.size(), Shared = 0;
-  auto FromOutside = Frames.Frames.rbegin();
-  for (size_t Most = std::min(Depth, LastStack.size());
-       Shared < Most && LastStack[Shared].first == *FromOutside; ++FromOutside)
-    ++Shared;
-  LastStack.resize(Depth);
-  StackId Node = Shared == 0 ? StackId() : LastStack[Shared - 1].second;
-  for (; Shared < Depth; ++Shared, ++FromOutside) {
-    Node = Counts.stack(Node, *FromOutside);
-    LastStack[Shared] = {*FromOutside, Node};
-  }
-  return Node;
-}
-
 void SampleCounter::add(SampleKey Key, const CallStack &Frames,
                         const std::vector<EventCost> &Each, ListedSample When) {
   if (Each.empty())
     return;
-  Key.Stack = intern(Frames);
+  Key.Stack = Counts.stack(Frames.Frames);
   Key.End = Frames.End;
   const SampleKey Sampled = Key;
   for (const EventCost &Cost : Each) {
@@ -306,16 +313,15 @@ void SampleCounter::add(SampleKey Key, const CallStack &Frames,
   }
 }
 
-void SampleCounter::completeDeferred(const DeferredChains &Chains) {
+void SampleCounter::completeDeferred(const DeferredChains &Pooled) {
   std::erase_if(Waiting, [&](const WaitingSample &Sample) {
     uint64_t Cookie = Sample.KernelHalf.Cookie.value_or(0);
-    auto Chain = Chains.find({Sample.Tid, Cookie});
-    if (Chain == Chains.end()) // A record without a trailer names no thread.
-      Chain = Chains.find({-1, Cookie});
-    if (Chain == Chains.end())
+    auto Chain = Pooled.find({Sample.Tid, Cookie});
+    if (Chain == Pooled.end()) // A record without a trailer names no thread.
+      Chain = Pooled.find({-1, Cookie});
+    if (Chain == Pooled.end())
       return false;
-    Locator.moveTo(Sample.Then);
-    Locator.setTime(Sample.When.Time);
+    Locator.moveTo(Sample.Then, Sample.When.Time);
     Stack = Sample.KernelHalf;
     Stacks.addDeferredChain(
         {Chain->second.data(), Chain->second.size() / 8, Head.Order}, Stack);
@@ -325,7 +331,7 @@ void SampleCounter::completeDeferred(const DeferredChains &Chains) {
 }
 
 void SampleCounter::finish() {
-  Hot.flush();
+  Bare.flush();
   for (WaitingSample &Sample : Waiting) {
     Sample.KernelHalf.End = StackEnd::UserChainLost;
     add(Sample.Key, Sample.KernelHalf, Sample.Costs, Sample.When);

@@ -2,15 +2,14 @@
 #define LLPERF_INGEST_SAMPLECOUNTER_H
 
 #include "Ingest/AddressLocator.h"
+#include "Ingest/BareSamples.h"
 #include "Ingest/DataLocator.h"
-#include "Ingest/HotAddresses.h"
+#include "Ingest/KnownRows.h"
 #include "Ingest/PayloadReader.h"
 #include "Ingest/RecordWindow.h"
 #include "Ingest/StackReader.h"
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
-
-#include "absl/container/flat_hash_map.h"
 
 #include <map>
 #include <utility>
@@ -22,7 +21,9 @@ namespace llperf {
 using DeferredChains =
     std::map<std::pair<int32_t, uint64_t>, std::vector<uint8_t>>;
 
-/// One thread's share of the counting. Only integers are touched here.
+/// One thread's share of the counting. Only integers are touched here. A sample
+/// takes the cheapest way that the query allows: BareSamples, KnownRows, or
+/// being counted in full.
 class SampleCounter {
 public:
   /// Wanted has no TimeShares left.
@@ -35,7 +36,7 @@ public:
   /// A sample and its deferred chain may have gone to different counters, so
   /// between batches all chains are pooled and offered to every counter.
   DeferredChains takeDeferredChains() { return std::exchange(Arrived, {}); }
-  void completeDeferred(const DeferredChains &Chains);
+  void completeDeferred(const DeferredChains &Pooled);
   /// Counts what is still held back, such as samples whose chains never came.
   void finish();
 
@@ -60,61 +61,48 @@ private:
   };
 
   struct DecodedSample {
+    Record From;
     SampleHead Fields;
-    const uint8_t *Start;
     uint64_t Number;
   };
+  /// How much of a sample, beyond its fixed fields, the query needs.
+  enum class Need : uint8_t { Chain, Payload, ChainAndPayload, Everything };
 
+  static Need findNeed(const Header &Head, const Query &Wanted);
+  void countRecord(const Record &From, uint64_t Number);
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
-  StackReader::BareChain classify(const DecodedSample &Next);
-  bool countBySketch(const DecodedSample &Next, const SampleKey &Key);
-  void list(const DecodedSample &Next, uint32_t Row);
-  bool canRememberLastRow() const;
+  std::optional<TimeRange> selectionAround(const SampleHead &Sample) const;
+  SampleContext enter(const DecodedSample &Next);
+  ChainShape classify(const DecodedSample &Next);
+  void countBare(const BareSamples::Sum &Samples);
+  bool countByPayload(const DecodedSample &Next, const SampleContext &Context);
+  bool countByLikeness(const DecodedSample &Next, const SampleContext &Context,
+                       const PayloadReader::Sketch &Rest);
   bool countInFull(const DecodedSample &Next, SampleKey Key);
-  bool isSelected(const SampleHead &Sample) const;
   void findCosts(const SampleHead &Sample);
-  void weighCosts(const SampleHead &Sample);
+  bool weighCosts(const SampleHead &Sample);
   AccessId findAccess(const SampleHead &Sample);
   void countBranches(SampleKey Key);
   void add(SampleKey Key, const CallStack &Frames,
            const std::vector<EventCost> &Each, ListedSample When);
-  StackId intern(const CallStack &Frames);
 
   const Header &Head;
   const SampleDecoder &Decoder;
   const Query &Wanted;
   History &Past;
-  /// Whether samples can be bare addresses. With stacks, only those whose
-  /// chains hold no caller are.
-  bool HasBareAddresses;
-  /// Whether no more than the chain and the payload are needed of their tails.
-  bool HasPlainTails;
-  /// Whether samples are an address and a payload, which is often short.
-  bool HasBarePayloads = false;
+  Need Needs;
 
   CountTables Counts;
   AddressLocator Locator;
   StackReader Stacks;
-  HotAddresses Hot;
+  ChainClassifier Chains;
+  BareSamples Bare;
+  KnownRows Rows;
   PayloadReader Payloads;
   DataLocator Data;
   /// By event.
   std::vector<bool> IsCounted;
-  /// Rows by context, address and payload.
-  struct SketchedSample {
-    uint64_t Context, Address;
-    PayloadReader::Sketch Payload;
-
-    bool operator==(const SketchedSample &) const = default;
-    template <typename H>
-    friend H AbslHashValue(H State, const SketchedSample &Sample) {
-      const auto &[A, B, C, D] = Sample.Payload;
-      return H::combine(std::move(State), Sample.Context, Sample.Address, A, B,
-                        C, D);
-    }
-  };
-  absl::flat_hash_map<SketchedSample, uint32_t> SketchedRows;
   /// The row that the last sample was counted in.
   uint32_t LastRow = 0;
 
@@ -124,8 +112,6 @@ private:
   SampleTail Tail;
   CallStack Stack;
   std::vector<EventCost> Costs;
-  /// The last stack, outermost first. The next mostly starts the same way.
-  std::vector<std::pair<LocationId, StackId>> LastStack;
 
   DeferredChains Arrived;
   std::vector<WaitingSample> Waiting;

@@ -43,6 +43,18 @@ RegisterFile registersOf(const SampledRegisters &Sampled,
   return Registers;
 }
 
+void startAt(LocationId Sampled, CallStack &Stack) {
+  Stack.Frames.assign(1, Sampled);
+  Stack.End = StackEnd::Whole;
+  Stack.Cookie.reset();
+}
+
+void noteKernelsLimit(const Attribute &Event, CallStack &Chain) {
+  if (Chain.Frames.size() >= Event.MaxStack &&
+      Chain.End != StackEnd::JunkFramePointer)
+    Chain.End = StackEnd::DepthLimit;
+}
+
 } // namespace
 
 const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
@@ -237,10 +249,7 @@ void StackReader::read(const SampleHead &Sample, const SampleTail &Tail,
                        LocationId Sampled, CallStack &Into) {
   const Attribute &Event = Head.Events[Sample.Event];
   SampledMode = CpuMode(Sample.CpuMode);
-  Into.Frames.clear();
-  Into.Frames.push_back(Sampled);
-  Into.End = StackEnd::Whole;
-  Into.Cookie.reset();
+  startAt(Sampled, Into);
 
   bool Unwinds = Event.hasStackCopy() && Tail.UserRegisters.Mask != 0;
   bool UsesBranches = Event.hasBranchCallStack() && Tail.Branches.size() != 0;
@@ -250,10 +259,19 @@ void StackReader::read(const SampleHead &Sample, const SampleTail &Tail,
     unwind(Tail, Into);
   else if (UsesBranches)
     addBranchStack(Tail, Into);
-  else if (Into.Frames.size() >= Event.MaxStack &&
-           Into.End != StackEnd::JunkFramePointer)
-    Into.End = StackEnd::DepthLimit;
+  else
+    noteKernelsLimit(Event, Into);
   limit(Into);
+}
+
+void StackReader::readBare(EventId Event, LocationId Sampled, bool EndsInJunk,
+                           CallStack &Into) {
+  startAt(Sampled, Into);
+  if (EndsInJunk)
+    Into.End = StackEnd::JunkFramePointer;
+  else
+    addHiddenCaller({}, Into);
+  noteKernelsLimit(Head.Events[Event.Index], Into);
 }
 
 void StackReader::addDeferredChain(Words Chain, CallStack &Into) {

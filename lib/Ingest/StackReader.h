@@ -35,21 +35,9 @@ public:
   void read(const SampleHead &Sample, const SampleTail &Tail,
             LocationId Sampled, CallStack &Into);
   void addDeferredChain(Words Chain, CallStack &Into);
-
-  /// Whether a sample's chain holds no caller, so that read would give only its
-  /// address, and if so whether it goes on into junk. Code without frame
-  /// pointers gives little else.
-  enum class BareChain : uint8_t { No, Yes, BeforeJunk };
-  BareChain classify(const SampleHead &Sample, Words Chain) {
-    if (CpuMode(Sample.CpuMode) != CpuMode::User || Chain.Count < 2 ||
-        Chain[0] != chain_marker::User || Chain[1] != Sample.Ip.Value)
-      return BareChain::No;
-    if (Chain.Count == 2 || Chain[2] == 0)
-      return BareChain::Yes;
-    return Locator.isUserCode(RuntimeAddress(Chain[2] - 1))
-               ? BareChain::No
-               : BareChain::BeforeJunk;
-  }
+  /// What read gives for a chain that ChainClassifier finds bare.
+  void readBare(EventId Event, LocationId Sampled, bool EndsInJunk,
+                CallStack &Into);
 
   /// Whether a stack copy was of a machine that we cannot unwind.
   bool metUnknownMachine() const { return MetUnknownMachine; }

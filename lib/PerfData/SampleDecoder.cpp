@@ -1,5 +1,7 @@
 #include "PerfData/SampleDecoder.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -59,12 +61,13 @@ llvm::Error unknownBit(const Attribute &Event, const char *Field,
 
 } // namespace
 
-SampleDecoder::Layout SampleDecoder::layoutOf(const Attribute &Event) {
+SampleLayout SampleDecoder::layoutOf(const Attribute &Event) {
   uint8_t Next = 0;
   auto Place = [&](uint64_t Bit) {
-    return Event.has(Bit) ? std::exchange(Next, Next + 8) : Layout::Absent;
+    return Event.has(Bit) ? std::exchange(Next, Next + 8)
+                          : SampleLayout::Absent;
   };
-  Layout Fields{};
+  SampleLayout Fields{};
   uint8_t Identifier = Place(sample_bit::Identifier);
   Fields.Ip = Place(sample_bit::Ip);
   Fields.Tid = Place(sample_bit::Tid);
@@ -91,9 +94,9 @@ llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
 
     for (uint64_t Id : Event.Ids)
       Decoder.EventsById.emplace_back(Id, Decoder.Layouts.size());
-    Layout Fields = Decoder.Layouts.emplace_back(layoutOf(Event));
-    if (Head.Events.size() > 1 &&
-        (Fields.Id == Layout::Absent || Fields.Id != Decoder.Layouts[0].Id))
+    SampleLayout Fields = Decoder.Layouts.emplace_back(layoutOf(Event));
+    if (Head.Events.size() > 1 && (Fields.Id == SampleLayout::Absent ||
+                                   Fields.Id != Decoder.Layouts[0].Id))
       return makeError("it has several events, but its samples do not say "
                        "which they belong to; record it again");
     Decoder.Timed &= Event.HasTrailer && Event.has(sample_bit::Time);
@@ -101,6 +104,12 @@ llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
   }
   std::sort(Decoder.EventsById.begin(), Decoder.EventsById.end());
   return Decoder;
+}
+
+std::optional<SampleLayout> SampleDecoder::sharedLayout() const {
+  if (!llvm::all_equal(Layouts))
+    return std::nullopt;
+  return Layouts.front();
 }
 
 std::optional<uint32_t> SampleDecoder::eventWithId(uint64_t Id) const {

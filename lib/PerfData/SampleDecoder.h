@@ -81,6 +81,23 @@ struct Trailer {
   uint64_t Time = 0;
 };
 
+/// Byte offsets in a sample's body, or Absent.
+struct SampleLayout {
+  static constexpr uint8_t Absent = UINT8_MAX;
+  uint8_t Ip, Tid, Time, Addr, Id, Cpu, Period;
+  uint8_t HeadSize;
+  bool HasChain, HasRaw;
+
+  /// Of an event that reads no counters. Empty if the record is damaged.
+  Words chainOf(const Record &From) const {
+    FieldReader Fields = From.fields();
+    Fields.skip(HeadSize);
+    return Fields.words(HasChain ? Fields.u64() : 0);
+  }
+
+  bool operator==(const SampleLayout &) const = default;
+};
+
 /// Decodes samples by layouts worked out once for each event.
 class SampleDecoder {
 public:
@@ -104,18 +121,15 @@ public:
     Into.Raw = Fields.bytes(Layouts[Event].HasRaw ? Fields.u32() : 0);
     return Fields.ok();
   }
-  /// Likewise just the chain, which is empty if the record is damaged.
-  Words chainOf(const Record &From, uint32_t Event) const {
-    FieldReader Fields = From.fields();
-    Fields.skip(Layouts[Event].HeadSize);
-    return Fields.words(Layouts[Event].HasChain ? Fields.u64() : 0);
-  }
+  const SampleLayout &layout(uint32_t Event) const { return Layouts[Event]; }
+  /// Nothing unless all events have the same.
+  std::optional<SampleLayout> sharedLayout() const;
 
   /// Zero if it has none.
   uint64_t sampleTime(const Record &From) const {
     size_t Offset =
         Layouts[SameTimeOffset ? 0 : eventOf(From).value_or(0)].Time;
-    if (Offset == Layout::Absent || Offset + 8 > From.Body.size())
+    if (Offset == SampleLayout::Absent || Offset + 8 > From.Body.size())
       return 0;
     return From.Order.load<uint64_t>(&From.Body[Offset]);
   }
@@ -123,20 +137,12 @@ public:
   std::optional<uint32_t> eventWithId(uint64_t Id) const;
 
 private:
-  /// Byte offsets in a sample's body, or Absent.
-  struct Layout {
-    static constexpr uint8_t Absent = UINT8_MAX;
-    uint8_t Ip, Tid, Time, Addr, Id, Cpu, Period;
-    uint8_t HeadSize;
-    bool HasChain, HasRaw;
-  };
-
   explicit SampleDecoder(const Header &Head) : Head(&Head) {}
-  static Layout layoutOf(const Attribute &Event);
+  static SampleLayout layoutOf(const Attribute &Event);
   std::optional<uint32_t> eventOf(const Record &Sample) const;
 
   const Header *Head;
-  std::vector<Layout> Layouts;
+  std::vector<SampleLayout> Layouts;
   /// Sorted by id.
   std::vector<std::pair<uint64_t, uint32_t>> EventsById;
   bool Timed = true, SameTimeOffset = true;
@@ -159,11 +165,11 @@ SampleDecoder::decodeHead(const Record &From, SampleHead &Into) const {
   std::optional<uint32_t> Event = eventOf(From);
   if (!Event || From.Body.size() < Layouts[*Event].HeadSize)
     return false;
-  const Layout Fields = Layouts[*Event];
+  const SampleLayout Fields = Layouts[*Event];
   auto Load = [Body = From.Body.data(), Order = From.Order]<typename T>(
                   uint8_t Offset, T IfAbsent, unsigned Skip = 0) {
-    return Offset == Layout::Absent ? IfAbsent
-                                    : Order.load<T>(Body + Offset + Skip);
+    return Offset == SampleLayout::Absent ? IfAbsent
+                                          : Order.load<T>(Body + Offset + Skip);
   };
   Into.Event = *Event;
   Into.CpuMode = From.cpuMode();

@@ -5,7 +5,9 @@
 #include "llvm/Support/xxhash.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <ranges>
 
 namespace llperf {
 namespace {
@@ -27,8 +29,7 @@ public:
   /// The row that Matches accepts. If there is none, NewRow is entered.
   template <typename Predicate>
   size_t findOrAdd(uint64_t Hash, size_t NewRow, Predicate Matches) {
-    if (NewRow * 2 >= Slots.size())
-      grow();
+    reserve(NewRow + 1);
     uint32_t Tag = static_cast<uint32_t>(Hash);
     for (size_t At = Tag & Mask;; At = (At + 1) & Mask) {
       Slot &Here = Slots[At];
@@ -41,14 +42,22 @@ public:
     }
   }
 
+  void reserve(size_t Rows) {
+    if (Rows * 2 > Slots.size()) [[unlikely]]
+      growTo(std::bit_ceil(std::max<size_t>(Rows * 2, 1024)));
+  }
+  void prefetch(uint32_t Hash) const {
+    __builtin_prefetch(Slots.data() + (Hash & Mask));
+  }
+
 private:
   static constexpr uint32_t Free = UINT32_MAX;
   struct Slot {
     uint32_t Tag = 0, Row = Free;
   };
 
-  void grow() {
-    std::vector<Slot> Old(std::max<size_t>(1024, Slots.size() * 2));
+  void growTo(size_t Size) {
+    std::vector<Slot> Old(Size);
     Old.swap(Slots);
     Mask = Slots.size() - 1;
     for (const Slot &Entry : Old) {
@@ -69,6 +78,18 @@ private:
 
 struct CountTables::Indexes {
   RowIndex Locations, Stacks, Accesses, Payloads, Samples;
+  /// By stack. A hash comes from the locations alone, not from the caller's id,
+  /// so all of a stack's slots can be fetched before the first is looked at.
+  std::vector<uint32_t> StackHashes;
+
+  struct Step {
+    LocationId Where;
+    uint32_t Hash;
+    StackId Node;
+  };
+  /// The last whole stack, outermost first. The next mostly starts the same
+  /// way.
+  std::vector<Step> LastStack;
 };
 
 CountTables::CountTables() : Index(std::make_unique<Indexes>()) {}
@@ -85,12 +106,40 @@ LocationId CountTables::location(const Location &Where) {
   return Row == Locations.size() ? Locations.add(Where) : LocationId(Row);
 }
 
+StackId CountTables::stack(StackNode Node, uint32_t Hash) {
+  size_t Row = Index->Stacks.findOrAdd(Hash, Stacks.size(), [&](size_t Known) {
+    return Stacks[Known].Caller == Node.Caller &&
+           Stacks[Known].Where == Node.Where;
+  });
+  if (Row != Stacks.size())
+    return StackId(Row);
+  Index->StackHashes.push_back(Hash);
+  return Stacks.add(Node);
+}
+
 StackId CountTables::stack(StackId Caller, LocationId Where) {
-  size_t Row = Index->Stacks.findOrAdd(
-      mix(Caller.Index, Where.Index), Stacks.size(), [&](size_t Known) {
-        return Stacks[Known].Caller == Caller && Stacks[Known].Where == Where;
-      });
-  return Row == Stacks.size() ? Stacks.add({Caller, Where}) : StackId(Row);
+  return stack({Caller, Where},
+               mix(Caller ? Index->StackHashes[Caller.Index] : 0, Where.Index));
+}
+
+StackId CountTables::stack(std::span<const LocationId> Frames) {
+  std::vector<Indexes::Step> &Path = Index->LastStack;
+  const size_t Shared =
+      std::ranges::mismatch(Path, Frames | std::views::reverse, {},
+                            &Indexes::Step::Where)
+          .in1 -
+      Path.begin();
+  Path.resize(Frames.size());
+  auto [Where, Hash, Node] = Shared == 0 ? Indexes::Step() : Path[Shared - 1];
+  for (size_t Depth = Shared; Depth < Path.size(); ++Depth) {
+    Where = Frames[Frames.size() - 1 - Depth];
+    Hash = mix(Hash, Where.Index);
+    Index->Stacks.prefetch(Hash);
+    Path[Depth] = {Where, Hash};
+  }
+  for (Indexes::Step &Next : std::span(Path).subspan(Shared))
+    Node = Next.Node = stack({Node, Next.Where}, Next.Hash);
+  return Node;
 }
 
 AccessId CountTables::access(const DataAccess &Touched) {
@@ -131,16 +180,13 @@ uint32_t CountTables::count(const SampleKey &Key, Weight Cost) {
   return Row;
 }
 
-ObjectId CountTables::busiestObject() const {
-  std::vector<uint64_t> Sums;
-  for (const auto &[Key, Cost] : Samples) {
-    size_t Object = Locations[Key.Where].Object.Index;
-    Sums.resize(std::max(Sums.size(), Object + 1));
-    Sums[Object] += Cost.Samples;
-  }
-  return Sums.empty() ? ObjectId()
-                      : ObjectId(std::max_element(Sums.begin(), Sums.end()) -
-                                 Sums.begin());
+void CountTables::expect(size_t Rows) {
+  // Capacity that is never touched is free, but an index is touched all over,
+  // and later calls mostly bring the same rows again.
+  Locations.reserve(std::bit_ceil(Locations.size() + Rows));
+  Samples.reserve(std::bit_ceil(Samples.size() + Rows));
+  Index->Locations.reserve(Rows);
+  Index->Samples.reserve(Rows);
 }
 
 void CountTables::add(CountTables Other) {

@@ -21,6 +21,8 @@ public:
     return Locations[Where];
   }
   StackId stack(StackId Caller, LocationId Where);
+  /// Frames come innermost first.
+  StackId stack(std::span<const LocationId> Frames);
   AccessId access(const DataAccess &Touched);
   /// Numbers payloads that are not yet text, by their bytes.
   PayloadId payload(std::string_view Bytes);
@@ -35,8 +37,8 @@ public:
   void addTo(uint32_t Row, Weight Cost) { Samples[Row].Cost += Cost; }
   void list(const ListedSample &Sample) { Listing.push_back(Sample); }
 
-  /// The one with the most samples, if there are any.
-  ObjectId busiestObject() const;
+  /// Makes room for that many samples with locations of their own.
+  void expect(size_t Rows);
 
   /// Other's events, threads, objects and strings are the same as ours.
   void add(CountTables Other);
@@ -45,6 +47,8 @@ public:
 
 private:
   struct Indexes;
+
+  StackId stack(StackNode Node, uint32_t Hash);
 
   Table<Location> Locations;
   Table<StackNode> Stacks;

@@ -27,8 +27,9 @@ public:
   std::string Text;
 };
 
-/// Adds a row to a table unless one with its key is there.
-template <typename T> class RowInterner {
+/// Adds a row to a table unless one with its key is there. Unlike an Interner,
+/// it compares only a part of each row, and leaves the rows open to change.
+template <typename T> class RowsByKey {
 public:
   Id<T> add(Table<T> &Rows, const std::string &Identity, const T &Row) {
     Id<T> &Known = Ids[Identity];
@@ -85,16 +86,22 @@ std::vector<EventId> mergeEvents(Table<Event> &Into,
   return NewIds;
 }
 
+void noteWeights(Table<Event> &Events, const Query &Wanted) {
+  for (Event &Known : Events)
+    if (Wanted.countsEvent(Known.Name))
+      Known.WeighedBy = Wanted.WeighBy;
+}
+
 struct ProfileMerger::State {
   Query Wanted;
   bool AreNamed = false;
   Profile Sum;
   CountTables Counts;
-  RowInterner<Thread> Threads;
-  RowInterner<MappedObject> Objects;
-  RowInterner<Symbol> Symbols;
-  RowInterner<SourceFile> Sources;
-  RowInterner<std::string> Strings;
+  RowsByKey<Thread> Threads;
+  RowsByKey<MappedObject> Objects;
+  RowsByKey<Symbol> Symbols;
+  RowsByKey<SourceFile> Sources;
+  RowsByKey<std::string> Strings;
   absl::flat_hash_map<std::string, uint32_t> FrameRuns;
   Interner<FieldValue> FieldValues;
   Interner<Payload> Payloads;
@@ -378,9 +385,7 @@ void ProfileMerger::Importer::run(
     llvm::function_ref<bool(const SampleKey &)> Keep) {
   Sum.Inputs.insert(Sum.Inputs.end(), Other.Inputs.begin(), Other.Inputs.end());
   std::vector<EventId> Events = mergeEvents(Sum.Events, Other.Events);
-  for (Event &Known : Sum.Events)
-    if (Wanted.countsEvent(Known.Name))
-      Known.WeighedBy = Wanted.WeighBy;
+  noteWeights(Sum.Events, Wanted);
   for (const StackNode &Node : Other.Stacks)
     Depths.push_back(Node.Caller ? Depths[Node.Caller.Index] + 1 : 1);
   std::vector<bool> Kept;

@@ -16,6 +16,9 @@ namespace llperf {
 std::vector<EventId> mergeEvents(Table<Event> &Into,
                                  const Table<Event> &Others);
 
+/// Says of each event that the query counts what it is weighed by.
+void noteWeights(Table<Event> &Events, const Query &Wanted);
+
 /// Adds profiles up, holding only the sum, and of that only what a query asks
 /// for. Rows are equal only if all their content is, so each sample keeps the
 /// names that its own profile gave it.

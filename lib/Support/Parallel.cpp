@@ -1,11 +1,8 @@
 #include "Support/Parallel.h"
 
-#include "llvm/Support/Threading.h"
+#include "Support/WorkerTeam.h"
 
-#include <algorithm>
-#include <atomic>
-#include <thread>
-#include <vector>
+#include "llvm/Support/Threading.h"
 
 namespace llperf {
 
@@ -15,15 +12,7 @@ unsigned availableCores() {
 
 void parallelFor(unsigned Threads, size_t Tasks,
                  llvm::function_ref<void(size_t, unsigned)> Body) {
-  std::atomic<size_t> Next = 0;
-  auto Work = [&](unsigned Worker) {
-    for (size_t Task = Next++; Task < Tasks; Task = Next++)
-      Body(Task, Worker);
-  };
-  std::vector<std::jthread> Others;
-  for (unsigned Worker = 1; Worker < std::min<size_t>(Threads, Tasks); ++Worker)
-    Others.emplace_back(Work, Worker);
-  Work(0);
+  WorkerTeam(Threads).run(Tasks, Body);
 }
 
 } // namespace llperf

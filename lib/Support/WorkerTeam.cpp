@@ -20,11 +20,11 @@ WorkerTeam::~WorkerTeam() {
   Issued.notify_all();
 }
 
-void WorkerTeam::takeTasks() {
+void WorkerTeam::takeTasks(unsigned Worker) {
   for (uint64_t Task = Taken; Task < Issued;) {
     if (!Taken.compare_exchange_weak(Task, Task + 1))
       continue;
-    Current(Task - FirstOfRound);
+    Current(Task - FirstOfRound, Worker);
     ++Done;
     Done.notify_one();
     Task = Taken;
@@ -37,11 +37,11 @@ void WorkerTeam::run(size_t Tasks, Body Work) {
   Issued += Tasks;
   Issued.notify_all();
   while (Others.size() + 1 < std::min<size_t>(Threads, Tasks))
-    Others.emplace_back([this] {
+    Others.emplace_back([this, Worker = unsigned(Others.size() + 1)] {
       for (uint64_t Seen = 0; (Seen = awaitChange(Issued, Seen)) != Dismissed;)
-        takeTasks();
+        takeTasks(Worker);
     });
-  takeTasks();
+  takeTasks(0);
   for (uint64_t Seen = Done; Seen != FirstOfRound + Tasks;)
     Seen = awaitChange(Done, Seen);
 }

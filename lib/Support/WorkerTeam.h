@@ -10,11 +10,11 @@
 
 namespace llperf {
 
-/// parallelFor for many short rounds. The threads stay, and stay awake between
+/// Runs rounds of parallelFor. The threads stay, and stay awake between
 /// rounds, since waking a core can take as long as a round.
 class WorkerTeam {
 public:
-  using Body = llvm::function_ref<void(size_t Task)>;
+  using Body = llvm::function_ref<void(size_t Task, unsigned Worker)>;
 
   explicit WorkerTeam(unsigned Threads) : Threads(Threads) {}
   ~WorkerTeam();
@@ -24,7 +24,7 @@ public:
 private:
   static constexpr uint64_t Dismissed = UINT64_MAX;
 
-  void takeTasks();
+  void takeTasks(unsigned Worker);
 
   unsigned Threads;
   Body Current;

@@ -8,6 +8,7 @@ llperf_library(Symbolize
     KernelLists.cpp
     Module.cpp
     ModuleCache.cpp
+    ModulePrefetch.cpp
     NameIndex.cpp
     ObjectNames.cpp
     ProfileSymbolizer.cpp

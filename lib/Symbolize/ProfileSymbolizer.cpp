@@ -4,11 +4,10 @@
 #include "Support/Timings.h"
 #include "Symbolize/Advice.h"
 #include "Symbolize/CodeLoader.h"
+#include "Symbolize/ModulePrefetch.h"
 #include "Symbolize/ProfileStrings.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <future>
 
 namespace llperf {
 namespace {
@@ -135,8 +134,7 @@ struct ProfileSymbolizer::State {
   /// A module's names can come from a kernel that has no samples of its own.
   std::vector<MappedObject> Kernels;
   KernelLists Lists;
-  std::shared_ptr<ObjectFiles> PrefetchedFiles;
-  std::future<std::shared_ptr<Module>> Prefetched;
+  std::optional<ModulePrefetch> Prefetched;
   std::vector<ObjectNames> Retained;
   std::map<ObjectIdentity, const ObjectNames *> RetainedByObject;
 
@@ -163,12 +161,8 @@ struct ProfileSymbolizer::State {
   void findNames(ObjectNames &Work, Detail Depth) {
     const MappedObject &Object = *Work.Object;
     std::shared_ptr<ObjectFiles> Files = filesOf(Object);
-    if (std::unique_lock Guard(Lock); Files && Files == PrefetchedFiles) {
-      // Objects can share their files, but not a module.
-      PrefetchedFiles = nullptr;
-      Guard.unlock();
-      Work.Names = Prefetched.get();
-    }
+    if (Prefetched)
+      Work.Names = Prefetched->take(Files);
     // A download is worth it only for what kallsyms cannot give.
     auto HowFar = Depth >= Detail::Lines ? ObjectFiles::Reach::Servers
                                          : ObjectFiles::Reach::Local;
@@ -224,7 +218,8 @@ void ProfileSymbolizer::prefetch(const MappedObject &Kernel) {
 }
 
 bool ProfileSymbolizer::isPrefetching() const {
-  return Self->Lists.isPrefetching();
+  return Self->Lists.isPrefetching() ||
+         (Self->Prefetched && Self->Prefetched->isBusy());
 }
 
 void ProfileSymbolizer::prefetchDebugInfo(const MappedObject &Object) {
@@ -232,17 +227,7 @@ void ProfileSymbolizer::prefetchDebugInfo(const MappedObject &Object) {
   if (Self->Run.Threads == 1 || Object.Kind != ObjectKind::File ||
       Self->Context->Options.Debuginfod)
     return;
-  Self->PrefetchedFiles = Self->filesOf(Object);
-  Self->Prefetched =
-      std::async(std::launch::async,
-                 [Files = Self->PrefetchedFiles]() -> std::shared_ptr<Module> {
-                   if (!Files->primary())
-                     return nullptr;
-                   auto Names = std::make_shared<Module>(Files);
-                   if (dwarf::DebugInfo *Dwarf = Names->debugInfo())
-                     Dwarf->startInflating();
-                   return Names;
-                 });
+  Self->Prefetched.emplace(Self->filesOf(Object));
 }
 
 CodeFiles ProfileSymbolizer::codeFor(const MappedObject &Object) {

@@ -36,9 +36,10 @@ public:
   /// counting a million samples, so call it early: only Id and KernelRelease
   /// need be known. The work is abandoned if no kernel address turns up.
   void prefetch(const MappedObject &Kernel);
-  bool isPrefetching() const;
   /// Starts inflating one object's DWARF on another thread.
   void prefetchDebugInfo(const MappedObject &Object);
+  /// Whether either still keeps a core busy.
+  bool isPrefetching() const;
 
   /// Safe on any thread. It takes a lock, so ask once for each object.
   CodeFiles codeFor(const MappedObject &Object);

@@ -1,0 +1,169 @@
+#include "Ingest/BareSamples.h"
+
+namespace llperf {
+namespace {
+
+// A key is a context's number plus one, the low bits of an address, and a bit
+// for junk. So in order of keys, the sums of one address are adjacent.
+constexpr unsigned AddressBits = SampleContext::LowAddressBits;
+constexpr uint64_t LowAddress = (uint64_t(1) << AddressBits) - 1;
+constexpr unsigned ContextShift = AddressBits + 1;
+constexpr size_t MostContexts = (1 << (64 - ContextShift)) - 1;
+/// Contexts multiply the sums for a row, so past this they start over.
+constexpr size_t MostSums = 150'000;
+
+constexpr size_t RecordsFetchedAhead = 16;
+
+uint64_t wordAt(const uint8_t *Body, size_t Offset) {
+  return ByteOrder().load<uint64_t>(Body + Offset);
+}
+
+std::optional<SampleLayout> shortcutLayout(const Header &Head,
+                                           const SampleDecoder &Decoder,
+                                           const Query &Wanted) {
+  std::optional<SampleLayout> Fields = Decoder.sharedLayout();
+  if (!Fields || Head.Order.Swapped || !Decoder.isTimed() ||
+      Fields->Ip == SampleLayout::Absent ||
+      Fields->Tid == SampleLayout::Absent ||
+      (Wanted.Stacks && !Fields->HasChain))
+    return std::nullopt;
+  if (Head.Events.size() == 1)
+    Fields->Id = SampleLayout::Absent;
+  if (!Wanted.ByCpu && Wanted.Cpus.empty())
+    Fields->Cpu = SampleLayout::Absent;
+  return Fields;
+}
+
+} // namespace
+
+BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
+                         const Query &Wanted, ChainClassifier &Chains,
+                         CountTables &Counts,
+                         std::function<void(const Sum &)> Settle)
+    : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
+      AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
+      Counts(Counts), Settle(std::move(Settle)) {}
+
+inline BareSamples::Signature BareSamples::signatureOf(const uint8_t *Body,
+                                                       uint8_t Mode,
+                                                       SampleLayout Fields) {
+  constexpr uint8_t Absent = SampleLayout::Absent;
+  const uint64_t Cpu =
+      Fields.Cpu == Absent ? 0 : ByteOrder().load<uint32_t>(Body + Fields.Cpu);
+  return {wordAt(Body, Fields.Tid),
+          Fields.Id == Absent ? 0 : wordAt(Body, Fields.Id),
+          Cpu << 32 | wordAt(Body, Fields.Ip) >> AddressBits << 8 | Mode};
+}
+
+inline BareSamples::Shortcut &BareSamples::shortcutFor(const Signature &Seen) {
+  const uint64_t Mixed = Seen.Task + (Seen.EventId << 16) + 3 * Seen.CpuAndMode;
+  return Shortcuts[Mixed * 0x9e3779b97f4a7c15 >> (64 - ShortcutBits)];
+}
+
+inline void BareSamples::addTo(uint64_t Key, uint64_t Period) {
+  if (WeightTable::Entry &Packed = Sums.add(Key, Period); Packed.isFull())
+      [[unlikely]] {
+    settle(Packed);
+    Packed.Packed = 0;
+  }
+}
+
+void BareSamples::add(const Record &From, const SampleHead &Sample,
+                      const SampleContext &Context, TimeRange Valid,
+                      bool EndsInJunk) {
+  if (Contexts.size() == MostContexts || Sums.size() >= MostSums)
+    flush();
+  const uint64_t KeyBits = uint64_t(Contexts(Context) + 1) << ContextShift;
+  addTo(KeyBits | (Sample.Ip.Value & AddressMask) << 1 | EndsInJunk,
+        Sample.Period);
+  if (!Layout)
+    return;
+  const Signature Seen = signatureOf(From.Body.data(), Sample.CpuMode, *Layout);
+  shortcutFor(Seen) = {Seen,         Valid.First,   Valid.Last - Valid.First,
+                       KeyBits,      Sample.Period, Sample.Event,
+                       Context.Space};
+  HasShortcuts = true;
+}
+
+/// The time goes in waiting for memory, so the sums of a whole group of samples
+/// are fetched before any is added to.
+size_t BareSamples::addByShortcuts(const Chunk &Records, size_t First,
+                                   std::span<uint64_t> SamplesRead) {
+  if (!HasShortcuts || !Layout)
+    return First;
+  // Copies, so that the compiler can keep them in registers.
+  const SampleLayout Fields = *Layout;
+  const uint8_t *const Data = Records.Data.get();
+  const std::span<const uint32_t> Starts = Records.Starts;
+  const bool HasPeriod = Fields.Period != SampleLayout::Absent;
+
+  struct Addend {
+    uint64_t Key, Period;
+  };
+  const auto Read = [&](const uint8_t *Start, Addend &Into) {
+    const Record From = Record::at(Start, ByteOrder());
+    const uint8_t *const Body = From.Body.data();
+    if (From.Type != RecordType::Sample || From.Body.size() < Fields.HeadSize)
+      return false;
+    const Signature Seen = signatureOf(Body, From.cpuMode(), Fields);
+    const Shortcut &Way = shortcutFor(Seen);
+    const RuntimeAddress Ip(wordAt(Body, Fields.Ip));
+    Into = {Way.KeyBits | (Ip.Value & AddressMask) << 1,
+            HasPeriod ? wordAt(Body, Fields.Period) : Way.Period};
+    if (Way.Seen != Seen ||
+        wordAt(Body, Fields.Time) - Way.FirstTime > Way.Duration ||
+        Into.Period > WeightTable::LargestPeriod)
+      return false;
+    if (WithStacks) {
+      const ChainShape Shape =
+          Chains.classify(Fields.chainOf(From), Ip, Way.Space);
+      if (Shape == ChainShape::HasCallers)
+        return false;
+      Into.Key |= Shape == ChainShape::BareThenJunk;
+    }
+    ++SamplesRead[Way.Event];
+    return true;
+  };
+
+  std::array<Addend, 32> Group;
+  for (size_t Size = Group.size(); Size == Group.size(); First += Size) {
+    const size_t Most = std::min(Group.size(), Starts.size() - First);
+    for (Size = 0; Size < Most; ++Size) {
+      const uint8_t *const Ahead =
+          Data + Starts[std::min(First + Size + RecordsFetchedAhead,
+                                 Starts.size() - 1)];
+      __builtin_prefetch(Ahead);
+      __builtin_prefetch(Ahead + 63);
+      if (!Read(Data + Starts[First + Size], Group[Size]))
+        break;
+      Sums.prefetch(Group[Size].Key);
+    }
+    for (const auto &[Key, Period] : std::span(Group).first(Size))
+      addTo(Key, Period);
+  }
+  return First;
+}
+
+void BareSamples::closeShortcuts() {
+  if (std::exchange(HasShortcuts, false))
+    Shortcuts.fill({});
+}
+
+void BareSamples::settle(const WeightTable::Entry &Packed) {
+  const SampleContext &Context = Contexts[(Packed.Key >> ContextShift) - 1];
+  const uint64_t Address = uint64_t(Context.HighAddressBits) << AddressBits |
+                           (Packed.Key >> 1 & LowAddress);
+  Settle({Context, RuntimeAddress(Address), (Packed.Key & 1) != 0,
+          Packed.weight()});
+}
+
+void BareSamples::flush() {
+  const std::vector<WeightTable::Entry> Taken = Sums.take();
+  Counts.expect(Taken.size());
+  for (const WeightTable::Entry &Packed : Taken)
+    settle(Packed);
+  Contexts = {};
+  closeShortcuts();
+}
+
+} // namespace llperf
