@@ -12,6 +12,11 @@ constexpr size_t MostContexts = (1 << (64 - ContextShift)) - 1;
 /// Contexts multiply the sums for a row, so past this they start over.
 constexpr size_t MostSums = 150'000;
 
+// A sum is packed into a word, with the samples above their periods. It is
+// settled once either half has reached its top bit, so neither can overflow.
+constexpr uint64_t OneSample = 2 * BareSamples::LargestPeriod;
+constexpr uint64_t TopBits = uint64_t(1) << 63 | BareSamples::LargestPeriod;
+
 constexpr size_t RecordsFetchedAhead = 16;
 
 uint64_t wordAt(const uint8_t *Body, size_t Offset) {
@@ -39,8 +44,8 @@ std::optional<SampleLayout> shortcutLayout(const Header &Head,
 BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
                          const Query &Wanted, ChainClassifier &Chains,
                          CountTables &Counts,
-                         std::function<void(const Sum &)> Settle)
-    : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
+                         std::function<uint32_t(const Sum &)> Settle)
+    : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks), Lists(Wanted.Listing),
       AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
       Counts(Counts), Settle(std::move(Settle)) {}
 
@@ -60,22 +65,33 @@ inline BareSamples::Shortcut &BareSamples::shortcutFor(const Signature &Seen) {
   return Shortcuts[Mixed * 0x9e3779b97f4a7c15 >> (64 - ShortcutBits)];
 }
 
-inline void BareSamples::addTo(uint64_t Key, uint64_t Period) {
-  if (WeightTable::Entry &Packed = Sums.add(Key, Period); Packed.isFull())
-      [[unlikely]] {
-    settle(Packed);
-    Packed.Packed = 0;
-  }
+inline void BareSamples::addToSum(uint64_t Key, uint64_t Period) {
+  uint64_t &Packed = Sums[Key];
+  Packed += OneSample + Period;
+  if (Packed & TopBits) [[unlikely]]
+    settle(Key, std::exchange(Packed, 0));
 }
 
-void BareSamples::add(const Record &From, const SampleHead &Sample,
+inline void BareSamples::list(uint64_t Key, ListedSample Sample) {
+  uint64_t &RowPlusOne = Sums[Key];
+  if (RowPlusOne == 0)
+    RowPlusOne = settle(Key, 0) + 1;
+  Sample.Row = RowPlusOne - 1;
+  Counts.addTo(Sample.Row, {1, Sample.Period});
+  Counts.list(Sample);
+}
+
+void BareSamples::add(const Record &From, uint64_t Number, const SampleHead &Sample,
                       const SampleContext &Context, TimeRange Valid,
                       bool EndsInJunk) {
   if (Contexts.size() == MostContexts || Sums.size() >= MostSums)
     flush();
   const uint64_t KeyBits = uint64_t(Contexts(Context) + 1) << ContextShift;
-  addTo(KeyBits | (Sample.Ip.Value & AddressMask) << 1 | EndsInJunk,
-        Sample.Period);
+  const uint64_t Key = KeyBits | (Sample.Ip.Value & AddressMask) << 1 | EndsInJunk;
+  if (Lists)
+    list(Key, {Sample.Time, Sample.Period, 0, uint32_t(Number)});
+  else
+    addToSum(Key, Sample.Period);
   if (!Layout)
     return;
   const Signature Seen = signatureOf(From.Body.data(), Sample.CpuMode, *Layout);
@@ -87,7 +103,7 @@ void BareSamples::add(const Record &From, const SampleHead &Sample,
 
 /// The time goes in waiting for memory, so the sums of a whole group of samples
 /// are fetched before any is added to.
-size_t BareSamples::addByShortcuts(const Chunk &Records, size_t First,
+size_t BareSamples::addByShortcuts(const NumberedChunk &Records, size_t First,
                                    std::span<uint64_t> SamplesRead) {
   if (!HasShortcuts || !Layout)
     return First;
@@ -98,7 +114,7 @@ size_t BareSamples::addByShortcuts(const Chunk &Records, size_t First,
   const bool HasPeriod = Fields.Period != SampleLayout::Absent;
 
   struct Addend {
-    uint64_t Key, Period;
+    uint64_t Key, Period, Time;
   };
   const auto Read = [&](const uint8_t *Start, Addend &Into) {
     const Record From = Record::at(Start, ByteOrder());
@@ -109,10 +125,10 @@ size_t BareSamples::addByShortcuts(const Chunk &Records, size_t First,
     const Shortcut &Way = shortcutFor(Seen);
     const RuntimeAddress Ip(wordAt(Body, Fields.Ip));
     Into = {Way.KeyBits | (Ip.Value & AddressMask) << 1,
-            HasPeriod ? wordAt(Body, Fields.Period) : Way.Period};
+            HasPeriod ? wordAt(Body, Fields.Period) : Way.Period, wordAt(Body, Fields.Time)};
     if (Way.Seen != Seen ||
-        wordAt(Body, Fields.Time) - Way.FirstTime > Way.Duration ||
-        Into.Period > WeightTable::LargestPeriod)
+        Into.Time - Way.FirstTime > Way.Duration ||
+        Into.Period > LargestPeriod)
       return false;
     if (WithStacks) {
       const ChainShape Shape =
@@ -138,8 +154,12 @@ size_t BareSamples::addByShortcuts(const Chunk &Records, size_t First,
         break;
       Sums.prefetch(Group[Size].Key);
     }
-    for (const auto &[Key, Period] : std::span(Group).first(Size))
-      addTo(Key, Period);
+    uint32_t Number = Records.FirstNumber + First;
+    for (const auto &[Key, Period, Time] : std::span(Group).first(Size))
+      if (Lists)
+        list(Key, {Time, Period, 0, Number++});
+      else
+        addToSum(Key, Period);
   }
   return First;
 }
@@ -149,19 +169,21 @@ void BareSamples::closeShortcuts() {
     Shortcuts.fill({});
 }
 
-void BareSamples::settle(const WeightTable::Entry &Packed) {
-  const SampleContext &Context = Contexts[(Packed.Key >> ContextShift) - 1];
+uint32_t BareSamples::settle(uint64_t Key, uint64_t PackedSum) {
+  const SampleContext &Context = Contexts[(Key >> ContextShift) - 1];
   const uint64_t Address = uint64_t(Context.HighAddressBits) << AddressBits |
-                           (Packed.Key >> 1 & LowAddress);
-  Settle({Context, RuntimeAddress(Address), (Packed.Key & 1) != 0,
-          Packed.weight()});
+                           (Key >> 1 & LowAddress);
+  return Settle({Context, RuntimeAddress(Address), (Key & 1) != 0,
+          {PackedSum / OneSample, PackedSum % OneSample}});
 }
 
 void BareSamples::flush() {
-  const std::vector<WeightTable::Entry> Taken = Sums.take();
+  if (Lists)
+    Sums = {};
+  const std::vector<WordMap::Entry> Taken = Sums.take();
   Counts.expect(Taken.size());
-  for (const WeightTable::Entry &Packed : Taken)
-    settle(Packed);
+  for (const auto &[Key, Packed] : Taken)
+    settle(Key, Packed);
   Contexts = {};
   closeShortcuts();
 }

@@ -2,9 +2,9 @@
 #define LLPERF_INGEST_BARESAMPLES_H
 
 #include "Ingest/ChainClassifier.h"
+#include "Ingest/RecordWindow.h"
 #include "Ingest/SampleContext.h"
-#include "Ingest/WeightTable.h"
-#include "PerfData/RecordStream.h"
+#include "Ingest/WordMap.h"
 #include "PerfData/SampleDecoder.h"
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
@@ -25,22 +25,21 @@ public:
     Weight Cost;
   };
 
-  /// Settle enters a sum in Counts.
+  /// Settle enters a sum in Counts, and returns its row.
   BareSamples(const Header &Head, const SampleDecoder &Decoder,
               const Query &Wanted, ChainClassifier &Chains, CountTables &Counts,
-              std::function<void(const Sum &)> Settle);
+              std::function<uint32_t(const Sum &)> Settle);
 
-  static bool canHold(const SampleHead &Sample) {
-    return Sample.Period <= WeightTable::LargestPeriod;
-  }
+  /// Of a sample that can be added.
+  static constexpr uint64_t LargestPeriod = uint64_t(1) << 43;
 
   /// Adds a sample, and opens a shortcut for those like it: records of the same
   /// thread, event, CPU and mode have the same context throughout Valid.
-  void add(const Record &From, const SampleHead &Sample,
+  void add(const Record &From, uint64_t Number, const SampleHead &Sample,
            const SampleContext &Context, TimeRange Valid, bool EndsInJunk);
   /// Adds the records from First on that have a shortcut, without decoding
   /// them, and returns where it stopped. SamplesRead is by event.
-  size_t addByShortcuts(const Chunk &Records, size_t First,
+  size_t addByShortcuts(const NumberedChunk &Records, size_t First,
                         std::span<uint64_t> SamplesRead);
   /// For when the history has grown.
   void closeShortcuts();
@@ -69,21 +68,23 @@ private:
   static Signature signatureOf(const uint8_t *Body, uint8_t Mode,
                                SampleLayout Fields);
   Shortcut &shortcutFor(const Signature &Seen);
-  void addTo(uint64_t Key, uint64_t Period);
-  void settle(const WeightTable::Entry &Packed);
+  void addToSum(uint64_t Key, uint64_t Period);
+  void list(uint64_t Key, ListedSample Sample);
+  uint32_t settle(uint64_t Key, uint64_t PackedSum);
 
   /// Nothing where records cannot be read without decoding. Fields that decide
   /// nothing are absent.
   std::optional<SampleLayout> Layout;
-  bool WithStacks;
+  bool WithStacks, Lists;
   /// The bits of an address that go into a key.
   uint64_t AddressMask;
   ChainClassifier &Chains;
   CountTables &Counts;
-  std::function<void(const Sum &)> Settle;
+  std::function<uint32_t(const Sum &)> Settle;
 
   ContextNumbers Contexts;
-  WeightTable Sums;
+  /// Packed sums by key or, for a listing, which needs them at once, rows plus one.
+  WordMap Sums;
   static constexpr unsigned ShortcutBits = 7;
   std::array<Shortcut, 1 << ShortcutBits> Shortcuts;
   bool HasShortcuts = false;

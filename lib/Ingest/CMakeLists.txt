@@ -17,5 +17,5 @@ llperf_library(Ingest
     RecordWindow.cpp
     SampleCounter.cpp
     StackReader.cpp
-    WeightTable.cpp
+    WordMap.cpp
   USES PerfData Tracepoints Profile Object Unwind)

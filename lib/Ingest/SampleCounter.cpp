@@ -35,7 +35,7 @@ SampleCounter::SampleCounter(const Header &Head,
       Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted, Locator, Counts, Code), Chains(Past.spaces()),
       Bare(Head, Decoder, Wanted, Chains, Counts,
-           [this](const BareSamples::Sum &Samples) { countBare(Samples); }),
+           [this](const BareSamples::Sum &Samples) { return countBare(Samples); }),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
@@ -183,19 +183,18 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
     return countInFull(Next, Context.key());
 
   const bool EndsInJunk = Shape == ChainShape::BareThenJunk;
-  if (Wanted.Listing || Past.objects().hasTimedCode() ||
-      !BareSamples::canHold(Sample))
+  if (Past.objects().hasTimedCode() || Sample.Period > BareSamples::LargestPeriod)
     return countByLikeness(Next, Context, {EndsInJunk});
   TimeRange Valid = overlap(*Selected, Now.Valid);
   if (Wanted.TimeQuantum != 0)
     Valid = overlap(
         Valid, {Context.TimeSlot,
                 llvm::SaturatingAdd(Context.TimeSlot, Wanted.TimeQuantum - 1)});
-  Bare.add(Next.From, Sample, Context, Valid, EndsInJunk);
+  Bare.add(Next.From, Next.Number, Sample, Context, Valid, EndsInJunk);
   return true;
 }
 
-void SampleCounter::countBare(const BareSamples::Sum &Samples) {
+uint32_t SampleCounter::countBare(const BareSamples::Sum &Samples) {
   const SampleContext &Context = Samples.Context;
   SampleKey Key = Context.key();
   Locator.moveTo({.User = Context.Space, .Kernel = Context.Space},
@@ -206,7 +205,7 @@ void SampleCounter::countBare(const BareSamples::Sum &Samples) {
     Key.Stack = Counts.stack({}, Key.Where);
     Key.End = Stack.End;
   }
-  Counts.count(Key, Samples.Cost);
+  return Counts.count(Key, Samples.Cost);
 }
 
 inline bool SampleCounter::countByPayload(const DecodedSample &Next,

@@ -75,7 +75,7 @@ private:
   std::optional<TimeRange> selectionAround(const SampleHead &Sample) const;
   SampleContext enter(const DecodedSample &Next);
   ChainShape classify(const DecodedSample &Next);
-  void countBare(const BareSamples::Sum &Samples);
+  uint32_t countBare(const BareSamples::Sum &Samples);
   bool countByPayload(const DecodedSample &Next, const SampleContext &Context);
   bool countByLikeness(const DecodedSample &Next, const SampleContext &Context,
                        const PayloadReader::Sketch &Rest);
