@@ -1,16 +1,15 @@
 #include "Object/Debuginfod.h"
 
+#include "Support/SharedLibrary.h"
+
 #include <cerrno>
 #include <chrono>
 #include <cstdlib>
-#include <dlfcn.h>
 #include <mutex>
 #include <system_error>
 #include <unistd.h>
 
 namespace llperf {
-
-static constexpr const char *LibraryName = "libdebuginfod.so.1";
 
 /// The library's functions are declared here, so that building needs neither
 /// it nor its header.
@@ -22,28 +21,24 @@ struct Debuginfod::Client {
                          char **Found);
 
   std::mutex Lock;
-  void *Library = nullptr;
+  SharedLibrary Library;
   Handle Connection = nullptr;
   /// Why downloads have been given up.
   std::string Outage;
 
   ~Client() {
     if (Connection)
-      function<void(Handle)>("debuginfod_end")(Connection);
+      Library.function<void(Handle)>("debuginfod_end")(Connection);
   }
 
-  template <typename Type> Type *function(const char *Name) const {
-    return reinterpret_cast<Type *>(::dlsym(Library, Name));
-  }
-
-  void connect() {
-    Library = ::dlopen(LibraryName, RTLD_LAZY | RTLD_LOCAL);
-    if (Library)
-      Connection = function<Handle()>("debuginfod_begin")();
-    if (!Connection)
-      Outage = std::string("DEBUGINFOD_URLS is set, but ") + LibraryName +
-               " cannot be loaded; install it (libdebuginfod1 in Debian), or "
-               "pass --no-debuginfod";
+  llvm::Error connect() {
+    if (llvm::Error Failure =
+            SharedLibrary::load("libdebuginfod.so.1", "libdebuginfod1")
+                .moveInto(Library))
+      return Failure;
+    Connection = Library.function<Handle()>("debuginfod_begin")();
+    return Connection ? llvm::Error::success()
+                      : makeError("its client cannot start; try again");
   }
 
   template <typename Type, typename... Extra>
@@ -55,14 +50,17 @@ struct Debuginfod::Client {
       return "";
     std::scoped_lock Guard(Lock);
     if (!Connection && Outage.empty())
-      connect();
+      if (llvm::Error Failure = connect())
+        Outage = "DEBUGINFOD_URLS is set, but " +
+                 llvm::toString(std::move(Failure)) +
+                 ", or pass --no-debuginfod";
     if (!Outage.empty())
       return makeError(Outage);
 
     auto Start = std::chrono::steady_clock::now();
     char *Found = nullptr;
-    int Result = function<Type>(Name)(Connection, Id.hex().c_str(), 0,
-                                      Arguments..., &Found);
+    int Result = Library.function<Type>(Name)(Connection, Id.hex().c_str(), 0,
+                                              Arguments..., &Found);
     std::unique_ptr<char, void (*)(void *)> Owner(Found, std::free);
     if (Result >= 0) {
       ::close(Result);

@@ -15,8 +15,8 @@ namespace llperf {
 ///
 /// Each call gives the path of a file in the client's cache, an empty path when
 /// no server has it, or an error worth a warning. After a slow failure, no
-/// more is asked. A server can send anything: the caller
-/// must verify the file's id. Safe on any thread.
+/// more is asked. A server can send anything: the caller must verify the file's
+/// id. Safe on any thread.
 class Debuginfod {
 public:
   Debuginfod();
@@ -24,7 +24,7 @@ public:
 
   llvm::Expected<std::string> fetchDebugInfo(const BuildId &Id);
   llvm::Expected<std::string> fetchExecutable(const BuildId &Id);
-  /// Path is absolute, as the debug information has it.
+  /// Path is as the debug information has it. Servers know only absolute ones.
   llvm::Expected<std::string> fetchSource(const BuildId &Id,
                                           const std::string &Path);
 

@@ -76,8 +76,7 @@ public:
           checkAge(Place, Object);
         return;
       }
-    if (!Search.Options.Debuginfod || Object.Id.empty() ||
-        !File.Path.starts_with('/'))
+    if (!Search.Options.Debuginfod)
       return;
     llvm::Expected<std::string> Fetched =
         Search.Servers.fetchSource(Object.Id, File.Path);

@@ -28,9 +28,10 @@ Kind numberKindOf(const tep_format_field &Field) {
 }
 
 Kind kindOf(const tep_format_field &Field) {
-  // The library takes arrays of `u8` for strings too.
+  // The library takes arrays of `u8` for strings too, and a `__data_loc
+  // cpumask_t`, which has no brackets, for no array.
   const llvm::StringRef Type = Field.type;
-  if (Field.flags & TEP_FIELD_IS_ARRAY)
+  if (Field.flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC))
     return Type.contains("char") && !Type.contains("unsigned") ? Kind::Text
                                                                : Kind::Array;
   if (!llvm::is_contained({1, 2, 4, 8}, Field.size))
@@ -65,12 +66,12 @@ void summarizeField(const tep_format_field &Field, std::ostream &Words) {
 }
 
 /// In the child: the event's id, then five words for each field.
-std::string summarize(const TraceEventLibrary &Library,
-                      const TracingData &Tracing, const std::string &Format) {
+std::string summarize(const SharedLibrary &Library, const TracingData &Tracing,
+                      const std::string &Format) {
   // The expression that prints the event is slower to read, and less safe.
-  const tep_event *Event =
-      Library.parse(Tracing, Format.substr(0, Format.find("\nprint fmt:")) +
-                                 "\nprint fmt: \"\"\n");
+  const tep_event *Event = parseFormat(
+      Library, Tracing,
+      Format.substr(0, Format.find("\nprint fmt:")) + "\nprint fmt: \"\"\n");
   if (!Event)
     return "";
   std::ostringstream Words;
@@ -95,7 +96,7 @@ std::vector<FieldLayout> readFields(std::istream &Words, ByteOrder Order) {
   return Fields;
 }
 
-std::map<uint64_t, TraceFormat> formatsById(const TraceEventLibrary &Library,
+std::map<uint64_t, TraceFormat> formatsById(const SharedLibrary &Library,
                                             const TracingData &Tracing) {
   std::vector<uint32_t> OwnGroups(Tracing.Formats.size());
   std::iota(OwnGroups.begin(), OwnGroups.end(), 0);
@@ -124,13 +125,11 @@ std::vector<TraceFormat> readTraceFormats(const Header &Head) {
   std::string Problem = "the recording does not hold its format, which perf "
                         "writes last; let `perf record` finish";
   if (!Head.Tracing.Formats.empty()) {
-    const auto Library = TraceEventLibrary::load();
+    llvm::Expected<SharedLibrary> Library = loadTraceEventLibrary();
     if (Library)
       ById = formatsById(*Library, Head.Tracing);
     Problem = Library ? "its format is damaged; copy or record it again"
-                      : std::string(TraceEventLibrary::FileName) +
-                            " cannot be loaded; install it (libtraceevent1 in "
-                            "Debian)";
+                      : llvm::toString(Library.takeError());
   }
   std::vector<TraceFormat> Formats(Head.Events.size());
   for (auto [Format, Event] : llvm::zip(Formats, Head.Events)) {

@@ -44,21 +44,21 @@ char *resolveFunction(void *Namer, unsigned long long *Address, char **Module) {
 /// Prints one batch's payloads, in the child.
 class BatchPrinter {
 public:
-  BatchPrinter(const TraceEventLibrary &Library, const TracingData &Tracing,
+  BatchPrinter(const SharedLibrary &Library, const TracingData &Tracing,
                const KernelNamer &Names, const PrintBatch &Batch)
       : Batch(Batch), Order(Tracing.Order),
-        Event(Library.parse(Tracing, Batch.Format->Text)),
-        Print(LLPERF_TEP(Library, tep_print_event)),
+        Event(parseFormat(Library, Tracing, Batch.Format->Text)),
+        Print(Library.function<decltype(tep_print_event)>("tep_print_event")),
         Padded(PaddedPayloadSize, '\0') {
     if (!Event)
       std::abort();
-    LLPERF_TEP(Library, trace_seq_init)(&Line);
+    LLPERF_TEP(Library, trace_seq_init, &Line);
     if (Batch.Format->Text.find("%s") != std::string_view::npos)
-      LLPERF_TEP(Library, tep_parse_printk_formats)
-    (Event->tep, Tracing.Constants.c_str());
+      LLPERF_TEP(Library, tep_parse_printk_formats, Event->tep,
+                 Tracing.Constants.c_str());
     if (Names)
-      LLPERF_TEP(Library, tep_set_function_resolver)
-    (Event->tep, resolveFunction, const_cast<KernelNamer *>(&Names));
+      LLPERF_TEP(Library, tep_set_function_resolver, Event->tep,
+                 resolveFunction, const_cast<KernelNamer *>(&Names));
     for (const FieldLayout &Field : Batch.Format->Fields)
       FixedSize = std::max<size_t>(FixedSize, Field.Offset + Field.Size);
     HasOwnLabel = Batch.Field && labelShowsOnlyItsField();
@@ -137,7 +137,8 @@ void printPayloads(std::span<PrintBatch> Batches, const TracingData &Tracing,
     BatchOfJob.insert(BatchOfJob.end(), Batch.Payloads.size(),
                       FirstJobs.size() - 1);
   }
-  const auto Library = TraceEventLibrary::load();
+  // Had it failed to load, there would be no formats.
+  const auto Library = llvm::expectedToOptional(loadTraceEventLibrary());
   if (!Library)
     return;
   std::optional<BatchPrinter> Printer;
