@@ -1,10 +1,11 @@
 #include "Object/JitCode.h"
 
+#include "Object/RadixSort.h"
 #include "Support/TextList.h"
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+#include <utility>
 
 namespace llperf {
 namespace {
@@ -16,8 +17,6 @@ public:
   template <typename Handler>
   void assign(RuntimeAddress Start, RuntimeAddress End,
               const JitFunction &Function, Handler OnOverwritten) {
-    if (Start == End)
-      return;
     auto First = splitAt(Start), Last = splitAt(End);
     for (auto Old = First; Old != Last; ++Old)
       OnOverwritten(Old->first, Old->second.End, *Old->second.Function);
@@ -53,11 +52,15 @@ private:
   PieceMap Pieces;
 };
 
+RuntimeAddress endOf(const JitFunction &Function) {
+  return Function.Start + std::min(Function.Size, ~Function.Start.Value);
+}
+
 class AddressSpace {
 public:
   void load(const JitFunction &New) {
     Loaded.assign(
-        New.Start, New.Start + std::min(New.Size, ~New.Start.Value), New,
+        New.Start, endOf(New), New,
         [&](RuntimeAddress Start, RuntimeAddress End, const JitFunction &Old) {
           if (Old.Name != New.Name)
             Replaced.assign(Start, End, Old, [](auto &&...) {});
@@ -71,6 +74,26 @@ public:
 private:
   CodeRanges Loaded, Replaced;
 };
+
+/// A function or a question, by its place among the others.
+struct Extent {
+  RuntimeAddress Start, End;
+  size_t Index = 0;
+};
+
+void sortByAddress(std::vector<Extent> &Extents) {
+  radixSort<11>(Extents, [](const Extent &Each) { return Each.Start.Value; });
+}
+
+/// Removes from the front of Sorted those that start before End, which grows to
+/// cover each of them.
+std::span<Extent> takeOverlapping(std::span<Extent> &Sorted,
+                                  RuntimeAddress &End) {
+  size_t Count = 0;
+  for (; Count < Sorted.size() && Sorted[Count].Start < End; ++Count)
+    End = std::max(End, Sorted[Count].End);
+  return std::exchange(Sorted, Sorted.subspan(Count)).first(Count);
+}
 
 } // namespace
 
@@ -105,21 +128,43 @@ llvm::Expected<JitCode> JitCode::fromMap(MappedFile File) {
   return Map;
 }
 
+// Only functions that overlap can replace each other, so each such cluster is
+// replayed alone, and only if asked about. One map of all the functions would
+// miss the cache at every step.
 std::vector<JitCode::Answer>
 JitCode::find(std::span<const Question> Questions) const {
-  std::vector<size_t> Order(Questions.size());
-  std::iota(Order.begin(), Order.end(), 0);
-  std::sort(Order.begin(), Order.end(), [&](size_t A, size_t B) {
-    return Questions[A].When < Questions[B].When;
-  });
+  std::vector<Extent> AllLoads, AllAsked;
+  AllLoads.reserve(Functions.size());
+  for (size_t I = 0; I < Functions.size(); ++I)
+    if (RuntimeAddress End = endOf(Functions[I]); End != Functions[I].Start)
+      AllLoads.push_back({Functions[I].Start, End, I});
+  AllAsked.reserve(Questions.size());
+  for (size_t I = 0; I < Questions.size(); ++I)
+    AllAsked.push_back({Questions[I].Where, Questions[I].Where, I});
+  sortByAddress(AllLoads);
+  sortByAddress(AllAsked);
+
   std::vector<Answer> Answers(Questions.size());
-  AddressSpace Space;
-  auto Next = Functions.begin();
-  for (size_t I : Order) {
-    for (; Next != Functions.end() && Next->LoadedAt <= Questions[I].When;
-         ++Next)
-      Space.load(*Next);
-    Answers[I] = Space.find(Questions[I].Where);
+  auto Replay = [&](std::span<Extent> Loads, std::span<Extent> Asked) {
+    std::ranges::sort(Loads, {}, &Extent::Index);
+    std::ranges::sort(Asked, {}, [&](const Extent &Each) {
+      return Questions[Each.Index].When;
+    });
+    AddressSpace Space;
+    auto Next = Loads.begin();
+    for (const Extent &Each : Asked) {
+      const auto [Where, When] = Questions[Each.Index];
+      for (; Next != Loads.end() && Functions[Next->Index].LoadedAt <= When;
+           ++Next)
+        Space.load(Functions[Next->Index]);
+      Answers[Each.Index] = Space.find(Where);
+    }
+  };
+  for (std::span<Extent> Loads = AllLoads, Asked = AllAsked; !Loads.empty();) {
+    RuntimeAddress End = Loads.front().End;
+    std::span<Extent> Cluster = takeOverlapping(Loads, End);
+    if (std::span<Extent> Inside = takeOverlapping(Asked, End); !Inside.empty())
+      Replay(Cluster, Inside);
   }
   return Answers;
 }

@@ -64,7 +64,7 @@ public:
     /// Whether code of another name had been there before.
     bool WasReused = false;
   };
-  /// Replays the loads once, so ask everything together.
+  /// Sorts all the functions, so ask everything together.
   std::vector<Answer> find(std::span<const Question> Questions) const;
 
   std::span<const JitLine> linesOf(const JitFunction &Function) const {

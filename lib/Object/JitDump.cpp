@@ -33,7 +33,7 @@ public:
            !isRowOrPadding(Rest.substr(End + 1)))
       End = Rest.find('\0', End + 1);
     std::string_view Written = Rows.take(End);
-    Rows.take(1);
+    Rows.skip(1);
     return Written.find('\0') == std::string_view::npos ? Written
                                                         : ownScript(Written);
   }
@@ -76,7 +76,7 @@ public:
     uint32_t HeaderSize = Header.u32();
     Dump.Machine = Header.u32();
     IsV8 = Header.u32() == MarkOfV8;
-    Header.take(12);
+    Header.skip(12); // The process and a time.
     Dump.MonotonicTimes = !(Header.u64() & UsesCycleCounter);
     ByteCursor Records(Bytes, LittleEndian, HeaderSize);
     if (!LittleEndian && !Bytes.starts_with("JiTD"))
@@ -91,8 +91,8 @@ private:
 
   llvm::Error readRecords(ByteCursor In) {
     constexpr uint64_t RecordHeaderSize = 16;
-    for (size_t Count = 0; !In.rest().empty(); ++Count) {
-      size_t Offset = Dump.File.bytes().size() - In.rest().size();
+    for (size_t Count = 0; !In.atEnd(); ++Count) {
+      size_t Offset = Dump.File.bytes().size() - In.remaining();
       uint32_t Type = In.u32(), Size = In.u32();
       uint64_t Time = In.u64();
       // Some runtimes grow the file ahead of what they write.
@@ -124,7 +124,7 @@ private:
   }
 
   void readLoad(uint64_t Time, ByteCursor &Body) {
-    Body.take(16); // The process, the thread and the address again.
+    Body.skip(16); // The process, the thread and the address again.
     JitFunction Function;
     Function.LoadedAt = Time;
     Function.Start = RuntimeAddress(Body.u64());
@@ -141,14 +141,17 @@ private:
     if (auto Waiting = LinesAhead.extract(Function.Start.Value);
         Waiting && !readLines({Waiting.mapped(), LittleEndian}, Function))
       Body.fail();
-    BySerial[Serial] = Dump.Functions.size();
+    Unindexed.emplace_back(Serial, Dump.Functions.size());
     Dump.Functions.push_back(Function);
   }
 
   void readMove(uint64_t Time, ByteCursor &Body) {
-    Body.take(24); // The process, the thread, an address and the old one.
+    Body.skip(24); // The process, the thread, an address and the old one.
     RuntimeAddress To(Body.u64());
     uint64_t Size = Body.u64();
+    for (auto [Serial, Index] : Unindexed)
+      BySerial[Serial] = Index;
+    Unindexed.clear();
     auto Known = BySerial.find(Body.u64());
     if (!Body || Known == BySerial.end())
       return;
@@ -172,7 +175,7 @@ private:
     uint64_t Count = Body.u64();
     std::vector<JitLine> &Lines = Dump.Lines;
     size_t First = Lines.size();
-    if (std::min<uint64_t>(Count, Body.rest().size() / SmallestRow) >
+    if (std::min<uint64_t>(Count, Body.remaining() / SmallestRow) >
         MostRows - First) {
       noteDamage("skipped line numbers past the limit of 50 million");
       return true;
@@ -193,9 +196,8 @@ private:
         Lines.push_back(Row);
     }
     std::span<JitLine> Added = std::span(Lines).subspan(First);
-    std::stable_sort(
-        Added.begin(), Added.end(),
-        [](const JitLine &A, const JitLine &B) { return A.Offset < B.Offset; });
+    if (!std::ranges::is_sorted(Added, {}, &JitLine::Offset))
+      std::ranges::stable_sort(Added, {}, &JitLine::Offset);
     Function.FirstLine = First;
     Function.LineCount = Added.size();
     return static_cast<bool>(Body);
@@ -205,7 +207,9 @@ private:
   bool LittleEndian = true, IsV8 = false;
   /// By address, since a function's lines come before it does.
   absl::flat_hash_map<uint64_t, std::string_view> LinesAhead;
+  /// Most runtimes move no code, so a load is indexed only once a move follows.
   absl::flat_hash_map<uint64_t, size_t> BySerial;
+  std::vector<std::pair<uint64_t, size_t>> Unindexed;
 };
 
 llvm::Expected<JitCode> JitCode::fromDump(MappedFile File) {
@@ -213,10 +217,8 @@ llvm::Expected<JitCode> JitCode::fromDump(MappedFile File) {
   if (llvm::Error E = DumpReader(Dump).read())
     return E;
   // Compiler threads take their timestamps before their turn to write.
-  std::stable_sort(Dump.Functions.begin(), Dump.Functions.end(),
-                   [](const JitFunction &A, const JitFunction &B) {
-                     return A.LoadedAt < B.LoadedAt;
-                   });
+  if (!std::ranges::is_sorted(Dump.Functions, {}, &JitFunction::LoadedAt))
+    std::ranges::stable_sort(Dump.Functions, {}, &JitFunction::LoadedAt);
   return Dump;
 }
 

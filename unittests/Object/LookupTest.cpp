@@ -68,7 +68,8 @@ TEST_CASE("JitCode finds the last code loaded at an address by a time") {
     std::mt19937_64 Random(Seed);
     std::vector<Load> Loads;
     for (uint64_t Time = 1; Time <= 30; ++Time) {
-      uint64_t Start = Random() % 200, Size = Random() % 40;
+      // Small functions fall into several clusters, and large ones into one.
+      uint64_t Start = Random() % 200, Size = Random() % (2 + Seed % 40);
       Loads.push_back({Start, Size, Time, "f" + std::to_string(Random() % 3),
                        std::string(Size, static_cast<char>(Time))});
     }
