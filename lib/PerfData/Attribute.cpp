@@ -1,7 +1,6 @@
 #include "PerfData/Attribute.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 #include <array>
 
@@ -54,10 +53,6 @@ std::string baseName(uint32_t Type, uint64_t Config) {
 
 } // namespace
 
-uint64_t ByteOrder::bitFields(uint64_t Word) const {
-  return isBigEndian() ? llvm::reverseBits(Word) : Word;
-}
-
 Attribute Attribute::parse(Bytes Data, ByteOrder Order) {
   FieldReader Fields(Data, Order);
   Attribute Attr;
@@ -88,7 +83,6 @@ Attribute Attribute::parse(Bytes Data, ByteOrder Order) {
   Attr.Precision =
       Order.isBigEndian() ? Flag(15) * 2 + Flag(16) : Flag(16) * 2 + Flag(15);
   Attr.HasTrailer = Flag(18);
-  Attr.ExcludeUserChain = Flag(22);
   Attr.MonotonicClock = Flag(25) && Clock == MonotonicClockId;
   return Attr;
 }

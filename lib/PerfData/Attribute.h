@@ -24,7 +24,6 @@ struct Attribute {
   uint8_t Precision = 0;
   bool Inherit = false, ByFrequency = false, HasTrailer = false;
   bool ExcludeUser = false, ExcludeKernel = false, ExcludeHypervisor = false;
-  bool ExcludeUserChain = false;
   bool MonotonicClock = false;
 
   std::string Name;

@@ -2,6 +2,7 @@
 #define LLPERF_PERFDATA_FIELDREADER_H
 
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -30,7 +31,9 @@ struct ByteOrder {
     std::memcpy(At, &Value, sizeof(T));
   }
   /// A word of C bit-fields, with the first field in the lowest bit.
-  uint64_t bitFields(uint64_t Word) const;
+  uint64_t bitFields(uint64_t Word) const {
+    return isBigEndian() ? llvm::reverseBits(Word) : Word;
+  }
 };
 
 /// Unaligned 64-bit words inside a record.

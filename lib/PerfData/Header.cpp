@@ -133,27 +133,36 @@ void Header::addEventNames(FieldReader &Fields) {
     uint32_t IdCount = Fields.u32();
     std::string_view Name = Fields.countedString();
     Words Ids = Fields.words(IdCount);
-    Attribute *Event = Count == Events.size() ? &Events[Index]
-                       : Ids.Count != 0       ? eventWithId(Ids[0])
-                                              : nullptr;
+    std::optional<uint32_t> Event = Count == Events.size() ? Index
+                                    : Ids.Count != 0       ? eventWithId(Ids[0])
+                                                           : std::nullopt;
     if (Event && Fields.ok())
-      Event->Name = Name;
+      Events[*Event].Name = Name;
   }
 }
 
 void Header::addEventType(FieldReader Entry) {
   uint64_t Config = Entry.u64();
-  std::string_view Name = Entry.finalString();
-  for (Attribute &Event : Events)
-    if (Event.isTracepoint() && Event.Config == Config && Event.Name.empty())
-      Event.Name = Name;
+  if (std::string_view Name = Entry.finalString(); !Name.empty())
+    TracepointNames.try_emplace(Config, Name);
 }
 
-Attribute *Header::eventWithId(uint64_t Id) {
-  for (Attribute &Event : Events)
-    if (llvm::is_contained(Event.Ids, Id))
-      return &Event;
-  return nullptr;
+void Header::nameUnnamedEvents() {
+  for (Attribute &Event : Events) {
+    if (!Event.Name.empty())
+      continue;
+    auto Listed = TracepointNames.find(Event.Config);
+    Event.Name = Event.isTracepoint() && Listed != TracepointNames.end()
+                     ? Listed->second
+                     : Event.genericName();
+  }
+}
+
+void Header::indexEvents() {
+  for (uint32_t Index = 0; Index < Events.size(); ++Index)
+    for (uint64_t Id : Events[Index].Ids)
+      EventsById.emplace_back(Id, Index);
+  std::sort(EventsById.begin(), EventsById.end());
 }
 
 bool Header::addPipeRecord(const Record &From) {
@@ -175,8 +184,8 @@ bool Header::addPipeRecord(const Record &From) {
     return true;
   case RecordType::EventUpdate:
     if (Fields.u64() == NameUpdate)
-      if (Attribute *Event = eventWithId(Fields.u64()))
-        Event->Name = Fields.finalString();
+      if (std::optional<uint32_t> Event = eventWithId(Fields.u64()))
+        Events[*Event].Name = Fields.finalString();
     return Fields.ok();
   case RecordType::Feature: {
     uint64_t Number = Fields.u64();

@@ -6,7 +6,10 @@
 #include "PerfData/TracingData.h"
 #include "Support/BuildId.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -39,17 +42,34 @@ struct Header {
   /// Labels and values, for people.
   std::vector<std::pair<std::string, std::string>> Description;
 
+  /// Call it once Events is whole, and before anything else is added.
+  void indexEvents();
+  /// An index into Events.
+  std::optional<uint32_t> eventWithId(uint64_t Id) const {
+    auto Found = std::lower_bound(EventsById.begin(), EventsById.end(),
+                                  std::pair(Id, uint32_t(0)));
+    if (Found == EventsById.end() || Found->first != Id)
+      return std::nullopt;
+    return Found->second;
+  }
+
   static bool usesFeature(uint64_t Number);
   /// Both return false if the data is damaged. Others' types are ignored.
   bool addFeature(uint64_t Number, Bytes Data);
   bool addPipeRecord(const Record &From);
   /// Old recordings name tracepoints in entries of this kind.
   void addEventType(FieldReader Entry);
+  /// Call it last.
+  void nameUnnamedEvents();
 
 private:
   void addBuildIds(FieldReader &Fields);
   void addEventNames(FieldReader &Fields);
-  Attribute *eventWithId(uint64_t Id);
+
+  /// Sorted.
+  std::vector<std::pair<uint64_t, uint32_t>> EventsById;
+  /// From addEventType, by Attribute::Config.
+  std::map<uint64_t, std::string> TracepointNames;
 };
 
 } // namespace llperf

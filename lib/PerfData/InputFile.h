@@ -30,8 +30,8 @@ public:
   /// Its first bytes, which say what it is. Reading leaves them to be read.
   std::span<const uint8_t> start() const { return Start; }
   bool isSeekable() const { return Seekable; }
-  /// Of a seekable file.
-  uint64_t size() const { return Size; }
+  /// Of a pipe, how much has been read.
+  uint64_t size() const { return Seekable ? Size : PipePosition; }
   /// In nanoseconds since 1970; zero for a pipe.
   int64_t modifiedAt() const { return ModifiedAt; }
 

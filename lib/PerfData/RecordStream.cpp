@@ -148,12 +148,15 @@ llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
         return Failure;
     At += Here;
     Position += Beyond;
+    if (Beyond != 0)
+      PayloadEnd = Position;
   }
   Unfinished.assign(Data + At, Data + Filled);
   if (AtEnd && SeekingRecord)
     noteDamage(Base + At, Unfinished.size());
   else if (AtEnd)
-    CutShort |= !Unfinished.empty() || (End != UINT64_MAX && Position < End);
+    CutShort |= !Unfinished.empty() || (End != UINT64_MAX && Position < End) ||
+                PayloadEnd > File.size();
   return true;
 }
 

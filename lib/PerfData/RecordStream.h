@@ -57,6 +57,9 @@ private:
   /// Of the first byte not yet read.
   uint64_t Position;
   uint64_t End;
+  /// Of the last payload that was stepped over unread, which the input may
+  /// lack.
+  uint64_t PayloadEnd = 0;
   ByteOrder Order;
   /// The start of a record that the last chunk had no room for.
   std::vector<uint8_t> Unfinished;

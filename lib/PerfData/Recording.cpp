@@ -67,9 +67,7 @@ Recording::open(std::unique_ptr<InputFile> File) {
     if (llvm::Error Failure = Self->findDataFiles(
             llvm::sys::path::parent_path(Self->File->path()).str()))
       return Failure;
-  for (Attribute &Event : Self->Head.Events)
-    if (Event.Name.empty())
-      Event.Name = Event.genericName();
+  Self->Head.nameUnnamedEvents();
   return Self;
 }
 
@@ -145,6 +143,7 @@ llvm::Error Recording::readPipeHeader() {
   }
   if (Head.Events.empty())
     return damaged("it describes no events");
+  Head.indexEvents();
   std::vector<uint8_t> Tracing = Stream->takeTracingData();
   bool Whole = Tracing.empty() || Head.Tracing.parse(Tracing);
   for (const Record &Description : Descriptions)
@@ -239,6 +238,7 @@ llvm::Error Recording::readAttributes(uint64_t Offset, uint64_t Size,
     for (FieldReader List(*Ids, Head.Order); List.remaining() >= 8;)
       Event.Ids.push_back(List.u64());
   }
+  Head.indexEvents();
   return llvm::Error::success();
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace llperf {
 namespace {
@@ -92,8 +93,6 @@ llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
         Bits && Event.has(sample_bit::Read))
       return unknownBit(Event, "read format", Bits);
 
-    for (uint64_t Id : Event.Ids)
-      Decoder.EventsById.emplace_back(Id, Decoder.Layouts.size());
     SampleLayout Fields = Decoder.Layouts.emplace_back(layoutOf(Event));
     if (Head.Events.size() > 1 && (Fields.Id == SampleLayout::Absent ||
                                    Fields.Id != Decoder.Layouts[0].Id))
@@ -102,7 +101,6 @@ llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
     Decoder.Timed &= Event.HasTrailer && Event.has(sample_bit::Time);
     Decoder.SameTimeOffset &= Fields.Time == Decoder.Layouts[0].Time;
   }
-  std::sort(Decoder.EventsById.begin(), Decoder.EventsById.end());
   return Decoder;
 }
 
@@ -116,11 +114,7 @@ std::optional<uint32_t> SampleDecoder::eventWithId(uint64_t Id) const {
   // perf's own records carry an id of zero.
   if (Layouts.size() == 1 || Id == 0)
     return 0;
-  auto Found = std::lower_bound(EventsById.begin(), EventsById.end(),
-                                std::pair(Id, uint32_t(0)));
-  if (Found == EventsById.end() || Found->first != Id)
-    return std::nullopt;
-  return Found->second;
+  return Head->eventWithId(Id);
 }
 
 bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,

@@ -8,7 +8,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
 namespace llperf {
@@ -143,8 +142,6 @@ private:
 
   const Header *Head;
   std::vector<SampleLayout> Layouts;
-  /// Sorted by id.
-  std::vector<std::pair<uint64_t, uint32_t>> EventsById;
   bool Timed = true, SameTimeOffset = true;
 };
 
