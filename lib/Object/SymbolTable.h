@@ -31,10 +31,14 @@ struct SymbolEntry {
   bool IsIndirect : 1 = false;
   /// ARM code in the Thumb instruction set.
   bool IsThumb : 1 = false;
+  /// Not so a JIT's name, which may hold a path such as `@babel/core.js`.
+  bool MayHaveVersion : 1 = true;
 
   std::string_view unversionedName() const {
     std::string_view Full = Name;
-    return Full.ends_with("@plt") ? Full : Full.substr(0, Full.find('@'));
+    return !MayHaveVersion || Full.ends_with("@plt")
+               ? Full
+               : Full.substr(0, Full.find('@'));
   }
   bool contains(LinkAddress Where) const { return Where - Start < Size; }
 };

@@ -12,7 +12,9 @@ static constexpr size_t MostProbes = 16;
 /// Its text follows it, to come in the same cache lines.
 struct NameCache::Entry {
   const void *Mangled;
-  size_t Size;
+  /// A symbol with its version and without it starts at the same place.
+  uint32_t MangledSize;
+  uint32_t Size;
 
   std::string_view text() const {
     return {reinterpret_cast<const char *>(this + 1), Size};
@@ -43,11 +45,12 @@ void NameCache::prefetchText(const void *Name) const {
 
 std::string_view NameCache::demangled(std::string_view Name, Memory &Store) {
   const void *Key = Name.data();
+  const auto KeySize = static_cast<uint32_t>(Name.size());
   auto Make = [&] {
     std::string Text = demangle(Name, NameStyle::Full, Manner);
     auto *Made =
         new (Store.Allocate(sizeof(Entry) + Text.size(), alignof(Entry)))
-            Entry{Key, Text.size()};
+            Entry{Key, KeySize, static_cast<uint32_t>(Text.size())};
     Text.copy(reinterpret_cast<char *>(Made + 1), Text.size());
     return Made;
   };
@@ -61,7 +64,7 @@ std::string_view NameCache::demangled(std::string_view Name, Memory &Store) {
       Slot.compare_exchange_strong(Known, Made);
       return Made->text();
     }
-    if (Known->Mangled == Key)
+    if (Known->Mangled == Key && Known->MangledSize == KeySize)
       return Known->text();
   }
   return Make()->text();

@@ -6,8 +6,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-using llvm::StringRef;
-
 namespace llperf::requests {
 
 std::vector<const SymbolEntry *>
@@ -17,8 +15,7 @@ placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
     return {};
   std::vector<const SymbolEntry *> Found = Owner.index().named(Name);
   auto Differs = [&](const SymbolEntry *Symbol) {
-    StringRef Full = Symbol->Name;
-    return Full != StringRef(Name) && Full.split('@').first != StringRef(Name);
+    return Name != Symbol->Name && Name != Symbol->unversionedName();
   };
   if (How == NameMatch::Exact || !llvm::all_of(Found, Differs))
     llvm::erase_if(Found, Differs);

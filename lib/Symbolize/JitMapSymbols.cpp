@@ -24,8 +24,10 @@ llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path) {
   for (size_t Index = 0; Index < Latest.size(); ++Index)
     if (const JitFunction &Function = Code->functions()[Index];
         Latest[Index].Function == &Function)
-      Live.Entries.push_back({LinkAddress(Function.Start.Value), Function.Size,
-                              Live.keep(Function.Name)});
+      Live.Entries.push_back({.Start = LinkAddress(Function.Start.Value),
+                              .Size = Function.Size,
+                              .Name = Live.keep(Function.Name),
+                              .MayHaveVersion = false});
   return SymbolList{std::make_shared<const SymbolTable>(std::move(Live)), Path,
                     Code->damage()};
 }

@@ -14,6 +14,18 @@ static Dialect dialectOf(StringRef Program) {
                                                 : Dialect::Native;
 }
 
+static llvm::Error ignoreValue(const std::string &) {
+  return llvm::Error::success();
+}
+
+/// The flags that addr2line and llvm-symbolizer share.
+static void addLayoutOptions(CommandLine &Flags, Format &Output) {
+  Flags.flag("-p,--pretty-print", Output.Pretty, "One line for each frame");
+  Flags.flag(
+      "-s,--basenames", [&] { Output.Paths = PathStyle::BaseName; },
+      "Show files without their folders");
+}
+
 static void addAddr2lineOptions(CommandLine &Flags, SymbolizeOptions &Chosen) {
   Format &Output = Chosen.Output;
   Chosen.Target.Object = "a.out";
@@ -37,13 +49,8 @@ static void addAddr2lineOptions(CommandLine &Flags, SymbolizeOptions &Chosen) {
         return llvm::Error::success();
       },
       "Show C++ and Rust names as written");
-  Flags.flag("-p,--pretty-print", Output.Pretty, "One line for each frame");
-  Flags.flag(
-      "-s,--basenames", [&] { Output.Paths = PathStyle::BaseName; },
-      "Show files without their folders");
-  Flags.option(
-      "-b,--target", "NAME",
-      [](const std::string &) { return llvm::Error::success(); }, "");
+  addLayoutOptions(Flags, Output);
+  Flags.option("-b,--target", "NAME", ignoreValue, "");
   Flags.ignored("-r,-R,--recurse-limit,--no-recurse-limit", "");
   Flags.example("addr2line -fiC -e ./app 0x401136",
                 "The function and line of an address, with inlined calls");
@@ -68,7 +75,7 @@ static void addTargetOptions(CommandLine &Flags, SymbolizeOptions &Chosen,
   Flags.option(
       "--pid", "PID",
       [&](StringRef Number) -> llvm::Error {
-        if (Number.trim().getAsInteger(10, Target.Pid) || Target.Pid == 0)
+        if (Number.trim().getAsInteger(10, Target.Pid) || Target.Pid <= 0)
           return makeError("'" + Number + "' is not a process id");
         return llvm::Error::success();
       },
@@ -136,10 +143,7 @@ static void addFormatOptions(CommandLine &Flags, Format &Output) {
       "Show names as the linker has them");
   Flags.flag("-a,--addresses,--print-address", Output.Addresses,
              "Show each address first");
-  Flags.flag("-p,--pretty-print", Output.Pretty, "One line for each frame");
-  Flags.flag(
-      "-s,--basenames", [&] { Output.Paths = PathStyle::BaseName; },
-      "Show files without their folders");
+  addLayoutOptions(Flags, Output);
   Flags.flag(
       "--relativenames", [&] { Output.Paths = PathStyle::Relative; },
       "Show files from the folder of their compilation");
@@ -149,10 +153,9 @@ static void addFormatOptions(CommandLine &Flags, Format &Output) {
 
 /// These concern other object formats or llvm-symbolizer's own workings.
 static void addCompatibilityOptions(CommandLine &Flags) {
-  auto Ignore = [](const std::string &) { return llvm::Error::success(); };
   Flags.option("--default-arch,--cache-size,--dsym-hint,--gsym-file-directory",
-               "VALUE", Ignore, "");
-  Flags.attachedValue("--use-symbol-table", "BOOL", "", Ignore, "");
+               "VALUE", ignoreValue, "");
+  Flags.attachedValue("--use-symbol-table", "BOOL", "", ignoreValue, "");
   Flags.ignored("--full-names,--relative-address,--no-untag-addresses,--dia,"
                 "--disable-gsym",
                 "");
@@ -206,6 +209,8 @@ static void checkCombination(Tool &Self, const SymbolizeOptions &Chosen) {
                              !Target.MapsPath.empty()},
                   true) > 1)
     Self.failUsage("give only one of --obj, --kernel, --pid and --maps");
+  if (Chosen.Output.Rules == Dialect::Addr2line && !Target.namesFile())
+    Self.failUsage("-e needs the name of a file");
   if (Chosen.Lookup && Chosen.Filter)
     Self.failUsage("give only one of --lookup and --filter");
   if (Chosen.Lookup && !Target.namesFile() && !Target.Kernel)
