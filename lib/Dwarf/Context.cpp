@@ -4,7 +4,6 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
-#include <algorithm>
 #include <tuple>
 
 namespace llperf::dwarf {
@@ -63,12 +62,6 @@ const SourceFile *Context::sourceFile(const char *CompilationFolder,
   return Known = &File;
 }
 
-void Context::report(std::string Message) {
-  std::lock_guard Guard(ProblemLock);
-  if (auto [Added, IsNew] = Seen.insert(std::move(Message)); IsNew)
-    Fresh.insert(*Added);
-}
-
 void Context::reportLoss(const ElfImage &Image, std::string_view Part,
                          const llvm::Twine &Fault) {
   report(std::string(Part) + (&Image == &Main ? "" : " of " + Image.path()) +
@@ -77,23 +70,19 @@ void Context::reportLoss(const ElfImage &Image, std::string_view Part,
 }
 
 void Context::reportMissingSplitFile(std::string Path) {
-  std::lock_guard Guard(ProblemLock);
-  MissingSplitFiles.insert(std::move(Path));
+  MissingSplitFiles.add(std::move(Path));
 }
 
 std::vector<std::string> Context::takeProblems() {
-  std::lock_guard Guard(ProblemLock);
   // One message for them all, since a program can have thousands.
-  if (size_t Count = MissingSplitFiles.size())
-    report("split debug file " + *MissingSplitFiles.begin() +
+  std::vector<std::string> Missing = MissingSplitFiles.take();
+  if (size_t Count = Missing.size())
+    report("split debug file " + Missing.front() +
            (Count > 1 ? " (and " + std::to_string(Count - 1) + " more)" : "") +
            " is missing or from another build, so inlined functions are "
            "not shown; put the .dwo files or their .dwp package beside "
            "the binary");
-  MissingSplitFiles.clear();
-  std::vector<std::string> Result(Fresh.begin(), Fresh.end());
-  Fresh.clear();
-  return Result;
+  return Problems.take();
 }
 
 } // namespace llperf::dwarf

@@ -5,10 +5,10 @@
 #include "Dwarf/DebugInfo.h"
 #include "Dwarf/Memory.h"
 #include "Object/ElfImage.h"
+#include "Support/PendingWarnings.h"
 
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,7 +38,7 @@ public:
                                const char *Folder, const char *Name,
                                const char *Checksum);
 
-  void report(std::string Message);
+  void report(std::string Message) { Problems.add(std::move(Message)); }
   /// Part is a section's name, and Fault follows it: "is damaged".
   void reportLoss(const ElfImage &Image, std::string_view Part,
                   const llvm::Twine &Fault);
@@ -54,9 +54,7 @@ private:
   Arena Memory;
   std::unique_ptr<SourceFiles> Files;
 
-  std::recursive_mutex ProblemLock;
-  std::set<std::string> Seen, Fresh;
-  std::set<std::string> MissingSplitFiles;
+  PendingWarnings Problems, MissingSplitFiles;
 };
 
 } // namespace llperf::dwarf

@@ -23,6 +23,11 @@ struct DebugInfo::State {
   using Chores = std::vector<std::function<void()>>;
 
   Section &info() { return File.section(SectionKind::Info); }
+  /// Null if .debug_aranges gave an offset at which no unit starts.
+  Unit *unitStartingAt(uint64_t Offset) {
+    Unit *Found = File.unitAt(Offset);
+    return Found && Found->offset() == Offset ? Found : nullptr;
+  }
   UnitCode &codeOf(Unit &Skeleton);
   Chores inflationFor(uint64_t InfoEnd, Depth Wanted);
   void lookupInLayer(Batch &Requests, const RangeMap &Owners, Depth Wanted,
@@ -118,8 +123,8 @@ void DebugInfo::State::lookupInLayer(Batch &Requests, const RangeMap &Owners,
   std::vector<Batch::Group> Deferred;
   std::mutex DeferredLock;
   auto Answer = [&](const Batch::Group &Asked) {
-    Unit *Owner = File.unitAt(Asked.Owner);
-    if (!Owner || Owner->offset() != Asked.Owner)
+    Unit *Owner = unitStartingAt(Asked.Owner);
+    if (!Owner)
       return;
     if (Wanted == Depth::Lines) {
       if (LineTable *Table = Owner->prepare().lineTable())
@@ -225,8 +230,8 @@ std::vector<LinkAddress> DebugInfo::changesIn(LinkAddress Start,
   for (size_t Layer = 0; const RangeMap *Owners = Self->Units.layer(Layer);
        ++Layer) {
     const RangeMap::Range *Found = Owners->find(Low);
-    Unit *Owner = Found ? Self->File.unitAt(Found->Value) : nullptr;
-    if (!Owner || Owner->offset() != Found->Value)
+    Unit *Owner = Found ? Self->unitStartingAt(Found->Value) : nullptr;
+    if (!Owner)
       continue;
     Self->codeOf(*Owner).appendCallEdges(Low, High, Changes);
     if (LineTable *Table = Owner->lineTable();

@@ -1,5 +1,6 @@
 #include "Ingest/ObjectRegistry.h"
 
+#include "Object/JitCode.h"
 #include "Object/SearchPaths.h"
 #include "Profile/Profile.h"
 
@@ -108,9 +109,8 @@ ObjectId ObjectRegistry::intern(ObjectKind Kind, std::string_view Path,
 ObjectId ObjectRegistry::jitOf(int32_t Pid) {
   ObjectId &Found = Jits[Pid];
   if (!Found) {
-    std::string Number = std::to_string(Pid);
-    Found = Objects.add(blank(ObjectKind::Jit, "/tmp/perf-" + Number + ".map"));
-    Objects[Found].Name = "[JIT] tid " + Number;
+    Found = Objects.add(blank(ObjectKind::Jit, jitMapPath(Pid)));
+    Objects[Found].Name = "[JIT] tid " + std::to_string(Pid);
     Objects[Found].Pid = Pid;
   }
   return Found;

@@ -358,16 +358,6 @@ std::string_view ElfImage::bytesAt(LinkAddress Where) const {
   return {};
 }
 
-void ElfImage::warn(const llvm::Twine &Why) const {
-  std::scoped_lock Guard(WarningLock);
-  if (auto [Added, IsNew] = Warned.insert(Why.str()); IsNew)
-    Untaken.insert(*Added);
-}
-
-std::vector<std::string> ElfImage::takeWarnings() const {
-  std::scoped_lock Guard(WarningLock);
-  std::set<std::string> Taken = std::exchange(Untaken, {});
-  return {Taken.begin(), Taken.end()};
-}
+void ElfImage::warn(const llvm::Twine &Why) const { Warnings.add(Why.str()); }
 
 } // namespace llperf

@@ -8,14 +8,13 @@
 #include "Support/Address.h"
 #include "Support/BuildId.h"
 #include "Support/Error.h"
+#include "Support/PendingWarnings.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -139,6 +138,9 @@ public:
   void forEachRelocation(
       const ElfSection &Table,
       llvm::function_ref<void(const ElfRelocation &)> Visit) const;
+  /// Of one of Table's relocations. Nothing if it is out of bounds.
+  std::optional<ElfSymbol> symbolOf(const ElfSection &Table,
+                                    const ElfRelocation &Relocation) const;
 
   /// Whether Target's bytes mean nothing until they are relocated.
   bool needsRelocation(const ElfSection &Target) const;
@@ -149,7 +151,7 @@ public:
   /// Says why a part of the file is not used. ObjectFiles passes it on.
   void warn(const llvm::Twine &Why) const;
   /// Those since the last call, each once, in a fixed order.
-  std::vector<std::string> takeWarnings() const;
+  std::vector<std::string> takeWarnings() const { return Warnings.take(); }
 
 private:
   ElfImage(MappedFile File, std::string Path)
@@ -177,8 +179,7 @@ private:
   /// SHT_SYMTAB_SHNDX, for symbols in sections past the first 65,280.
   std::string_view WideSectionIndexes;
 
-  mutable std::mutex WarningLock;
-  mutable std::set<std::string> Warned, Untaken;
+  mutable PendingWarnings Warnings;
 };
 
 /// The GNU build id in a run of ELF notes, or an empty one.

@@ -52,6 +52,15 @@ ElfSymbol ElfImage::symbol(const ElfSection &Table, size_t Index) const {
   return Result;
 }
 
+std::optional<ElfSymbol>
+ElfImage::symbolOf(const ElfSection &Table,
+                   const ElfRelocation &Relocation) const {
+  if (Table.Link >= Sections.size() ||
+      Relocation.Symbol >= symbolCount(Sections[Table.Link]))
+    return std::nullopt;
+  return symbol(Sections[Table.Link], Relocation.Symbol);
+}
+
 void ElfImage::forEachSymbol(
     const ElfSection &Table,
     llvm::function_ref<void(const ElfSymbol &)> Visit) const {

@@ -3,7 +3,6 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <array>
-#include <cerrno>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -28,7 +27,7 @@ FileIdentity identify(const struct stat &Status) {
 }
 
 llvm::Error lastError() {
-  return llvm::errorCodeToError({errno, std::generic_category()});
+  return llvm::errorCodeToError(llvm::errnoAsErrorCode());
 }
 
 llvm::Error checkRegular(int Result, const struct stat &Status) {
@@ -61,6 +60,11 @@ std::optional<FileIdentity> FileIdentity::of(const std::string &Path) {
   if (::stat(Path.c_str(), &Status) != 0)
     return std::nullopt;
   return identify(Status);
+}
+
+bool hasInode(const std::string &Path, uint64_t Inode) {
+  std::optional<FileIdentity> File = FileIdentity::of(Path);
+  return File && File->Inode == Inode;
 }
 
 MappedFile::MappedFile(std::string Contents, const FileIdentity &Origin)

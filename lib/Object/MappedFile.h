@@ -23,6 +23,8 @@ struct FileIdentity {
   static std::optional<FileIdentity> of(const std::string &Path);
 };
 
+bool hasInode(const std::string &Path, uint64_t Inode);
+
 /// A file's bytes, held without a descriptor. Copies share them.
 class MappedFile {
 public:

@@ -289,11 +289,7 @@ ImagePtr ObjectFiles::supplement(const std::string &Path, const BuildId &Id) {
 }
 
 ImagePtr ObjectFiles::splitDwarf(const std::string &Path) {
-  Candidates Paths = {{Path, Role::DebugFile}};
-  if (!options().SymFs.empty())
-    Paths.insert(Paths.begin(),
-                 {options().SymFs + "/" + Path, Role::DebugFile});
-  return Self->findCompanion(Paths, BuildId());
+  return Self->findCompanion(debugFilePaths(options(), Path), BuildId());
 }
 
 } // namespace llperf

@@ -142,12 +142,8 @@ public:
   std::string name(const ElfSection &Table, const ElfRelocation &Relocation) {
     if (Relocation.Symbol == 0)
       return indirectName(Relocation);
-    std::span<const ElfSection> Sections = Code.sections();
-    if (Table.Link >= Sections.size() ||
-        Relocation.Symbol >= Code.symbolCount(Sections[Table.Link]))
-      return "";
-    llvm::StringRef Name =
-        Code.symbol(Sections[Table.Link], Relocation.Symbol).Name;
+    std::optional<ElfSymbol> Symbol = Code.symbolOf(Table, Relocation);
+    llvm::StringRef Name = Symbol ? Symbol->Name : "";
     BytesRead += Name.size();
     return Name.str();
   }

@@ -106,19 +106,19 @@ bool relocates(const ElfSection &Table, const ElfSection &Target) {
          Table.Info == Target.Index;
 }
 
-bool apply(const ElfImage &Image, const ElfSection &Symbols,
+bool apply(const ElfImage &Image, const ElfSection &Table,
            const ElfRelocation &Relocation, std::span<char> Copy) {
   const auto *How = llvm::find_if(Rules, [&](const Rule &R) {
     return R.Machine == Image.machine() && R.Type == Relocation.Type;
   });
-  if (How == Rules.end() || Relocation.Offset >= Copy.size() ||
-      Relocation.Symbol >= Image.symbolCount(Symbols))
+  std::optional<ElfSymbol> Symbol = Image.symbolOf(Table, Relocation);
+  if (How == Rules.end() || Relocation.Offset >= Copy.size() || !Symbol)
     return false;
   Field Place(Copy.subspan(Relocation.Offset), How->Bits,
               Image.isLittleEndian());
   uint64_t Old = Place.read();
-  uint64_t Value = Image.symbol(Symbols, Relocation.Symbol).Address.Value +
-                   (Relocation.Addend ? *Relocation.Addend : Old);
+  uint64_t Value =
+      Symbol->Address.Value + (Relocation.Addend ? *Relocation.Addend : Old);
   if (How->What != Action::Set)
     Value = How->What == Action::Add ? Old + Value : Old - Value;
   Place.write(Value);
@@ -137,12 +137,11 @@ llvm::Error ElfImage::relocate(const ElfSection &Target,
                                std::span<char> Copy) const {
   std::optional<uint32_t> Failed;
   for (const ElfSection &Table : Sections) {
-    if (!relocates(Table, Target) || Table.Link >= Sections.size())
+    if (!relocates(Table, Target))
       continue;
     forEachRelocation(Table, [&](const ElfRelocation &Relocation) {
       // Type zero does nothing, on every machine.
-      if (Relocation.Type != 0 &&
-          !apply(*this, Sections[Table.Link], Relocation, Copy))
+      if (Relocation.Type != 0 && !apply(*this, Table, Relocation, Copy))
         Failed = Relocation.Type;
     });
   }

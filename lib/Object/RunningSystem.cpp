@@ -47,12 +47,14 @@ std::string_view vdso() {
           Head->e_shoff + (size_t(Head->e_shnum) * Head->e_shentsize)};
 }
 
-std::string rootOf(int32_t Pid) {
-  return "/proc/" + std::to_string(Pid) + "/root";
+std::string procPath(int32_t Pid, std::string_view Entry) {
+  return ("/proc/" + llvm::Twine(Pid) + "/" + Entry).str();
 }
 
+std::string rootOf(int32_t Pid) { return procPath(Pid, "root"); }
+
 int32_t ownNumberOf(int32_t Pid) {
-  std::string Status = readAll("/proc/" + llvm::Twine(Pid) + "/status");
+  std::string Status = readAll(procPath(Pid, "status"));
   llvm::StringRef Numbers =
       llvm::StringRef(Status).split("\nNSpid:").second.split('\n').first;
   int32_t Own = 0;

@@ -17,6 +17,8 @@ BuildId moduleId(std::string_view Name);
 /// The ELF image that the kernel maps into this process.
 std::string_view vdso();
 
+/// An entry of `/proc/PID`.
+std::string procPath(int32_t Pid, std::string_view Entry);
 /// The folder that is `/` to a process.
 std::string rootOf(int32_t Pid);
 /// A process's number in its own namespace, or Pid if it is gone.

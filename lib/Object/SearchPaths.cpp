@@ -90,11 +90,6 @@ void addRecordedPath(const SearchOptions &Options, const WantedObject &Wanted,
     Out.push_back({Path});
 }
 
-bool hasInode(const std::string &Path, uint64_t Inode) {
-  std::optional<FileIdentity> File = FileIdentity::of(Path);
-  return File && File->Inode == Inode;
-}
-
 void addFilePaths(const SearchOptions &Options, const WantedObject &Wanted,
                   Candidates &Out) {
   const std::string &Path = Wanted.Path;
@@ -111,8 +106,7 @@ void addFilePaths(const SearchOptions &Options, const WantedObject &Wanted,
     Out.push_back({join(Options.SymFs, path::filename(Path))});
   if (Wanted.Pid > 0) {
     Out.push_back({InProcess, Role::Guess});
-    Out.push_back(
-        {"/proc/" + std::to_string(Wanted.Pid) + "/exe", Role::Guess});
+    Out.push_back({running::procPath(Wanted.Pid, "exe"), Role::Guess});
   }
 }
 
@@ -280,18 +274,24 @@ Candidates supplementPaths(const SearchOptions &Options,
     Out.push_back({std::move(Full), Role::DebugFile});
   };
   std::string Folder = realFolder(DebugFile.path());
-  if (!path::is_absolute(Path)) {
+  if (!path::is_absolute(Path))
     Add(join(Folder, Path));
-  } else {
-    if (!Options.SymFs.empty())
-      Add(join(Options.SymFs, Path));
-    Add(Path);
-  }
+  else
+    Out = debugFilePaths(Options, Path);
   // A debug package may have been unpacked anywhere.
   if (size_t Shared = Path.find(".dwz/"); Shared != std::string::npos)
     for (const std::string &Root : debugFolders(Options))
       Add(join(Root, Path.substr(Shared)));
   Add(join(Folder, path::filename(Path)));
+  return Out;
+}
+
+Candidates debugFilePaths(const SearchOptions &Options,
+                          const std::string &Path) {
+  Candidates Out;
+  if (!Options.SymFs.empty())
+    Out.push_back({join(Options.SymFs, Path), Role::DebugFile});
+  Out.push_back({Path, Role::DebugFile});
   return Out;
 }
 

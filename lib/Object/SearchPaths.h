@@ -39,6 +39,10 @@ Candidates pathsByName(const SearchOptions &Options, const WantedObject &Wanted,
 Candidates supplementPaths(const SearchOptions &Options,
                            const ElfImage &DebugFile, const std::string &Path);
 
+/// A file that debug information names: under --symfs, then where it says.
+Candidates debugFilePaths(const SearchOptions &Options,
+                          const std::string &Path);
+
 /// perf's cached copies of a kernel's kallsyms.
 std::vector<std::string> cachedKallsymsPaths(const SearchOptions &Options,
                                              const BuildId &Id);

@@ -1,12 +1,11 @@
 #include "Requests/ProcessMaps.h"
 
+#include "Object/MappedFile.h"
+#include "Object/RunningSystem.h"
 #include "Support/TextList.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-
-#include <algorithm>
-#include <sys/stat.h>
 
 using llvm::StringRef;
 
@@ -67,12 +66,10 @@ const ProcessMaps::Mapping *ProcessMaps::find(RuntimeAddress Where) const {
                                                             : nullptr;
 }
 
-std::string pathInLiveProcess(unsigned Pid,
-                              const ProcessMaps::Mapping &Mapped) {
-  std::string Process = "/proc/" + std::to_string(Pid);
+std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped) {
   if (!Mapped.Deleted) {
     // The plain path is better, since debug files are looked for by it.
-    std::string Rooted = Process + "/root" + Mapped.Path;
+    std::string Rooted = running::rootOf(Pid) + Mapped.Path;
     return llvm::sys::fs::equivalent(Rooted, Mapped.Path) ? Mapped.Path
                                                           : Rooted;
   }
@@ -81,10 +78,10 @@ std::string pathInLiveProcess(unsigned Pid,
   };
   // Only a privileged user may follow map_files.
   for (const std::string &Link :
-       {Process + "/exe",
-        Process + "/map_files/" + Hex(Mapped.Start) + "-" + Hex(Mapped.End)})
-    if (struct stat File = {};
-        ::stat(Link.c_str(), &File) == 0 && File.st_ino == Mapped.Inode)
+       {running::procPath(Pid, "exe"),
+        running::procPath(Pid, "map_files/" + Hex(Mapped.Start) + "-" +
+                                   Hex(Mapped.End))})
+    if (hasInode(Link, Mapped.Inode))
       return Link;
   return "";
 }

@@ -47,7 +47,7 @@ private:
 
 /// A path that opens the very file that a live process has mapped, though it be
 /// deleted or in a container. Empty if there is none that we may read.
-std::string pathInLiveProcess(unsigned Pid, const ProcessMaps::Mapping &Mapped);
+std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped);
 
 } // namespace llperf::requests
 

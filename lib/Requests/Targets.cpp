@@ -6,8 +6,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
-#include <sys/stat.h>
-
 using llvm::StringRef;
 
 namespace llperf::requests {
@@ -38,8 +36,7 @@ llvm::Error Targets::checkGiven() {
 llvm::Error Targets::readMaps() {
   MapsAreFresh = true;
   auto Read = ProcessMaps::read(
-      Options.Pid ? "/proc/" + std::to_string(Options.Pid) + "/maps"
-                  : Options.MapsPath);
+      Options.Pid ? running::procPath(Options.Pid, "maps") : Options.MapsPath);
   if (!Read)
     return Read.takeError();
   Maps = std::move(*Read);
@@ -99,9 +96,8 @@ const Target &Targets::named(const ModuleName &Name) {
 }
 
 const Target &Targets::jitMap() {
-  auto Pid = static_cast<int32_t>(Options.Pid);
-  std::string Path =
-      running::rootOf(Pid) + jitMapPath(running::ownNumberOf(Pid));
+  std::string Path = running::rootOf(Options.Pid) +
+                     jitMapPath(running::ownNumberOf(Options.Pid));
   return FileIdentity::of(Path) ? open(Path, {}) : Nothing;
 }
 
@@ -120,9 +116,8 @@ const Target &Targets::mapped(const ProcessMaps::Mapping &Mapping) {
       return makeError(Path + " was deleted or replaced after the process "
                               "mapped it; name a copy with --obj and "
                               "--file-offsets");
-    if (struct stat File = {}; !Options.Pid && Mapping.Inode != 0 &&
-                               ::stat(Path.c_str(), &File) == 0 &&
-                               File.st_ino != Mapping.Inode)
+    if (!Options.Pid && Mapping.Inode != 0 && FileIdentity::of(Path) &&
+        !hasInode(Path, Mapping.Inode))
       Warn(Path + " has another inode than in " + Options.MapsPath +
            "; if it was rebuilt since, its answers are wrong");
     return Cache.open(Usable, {});

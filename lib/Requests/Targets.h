@@ -21,7 +21,7 @@ struct TargetOptions {
   BuildId Id;
   bool Kernel = false;
   /// Addresses are those of this live process, or of this copy of its maps.
-  unsigned Pid = 0;
+  int32_t Pid = 0;
   std::string MapsPath;
   bool FileOffsets = false;
   /// Addresses count from this section of Object.

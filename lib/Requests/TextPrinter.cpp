@@ -93,12 +93,15 @@ static void appendLocation(std::string &Out, const ShownFrame &Frame,
     return;
   }
   appendName(Out, Frame.File);
-  if (How.Style == OutputStyle::Llvm)
+  if (How.Style == OutputStyle::Llvm) {
     appendAfterColons(Out, Frame.Line, Frame.Column);
-  else if (How.Rules == Dialect::Addr2line && Frame.Line == 0)
+  } else if (How.Rules == Dialect::Addr2line && Frame.Line == 0) {
     Out += ":?";
-  else if (appendAfterColons(Out, Frame.Line); Frame.Discriminator)
-    Out += " (discriminator " + std::to_string(Frame.Discriminator) + ")";
+  } else {
+    appendAfterColons(Out, Frame.Line);
+    if (Frame.Discriminator)
+      Out += " (discriminator " + std::to_string(Frame.Discriminator) + ")";
+  }
 }
 
 static void appendFrames(std::string &Out, std::span<const ShownFrame> Frames,

@@ -46,11 +46,8 @@ TargetFinder::TargetFinder(Module &Names, const ElfImage &Image,
 }
 
 std::optional<ElfSymbol> TargetFinder::symbolOf(const Relocation &Each) const {
-  std::span<const ElfSection> Sections = Image.sections();
-  if (Each.Entry.Symbol == 0 || Each.Table->Link >= Sections.size() ||
-      Each.Entry.Symbol >= Image.symbolCount(Sections[Each.Table->Link]))
-    return std::nullopt;
-  return Image.symbol(Sections[Each.Table->Link], Each.Entry.Symbol);
+  return Each.Entry.Symbol == 0 ? std::nullopt
+                                : Image.symbolOf(*Each.Table, Each.Entry);
 }
 
 std::optional<CodeTarget> TargetFinder::targetAt(LinkAddress Where,

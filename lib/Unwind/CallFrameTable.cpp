@@ -1,5 +1,6 @@
 #include "Unwind/CallFrameTable.h"
 
+#include "Object/Plt.h"
 #include "Unwind/FrameProgram.h"
 
 namespace llperf {
@@ -76,13 +77,13 @@ CallFrameTable::signalTrampolineRule(LinkAddress Where) const {
 }
 
 std::optional<FrameRule> CallFrameTable::stubRule(LinkAddress Where) const {
-  for (std::string_view Name : {".plt", ".plt.sec", ".plt.got", ".iplt"})
-    if (const ElfSection *Stubs = Code->section(Name);
-        Stubs && Where - Stubs->Address < Stubs->Stored.size())
-      return justCalled(*Machine, Name == ".plt"
-                                      ? pushedInPlt(*Machine, Stubs->Stored,
-                                                    Where - Stubs->Address)
-                                      : 0);
+  for (const ElfSection &Stubs : Code->sections())
+    if (uint64_t Offset = Where - Stubs.Address;
+        Offset < Stubs.Stored.size() && isPltSection(Stubs))
+      return justCalled(*Machine,
+                        Stubs.Name == ".plt"
+                            ? pushedInPlt(*Machine, Stubs.Stored, Offset)
+                            : 0);
   return std::nullopt;
 }
 
