@@ -45,7 +45,8 @@ BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
                          const Query &Wanted, ChainClassifier &Chains,
                          CountTables &Counts,
                          std::function<uint32_t(const Sum &)> Settle)
-    : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks), Lists(Wanted.Listing),
+    : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
+      Lists(Wanted.Listing),
       AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
       Counts(Counts), Settle(std::move(Settle)) {}
 
@@ -81,13 +82,14 @@ inline void BareSamples::list(uint64_t Key, ListedSample Sample) {
   Counts.list(Sample);
 }
 
-void BareSamples::add(const Record &From, uint64_t Number, const SampleHead &Sample,
-                      const SampleContext &Context, TimeRange Valid,
-                      bool EndsInJunk) {
+void BareSamples::add(const Record &From, uint64_t Number,
+                      const SampleHead &Sample, const SampleContext &Context,
+                      TimeRange Valid, bool EndsInJunk) {
   if (Contexts.size() == MostContexts || Sums.size() >= MostSums)
     flush();
   const uint64_t KeyBits = uint64_t(Contexts(Context) + 1) << ContextShift;
-  const uint64_t Key = KeyBits | (Sample.Ip.Value & AddressMask) << 1 | EndsInJunk;
+  const uint64_t Key =
+      KeyBits | (Sample.Ip.Value & AddressMask) << 1 | EndsInJunk;
   if (Lists)
     list(Key, {Sample.Time, Sample.Period, 0, uint32_t(Number)});
   else
@@ -125,9 +127,9 @@ size_t BareSamples::addByShortcuts(const NumberedChunk &Records, size_t First,
     const Shortcut &Way = shortcutFor(Seen);
     const RuntimeAddress Ip(wordAt(Body, Fields.Ip));
     Into = {Way.KeyBits | (Ip.Value & AddressMask) << 1,
-            HasPeriod ? wordAt(Body, Fields.Period) : Way.Period, wordAt(Body, Fields.Time)};
-    if (Way.Seen != Seen ||
-        Into.Time - Way.FirstTime > Way.Duration ||
+            HasPeriod ? wordAt(Body, Fields.Period) : Way.Period,
+            wordAt(Body, Fields.Time)};
+    if (Way.Seen != Seen || Into.Time - Way.FirstTime > Way.Duration ||
         Into.Period > LargestPeriod)
       return false;
     if (WithStacks) {
@@ -173,8 +175,10 @@ uint32_t BareSamples::settle(uint64_t Key, uint64_t PackedSum) {
   const SampleContext &Context = Contexts[(Key >> ContextShift) - 1];
   const uint64_t Address = uint64_t(Context.HighAddressBits) << AddressBits |
                            (Key >> 1 & LowAddress);
-  return Settle({Context, RuntimeAddress(Address), (Key & 1) != 0,
-          {PackedSum / OneSample, PackedSum % OneSample}});
+  return Settle({Context,
+                 RuntimeAddress(Address),
+                 (Key & 1) != 0,
+                 {PackedSum / OneSample, PackedSum % OneSample}});
 }
 
 void BareSamples::flush() {

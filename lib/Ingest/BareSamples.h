@@ -83,7 +83,8 @@ private:
   std::function<uint32_t(const Sum &)> Settle;
 
   ContextNumbers Contexts;
-  /// Packed sums by key or, for a listing, which needs them at once, rows plus one.
+  /// Packed sums by key or, for a listing, which needs them at once, rows plus
+  /// one.
   WordMap Sums;
   static constexpr unsigned ShortcutBits = 7;
   std::array<Shortcut, 1 << ShortcutBits> Shortcuts;

@@ -109,7 +109,7 @@ void Ingester::pollBusiest(std::span<const NumberedChunk> Batch) {
     return;
   for (const NumberedChunk &Records : Batch)
     Poll->ask(Records);
-  if (Poll->isTelling() && !Finder.IsBusy())
+  if (Poll->isTelling() && (Run.Threads > 2 || !Finder.IsBusy()))
     announceBusiest();
 }
 

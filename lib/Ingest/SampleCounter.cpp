@@ -35,7 +35,9 @@ SampleCounter::SampleCounter(const Header &Head,
       Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted, Locator, Counts, Code), Chains(Past.spaces()),
       Bare(Head, Decoder, Wanted, Chains, Counts,
-           [this](const BareSamples::Sum &Samples) { return countBare(Samples); }),
+           [this](const BareSamples::Sum &Samples) {
+             return countBare(Samples);
+           }),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
@@ -183,7 +185,8 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
     return countInFull(Next, Context.key());
 
   const bool EndsInJunk = Shape == ChainShape::BareThenJunk;
-  if (Past.objects().hasTimedCode() || Sample.Period > BareSamples::LargestPeriod)
+  if (Past.objects().hasTimedCode() ||
+      Sample.Period > BareSamples::LargestPeriod)
     return countByLikeness(Next, Context, {EndsInJunk});
   TimeRange Valid = overlap(*Selected, Now.Valid);
   if (Wanted.TimeQuantum != 0)

@@ -191,7 +191,8 @@ llvm::Expected<Profile> Session::State::count(Input &From,
               Symbolizer.prefetch(Kernel);
           },
       .IsBusy = [&] { return Symbolizer.isPrefetching(); }};
-  if (ExpectsCode && Recordings.size() == 1)
+  if ((ExpectsCode || Wanted.Depth == Detail::Inlines) &&
+      Recordings.size() == 1)
     Finder.AnnounceBusiest = [&](const MappedObject &Object) {
       Symbolizer.prefetchDebugInfo(Object);
     };
