@@ -3,7 +3,9 @@
 
 #include "Ingest/CodeCatalog.h"
 #include "Ingest/History.h"
+#include "Ingest/WordMap.h"
 #include "Profile/CountTables.h"
+#include "Support/Interner.h"
 
 #include <optional>
 #include <vector>
@@ -17,7 +19,7 @@ public:
   AddressLocator(const History &Past, CountTables &Counts, CodeCatalog &Code,
                  bool KeepAddresses)
       : Past(Past), Counts(Counts), Code(Code), KeepAddresses(KeepAddresses),
-        Cache(1 << CacheBits) {}
+        Stretches(1 << CacheBits) {}
 
   /// Without a time, JIT code is located by its address alone.
   void moveTo(const Moment &Next, std::optional<uint64_t> Time) {
@@ -28,12 +30,13 @@ public:
   /// Nothing unless the address is in an executable mapping.
   LocationId locateCode(RuntimeAddress Address, CpuMode Mode,
                         bool IsReturnAddress) {
-    Slot Wanted{Address, Now.spaceOf(Mode), {}, Mode, IsReturnAddress};
-    Slot &Cached = slotOf(Address, Wanted.Space, IsReturnAddress);
-    if (Cached.Address == Address && Cached.Space == Wanted.Space &&
-        Cached.Mode == Mode && Cached.IsReturnAddress == IsReturnAddress)
-      return Cached.Where;
-    return locateCodeAfresh(Wanted, Cached);
+    const RuntimeAddress Inside = Address - IsReturnAddress;
+    const AddressSpaces::State Space = Now.spaceOf(Mode);
+    if (const Stretch &Near = stretchNear(Inside, Space);
+        Near.Space == Space && Inside - Near.First < Near.Size)
+      if (const uint64_t Known = Places[Near.keyOf(Inside, IsReturnAddress)])
+        return LocationId(Known - 1);
+    return locateCodeAfresh(Address, Mode, IsReturnAddress);
   }
 
   /// An address that is known to have run gets a location wherever it is.
@@ -46,24 +49,29 @@ public:
   LocationId locateInEitherMode(RuntimeAddress Address);
 
 private:
-  static constexpr unsigned CacheBits = 14;
+  static constexpr unsigned CacheBits = 11, BlockBits = 32;
 
-  /// A default-made one is true: nothing is mapped in the empty space.
-  struct Slot {
-    RuntimeAddress Address;
+  /// The part of an executable mapping that lies in one block of positions.
+  struct Stretch {
+    RuntimeAddress First;
+    uint64_t Size = 0;
+    /// Turns an address into the block's number and the place within it. Every
+    /// process that maps the same code thus has the same keys.
+    uint64_t KeyBias = 0;
     AddressSpaces::State Space;
-    LocationId Where;
-    CpuMode Mode = CpuMode::Unknown;
-    bool IsReturnAddress = false;
+
+    uint64_t keyOf(RuntimeAddress Inside, bool IsReturnAddress) const {
+      return (Inside.Value + KeyBias) * 2 + IsReturnAddress;
+    }
   };
 
-  Slot &slotOf(RuntimeAddress Address, AddressSpaces::State Space,
-               bool IsReturnAddress) {
-    uint64_t Key =
-        Address.Value * 2 + IsReturnAddress + (uint64_t(Space.Index) << 32);
-    return Cache[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
+  Stretch &stretchNear(RuntimeAddress Address, AddressSpaces::State Space) {
+    const uint64_t Key = (Address.Value >> 16) + (uint64_t(Space.Index) << 32);
+    return Stretches[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
   }
-  LocationId locateCodeAfresh(Slot Wanted, Slot &Cached);
+  Stretch stretchOf(const Mapping &Found, RuntimeAddress Inside, CpuMode Mode);
+  LocationId locateCodeAfresh(RuntimeAddress Address, CpuMode Mode,
+                              bool IsReturnAddress);
   LocationId locateOutsideCode(RuntimeAddress Address, CpuMode Mode);
 
   const History &Past;
@@ -73,7 +81,12 @@ private:
   bool KeepAddresses;
   Moment Now;
   std::optional<uint64_t> SampleTime;
-  std::vector<Slot> Cache;
+  /// A cache of the mappings.
+  std::vector<Stretch> Stretches;
+  /// By object, mode, the high bits of positions, and any bias that is kept.
+  Interner<std::tuple<ObjectId, CpuMode, uint64_t, uint64_t>> Blocks;
+  /// Locations, plus one, by their keys.
+  WordMap Places;
 };
 
 } // namespace llperf

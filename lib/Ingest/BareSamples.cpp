@@ -44,7 +44,7 @@ std::optional<SampleLayout> shortcutLayout(const Header &Head,
 BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
                          const Query &Wanted, ChainClassifier &Chains,
                          CountTables &Counts,
-                         std::function<uint32_t(const Sum &)> Settle)
+                         std::function<void(const Sum &)> Settle)
     : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
       Lists(Wanted.Listing),
       AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
@@ -75,8 +75,10 @@ inline void BareSamples::addToSum(uint64_t Key, uint64_t Period) {
 
 inline void BareSamples::list(uint64_t Key, ListedSample Sample) {
   uint64_t &RowPlusOne = Sums[Key];
-  if (RowPlusOne == 0)
-    RowPlusOne = settle(Key, 0) + 1;
+  if (RowPlusOne == 0) {
+    settle(Key, 0);
+    RowPlusOne = Counts.lastRow() + uint64_t(1);
+  }
   Sample.Row = RowPlusOne - 1;
   Counts.addTo(Sample.Row, {1, Sample.Period});
   Counts.list(Sample);
@@ -171,14 +173,14 @@ void BareSamples::closeShortcuts() {
     Shortcuts.fill({});
 }
 
-uint32_t BareSamples::settle(uint64_t Key, uint64_t PackedSum) {
+void BareSamples::settle(uint64_t Key, uint64_t PackedSum) {
   const SampleContext &Context = Contexts[(Key >> ContextShift) - 1];
   const uint64_t Address = uint64_t(Context.HighAddressBits) << AddressBits |
                            (Key >> 1 & LowAddress);
-  return Settle({Context,
-                 RuntimeAddress(Address),
-                 (Key & 1) != 0,
-                 {PackedSum / OneSample, PackedSum % OneSample}});
+  Settle({Context,
+          RuntimeAddress(Address),
+          (Key & 1) != 0,
+          {PackedSum / OneSample, PackedSum % OneSample}});
 }
 
 void BareSamples::flush() {

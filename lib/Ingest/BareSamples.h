@@ -25,10 +25,10 @@ public:
     Weight Cost;
   };
 
-  /// Settle enters a sum in Counts, and returns its row.
+  /// Settle enters a sum in Counts.
   BareSamples(const Header &Head, const SampleDecoder &Decoder,
               const Query &Wanted, ChainClassifier &Chains, CountTables &Counts,
-              std::function<uint32_t(const Sum &)> Settle);
+              std::function<void(const Sum &)> Settle);
 
   /// Of a sample that can be added.
   static constexpr uint64_t LargestPeriod = uint64_t(1) << 43;
@@ -70,7 +70,7 @@ private:
   Shortcut &shortcutFor(const Signature &Seen);
   void addToSum(uint64_t Key, uint64_t Period);
   void list(uint64_t Key, ListedSample Sample);
-  uint32_t settle(uint64_t Key, uint64_t PackedSum);
+  void settle(uint64_t Key, uint64_t PackedSum);
 
   /// Nothing where records cannot be read without decoding. Fields that decide
   /// nothing are absent.
@@ -80,7 +80,7 @@ private:
   uint64_t AddressMask;
   ChainClassifier &Chains;
   CountTables &Counts;
-  std::function<uint32_t(const Sum &)> Settle;
+  std::function<void(const Sum &)> Settle;
 
   ContextNumbers Contexts;
   /// Packed sums by key or, for a listing, which needs them at once, rows plus

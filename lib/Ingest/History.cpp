@@ -37,6 +37,12 @@ private:
   std::vector<std::pair<uint64_t, T>> Changes;
 };
 
+struct NamedTask {
+  ThreadId Own;
+  /// The first thread with the same name. Own while that may still change.
+  ThreadId Namesake;
+};
+
 } // namespace
 
 class History::Tasks {
@@ -48,7 +54,7 @@ public:
 
   void apply(const CommRecord &Comm, uint64_t Time);
   void apply(const ForkRecord &Fork, uint64_t Time);
-  ThreadId threadAt(int32_t Pid, int32_t Tid, uint64_t Time, TimeRange &Valid);
+  NamedTask threadAt(int32_t Pid, int32_t Tid, uint64_t Time, TimeRange &Valid);
   int32_t processOf(ThreadId Task);
   Table<Thread> finish();
 
@@ -65,8 +71,10 @@ private:
   ThreadId add(int32_t Pid, int32_t Tid, std::optional<std::string_view> Name);
   ThreadId unannounced(int32_t Pid, int32_t Tid);
   ThreadId latest(int32_t Pid, int32_t Tid);
+  void assign(int32_t Tid, uint64_t Time, ThreadId Task);
 
-  absl::flat_hash_map<int32_t, Timeline<ThreadId>> ByTid;
+  absl::flat_hash_map<int32_t, Timeline<NamedTask>> ByTid;
+  absl::flat_hash_map<std::string, ThreadId> FirstWithName;
   /// Samples add threads that no record has named, so these need the lock.
   std::mutex Lock;
   Table<Thread> Threads;
@@ -80,7 +88,7 @@ ThreadId History::Tasks::add(int32_t Pid, int32_t Tid,
   Lineages.push_back(
       {Name.has_value(),
        {},
-       Leader == ByTid.end() ? ThreadId() : Leader->second.latest()});
+       Leader == ByTid.end() ? ThreadId() : Leader->second.latest().Own});
   return Threads.add(
       {Pid, Tid, Name ? std::string(*Name) : ":" + std::to_string(Tid)});
 }
@@ -98,9 +106,17 @@ ThreadId History::Tasks::unannounced(int32_t Pid, int32_t Tid) {
 ThreadId History::Tasks::latest(int32_t Pid, int32_t Tid) {
   auto Known = ByTid.find(Tid);
   // Under another pid it is an earlier thread, whose number was reused.
-  if (Known != ByTid.end() && Threads[Known->second.latest()].Pid == Pid)
-    return Known->second.latest();
+  if (Known != ByTid.end() && Threads[Known->second.latest().Own].Pid == Pid)
+    return Known->second.latest().Own;
   return unannounced(Pid, Tid);
+}
+
+void History::Tasks::assign(int32_t Tid, uint64_t Time, ThreadId Task) {
+  const ThreadId Namesake =
+      Lineages[Task.Index].IsNamed
+          ? FirstWithName.try_emplace(Threads[Task].Comm, Task).first->second
+          : Task;
+  ByTid[Tid].set(Time, {Task, Namesake});
 }
 
 void History::Tasks::apply(const CommRecord &Comm, uint64_t Time) {
@@ -116,7 +132,7 @@ void History::Tasks::apply(const CommRecord &Comm, uint64_t Time) {
     Lineages[Task.Index].Renamed = Renamed;
     Task = Renamed;
   }
-  ByTid[Comm.Tid].set(Time, Task);
+  assign(Comm.Tid, Time, Task);
 }
 
 void History::Tasks::apply(const ForkRecord &Fork, uint64_t Time) {
@@ -127,7 +143,7 @@ void History::Tasks::apply(const ForkRecord &Fork, uint64_t Time) {
   ThreadId Child = Lineages[Parent.Index].IsNamed
                        ? add(Fork.Pid, Fork.Tid, Name)
                        : add(Fork.Pid, Fork.Tid, std::nullopt);
-  ByTid[Fork.Tid].set(Time, Child);
+  assign(Fork.Tid, Time, Child);
   // A process that was already running has had all its own mappings listed.
   if (Fork.Tid == Fork.Pid && Fork.Pid != Fork.ParentPid && !Fork.Synthesized) {
     AddressSpaces::State Inherited = Processes[Fork.ParentPid].latest();
@@ -135,12 +151,13 @@ void History::Tasks::apply(const ForkRecord &Fork, uint64_t Time) {
   }
 }
 
-ThreadId History::Tasks::threadAt(int32_t Pid, int32_t Tid, uint64_t Time,
-                                  TimeRange &Valid) {
-  auto Known = ByTid.find(Tid);
-  ThreadId Task =
-      Known == ByTid.end() ? ThreadId() : Known->second.at(Time, Valid);
-  return Task ? Task : unannounced(Pid, Tid);
+NamedTask History::Tasks::threadAt(int32_t Pid, int32_t Tid, uint64_t Time,
+                                   TimeRange &Valid) {
+  if (auto Known = ByTid.find(Tid); Known != ByTid.end())
+    if (const NamedTask Task = Known->second.at(Time, Valid); Task.Own)
+      return Task;
+  const ThreadId Unknown = unannounced(Pid, Tid);
+  return {Unknown, Unknown};
 }
 
 int32_t History::Tasks::processOf(ThreadId Task) {
@@ -160,15 +177,16 @@ Table<Thread> History::Tasks::finish() {
     ThreadId Leader =
         Task.Pid == Task.Tid ? ThreadId(Row) : Lineages[Row].Leader;
     if (auto Named = ByTid.find(Task.Pid); !Leader && Named != ByTid.end())
-      Leader = Named->second.latest();
+      Leader = Named->second.latest().Own;
     Task.ProcessComm =
         Leader ? Threads[Leader].LastComm : ":" + std::to_string(Task.Pid);
   }
   return std::move(Threads);
 }
 
-History::History(const Header &Head, int64_t RecordedAt)
-    : Objects(Head, RecordedAt), Timelines(std::make_unique<Tasks>()) {}
+History::History(const Header &Head, int64_t RecordedAt, bool ByTask)
+    : ByTask(ByTask), Objects(Head, RecordedAt),
+      Timelines(std::make_unique<Tasks>()) {}
 
 History::~History() = default;
 
@@ -261,11 +279,12 @@ bool History::apply(const Record &From, uint64_t Time) {
 
 Moment History::at(int32_t Pid, int32_t Tid, uint64_t Time) {
   Moment Now;
-  Now.Thread = Timelines->threadAt(Pid, Tid, Time, Now.Valid);
+  const NamedTask Task = Timelines->threadAt(Pid, Tid, Time, Now.Valid);
+  Now.Thread = ByTask ? Task.Own : Task.Namesake;
   Now.Kernel = Timelines->Kernel.at(Time, Now.Valid);
   // A thread that is exiting can lose its pid before its tid.
   auto Process = Timelines->Processes.find(
-      Pid == -1 ? Timelines->processOf(Now.Thread) : Pid);
+      Pid == -1 ? Timelines->processOf(Task.Own) : Pid);
   if (Process != Timelines->Processes.end())
     Now.User = Process->second.at(Time, Now.Valid);
   return Now;

@@ -28,7 +28,8 @@ struct Moment {
 /// may ask, but not while a record is applied.
 class History {
 public:
-  History(const Header &Head, int64_t RecordedAt);
+  /// Without ByTask, a moment's thread is the first that had its name.
+  History(const Header &Head, int64_t RecordedAt, bool ByTask);
   ~History();
 
   static bool dependsOn(RecordType Type);
@@ -50,6 +51,7 @@ private:
   void mapKernel(const Mapping &Added, uint64_t Time);
   void apply(const MmapRecord &Map, CpuMode Mode, uint64_t Time);
 
+  bool ByTask;
   AddressSpaces Spaces;
   ObjectRegistry Objects;
   /// All kernel mappings but the kernel's own, which lies under them.

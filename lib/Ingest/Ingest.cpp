@@ -51,7 +51,8 @@ public:
            const SampleDecoder &Decoder, const Query &Wanted,
            const CodeFinder &Finder, const Runtime &Run)
       : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
-        Finder(Finder), Run(Run), Past(Input.header(), Input.modifiedAt()),
+        Finder(Finder), Run(Run),
+        Past(Input.header(), Input.modifiedAt(), Wanted.ByTask),
         Code(Past.objects(), Finder), Window(Input, Decoder, Past, Wanted) {}
 
   llvm::Error countAll();

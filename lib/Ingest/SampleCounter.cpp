@@ -35,9 +35,7 @@ SampleCounter::SampleCounter(const Header &Head,
       Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted, Locator, Counts, Code), Chains(Past.spaces()),
       Bare(Head, Decoder, Wanted, Chains, Counts,
-           [this](const BareSamples::Sum &Samples) {
-             return countBare(Samples);
-           }),
+           [this](const BareSamples::Sum &Samples) { countBare(Samples); }),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
@@ -197,7 +195,7 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
   return true;
 }
 
-uint32_t SampleCounter::countBare(const BareSamples::Sum &Samples) {
+void SampleCounter::countBare(const BareSamples::Sum &Samples) {
   const SampleContext &Context = Samples.Context;
   SampleKey Key = Context.key();
   Locator.moveTo({.User = Context.Space, .Kernel = Context.Space},
@@ -208,7 +206,7 @@ uint32_t SampleCounter::countBare(const BareSamples::Sum &Samples) {
     Key.Stack = Counts.stack({}, Key.Where);
     Key.End = Stack.End;
   }
-  return Counts.count(Key, Samples.Cost);
+  Counts.count(Key, Samples.Cost);
 }
 
 inline bool SampleCounter::countByPayload(const DecodedSample &Next,
@@ -235,8 +233,9 @@ inline bool SampleCounter::countByLikeness(const DecodedSample &Next,
   if (!countInFull(Next, Context.key()))
     return false;
   // What a JIT address means depends on the time.
-  if (Counts[Counts.keyOf(LastRow).Where].Time == 0)
-    Row = LastRow;
+  if (const uint32_t Counted = Counts.lastRow();
+      Counts[Counts.keyOf(Counted).Where].Time == 0)
+    Row = Counted;
   return true;
 }
 
@@ -308,10 +307,9 @@ void SampleCounter::add(SampleKey Key, const CallStack &Frames,
     Key.Event = Cost.Event;
     Key.Payload = Key.Event == Sampled.Event ? Sampled.Payload : PayloadId();
     Key.Access = Key.Event == Sampled.Event ? Sampled.Access : AccessId();
-    When.Period = Cost.Period;
-    When.Row = LastRow = Counts.count(Key, {1, Cost.Period});
+    Counts.count(Key, {1, Cost.Period});
     if (Wanted.Listing)
-      Counts.list(When);
+      Counts.list({When.Time, Cost.Period, Counts.lastRow(), When.Number});
   }
 }
 

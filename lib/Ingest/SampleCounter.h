@@ -75,7 +75,7 @@ private:
   std::optional<TimeRange> selectionAround(const SampleHead &Sample) const;
   SampleContext enter(const DecodedSample &Next);
   ChainShape classify(const DecodedSample &Next);
-  uint32_t countBare(const BareSamples::Sum &Samples);
+  void countBare(const BareSamples::Sum &Samples);
   bool countByPayload(const DecodedSample &Next, const SampleContext &Context);
   bool countByLikeness(const DecodedSample &Next, const SampleContext &Context,
                        const PayloadReader::Sketch &Rest);
@@ -103,8 +103,6 @@ private:
   DataLocator Data;
   /// By event.
   std::vector<bool> IsCounted;
-  /// The row that the last sample was counted in.
-  uint32_t LastRow = 0;
 
   // Of the sample in hand, or of the last one.
   Moment Now;

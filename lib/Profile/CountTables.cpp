@@ -7,10 +7,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <optional>
 #include <ranges>
 
 namespace llperf {
 namespace {
+
+constexpr size_t FetchedAhead = 32;
 
 uint64_t mix(uint64_t A, uint64_t B) {
   auto Product = static_cast<__uint128_t>(A ^ 0x9e3779b97f4a7c15) *
@@ -48,6 +51,12 @@ public:
   }
   void prefetch(uint32_t Hash) const {
     __builtin_prefetch(Slots.data() + (Hash & Mask));
+  }
+  /// The first row that findOrAdd would try, if any.
+  std::optional<uint32_t> likelyRow(uint32_t Hash) const {
+    if (Slots.empty() || Slots[Hash & Mask].Row == Free)
+      return std::nullopt;
+    return Slots[Hash & Mask].Row;
   }
 
 private:
@@ -90,6 +99,9 @@ struct CountTables::Indexes {
   /// The last whole stack, outermost first. The next mostly starts the same
   /// way.
   std::vector<Step> LastStack;
+
+  std::vector<std::pair<SampleCount, uint32_t>> QueueWithHashes;
+  uint32_t LastRow = 0;
 };
 
 CountTables::CountTables() : Index(std::make_unique<Indexes>()) {}
@@ -162,22 +174,42 @@ PayloadId CountTables::payload(std::string_view Bytes) {
   return PayloadId(Row);
 }
 
-uint32_t CountTables::count(const SampleKey &Key, Weight Cost) {
+void CountTables::count(const SampleKey &Key, Weight Cost) {
   uint64_t Rare = mix(Key.Time ^ pack(Key.Cgroup.Index, Key.Event.Index),
                       pack(Key.BranchFrom.Index, Key.Cpu));
   if (Key.Payload || Key.Access)
     Rare = mix(Rare, pack(Key.Payload.Index, Key.Access.Index));
   uint64_t Hash =
       mix(pack(Key.Where.Index, Key.Stack.Index), Rare ^ Key.Thread.Index);
-  size_t Row =
-      Index->Samples.findOrAdd(Hash, Samples.size(), [&](size_t Known) {
-        return Samples[Known].Key == Key;
-      });
-  if (Row == Samples.size())
-    Samples.push_back({Key, Cost});
-  else
-    Samples[Row].Cost += Cost;
-  return Row;
+  Index->Samples.prefetch(Hash);
+  Index->QueueWithHashes.emplace_back(SampleCount{Key, Cost}, Hash);
+  if (Index->QueueWithHashes.size() == FetchedAhead)
+    emptyQueue();
+}
+
+void CountTables::emptyQueue() {
+  for (const auto &[Next, Hash] : Index->QueueWithHashes)
+    if (const std::optional<uint32_t> Row = Index->Samples.likelyRow(Hash)) {
+      __builtin_prefetch(&Samples[*Row].Key);
+      __builtin_prefetch(&Samples[*Row].Cost);
+    }
+  for (const auto &[Next, Hash] : Index->QueueWithHashes) {
+    const size_t Row =
+        Index->Samples.findOrAdd(Hash, Samples.size(), [&](size_t Known) {
+          return Samples[Known].Key == Next.Key;
+        });
+    if (Row == Samples.size())
+      Samples.push_back(Next);
+    else
+      Samples[Row].Cost += Next.Cost;
+    Index->LastRow = Row;
+  }
+  Index->QueueWithHashes.clear();
+}
+
+uint32_t CountTables::lastRow() {
+  emptyQueue();
+  return Index->LastRow;
 }
 
 void CountTables::expect(size_t Rows) {
@@ -189,17 +221,35 @@ void CountTables::expect(size_t Rows) {
   Index->Samples.reserve(Rows);
 }
 
+std::vector<StackId>
+CountTables::addStacks(Table<StackNode> &Others,
+                       const std::vector<LocationId> &NewLocations) {
+  std::vector<uint32_t> Hashes;
+  Hashes.reserve(Others.size());
+  for (auto &[Caller, Where] : Others) {
+    Where = NewLocations[Where.Index];
+    Hashes.push_back(mix(Caller ? Hashes[Caller.Index] : 0, Where.Index));
+  }
+  std::vector<StackId> NewStacks;
+  NewStacks.reserve(Others.size());
+  for (size_t Row = 0; Row < Others.size(); ++Row) {
+    Index->Stacks.prefetch(
+        Hashes[std::min(Row + FetchedAhead, Others.size() - 1)]);
+    NewStacks.push_back(
+        stack({renumbered(Others[Row].Caller, NewStacks), Others[Row].Where},
+              Hashes[Row]));
+  }
+  return NewStacks;
+}
+
 void CountTables::add(CountTables Other) {
+  Other.emptyQueue();
   Other.Index.reset();
   std::vector<LocationId> NewLocations;
   NewLocations.reserve(Other.Locations.size());
   for (const Location &Where : Other.Locations)
     NewLocations.push_back(location(Where));
-  std::vector<StackId> NewStacks;
-  NewStacks.reserve(Other.Stacks.size());
-  for (const StackNode &Node : Other.Stacks)
-    NewStacks.push_back(stack(renumbered(Node.Caller, NewStacks),
-                              renumbered(Node.Where, NewLocations)));
+  const std::vector<StackId> NewStacks = addStacks(Other.Stacks, NewLocations);
   std::vector<AccessId> NewAccesses;
   for (DataAccess Touched : Other.Accesses) {
     Touched.Variable = renumbered(Touched.Variable, NewLocations);
@@ -209,14 +259,15 @@ void CountTables::add(CountTables Other) {
   for (size_t Row = 0; Row < NewPayloads.size(); ++Row)
     NewPayloads[Row] = payload(Other[PayloadId(Row)]);
   std::vector<uint32_t> NewRows;
-  NewRows.reserve(Other.Samples.size());
   for (auto [Key, Cost] : Other.Samples) {
     Key.Where = renumbered(Key.Where, NewLocations);
     Key.Stack = renumbered(Key.Stack, NewStacks);
     Key.BranchFrom = renumbered(Key.BranchFrom, NewLocations);
     Key.Access = renumbered(Key.Access, NewAccesses);
     Key.Payload = renumbered(Key.Payload, NewPayloads);
-    NewRows.push_back(count(Key, Cost));
+    count(Key, Cost);
+    if (!Other.Listing.empty())
+      NewRows.push_back(lastRow());
   }
   Listing.reserve(Listing.size() + Other.Listing.size());
   for (ListedSample Sample : Other.Listing) {
@@ -226,6 +277,7 @@ void CountTables::add(CountTables Other) {
 }
 
 void CountTables::moveInto(Profile &Into) && {
+  emptyQueue();
   Index.reset();
   Into.Locations = std::move(Locations);
   Into.Stacks = std::move(Stacks);

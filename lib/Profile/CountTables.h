@@ -31,8 +31,10 @@ public:
     size_t Start = Which.Index == 0 ? 0 : PayloadEnds[Which.Index - 1];
     return {PayloadBytes.data() + Start, PayloadEnds[Which.Index] - Start};
   }
-  /// Returns the row that the key is counted in.
-  uint32_t count(const SampleKey &Key, Weight Cost);
+  /// Counts wait in a short queue while their rows are fetched.
+  void count(const SampleKey &Key, Weight Cost);
+  /// The row of the last count.
+  uint32_t lastRow();
   const SampleKey &keyOf(uint32_t Row) const { return Samples[Row].Key; }
   void addTo(uint32_t Row, Weight Cost) { Samples[Row].Cost += Cost; }
   void list(const ListedSample &Sample) { Listing.push_back(Sample); }
@@ -49,6 +51,9 @@ private:
   struct Indexes;
 
   StackId stack(StackNode Node, uint32_t Hash);
+  std::vector<StackId> addStacks(Table<StackNode> &Others,
+                                 const std::vector<LocationId> &NewLocations);
+  void emptyQueue();
 
   Table<Location> Locations;
   Table<StackNode> Stacks;

@@ -169,8 +169,9 @@ ThreadId ProfileMerger::Importer::thread(ThreadId Old) {
   return once(Threads, Old, [&] {
     const Thread &Task = Other.Threads[Old];
     Key Identity;
-    Identity << Task.Pid << Task.Tid << Task.Comm << Task.LastComm
-             << Task.ProcessComm;
+    Identity << Task.Comm;
+    if (Wanted.ByTask)
+      Identity << Task.Pid << Task.Tid << Task.LastComm << Task.ProcessComm;
     return Into.Threads.add(Sum.Threads, Identity.Text, Task);
   });
 }
@@ -409,7 +410,9 @@ void ProfileMerger::Importer::run(
     Sample.Stack = Wanted.Stacks ? stack(Sample.Stack, Sample.End) : StackId();
     Sample.Payload = payload(Sample.Payload);
     Sample.Access = access(Sample.Access);
-    Rows[Row] = Into.Counts.count(Sample, weighed(Other.Samples[Row]));
+    Into.Counts.count(Sample, weighed(Other.Samples[Row]));
+    if (!Other.Listing.empty())
+      Rows[Row] = Into.Counts.lastRow();
   }
   for (ListedSample Sample : Other.Listing)
     if (Kept[Sample.Row]) {

@@ -67,6 +67,8 @@ struct Query {
 
   // The dimensions of the counting key, beyond the event.
   bool ByThreadAndObject = true;
+  /// If not, one thread may stand for all that have its Comm.
+  bool ByTask = true;
   bool Stacks = false;
   /// Whether to find the stacks whose sampled function hides its caller, which
   /// takes the call-frame rules of every sampled address.

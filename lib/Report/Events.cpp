@@ -21,7 +21,8 @@ template <bool Event::*Member> bool has(const Event &Counted) {
 }
 
 const Recipe &recipeFor(Recorded What) {
-  static constexpr std::array<Recipe, 10> Recipes{{
+  static constexpr std::array<Recipe, 11> Recipes{{
+      {nullptr, "", ""},
       {nullptr, "", ""},
       {has<&Event::HasCpu>, "CPU numbers", "`perf record --sample-cpu`"},
       {has<&Event::HasTime>, "times", "`perf record -T`"},
@@ -112,13 +113,13 @@ EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
 }
 
 bool holds(const Event &Counted, Recorded What) {
-  return What == Recorded::Always ||
+  return What <= Recorded::Tasks ||
          (!Counted.IsTracking && recipeFor(What).Holds(Counted));
 }
 
 bool anyHolds(const Profile &Data, std::span<const EventId> Events,
               Recorded What) {
-  return What == Recorded::Always || llvm::any_of(Events, [&](EventId Which) {
+  return What <= Recorded::Tasks || llvm::any_of(Events, [&](EventId Which) {
            return holds(Data.Events[Which], What);
          });
 }

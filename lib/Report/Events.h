@@ -17,6 +17,8 @@ class Diagnostics;
 /// Something that samples hold only when `perf record` was asked for it.
 enum class Recorded : uint8_t {
   Always,
+  /// The numbers of threads and processes, which all samples hold too.
+  Tasks,
   Cpu,
   Time,
   Cgroup,

@@ -119,6 +119,7 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
   if (!Settings.Symbols.empty() || !Settings.SymbolPart.empty() ||
       Settings.HideUnresolved)
     Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
+  Wanted.ByTask |= !Settings.Pids.empty() || !Settings.Tids.empty();
   return askForKeys(Settings, Data, Events, Wanted);
 }
 

@@ -141,6 +141,7 @@ void askForKeys(ReportPlan &Plan) {
   const FilterSettings &Filters = Plan.Options.Filters;
   Wanted.ByThreadAndObject = !Filters.Comms.empty() || !Filters.Pids.empty() ||
                              !Filters.Tids.empty() || !Filters.Objects.empty();
+  Wanted.ByTask = false;
   for (const KeyPtr &Key : Plan.Keys) {
     Key->ask(Wanted);
     if (Key->Needs == Recorded::Time)

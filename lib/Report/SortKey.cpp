@@ -202,7 +202,7 @@ static std::vector<SortKey> basicKeys() {
   using S = SampleKey;
   // clang-format off
   return {
-    {"pid",         "tid",      "    Pid:Command",      Objects, Always,   indexIn<&S::Thread>,    describeThread},
+    {"pid",         "tid",      "    Pid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeThread},
     {"comm",        "",         "Command",              Objects, Always,   indexIn<&S::Thread>,    describeComm},
     {"dso",         "",         "Shared Object",        Objects, Always,   nullptr,                describeOwner},
     {"sym",         "symbol",   "Symbol",               Symbols, Always,   nullptr,                describeFunction},
@@ -213,7 +213,7 @@ static std::vector<SortKey> basicKeys() {
     {"cgroup",      "",         "Cgroup",               Objects, Cgroup,   indexIn<&S::Cgroup>,    describeCgroup},
     {"time",        "",         "Time",                 Objects, Time,     numberIn<&S::Time>,     describeTime},
     {"symoff",      "",         "Symbol Offset",        Symbols, Always,   nullptr,                describeOffset},
-    {"tgid",        "",         "   Tgid:Command",      Objects, Always,   indexIn<&S::Thread>,    describeProcess},
+    {"tgid",        "",         "   Tgid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeProcess},
     {"inline",      "",         "Inlined Symbol",       Inlines, Always,   nullptr,                describeInline},
     {"dso_from",    "",         "Source Shared Object", Objects, Branches, siteIn<&S::BranchFrom>, ifPresent<describeOwner>},
     {"dso_to",      "",         "Target Shared Object", Objects, Branches, siteIn<&S::Where>,      describeOwner},
@@ -249,7 +249,9 @@ bool SortKey::isHeldBy(const Event &Counted) const {
 
 void SortKey::ask(Query &Wanted) const {
   Wanted.Depth = std::max(Wanted.Depth, Depth);
-  Wanted.ByThreadAndObject |= Needs == Recorded::Always;
+  Wanted.ByThreadAndObject |= Needs <= Recorded::Tasks;
+  // A data address means different memory in different processes.
+  Wanted.ByTask |= Needs == Recorded::Tasks || Accesses.locates();
   Wanted.ByCpu |= Needs == Recorded::Cpu;
   Wanted.ByCgroup |= Needs == Recorded::Cgroup;
   Wanted.Accesses.add(Accesses);

@@ -116,7 +116,7 @@ Query plan(const Options &Chosen, const ProfileOptions &Input,
   // Only the functions that are shown need their debug information.
   Wanted.Depth = Detail::Symbols;
   Wanted.Stacks = Chosen.Calls && anyHolds(Headers, Events, Recorded::Stacks);
-  Wanted.MissingCallers = false;
+  Wanted.ByTask = Wanted.MissingCallers = false;
   Wanted.Branches = Wanted.SamplesToo =
       Chosen.Branches && anyHolds(Headers, Events, Recorded::Branches);
   Wanted.Accesses.Latency = anyHolds(Headers, Events, Recorded::Latency);

@@ -38,6 +38,7 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
   std::vector<EventId> Events =
       Self.check(selectEvents(Headers, Filters.Event));
   Query Wanted = Input.selection();
+  Wanted.ByTask = Format != ExportFormat::Folded;
   Self.check(askForFilters(Filters, Headers, Events, Wanted));
   askForStacks(Filters, Wanted);
   if (Format != ExportFormat::Folded)
