@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <optional>
 #include <ranges>
 
 namespace llperf {
@@ -52,11 +51,14 @@ public:
   void prefetch(uint32_t Hash) const {
     __builtin_prefetch(Slots.data() + (Hash & Mask));
   }
-  /// The first row that findOrAdd would try, if any.
-  std::optional<uint32_t> likelyRow(uint32_t Hash) const {
+  /// Best a while after prefetch, since it reads the slot.
+  template <typename T> void prefetchRow(uint32_t Hash, const T *Rows) const {
     if (Slots.empty() || Slots[Hash & Mask].Row == Free)
-      return std::nullopt;
-    return Slots[Hash & Mask].Row;
+      return;
+    const auto *Row = reinterpret_cast<const char *>(Rows) +
+                      sizeof(T) * Slots[Hash & Mask].Row;
+    __builtin_prefetch(Row);
+    __builtin_prefetch(Row + sizeof(T) - 1);
   }
 
 private:
@@ -149,6 +151,8 @@ StackId CountTables::stack(std::span<const LocationId> Frames) {
     Index->Stacks.prefetch(Hash);
     Path[Depth] = {Where, Hash};
   }
+  for (const Indexes::Step &Next : std::span(Path).subspan(Shared))
+    Index->Stacks.prefetchRow(Next.Hash, Stacks.data());
   for (Indexes::Step &Next : std::span(Path).subspan(Shared))
     Node = Next.Node = stack({Node, Next.Where}, Next.Hash);
   return Node;
@@ -189,10 +193,7 @@ void CountTables::count(const SampleKey &Key, Weight Cost) {
 
 void CountTables::emptyQueue() {
   for (const auto &[Next, Hash] : Index->QueueWithHashes)
-    if (const std::optional<uint32_t> Row = Index->Samples.likelyRow(Hash)) {
-      __builtin_prefetch(&Samples[*Row].Key);
-      __builtin_prefetch(&Samples[*Row].Cost);
-    }
+    Index->Samples.prefetchRow(Hash, Samples.data());
   for (const auto &[Next, Hash] : Index->QueueWithHashes) {
     const size_t Row =
         Index->Samples.findOrAdd(Hash, Samples.size(), [&](size_t Known) {

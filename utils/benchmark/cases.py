@@ -60,6 +60,8 @@ class Bench(NamedTuple):
 CASES: dict[str, Callable[[Bench], Race]] = {
     "report-flat": lambda bench: bench.report(
         bench.inputs.cpython_chains(), FLAT, "_PyEval"),
+    "report-processes": lambda bench: bench.report(
+        bench.inputs.go_building(), FLAT, "runtime.mallocgc"),
     "report-lines-cpython": lambda bench: bench.report(
         bench.inputs.cpython_chains(), BY_LINE, "ceval.c:"),
     "report-lines-jvm": lambda bench: bench.report(
@@ -76,8 +78,10 @@ CASES: dict[str, Callable[[Bench], Race]] = {
     "stacks-dwarf": lambda bench: bench.report(
         bench.inputs.cpython_dwarf(), [], "(inlined)"),
     "stacks-folded": lambda bench: bench.fold(bench.inputs.cpython_dwarf()),
-    # perf's own call graph of these chains needs many gigabytes.
+    # perf's own call graphs of these two need many gigabytes.
     "stacks-junk": lambda bench: bench.report(
         bench.inputs.cpython_chains(), [], "_PyEval", perf_flags=FLAT),
+    "stacks-processes": lambda bench: bench.report(
+        bench.inputs.go_building(), [], "runtime.goexit", perf_flags=FLAT),
     "script": lambda bench: bench.script(bench.inputs.cpython_chains()),
 }

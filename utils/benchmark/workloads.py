@@ -1,6 +1,7 @@
 """Recordings, debug files and address lists, made on first use and kept."""
 
 import glob
+import hashlib
 import random
 import re
 import subprocess
@@ -20,8 +21,10 @@ def _output(*command: str | Path) -> str:
 
 
 def _build_id(binary: Path) -> str:
-    return str(re.findall(r"Build ID: (\w+)",
-                          _output("readelf", "-n", binary))[0])
+    """Go's linker writes an id of its own in place of GNU's."""
+    notes = _output("readelf", "-n", binary)
+    found = re.search(r"Build ID: (\w+)", notes)
+    return found[1] if found else hashlib.sha1(notes.encode()).hexdigest()
 
 
 def debug_file(binary: Path) -> Path:
@@ -38,6 +41,11 @@ def libjvm() -> Path:
     install("openjdk-17-jdk-headless openjdk-17-dbg")
     return Path(
         glob.glob("/usr/lib/jvm/java-17-openjdk-*/lib/server/libjvm.so")[0])
+
+
+def go_compiler() -> Path:
+    install("golang-go")
+    return Path(_output("go", "env", "GOTOOLDIR").strip(), "compile")
 
 
 class Workloads:
@@ -101,6 +109,15 @@ class Workloads:
             f"jvm-{frequency}", library, f"-F {frequency} -g",
             programs / "java", "-Xcomp", "-XX:-TieredCompilation",
             "-cp", self._folder, "Compile")
+
+    def go_building(self) -> Path:
+        """Hundreds of processes, with many threads and true call chains."""
+        compiler = go_compiler()
+        frequency = max(round(20000 * self._scale), 10)
+        with tempfile.TemporaryDirectory() as cache:
+            return self._recording(
+                f"go-{frequency}", compiler, f"-F {frequency} -g",
+                "env", f"GOCACHE={cache}", "go", "build", "std")
 
     def inflated(self, binary: Path) -> Path:
         """It has no id, so that no tool goes back to the compressed file."""
