@@ -115,6 +115,7 @@ struct Session::State {
   Profile Recorded;
   Profile Result;
   bool ExpectsCode = false;
+  std::function<void(const std::string &)> OnInputRead = [](const auto &) {};
 };
 
 Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
@@ -122,6 +123,10 @@ Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
 Session::~Session() = default;
 
 void Session::expectCode() { Self->ExpectsCode = true; }
+
+void Session::onInputRead(std::function<void(const std::string &)> Listener) {
+  Self->OnInputRead = std::move(Listener);
+}
 
 const Profile &Session::profile() const { return Self->Result; }
 
@@ -198,6 +203,7 @@ llvm::Expected<Profile> Session::State::count(Input &From,
     };
   llvm::Expected<Profile> Counted =
       ingest(*Opened->Recorded, Opened->Formats, Wanted, Finder, Run);
+  OnInputRead(From.Path);
   Timings::Scope Timed(Run.Timers, "merge");
   if (Counted)
     normalize(*Counted);
@@ -240,6 +246,7 @@ llvm::Error Session::State::mergeSaved(const Query &Wanted) {
         break;
       Sum.add(*Part);
     }
+    OnInputRead(From.Path);
   }
   Result = std::move(Sum).finish();
   return llvm::Error::success();

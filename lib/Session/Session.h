@@ -7,6 +7,7 @@
 #include "Support/Error.h"
 #include "Support/Runtime.h"
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ public:
   /// Before load: says that loadCode will follow, so that a core that would be
   /// idle can begin on it.
   void expectCode();
+
+  /// Before load: Listener hears of each input that has been read to its end.
+  void onInputRead(std::function<void(const std::string &Path)> Listener);
 
   /// Counts, merges and names the samples. Call it once.
   llvm::Error load(const Query &Wanted);

@@ -23,10 +23,15 @@ namespace fs = llvm::sys::fs;
 namespace llperf {
 namespace {
 
+bool isPipeOnStandardInput(const std::string &Path) {
+  struct stat Input{};
+  return ::fstat(STDIN_FILENO, &Input) == 0 && S_ISFIFO(Input.st_mode) &&
+         (Path == "-" || fs::equivalent(Path, "/dev/stdin"));
+}
+
 /// Waits until the pipe's writer either writes or closes it.
 bool isStandardInputAFullPipe() {
-  struct stat Status{};
-  if (::fstat(STDIN_FILENO, &Status) != 0 || !S_ISFIFO(Status.st_mode))
+  if (!isPipeOnStandardInput("-"))
     return false;
   pollfd Waiting{STDIN_FILENO, POLLIN, 0};
   return llvm::sys::RetryAfterSignal(-1, ::poll, &Waiting, 1, -1) > 0 &&
@@ -227,8 +232,13 @@ ProfileOptions::open(const std::vector<std::string> &Paths,
         namesRecording(Path))
       Self.failUsage("-o " + Self.outputPath() +
                      " would overwrite the recording that is being read");
+  setReadingPipedInput(llvm::any_of(Paths, isPipeOnStandardInput));
   std::unique_ptr<Session> Opened =
       Self.check(Session::open(Paths, Self.search(), Run));
+  Opened->onInputRead([](const std::string &Path) {
+    if (isPipeOnStandardInput(Path))
+      setReadingPipedInput(false);
+  });
   const Profile &Headers = Opened->profile();
   Self.check(findTestKeys(Filters.Tests, Headers,
                           Self.check(selectEvents(Headers, Filters.Event))));

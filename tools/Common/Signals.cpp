@@ -6,8 +6,6 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace llperf {
@@ -15,6 +13,7 @@ namespace llperf {
 // A signal handler has no other way to reach anything.
 static SignalListener *TheListener = nullptr;
 static std::atomic_flag WasInterrupted, HasFaulted;
+static std::atomic<bool> IsReadingPipedInput = false;
 
 static void die(int Signal) {
   TheListener->onFatalSignal();
@@ -22,23 +21,11 @@ static void die(int Signal) {
   std::raise(Signal);
 }
 
-/// InputFile holds a close-on-exec copy of standard input for just as long as
-/// it reads it, and nothing else does.
-static bool isReadingPipedRecording() {
-  constexpr int LowDescriptors = 256;
-  struct stat Input = {}, Other = {};
-  if (::fstat(STDIN_FILENO, &Input) != 0 || !S_ISFIFO(Input.st_mode))
-    return false;
-  for (int Copy = STDERR_FILENO + 1; Copy < LowDescriptors; ++Copy)
-    if (::fcntl(Copy, F_GETFD) == FD_CLOEXEC && ::fstat(Copy, &Other) == 0 &&
-        Other.st_dev == Input.st_dev && Other.st_ino == Input.st_ino)
-      return true;
-  return false;
-}
+void setReadingPipedInput(bool IsReading) { IsReadingPipedInput = IsReading; }
 
 static void onInterrupt(int Signal) {
   int SavedErrno = errno;
-  if (!WasInterrupted.test_and_set() && isReadingPipedRecording())
+  if (!WasInterrupted.test_and_set() && IsReadingPipedInput)
     TheListener->onInputInterrupted();
   else
     die(Signal);

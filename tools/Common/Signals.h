@@ -26,6 +26,9 @@ protected:
 /// them. A signal that is ignored, as under nohup, stays so.
 void handleSignals(SignalListener &Listener);
 
+/// While it is true, the first Ctrl-C goes to onInputInterrupted.
+void setReadingPipedInput(bool IsReading);
+
 } // namespace llperf
 
 #endif
