@@ -2,6 +2,7 @@
 // them.
 #include "Testing.h"
 
+#include "Diff/Distributions.h"
 #include "Diff/Statistics.h"
 
 #include <algorithm>
@@ -203,5 +204,22 @@ TEST_CASE("Diff: swapping the sides inverts the interval") {
     REQUIRE(Forth.Change <= Forth.High);
     REQUIRE(1 + Forth.Low / 100 ==
             Approx(1 / (1 + Back.High / 100)).margin(1e-12));
+  }
+}
+
+TEST_CASE("Diff: quantiles match their closed forms, however extreme") {
+  const double Tail = GENERATE(0.2, 1e-3, 1e-16, 1e-40);
+  CHECK(studentBound(1, Tail) == Approx(1 / std::tan(M_PI * Tail)));
+  CHECK(studentBound(2, Tail) ==
+        Approx((1 - 2 * Tail) / std::sqrt(2 * Tail * (1 - Tail))));
+  for (const double Count : {1.0, 7.5, 1e5, 1e9, 1e13, 1.8e19}) {
+    CHECK(Count * betaOddsBound(1, Count, Tail) ==
+          Approx(Count * std::expm1(-std::log(Tail) / Count)));
+    CHECK(betaOddsBound(Count, 1, Tail) ==
+          Approx(1 / std::expm1(-std::log1p(-Tail) / Count)));
+    // The exact bound and the approximate one meet.
+    CHECK(betaOddsBound(1e5 - 1e-3, 1e5 + Count, Tail) /
+              betaOddsBound(1e5, 1e5 + Count, Tail) ==
+          Approx(1));
   }
 }

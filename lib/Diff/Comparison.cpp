@@ -3,6 +3,7 @@
 #include "Support/Interner.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <cmath>
@@ -119,7 +120,7 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
     ComparedSide &Of =
         I < Costs.BaselineRuns ? Result.Baseline : Result.Candidate;
     Of.Paths.push_back(Runs.Runs[I].Path);
-    Of.Samples += Costs.Total[I].Samples;
+    Of.Samples = llvm::SaturatingAdd(Of.Samples, Costs.Total[I].Samples);
   }
   for (const TestedRow &Row : Tested.Rows)
     Result.Rows.push_back({Tally.cells(Row.Index), Row.Result});

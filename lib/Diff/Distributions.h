@@ -1,5 +1,5 @@
 // The quantiles that intervals need. Boost.Math is slow to compile, so only
-// Distributions.cpp sees it.
+// Distributions.cpp sees it. Each Tail is below a quarter.
 #ifndef LLPERF_DIFF_DISTRIBUTIONS_H
 #define LLPERF_DIFF_DISTRIBUTIONS_H
 

@@ -202,7 +202,7 @@ void CountTables::emptyQueue() {
     if (Row == Samples.size())
       Samples.push_back(Next);
     else
-      Samples[Row].Cost += Next.Cost;
+      addTo(Row, Next.Cost);
     Index->LastRow = Row;
   }
   Index->QueueWithHashes.clear();

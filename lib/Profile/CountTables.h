@@ -1,6 +1,7 @@
 #ifndef LLPERF_PROFILE_COUNTTABLES_H
 #define LLPERF_PROFILE_COUNTTABLES_H
 
+#include "Profile/Overflow.h"
 #include "Profile/Profile.h"
 
 #include <memory>
@@ -36,7 +37,9 @@ public:
   /// The row of the last count.
   uint32_t lastRow();
   const SampleKey &keyOf(uint32_t Row) const { return Samples[Row].Key; }
-  void addTo(uint32_t Row, Weight Cost) { Samples[Row].Cost += Cost; }
+  void addTo(uint32_t Row, Weight Cost) {
+    addSaturating(Samples[Row].Cost, Cost);
+  }
   void list(const ListedSample &Sample) { Listing.push_back(Sample); }
 
   /// Makes room for that many samples with locations of their own.

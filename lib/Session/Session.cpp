@@ -5,7 +5,9 @@
 #include "PerfData/Recording.h"
 #include "Profile/Merge.h"
 #include "Profile/Normalize.h"
+#include "Profile/Overflow.h"
 #include "Profile/Saved.h"
+#include "Support/Diagnostics.h"
 #include "Support/Timings.h"
 #include "Symbolize/ProfileSymbolizer.h"
 #include "Unwind/CallFrameTable.h"
@@ -260,9 +262,14 @@ llvm::Error Session::load(const Query &Wanted) {
   if (!Self->Recordings.empty())
     if (llvm::Error Failure = Self->loadRecordings(Wanted))
       return Failure;
-  if (!Self->SavedProfiles.empty())
-    return Self->mergeSaved(Wanted);
-  Self->Result = std::move(Self->Recorded);
+  if (Self->SavedProfiles.empty())
+    Self->Result = std::move(Self->Recorded);
+  else if (llvm::Error Failure = Self->mergeSaved(Wanted))
+    return Failure;
+  for (const EventId Which : overflowingEvents(Self->Result))
+    Self->Run.Diags.warn(
+        "the samples or periods of " + Self->Result.Events[Which].Name +
+        " add up to more than 64 bits hold, so its sums and shares are wrong");
   return llvm::Error::success();
 }
 

@@ -7,6 +7,9 @@
 #include "Diff/Render.h"
 #include "Diff/Runs.h"
 #include "Diff/Wording.h"
+#include "Profile/Overflow.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 #include <set>
 
@@ -89,6 +92,8 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
   const Profile &Data = Opened->profile();
   checkIsOneWholeRun(Data, Path);
   const EventId Event = Self.check(Runs->chooseEvent(Data, Diags));
+  if (llvm::is_contained(overflowingEvents(Data), Event))
+    Self.fail(Path + ": its sums overflow 64 bits, so it cannot be compared");
   const Filter Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data));
   if (Plan.Wanted.Stacks && IsFirstOfSide)
     Input.warnOfCutStacks(Samples, {&Event, 1});
