@@ -112,6 +112,16 @@ EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
   return Sampled.front();
 }
 
+llvm::Error checkFitSideBySide(const Profile &Data, size_t Events,
+                               const char *Remedy) {
+  constexpr size_t MostEvents = 256;
+  if (Events <= MostEvents)
+    return llvm::Error::success();
+  return makeError(inputNames(Data) + ": " + std::to_string(Events) +
+                   " events would stand side by side, and the limit is " +
+                   std::to_string(MostEvents) + "; " + Remedy);
+}
+
 bool holds(const Event &Counted, Recorded What) {
   return What <= Recorded::Tasks ||
          (!Counted.IsTracking && recipeFor(What).Holds(Counted));

@@ -45,6 +45,11 @@ std::vector<EventId> withSamples(const Profile &Data,
 EventId chooseOneEvent(const Profile &Data, const std::vector<EventId> &Events,
                        Diagnostics &Diags);
 
+/// Each row has a cost for each event beside it, so their number is limited.
+/// Remedy is a clause.
+llvm::Error checkFitSideBySide(const Profile &Data, size_t Events,
+                               const char *Remedy);
+
 bool holds(const Event &Counted, Recorded What);
 bool anyHolds(const Profile &Data, std::span<const EventId> Events,
               Recorded What);

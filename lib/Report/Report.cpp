@@ -223,6 +223,14 @@ private:
 
 } // namespace
 
+llvm::Error checkGroupSizes(const Profile &Data, const ReportOptions &Options) {
+  size_t Largest = 0;
+  for (const Histogram &Counts : emptyHistograms(Data, Options))
+    Largest = std::max(Largest, Counts.Events.size());
+  return checkFitSideBySide(
+      Data, Largest, "part them with --no-group, or choose one with --event");
+}
+
 Report buildReport(const ReportPlan &Plan, const Filter &Samples,
                    const Runtime &Run) {
   Report Result{.Plan = Plan,

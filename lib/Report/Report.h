@@ -59,6 +59,9 @@ struct Report {
   FunctionNames Names;
 };
 
+/// Fails for a loaded profile with a group that is too large for a report.
+llvm::Error checkGroupSizes(const Profile &Data, const ReportOptions &Options);
+
 /// Samples must filter a profile loaded for Plan.Wanted, with the filters in
 /// Plan.Options.
 Report buildReport(const ReportPlan &Plan, const Filter &Samples,

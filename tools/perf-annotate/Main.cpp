@@ -176,6 +176,8 @@ int main(int Argc, char **Argv) {
   const Profile &Data = Opened->profile();
   const std::vector<EventId> Events =
       withSamples(Data, Self.check(selectEvents(Data, Filters.Event)));
+  Self.check(
+      checkFitSideBySide(Data, Events.size(), "choose one with --event"));
   const Filter Samples(Data, Filters);
 
   const SubjectFinder Finder(Samples, Events,

@@ -139,6 +139,7 @@ void writeRows(const HistOptions &Options, const Report &Rows,
   }
   if (!Self.commandLine().given("--sort"))
     Input.warnOfUnreadFormats(Data, Events);
+  Self.check(checkGroupSizes(Data, Plan.Options));
   const Report Rows = buildReport(Plan, Samples, Self.runtime());
   if (llvm::all_of(Rows.Histograms,
                    [](const Histogram &Counts) { return Counts.Rows.empty(); }))
