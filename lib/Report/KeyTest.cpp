@@ -22,6 +22,11 @@ bool parseNumber(StringRef Text, int64_t &Number) {
   return true;
 }
 
+/// Orders signed and unsigned numbers together.
+std::pair<bool, uint64_t> rankOf(int64_t Number, bool IsUnsigned) {
+  return {IsUnsigned || Number >= 0, Number};
+}
+
 bool isEqual(const KeyValue &Found, bool IsNumber, StringRef Typed) {
   // System calls widen an `int` argument without its sign.
   if (int64_t Number = 0; IsNumber && parseNumber(Typed, Number))
@@ -60,10 +65,13 @@ llvm::Expected<KeyTest> KeyTest::parse(std::string_view Text) {
 bool KeyTest::accepts(const KeyValue &Found) const {
   if (Found.Form == ValueForm::Absent)
     return false;
-  if (int64_t Bound = 0; comparesOrder() && parseNumber(Value, Bound))
-    return Found.Number == Bound
+  if (int64_t Bound = 0; comparesOrder() && parseNumber(Value, Bound)) {
+    const auto Order = rankOf(Found.Number, Found.IsUnsigned) <=>
+                       rankOf(Bound, !Value.starts_with('-'));
+    return std::is_eq(Order)
                ? Relation.ends_with('=')
-               : Relation.front() == (Found.Number < Bound ? '<' : '>');
+               : Relation.front() == (std::is_lt(Order) ? '<' : '>');
+  }
   const bool IsListed =
       isEqual(Found, Key->IsNumber, Value) ||
       llvm::any_of(llvm::split(Value, ','), [&](StringRef One) {

@@ -53,6 +53,8 @@ struct KeyValue {
   ValueForm Form = ValueForm::Text;
   /// The letter in `[k] name`, or zero for none.
   char Level = 0;
+  /// Whether a negative Number stands for 2^63 or more.
+  bool IsUnsigned = false;
 
   bool namesFunction() const;
 

@@ -42,7 +42,11 @@ KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
         Raw && !Value.Raw.empty() ? Value.Raw : Value.Text;
     if (IsNumber && Text == std::to_string(Value.Number))
       return {.Number = Value.Number, .Form = ValueForm::Integer};
-    return {.Number = Value.Number, .Name = Text};
+    // A profile does not say which fields are signed, but their texts do.
+    return {.Number = Value.Number,
+            .Name = Text,
+            .IsUnsigned = Value.Number < 0 && !Value.Text.starts_with('-') &&
+                          !Value.Raw.starts_with('-')};
   };
   const bool IsOfAnyEvent = Choice.Title == Choice.Name;
   Key->Select = [IsOfAnyEvent, Choice = std::move(Choice)](
