@@ -2,6 +2,7 @@ llperf_library(ToolCommon
   SOURCES
     BashCompletion.cpp
     CommandLine.cpp
+    Exhaustion.cpp
     HelpText.cpp
     ManualPage.cpp
     Output.cpp

@@ -5,14 +5,26 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <cerrno>
 #include <cstdio>
 #include <fcntl.h>
+#include <filesystem>
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace fs = llvm::sys::fs;
 
 namespace llperf {
+
+/// The file that writing to Path would create. Its links must form no loop.
+static std::string endOfLinks(std::filesystem::path Path) {
+  for (std::error_code IsNoLink;;) {
+    const auto Next = std::filesystem::read_symlink(Path, IsNoLink);
+    if (IsNoLink)
+      return Path;
+    Path = Path.parent_path() / Next;
+  }
+}
 
 Output::Output(std::function<void()> BeforeShown, FailureHandler OnFailure)
     : BeforeShown(std::move(BeforeShown)), OnFailure(std::move(OnFailure)) {}
@@ -39,13 +51,15 @@ llvm::Error Output::redirect(const std::string &Path) {
       return Refuse();
     return llvm::Error::success();
   }
-  if (Exists && ::access(Path.c_str(), W_OK) != 0)
+  if (Exists ? ::access(Path.c_str(), W_OK) != 0 : errno != ENOENT)
     return Refuse();
 
   // LLVM's TempFile would take over the signals, even ignored ones, and would
   // close the file only after renaming it.
   llvm::SmallString<256> Real, Name;
-  Target = fs::real_path(Path, Real) ? Path : Real.str().str();
+  Target = Exists ? Path : endOfLinks(Path);
+  if (!fs::real_path(Path, Real))
+    Target = Real.str();
   fs::createUniquePath(".llperf-%%%%%%%%%%%%.tmp", Name,
                        /*MakeAbsolute=*/false);
   Temporary = Target.substr(0, Target.rfind('/') + 1) + Name.c_str();

@@ -1,5 +1,6 @@
 #include "Common/Signals.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -63,8 +64,12 @@ void handleSignals(SignalListener &Listener) {
 
   struct sigaction Action = {}, Old = {};
   Action.sa_flags = SA_RESTART;
-  for (int Signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGABRT,
-                     SIGSEGV, SIGILL, SIGFPE}) {
+  for (int Signal = 1; Signal < NSIG; ++Signal) {
+    // All others end a process that does not handle them.
+    if (llvm::is_contained(
+            {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH},
+            Signal))
+      continue;
     Action.sa_handler = Signal == SIGINT ? onInterrupt : die;
     if (::sigaction(Signal, nullptr, &Old) == 0 && Old.sa_handler == SIG_DFL)
       ::sigaction(Signal, &Action, nullptr);

@@ -1,9 +1,11 @@
 #include "Common/Tool.h"
 
+#include "Common/Exhaustion.h"
 #include "Common/Terminal.h"
 #include "Support/Parallel.h"
 #include "Support/Text.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Format.h"
@@ -32,6 +34,7 @@ Tool::Tool(const std::string &Name, const std::string &Summary,
       Out([this] { Progress.end(); },
           [this](std::error_code Cause) { onWriteFailure(Cause); }) {
   Search.Debuginfod = true;
+  handleExhaustion([this](const char *Cause) { onExhaustion(Cause); });
 }
 
 void Tool::addNameOptions() {
@@ -155,12 +158,15 @@ bool Tool::useColor(bool OnTerminal) const {
   return OnTerminal && environment("NO_COLOR").empty() && !isDumbTerminal();
 }
 
-std::string Tool::diagnostic(Severity Kind, const std::string &Message) const {
+const char *Tool::label(Severity Kind) const {
   const bool IsError = Kind == Severity::Error;
-  std::string Label = IsError ? "error:" : "warning:";
   if (useColor(::isatty(STDERR_FILENO)))
-    Label = (IsError ? "\033[1;31m" : "\033[1;35m") + Label + "\033[0m";
-  std::string Text = Name + ": " + Label;
+    return IsError ? "\033[1;31merror:\033[0m" : "\033[1;35mwarning:\033[0m";
+  return IsError ? "error:" : "warning:";
+}
+
+std::string Tool::diagnostic(Severity Kind, const std::string &Message) const {
+  std::string Text = Name + ": " + label(Kind);
   // Later lines are indented, so that a name cannot forge a diagnostic.
   const char *Indent = " ";
   for (llvm::StringRef Line : llvm::split(Message, '\n')) {
@@ -222,6 +228,18 @@ void Tool::onFileCutShort(const std::string &Path) {
   print(Severity::Error,
         Path + ": it was cut short or became unreadable while in use; run "
                "again once nothing is writing to it");
+  exitAtOnce();
+}
+
+void Tool::onExhaustion(const char *Cause) {
+  Progress.abandon();
+  const llvm::SmallString<512> Line(
+      {Name, ": ", label(Severity::Error), " ", Cause, "\n"});
+  writeToStandardError(Line.str());
+  exitAtOnce();
+}
+
+void Tool::exitAtOnce() {
   Out.discard();
   // Other threads are still at work, so nothing may be destroyed.
   std::_Exit(static_cast<int>(ExitStatus::Failed));

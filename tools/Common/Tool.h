@@ -94,12 +94,15 @@ private:
   void addGeneralOptions();
   void completeSearch();
   bool useColor(bool OnTerminal) const;
+  const char *label(Severity Kind) const;
   std::string diagnostic(Severity Kind, const std::string &Message) const;
   void print(Severity Kind, const std::string &Message);
   void onFatalSignal() override;
   void onInputInterrupted() override;
   void onFileCutShort(const std::string &Path) override;
   void onWriteFailure(std::error_code Cause);
+  [[noreturn]] void onExhaustion(const char *Cause);
+  [[noreturn]] void exitAtOnce();
   [[noreturn]] void exit();
 
   std::string Name;
