@@ -151,8 +151,6 @@ StackId CountTables::stack(std::span<const LocationId> Frames) {
     Index->Stacks.prefetch(Hash);
     Path[Depth] = {Where, Hash};
   }
-  for (const Indexes::Step &Next : std::span(Path).subspan(Shared))
-    Index->Stacks.prefetchRow(Next.Hash, Stacks.data());
   for (Indexes::Step &Next : std::span(Path).subspan(Shared))
     Node = Next.Node = stack({Node, Next.Where}, Next.Hash);
   return Node;
