@@ -1,5 +1,7 @@
 #include "PerfData/RecordStream.h"
 
+#include "PerfData/JoinedInput.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -125,6 +127,13 @@ llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
     if (Size == 0 || SeekingRecord) [[unlikely]] {
       if (!AtEnd && Filled - At < 2 * LargestRecord)
         break; // Judge it with more in view.
+      // Amid damage, the same bytes could be part of a sample.
+      if (!SeekingRecord && startsAnotherInput({Data + At, Filled - At})) {
+        JoinedAt = Base + At;
+        AtEnd = true;
+        Filled = At;
+        break;
+      }
       SeekingRecord = !looksLikeRecords({Data + At, Filled - At}, Order, AtEnd);
       if (SeekingRecord) {
         noteDamage(Base + At++, 1);

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -44,6 +45,8 @@ public:
   /// What could not be read so far, as a clause; empty if nothing.
   std::string damage() const;
   static constexpr const char *CutShortClause = "it is cut short";
+  /// Where the stream ended because another input starts there.
+  std::optional<uint64_t> joinedAt() const { return JoinedAt; }
 
 private:
   struct Inflater;
@@ -69,6 +72,7 @@ private:
 
   uint64_t FirstDamage = 0, DamagedBytes = 0;
   bool CutShort = false;
+  std::optional<uint64_t> JoinedAt;
 };
 
 } // namespace llperf

@@ -1,10 +1,13 @@
 #include "PerfData/Recording.h"
 
+#include "PerfData/JoinedInput.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace llperf {
 namespace {
@@ -153,9 +156,30 @@ llvm::Error Recording::readPipeHeader() {
   return llvm::Error::success();
 }
 
+void Recording::noteSection(uint64_t Offset, uint64_t Size) {
+  if (Size != 0 && Offset <= File->size() && Size <= File->size() - Offset)
+    KnownEnd = std::max(KnownEnd, Offset + Size);
+}
+
+/// Other bytes after the end are no loss, and writers may pad.
+llvm::Error Recording::checkForJoinedInput() {
+  constexpr uint64_t MostPadding = 4096;
+  uint64_t End = std::max(KnownEnd, DataEnd);
+  auto Rest = readSection(End, MostPadding);
+  if (!Rest)
+    return Rest.takeError();
+  for (size_t At = 0; At < Rest->size(); ++At)
+    if (startsAnotherInput(Bytes(*Rest).subspan(At))) {
+      HeaderProblems.push_back(joinedClause(End + At));
+      break;
+    }
+  return llvm::Error::success();
+}
+
 /// Gives less than Size where the file or the limit on a section ends first.
 llvm::Expected<std::vector<uint8_t>> Recording::readSection(uint64_t Offset,
                                                             uint64_t Size) {
+  noteSection(Offset, Size);
   uint64_t Available = File->size() - std::min(Offset, File->size());
   std::vector<uint8_t> Data(std::min({Size, Available, LargestHeaderSection}));
   llvm::Expected<size_t> Got = File->read(Offset, Data);
@@ -208,7 +232,7 @@ llvm::Error Recording::readFileHeader() {
        Entries.remaining() >= EventTypeSize;)
     Head.addEventType({Entries.bytes(EventTypeSize), Head.Order});
   rewind();
-  return llvm::Error::success();
+  return Unfinished ? llvm::Error::success() : checkForJoinedInput();
 }
 
 llvm::Error Recording::readAttributes(uint64_t Offset, uint64_t Size,
@@ -253,6 +277,7 @@ llvm::Error Recording::readFeatures(Bytes Bitmap) {
   bool Whole = true, IdsWhole = true;
   for (unsigned Number : Numbers) {
     uint64_t Offset = Sections.u64(), Size = Sections.u64();
+    noteSection(Offset, Size);
     if (!Header::usesFeature(Number))
       continue;
     auto Data = readSection(Offset, Size);
@@ -270,21 +295,37 @@ llvm::Error Recording::readFeatures(Bytes Bitmap) {
 
 llvm::Error Recording::findDataFiles(const std::string &Folder) {
   std::error_code Code;
+  std::set<unsigned> Readable;
+  uint64_t Count = 0;
   for (llvm::sys::fs::directory_iterator
            Entry(Folder.empty() ? "." : Folder, Code),
        Last;
        !Code && Entry != Last; Entry.increment(Code)) {
     llvm::StringRef Suffix = llvm::sys::path::filename(Entry->path());
     unsigned Number = 0;
-    if (Suffix.consume_front("data.") && !Suffix.getAsInteger(10, Number) &&
-        llvm::sys::fs::is_regular_file(Entry->path()))
+    if (!Suffix.consume_front("data.") || Suffix.getAsInteger(10, Number))
+      continue;
+    Count = std::max(Count, Number + uint64_t(1));
+    if (llvm::sys::fs::is_regular_file(Entry->path())) {
       DataPaths.push_back(Entry->path());
+      Readable.insert(Number);
+    }
   }
   if (Code)
     return makeError(Folder + ": " + Code.message());
   if (DataPaths.empty() && Head.IsDirectory)
     return makeError(Name + ": only the header of a recording made with "
                             "--threads; give its whole folder to -i");
+  // perf numbers them from zero, with no gaps.
+  if (uint64_t Lost = Count - Readable.size()) {
+    unsigned First = 0;
+    while (Readable.contains(First))
+      ++First;
+    HeaderProblems.push_back(
+        "its part data." + std::to_string(First) +
+        (Lost > 1 ? " (and " + std::to_string(Lost - 1) + " more)" : "") +
+        " is missing or not a regular file");
+  }
   std::sort(DataPaths.begin(), DataPaths.end());
   Head.IsDirectory = !DataPaths.empty();
   return llvm::Error::success();
@@ -318,9 +359,11 @@ llvm::Expected<bool> Recording::next(Chunk &Into) {
     BytesRead += Stream->position() - Before;
     if (!More || *More)
       return More;
+    std::string Part = NextDataPath ? DataFile->name() + ": " : "";
     if (std::string Damage = Stream->damage(); !Damage.empty())
-      DataProblems.push_back(NextDataPath ? DataFile->name() + ": " + Damage
-                                          : Damage);
+      DataProblems.push_back(Part + Damage);
+    if (std::optional<uint64_t> Offset = Stream->joinedAt())
+      DataProblems.push_back(Part + joinedClause(*Offset));
     Stream.reset();
     if (NextDataPath == DataPaths.size())
       break;

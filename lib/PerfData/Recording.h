@@ -44,9 +44,11 @@ private:
   llvm::Error readFileHeader();
   llvm::Error readAttributes(uint64_t Offset, uint64_t Size, uint64_t Stride);
   llvm::Error readFeatures(Bytes Bitmap);
+  llvm::Error checkForJoinedInput();
   llvm::Error findDataFiles(const std::string &Folder);
   llvm::Expected<std::vector<uint8_t>> readSection(uint64_t Offset,
                                                    uint64_t Size);
+  void noteSection(uint64_t Offset, uint64_t Size);
   llvm::Error checkEventCount(uint64_t Count) const;
   llvm::Error damaged(const llvm::Twine &What) const;
 
@@ -54,6 +56,8 @@ private:
   Header Head;
   std::unique_ptr<InputFile> File;
   uint64_t DataBegin = 0, DataEnd = UINT64_MAX, BytesRead = 0;
+  /// The end of the last part of the file that the header accounts for.
+  uint64_t KnownEnd = 0;
   std::vector<std::string> HeaderProblems, DataProblems;
   bool Unfinished = false;
 
