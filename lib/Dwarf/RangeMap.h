@@ -22,6 +22,8 @@ public:
 
   /// The part of the winning range that holds Address, or null.
   const Range *find(uint64_t Address) const;
+  /// All the winning parts, by address.
+  const std::vector<Range> &parts() const { return Disjoint; }
 
 private:
   std::vector<Range> Disjoint;

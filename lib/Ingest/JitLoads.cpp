@@ -1,5 +1,7 @@
 #include "Ingest/JitLoads.h"
 
+#include "Object/RadixSort.h"
+
 #include <algorithm>
 
 namespace llperf {
@@ -8,25 +10,32 @@ constexpr uint64_t BlockSize = 4096;
 /// Past this, sizes must be damaged, and indexing them would cost too much.
 constexpr uint64_t MostEntriesForEach = 64;
 
+static uint64_t blocksTouched(const JitFunction &Function) {
+  uint64_t Start = Function.Start.Value, End = Function.end().Value;
+  return Start == End ? 0 : (End - 1) / BlockSize - Start / BlockSize + 1;
+}
+
 JitLoads::JitLoads(std::span<const JitFunction> Functions, bool Complete) {
-  uint64_t Budget = (Functions.size() + 1024) * MostEntriesForEach;
+  uint64_t Total = 0;
   for (const JitFunction &Function : Functions) {
-    uint64_t First = Function.Start.Value / BlockSize;
-    uint64_t Count = Function.Size / BlockSize + 2;
-    if (Count > Budget) {
-      *this = {};
+    Total += blocksTouched(Function);
+    if (Total > (Functions.size() + 1024) * MostEntriesForEach)
       return;
-    }
-    Budget -= Count;
-    for (uint64_t Block = First; Block < First + Count; ++Block)
-      Blocks[Block].push_back(
-          {Function.Start, Function.Size, Function.LoadedAt});
+  }
+  Loads.reserve(Total);
+  for (const JitFunction &Function : Functions) {
+    for (uint64_t I = 0, Count = blocksTouched(Function); I < Count; ++I)
+      Loads.push_back({Function.Start, Function.Size, Function.LoadedAt,
+                       Function.Start.Value / BlockSize + I});
     KnownUntil =
         Complete ? UINT64_MAX : std::max(KnownUntil, Function.LoadedAt);
   }
-  for (auto &[Block, Loads] : Blocks)
-    std::stable_sort(Loads.begin(), Loads.end(),
-                     [](auto &A, auto &B) { return A.Time < B.Time; });
+  radixSort<11>(Loads, [](const Load &Each) { return Each.Time; });
+  radixSort<11>(Loads, [](const Load &Each) { return Each.BlockNumber; });
+  for (size_t I = 0; I < Loads.size(); ++I)
+    if (Blocks.empty() || Blocks.back().Number != Loads[I].BlockNumber)
+      Blocks.push_back({Loads[I].BlockNumber, I});
+  Blocks.push_back({UINT64_MAX, Loads.size()});
 }
 
 uint64_t JitLoads::standIn(RuntimeAddress Where, uint64_t Time) const {
@@ -34,13 +43,15 @@ uint64_t JitLoads::standIn(RuntimeAddress Where, uint64_t Time) const {
   constexpr uint64_t Earliest = 1;
   if (Time >= KnownUntil)
     return Time;
-  auto Block = Blocks.find(Where.Value / BlockSize);
-  if (Block == Blocks.end())
+  uint64_t Number = Where.Value / BlockSize;
+  auto Found = std::ranges::lower_bound(Blocks, Number, {}, &Block::Number);
+  if (Found->Number != Number)
     return Earliest;
-  const std::vector<Load> &Loads = Block->second;
-  auto Next = std::partition_point(Loads.begin(), Loads.end(),
-                                   [&](auto &L) { return L.Time <= Time; });
-  while (Next != Loads.begin())
+  const Load *First = Loads.data() + Found[0].FirstLoad;
+  const Load *Next =
+      std::partition_point(First, Loads.data() + Found[1].FirstLoad,
+                           [&](const Load &L) { return L.Time <= Time; });
+  while (Next != First)
     if (--Next; Where - Next->Start < Next->Size)
       return std::max(Next->Time, Earliest);
   return Earliest;

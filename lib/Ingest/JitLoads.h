@@ -5,7 +5,6 @@
 #include "Support/Address.h"
 
 #include <cstdint>
-#include <map>
 #include <span>
 #include <vector>
 
@@ -26,11 +25,17 @@ public:
 private:
   struct Load {
     RuntimeAddress Start;
-    uint64_t Size, Time;
+    uint64_t Size, Time, BlockNumber;
+  };
+  struct Block {
+    uint64_t Number;
+    size_t FirstLoad;
   };
 
-  /// The loads that touch each block of memory, oldest first.
-  std::map<uint64_t, std::vector<Load>> Blocks;
+  /// Each once for every block of memory that it touches. By block, then time.
+  std::vector<Load> Loads;
+  /// Those with loads, in order, and one more that marks the end.
+  std::vector<Block> Blocks;
   uint64_t KnownUntil = 0;
 };
 

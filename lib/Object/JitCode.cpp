@@ -52,15 +52,11 @@ private:
   PieceMap Pieces;
 };
 
-RuntimeAddress endOf(const JitFunction &Function) {
-  return Function.Start + std::min(Function.Size, ~Function.Start.Value);
-}
-
 class AddressSpace {
 public:
   void load(const JitFunction &New) {
     Loaded.assign(
-        New.Start, endOf(New), New,
+        New.Start, New.end(), New,
         [&](RuntimeAddress Start, RuntimeAddress End, const JitFunction &Old) {
           if (Old.Name != New.Name)
             Replaced.assign(Start, End, Old, [](auto &&...) {});
@@ -136,7 +132,7 @@ JitCode::find(std::span<const Question> Questions) const {
   std::vector<Extent> AllLoads, AllAsked;
   AllLoads.reserve(Functions.size());
   for (size_t I = 0; I < Functions.size(); ++I)
-    if (RuntimeAddress End = endOf(Functions[I]); End != Functions[I].Start)
+    if (RuntimeAddress End = Functions[I].end(); End != Functions[I].Start)
       AllLoads.push_back({Functions[I].Start, End, I});
   AllAsked.reserve(Questions.size());
   for (size_t I = 0; I < Questions.size(); ++I)

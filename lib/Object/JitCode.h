@@ -5,6 +5,7 @@
 #include "Object/MappedFile.h"
 #include "Support/Address.h"
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct JitFunction {
   uint64_t LoadedAt = 0;
   std::string_view Code;
   size_t FirstLine = 0, LineCount = 0;
+
+  RuntimeAddress end() const { return Start + std::min(Size, ~Start.Value); }
 };
 
 /// Where runtimes write a process's perf map.

@@ -1,5 +1,6 @@
 #include "Symbolize/JitMapSymbols.h"
 
+#include "Dwarf/RangeMap.h"
 #include "Object/JitCode.h"
 
 #include "llvm/Support/Path.h"
@@ -15,19 +16,29 @@ llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path) {
   llvm::Expected<JitCode> Code = JitCode::readMap(Path);
   if (!Code)
     return makeError(Path + ": " + llvm::toString(Code.takeError()));
-  std::vector<JitCode::Question> Starts;
-  for (const JitFunction &Function : Code->functions())
-    Starts.push_back({Function.Start});
-  std::vector<JitCode::Answer> Latest = Code->find(Starts);
+  std::span<const JitFunction> Functions = Code->functions();
+  std::vector<dwarf::RangeMap::Range> Loads;
+  Loads.reserve(Functions.size());
+  for (size_t Index = 0; Index < Functions.size(); ++Index)
+    if (const JitFunction &Each = Functions[Index]; Each.Start < Each.end())
+      Loads.push_back({Each.Start.Value, Each.end().Value, ~Index});
+  const dwarf::RangeMap Newest(std::move(Loads));
 
+  // Each reaches from the first byte that it still holds to the last. Whatever
+  // lies between is newer, and is found first for being the inner symbol.
   SymbolTable::Contents Live;
-  for (size_t Index = 0; Index < Latest.size(); ++Index)
-    if (const JitFunction &Function = Code->functions()[Index];
-        Latest[Index].Function == &Function)
-      Live.Entries.push_back({.Start = LinkAddress(Function.Start.Value),
-                              .Size = Function.Size,
-                              .Name = Live.keep(Function.Name),
+  std::vector<size_t> CountWhenAdded(Functions.size());
+  for (const auto &[Low, High, Age] : Newest.parts()) {
+    size_t &Count = CountWhenAdded[~Age];
+    if (Count == 0) {
+      Live.Entries.push_back({.Start = LinkAddress(Low),
+                              .Name = Live.keep(Functions[~Age].Name),
                               .MayHaveVersion = false});
+      Count = Live.Entries.size();
+    }
+    SymbolEntry &Entry = Live.Entries[Count - 1];
+    Entry.Size = High - Entry.Start.Value;
+  }
   return SymbolList{std::make_shared<const SymbolTable>(std::move(Live)), Path,
                     Code->damage()};
 }

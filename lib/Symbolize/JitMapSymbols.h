@@ -10,7 +10,7 @@ namespace llperf {
 /// Whether the file is named as runtimes name their maps: `perf-PID.map`.
 bool isJitMapPath(const std::string &Path);
 
-/// The functions of a JIT map that no later one has replaced.
+/// What later functions of a JIT map have left of each one.
 llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path);
 
 } // namespace llperf
