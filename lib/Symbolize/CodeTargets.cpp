@@ -1,6 +1,7 @@
 #include "Symbolize/CodeTargets.h"
 
 #include "Symbolize/ObjectNames.h"
+#include "Symbolize/SectionRanges.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -25,10 +26,10 @@ TargetFinder::TargetFinder(Module &Names, const ElfImage &Image,
                            std::string_view ObjectName, ProfileStrings &Strings)
     : Names(Names), Image(Image), ObjectName(ObjectName), Strings(Strings) {
   std::span<const ElfSection> Sections = Image.sections();
-  std::vector<LinkRange> Slots;
-  for (const ElfSection &Section : Sections)
-    if (Section.Name.starts_with(".got"))
-      Slots.push_back(Section.range());
+  const dwarf::RangeMap Slots =
+      sectionRanges(Image, [](const ElfSection &Section) {
+        return Section.Name.starts_with(".got");
+      });
   for (const ElfSection &Table : Sections) {
     bool IsOfCode = Image.isRelocatable() && Table.Info < Sections.size() &&
                     (Sections[Table.Info].Flags & SHF_EXECINSTR);
@@ -37,9 +38,7 @@ TargetFinder::TargetFinder(Module &Names, const ElfImage &Image,
     LinkAddress Base = IsOfCode ? Sections[Table.Info].Address : LinkAddress();
     Image.forEachRelocation(Table, [&](const ElfRelocation &Entry) {
       LinkAddress Where = Base + Entry.Offset;
-      if (IsOfCode || llvm::any_of(Slots, [&](LinkRange Range) {
-            return Range.contains(Where);
-          }))
+      if (IsOfCode || Slots.find(Where.Value))
         Relocations.emplace(Where, Relocation{&Table, Entry});
     });
   }

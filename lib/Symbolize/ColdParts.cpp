@@ -14,24 +14,38 @@ static std::string_view hotName(std::string_view Name) {
              : "";
 }
 
+namespace {
+
 /// Static functions of several files may share a name.
-static const SymbolEntry *
-chooseHotPart(const SymbolEntry &Part,
-              std::span<const SymbolEntry *const> Named) {
-  const SymbolEntry *Global = nullptr;
-  bool AllAlike = !Named.empty();
-  for (const SymbolEntry *Hot : Named) {
-    if (Hot->Scope != Binding::Local)
-      Global = Hot;
-    else if (Part.Origin != 0 && Hot->Origin == Part.Origin)
-      return Hot;
-    AllAlike &= Hot->Start == Named.front()->Start;
+class Namesakes {
+public:
+  void add(const SymbolEntry &Hot) {
+    if (!First)
+      First = &Hot;
+    AllAlike &= Hot.Start == First->Start;
+    if (Hot.Scope != Binding::Local)
+      Global = &Hot;
+    else if (Hot.Origin != 0)
+      ByOrigin.try_emplace(Hot.Origin, &Hot);
   }
-  return AllAlike ? Named.front() : Global;
-}
+
+  /// Null if it cannot be told.
+  const SymbolEntry *hotPartOf(const SymbolEntry &Part) const {
+    if (auto Own = ByOrigin.find(Part.Origin); Own != ByOrigin.end())
+      return Own->second;
+    return AllAlike ? First : Global;
+  }
+
+private:
+  std::map<uint32_t, const SymbolEntry *> ByOrigin;
+  const SymbolEntry *First = nullptr, *Global = nullptr;
+  bool AllAlike = true;
+};
+
+} // namespace
 
 ColdParts::ColdParts(const SymbolTable &Table) {
-  llvm::StringMap<std::vector<const SymbolEntry *>> Candidates;
+  llvm::StringMap<Namesakes> Candidates;
   std::vector<const SymbolEntry *> Cold;
   for (const SymbolEntry &Entry : Table.entries())
     if (Entry.IsCode && !hotName(Entry.Name).empty()) {
@@ -43,10 +57,10 @@ ColdParts::ColdParts(const SymbolTable &Table) {
   for (const SymbolEntry &Entry : Table.entries())
     if (auto Found = Candidates.find(Entry.unversionedName());
         Entry.IsCode && Found != Candidates.end())
-      Found->second.push_back(&Entry);
+      Found->second.add(Entry);
   for (const SymbolEntry *Part : Cold)
     if (const SymbolEntry *Hot =
-            chooseHotPart(*Part, Candidates[hotName(Part->Name)]))
+            Candidates[hotName(Part->Name)].hotPartOf(*Part))
       if (EntryOf.emplace(Part->Start, Hot->Start).second)
         ByEntry.emplace(Hot->Start, Part->Start);
 }
