@@ -26,6 +26,9 @@ struct DebugInfo::State {
   /// Null if .debug_aranges gave an offset at which no unit starts.
   Unit *unitStartingAt(uint64_t Offset) {
     Unit *Found = File.unitAt(Offset);
+    // A unit that was wiped passes for padding.
+    if (!Found && File.hasPadding())
+      File.reportDamage(SectionKind::Info);
     return Found && Found->offset() == Offset ? Found : nullptr;
   }
   UnitCode &codeOf(Unit &Skeleton);

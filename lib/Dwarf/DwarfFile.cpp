@@ -65,7 +65,11 @@ bool DwarfFile::mayReadMuch(SectionKind Kind, uint64_t BytesSoFar) {
 }
 
 const char *DwarfFile::string(SectionKind Kind, uint64_t Offset) {
-  if (const char *Found = section(Kind).stringAt(Offset))
+  // A table holds the empty string once, so a run of them was wiped.
+  constexpr Bytes Wiped("\0\0\0", 3);
+  Section &Table = section(Kind);
+  if (const char *Found = Table.stringAt(Offset);
+      Found && (*Found || !Table.whole().substr(Offset).starts_with(Wiped)))
     return Found;
   reportDamage(Kind);
   return "";
@@ -107,6 +111,11 @@ Unit *DwarfFile::unitAt(uint64_t Offset) {
       break;
     }
     NextUnitOffset += Data.size();
+    // A length of zero is padding between units, or what is left of one.
+    if (Data.size() <= sizeof(uint32_t)) {
+      HasPadding = true;
+      continue;
+    }
     if (std::unique_ptr<Unit> New = Unit::create(*this, Start, Data))
       Units.push_back(std::move(New));
   }
@@ -120,6 +129,8 @@ Unit *DwarfFile::unitAt(uint64_t Offset) {
 std::vector<Unit *> DwarfFile::allUnits() {
   unitAt(section(SectionKind::Info).size() - 1);
   std::lock_guard Guard(UnitLock);
+  if (Units.empty() && HasPadding)
+    reportDamage(SectionKind::Info);
   std::vector<Unit *> Result;
   Result.reserve(Units.size());
   for (const std::unique_ptr<Unit> &Each : Units)

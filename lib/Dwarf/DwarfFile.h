@@ -84,6 +84,8 @@ public:
   /// end.
   Unit *unitAt(uint64_t Offset);
   std::vector<Unit *> allUnits();
+  /// Whether zeros have been met where a unit could start.
+  bool hasPadding() const { return HasPadding; }
 
   const AbbreviationTable &abbreviations(uint64_t Offset,
                                          dw::FormParams Params);
@@ -108,6 +110,7 @@ private:
   std::mutex UnitLock;
   std::vector<std::unique_ptr<Unit>> Units;
   uint64_t NextUnitOffset = 0;
+  std::atomic<bool> HasPadding = false;
 
   /// By offset, and by the sizes of addresses, offsets and references.
   OnceMap<std::tuple<uint64_t, uint8_t, uint8_t, uint8_t>, AbbreviationTable>

@@ -8,9 +8,6 @@ Unit::Unit(DwarfFile &File, uint64_t Offset, Bytes Data)
 
 std::unique_ptr<Unit> Unit::create(DwarfFile &File, uint64_t Offset,
                                    Bytes Data) {
-  // A length of zero is padding between units.
-  if (Data.size() <= sizeof(uint32_t))
-    return nullptr;
   if (Data.size() >= UINT32_MAX) {
     File.reportLimit(SectionKind::Info, 4, "GiB for a unit");
     return nullptr;

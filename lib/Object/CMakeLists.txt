@@ -16,6 +16,7 @@ llperf_library(Object
     Relocate.cpp
     RunningSystem.cpp
     SearchPaths.cpp
+    Soundness.cpp
     SymbolTable.cpp
     Unpack.cpp
   USES Support

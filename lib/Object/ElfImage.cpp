@@ -66,7 +66,10 @@ readSections(const llvm::object::ELFFile<ELFT> &Elf, const ElfImage &Image) {
   if (NamesIndex != SHN_UNDEF && NamesIndex < Headers->size())
     Names = slice(Bytes, (*Headers)[NamesIndex].sh_offset,
                   (*Headers)[NamesIndex].sh_size);
-  if (NamesIndex != SHN_UNDEF && Names.empty())
+  // A table of strings opens with the empty one, and this one has others.
+  if (NamesIndex != SHN_UNDEF &&
+      (!Names.starts_with('\0') ||
+       Names.find_first_not_of('\0') == std::string_view::npos))
     Image.warn("the names of its sections are damaged, so source lines and "
                "stack frames may be missing");
   bool MetOneOutside = false;

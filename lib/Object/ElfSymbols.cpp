@@ -1,6 +1,7 @@
 #include "Object/ElfSymbols.h"
 
 #include "Object/GoFunctions.h"
+#include "Object/Soundness.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 
@@ -16,15 +17,6 @@ bool isMarker(const ElfImage &Image, std::string_view Name) {
   if (Name.starts_with('$'))
     return Machine == EM_ARM || Machine == EM_AARCH64 || Machine == EM_RISCV;
   return Name.starts_with(".L");
-}
-
-bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol) {
-  if (!Symbol.Section || !(Symbol.Section->Flags & SHF_ALLOC))
-    return false;
-  if (Symbol.Type == STT_NOTYPE)
-    return *Symbol.Name != '\0' && !isMarker(Image, Symbol.Name);
-  return Symbol.Type == STT_FUNC || Symbol.Type == STT_GNU_IFUNC ||
-         Symbol.Type == STT_OBJECT;
 }
 
 void fillEntry(const ElfImage &Image, const ElfSymbol &Symbol, uint32_t File,
@@ -96,6 +88,15 @@ bool addMiniDebugInfo(const ElfImage &Image, SymbolTable::Contents &Symbols) {
 
 } // namespace
 
+bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol) {
+  if (!Symbol.Section || !(Symbol.Section->Flags & SHF_ALLOC))
+    return false;
+  if (Symbol.Type == STT_NOTYPE)
+    return *Symbol.Name != '\0' && !isMarker(Image, Symbol.Name);
+  return Symbol.Type == STT_FUNC || Symbol.Type == STT_GNU_IFUNC ||
+         Symbol.Type == STT_OBJECT;
+}
+
 MergedSymbols readSymbols(ObjectFiles &Files) {
   MergedSymbols Result;
   SymbolTable::Contents Symbols;
@@ -116,6 +117,7 @@ MergedSymbols readSymbols(ObjectFiles &Files) {
     Result.Source = Full.front()->path();
   } else if (Binary) {
     Result.Source = Binary->path();
+    Result.IsDamaged = judgeSymbols(*Binary) == Soundness::Damaged;
     Result.IsStripped =
         !addMiniDebugInfo(*Binary, Symbols) && !addGoFunctions(Binary, Symbols);
   }

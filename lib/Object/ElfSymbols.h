@@ -13,7 +13,12 @@ struct MergedSymbols {
   std::string Source;
   /// Whether they are only what the binary exports.
   bool IsStripped = false;
+  /// Whether names were lost to damage, so that stripping is not to blame.
+  bool IsDamaged = false;
 };
+
+/// Whether it is a function, a variable or a label, in memory.
+bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol);
 
 /// Every .symtab found, or failing that MiniDebugInfo or Go's function table;
 /// and .dynsym.

@@ -2,6 +2,7 @@
 
 #include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
+#include "Object/Soundness.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -18,7 +19,14 @@ using Need = bool (*)(const ElfImage &);
 bool isAnything(const ElfImage &) { return true; }
 bool hasCode(const ElfImage &Image) { return Image.hasCode(); }
 bool hasSymbols(const ElfImage &Image) {
-  return Image.sectionOfType(llvm::ELF::SHT_SYMTAB) != nullptr;
+  Soundness Found = judgeSymbols(Image);
+  // One that is cut off has had its warning.
+  if (Found == Soundness::Damaged && Image.sectionOfType(llvm::ELF::SHT_SYMTAB))
+    Image.warn(".symtab is damaged, and is not used: it gives no names");
+  return Found == Soundness::Usable;
+}
+bool hasSoundDwarf(const ElfImage &Image) {
+  return judgeDwarf(Image) == Soundness::Usable;
 }
 bool hasDwarf(const ElfImage &Image) {
   return Image.section(".debug_info") != nullptr;
@@ -88,6 +96,20 @@ public:
     if (!Found && (Meets == hasCode || Accepted.empty()))
       Found = Download(ServedBinary, true);
     return Found;
+  }
+
+  /// Kept, since the test of a compressed section inflates its start.
+  ImagePtr dwarf() {
+    std::call_once(DwarfSought, [&] {
+      ImagePtr Sound = find(hasSoundDwarf, Reach::Servers);
+      ImagePtr First = find(hasDwarf, Reach::Servers);
+      if (Sound && First != Sound)
+        First->warn(".debug_info is damaged, so that of " + Sound->path() +
+                    " is used");
+      // Later units of a damaged one may still be read.
+      Dwarf = Sound ? Sound : First ? First : find(hasLinesAlone, Reach::Local);
+    });
+    return Dwarf;
   }
 
   ImagePtr findCompanion(const Candidates &Paths, const BuildId &ItsId) {
@@ -226,6 +248,9 @@ private:
   const std::shared_ptr<SearchContext> Context;
   const WantedObject Wanted;
 
+  std::once_flag DwarfSought;
+  ImagePtr Dwarf;
+
   std::mutex Lock;
   /// That of the first file accepted, which may be longer than the one wanted.
   BuildId Id;
@@ -263,10 +288,7 @@ ImagePtr ObjectFiles::debugFrame() {
   return Self->find(hasDebugFrame, Reach::Servers);
 }
 
-ImagePtr ObjectFiles::dwarf() {
-  ImagePtr Full = Self->find(hasDwarf, Reach::Servers);
-  return Full ? Full : Self->find(hasLinesAlone, Reach::Local);
-}
+ImagePtr ObjectFiles::dwarf() { return Self->dwarf(); }
 
 std::vector<ImagePtr> ObjectFiles::symbols(Reach HowFar) {
   ImagePtr First = Self->find(hasSymbols, HowFar);

@@ -78,7 +78,7 @@ public:
   /// The first file found, which may be stripped or only a debug file.
   ImagePtr primary();
   ImagePtr code();
-  /// Those with a .symtab, the debug file first.
+  /// Those with a .symtab that gives names, the debug file first.
   std::vector<ImagePtr> symbols(Reach HowFar = Reach::Servers);
   ImagePtr dwarf();
   ImagePtr debugFrame();

@@ -144,6 +144,9 @@ public:
       return indirectName(Relocation);
     std::optional<ElfSymbol> Symbol = Code.symbolOf(Table, Relocation);
     llvm::StringRef Name = Symbol ? Symbol->Name : "";
+    if (Name.empty())
+      Code.warn("its dynamic symbols are damaged, so PLT stubs may have no "
+                "names");
     BytesRead += Name.size();
     return Name.str();
   }
@@ -220,7 +223,10 @@ SymbolTable readPltStubs(const ElfImage &Code, const SymbolTable &Symbols) {
       auto [First, End] = BySlot.equal_range(Relocation.Offset);
       if (First == End || Targets.isPastLimit())
         return;
-      const char *Name = Stubs.keep(Targets.name(Table, Relocation) + "@plt");
+      std::string Target = Targets.name(Table, Relocation);
+      if (Target.empty())
+        return;
+      const char *Name = Stubs.keep(Target + "@plt");
       for (auto &[Slot, Stub] : llvm::make_range(First, End))
         Stubs.Entries.emplace_back(Stub).Name = Name;
       BySlot.erase(First, End);

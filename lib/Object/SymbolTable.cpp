@@ -17,7 +17,8 @@ auto rank(const SymbolEntry &Entry) {
   std::string_view Name(Entry.Name, ::strnlen(Entry.Name, LongestCompared));
   std::string_view Start = Name.substr(0, MostUnderscores);
   size_t Underscores = std::min(Start.find_first_not_of('_'), Start.size());
-  return std::tuple(Entry.HasOwnSize, Entry.Scope, ~Underscores, Name.size());
+  return std::tuple(!Name.empty(), Entry.HasOwnSize, Entry.Scope, ~Underscores,
+                    Name.size());
 }
 
 void putPreferredLast(std::span<SymbolEntry> Aliases) {

@@ -3,10 +3,13 @@
 #include "Object/EhFrame.h"
 #include "Object/Plt.h"
 #include "Support/Parallel.h"
+#include "Symbolize/SectionRanges.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Path.h"
+
+#include <utility>
 
 namespace llperf {
 namespace {
@@ -55,7 +58,7 @@ struct Module::State {
 
   std::optional<ImagePtr> Layout;
   MergedSymbols Symbols;
-  std::vector<LinkRange> PltRanges;
+  dwarf::RangeMap PltRanges;
   std::optional<SymbolTable> Plt;
   std::optional<EhFrame> CallFrames;
   std::optional<NameIndex> ByName;
@@ -69,8 +72,7 @@ struct Module::State {
   size_t RefusalsReported = 0, ProblemsReported = 0;
 
   const SymbolEntry *pltStubAt(LinkAddress Where) {
-    if (llvm::none_of(PltRanges,
-                      [&](LinkRange R) { return R.contains(Where); }))
+    if (!PltRanges.find(Where.Value))
       return nullptr;
     if (!Plt) {
       ImagePtr Code = Files->code();
@@ -111,9 +113,7 @@ const MergedSymbols &Module::symbols() {
     return Self->Symbols;
   Self->Symbols = readSymbols(files());
   if (ImagePtr Image = files().primary(); Image && !Image->isRelocatable())
-    for (const ElfSection &Section : Image->sections())
-      if (isPltSection(Section))
-        Self->PltRanges.push_back(Section.range());
+    Self->PltRanges = sectionRanges(*Image, isPltSection);
   return Self->Symbols;
 }
 
@@ -122,6 +122,14 @@ const SymbolEntry *Module::symbolAt(LinkAddress Where) {
   if (const SymbolEntry *Stub = Self->pltStubAt(Where))
     return Stub;
   const SymbolEntry *Found = Table.find(Where);
+  // Tested only here, since most names are never read.
+  if (Found && *Found->Name == '\0') {
+    if (!std::exchange(Self->Symbols.IsDamaged, true))
+      Self->Problems.push_back(
+          {Self->Symbols.Source,
+           "some of its symbols have empty names, so it may be damaged"});
+    return nullptr;
+  }
   // An unsized symbol must not swallow the stripped functions that follow it.
   if (Found && !Found->HasOwnSize && Self->Symbols.IsStripped)
     if (std::optional<LinkRange> Function = unnamedFunctionAt(Where);

@@ -46,6 +46,8 @@ NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
       Rows.push_back({hashOf(Key), Key, &Symbol});
     };
     std::string_view Plain = Symbol.unversionedName();
+    if (Plain.empty())
+      continue;
     Add(Plain);
     if (Plain != Symbol.Name)
       Add(Symbol.Name);

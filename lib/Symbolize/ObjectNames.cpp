@@ -34,7 +34,9 @@ void nameSlid(ObjectNames &Work, uint64_t Slide) {
                 LinkAddress(Where.Position - stepBack(Where) - Slide));
 }
 
-void leaveWithoutFile(ObjectNames &Work, const ObjectFiles &Files) {
+void leaveWithoutFile(ObjectNames &Work, ObjectFiles &Files) {
+  for (const auto &[Path, Message] : Files.takeProblems())
+    Work.Warnings.push_back((Path + ": ").append(Message));
   std::vector<Refusal> All = Files.refusals();
   llvm::append_range(All, Work.Refused);
   // A debug file of another build says nothing about the binary.

@@ -134,7 +134,10 @@ void describeSources(ObjectNames &Work, Detail Depth) {
   for (const Location &Where : Work.Locations)
     if (Where.Reason != Unresolved::No)
       Worst = std::min(Worst.value_or(Where.Reason), Where.Reason);
-  if (Worst)
+  if (Worst && Work.Names && Work.Names->symbols().IsDamaged)
+    Sources.NameRemedy =
+        "put a good copy of " + Sources.Symbols + " in its place";
+  else if (Worst)
     Sources.NameRemedy = nameRemedy(*Work.Object, *Worst);
   if (Depth >= Detail::Lines)
     describeLines(*Work.Object, Work.Names.get());

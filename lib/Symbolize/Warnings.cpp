@@ -183,7 +183,9 @@ std::string describe(Cause Why, const ObjectNames &Work) {
     return "reused addresses for other code, so samples there take the last "
            "name";
   case Cause::Stripped:
-    return "is stripped, so some functions have no name";
+    return Work.Names && Work.Names->symbols().IsDamaged
+               ? "has damaged symbols, so some functions have no name"
+               : "is stripped, so some functions have no name";
   case Cause::NoJitSymbol:
     return "has JIT code without names";
   }
