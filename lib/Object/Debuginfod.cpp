@@ -34,14 +34,8 @@ struct Debuginfod::Client {
   llvm::Error connect() {
     if (llvm::Error Failure =
             SharedLibrary::load("libdebuginfod.so.1", "libdebuginfod1")
-                .moveInto(Library)) {
-      // Installing it helps only if it is absent.
-      llvm::StringRef Why = ::dlerror();
-      if (Why.contains("No such file"))
-        return Failure;
-      llvm::consumeError(std::move(Failure));
-      return makeError("libdebuginfod cannot be loaded: " + Why);
-    }
+                .moveInto(Library))
+      return Failure;
     Connection = Library.function<Handle()>("debuginfod_begin")();
     return Connection ? llvm::Error::success()
                       : makeError("its client cannot start; try again");

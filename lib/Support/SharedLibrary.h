@@ -19,6 +19,9 @@ public:
                                             const char *DebianPackage) {
     if (void *Handle = ::dlopen(FileName, RTLD_LAZY | RTLD_LOCAL))
       return SharedLibrary(Handle);
+    // Installing it helps only if it is absent.
+    if (llvm::StringRef Why = ::dlerror(); !Why.contains("No such file"))
+      return makeError(llvm::Twine(FileName) + " cannot be loaded: " + Why);
     return makeError(llvm::Twine(FileName) + " cannot be loaded; install it (" +
                      DebianPackage + " in Debian)");
   }

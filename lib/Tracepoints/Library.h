@@ -15,13 +15,7 @@
 namespace llperf {
 
 inline llvm::Expected<SharedLibrary> loadTraceEventLibrary() {
-  auto Library = SharedLibrary::load("libtraceevent.so.1", "libtraceevent1");
-  // Installing it helps only if it is absent.
-  llvm::StringRef Why = Library ? "" : ::dlerror();
-  if (Why.empty() || Why.contains("No such file"))
-    return Library;
-  llvm::consumeError(Library.takeError());
-  return makeError("libtraceevent cannot be loaded: " + Why);
+  return SharedLibrary::load("libtraceevent.so.1", "libtraceevent1");
 }
 
 /// Null if the text is no format. Each event gets a parser of its own, which is
