@@ -59,7 +59,7 @@ template <typename T> CommandLine::Handler percent(T &Target) {
     const std::optional<double> Number = parsePercent(Value);
     if (!Number || *Number > 100)
       return makeError("'" + Value + "' is not a percentage from 0 to 100");
-    Target = *Number;
+    Target = static_cast<double>(*Number);
     return Error::success();
   };
 }
