@@ -5,7 +5,6 @@ namespace llperf {
 AddressLocator::Stretch AddressLocator::stretchOf(const Mapping &Found,
                                                   RuntimeAddress Inside,
                                                   CpuMode Mode) {
-  constexpr uint64_t LastInBlock = (uint64_t(1) << BlockBits) - 1;
   const uint64_t Position = Inside.Value + Found.Bias;
   const uint64_t Place = Position & LastInBlock;
   const uint64_t Before = std::min(Inside - Found.First, Place);
@@ -26,23 +25,37 @@ LocationId AddressLocator::locateCodeAfresh(RuntimeAddress Address,
   const Mapping *Found = Past.spaces().find(Now.spaceOf(Mode), Inside);
   if (!Found || !Found->Executable)
     return {};
-  Location Where{.Object = Found->Object,
-                 .Mode = Mode,
-                 .IsReturnAddress = IsReturnAddress,
-                 .Position = Address.Value + Found->Bias,
-                 .RanAt = KeepAddresses ? Address : RuntimeAddress()};
   const MappedObject &Object = Past.objects()[Found->Object];
+  const Stretch Near = stretchOf(*Found, Inside, Mode);
+  const uint64_t Key = Near.keyOf(Inside, IsReturnAddress);
   if (!Object.JitDumpPath.empty() && Object.MonotonicClock) {
+    Location Where = placeOf(Key);
     if (SampleTime)
       Where.Time = Code.jitLoads(Found->Object).standIn(Inside, *SampleTime);
     return Counts.location(Where);
   }
-  const Stretch Near = stretchOf(*Found, Inside, Mode);
   stretchNear(Inside, Near.Space) = Near;
-  uint64_t &Known = Places[Near.keyOf(Inside, IsReturnAddress)];
-  if (Known == 0)
-    Known = Counts.location(Where).Index + uint64_t(1);
-  return LocationId(Known - 1);
+  return locateKey(Key);
+}
+
+Location AddressLocator::placeOf(uint64_t Key) const {
+  const bool IsReturnAddress = Key % 2 != 0;
+  const auto &[Object, Mode, Start, Bias] = Blocks[(Key / 2 >> BlockBits) - 1];
+  const uint64_t Position = Start + (Key / 2 & LastInBlock) + IsReturnAddress;
+  return {.Object = Object,
+          .Mode = Mode,
+          .IsReturnAddress = IsReturnAddress,
+          .Position = Position,
+          .RanAt = RuntimeAddress(KeepAddresses ? Position - Bias : 0)};
+}
+
+void AddressLocator::prefetch(RuntimeAddress Address,
+                              AddressSpaces::State Space) {
+  if (const Stretch *Near = knownStretch(Address, Space)) {
+    const uint64_t Key = Near->keyOf(Address, /*IsReturnAddress=*/false);
+    Places.prefetch(Key);
+    Counts.prefetch(placeOf(Key));
+  }
 }
 
 LocationId AddressLocator::locateOutsideCode(RuntimeAddress Address,

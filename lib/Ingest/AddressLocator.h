@@ -31,13 +31,13 @@ public:
   LocationId locateCode(RuntimeAddress Address, CpuMode Mode,
                         bool IsReturnAddress) {
     const RuntimeAddress Inside = Address - IsReturnAddress;
-    const AddressSpaces::State Space = Now.spaceOf(Mode);
-    if (const Stretch &Near = stretchNear(Inside, Space);
-        Near.Space == Space && Inside - Near.First < Near.Size)
-      if (const uint64_t Known = Places[Near.keyOf(Inside, IsReturnAddress)])
-        return LocationId(Known - 1);
+    if (const Stretch *Near = knownStretch(Inside, Now.spaceOf(Mode)))
+      return locateKey(Near->keyOf(Inside, IsReturnAddress));
     return locateCodeAfresh(Address, Mode, IsReturnAddress);
   }
+
+  /// Fetches what locating a sampled address for the first time will read.
+  void prefetch(RuntimeAddress Address, AddressSpaces::State Space);
 
   /// An address that is known to have run gets a location wherever it is.
   LocationId locate(RuntimeAddress Address, CpuMode Mode) {
@@ -50,6 +50,7 @@ public:
 
 private:
   static constexpr unsigned CacheBits = 11, BlockBits = 32;
+  static constexpr uint64_t LastInBlock = (uint64_t(1) << BlockBits) - 1;
 
   /// The part of an executable mapping that lies in one block of positions.
   struct Stretch {
@@ -69,6 +70,19 @@ private:
     const uint64_t Key = (Address.Value >> 16) + (uint64_t(Space.Index) << 32);
     return Stretches[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
   }
+  const Stretch *knownStretch(RuntimeAddress Address,
+                              AddressSpaces::State Space) {
+    const Stretch &Near = stretchNear(Address, Space);
+    return Near.Space == Space && Address - Near.First < Near.Size ? &Near
+                                                                   : nullptr;
+  }
+  LocationId locateKey(uint64_t Key) {
+    uint64_t &Known = Places[Key];
+    if (Known == 0) [[unlikely]]
+      Known = Counts.location(placeOf(Key)).Index + uint64_t(1);
+    return LocationId(Known - 1);
+  }
+  Location placeOf(uint64_t Key) const;
   Stretch stretchOf(const Mapping &Found, RuntimeAddress Inside, CpuMode Mode);
   LocationId locateCodeAfresh(RuntimeAddress Address, CpuMode Mode,
                               bool IsReturnAddress);

@@ -17,7 +17,7 @@ constexpr size_t MostSums = 150'000;
 constexpr uint64_t OneSample = 2 * BareSamples::LargestPeriod;
 constexpr uint64_t TopBits = uint64_t(1) << 63 | BareSamples::LargestPeriod;
 
-constexpr size_t RecordsFetchedAhead = 16;
+constexpr size_t RecordsFetchedAhead = 16, SumsFetchedAhead = 8;
 
 uint64_t wordAt(const uint8_t *Body, size_t Offset) {
   return ByteOrder().load<uint64_t>(Body + Offset);
@@ -44,11 +44,12 @@ std::optional<SampleLayout> shortcutLayout(const Header &Head,
 BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
                          const Query &Wanted, ChainClassifier &Chains,
                          CountTables &Counts,
-                         std::function<void(const Sum &)> Settle)
+                         std::function<void(const Sum &)> Settle,
+                         std::function<void(const Sum &)> Foresee)
     : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
       Lists(Wanted.Listing),
       AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
-      Counts(Counts), Settle(std::move(Settle)) {}
+      Counts(Counts), Settle(std::move(Settle)), Foresee(std::move(Foresee)) {}
 
 inline BareSamples::Signature BareSamples::signatureOf(const uint8_t *Body,
                                                        uint8_t Mode,
@@ -70,13 +71,13 @@ inline void BareSamples::addToSum(uint64_t Key, uint64_t Period) {
   uint64_t &Packed = Sums[Key];
   Packed += OneSample + Period;
   if (Packed & TopBits) [[unlikely]]
-    settle(Key, std::exchange(Packed, 0));
+    Settle(unpack({Key, std::exchange(Packed, 0)}));
 }
 
 inline void BareSamples::list(uint64_t Key, ListedSample Sample) {
   uint64_t &RowPlusOne = Sums[Key];
   if (RowPlusOne == 0) {
-    settle(Key, 0);
+    Settle(unpack({Key, 0}));
     RowPlusOne = Counts.lastRow() + uint64_t(1);
   }
   Sample.Row = RowPlusOne - 1;
@@ -173,14 +174,15 @@ void BareSamples::closeShortcuts() {
     Shortcuts.fill({});
 }
 
-void BareSamples::settle(uint64_t Key, uint64_t PackedSum) {
+BareSamples::Sum BareSamples::unpack(WordMap::Entry Packed) const {
+  const auto [Key, PackedSum] = Packed;
   const SampleContext &Context = Contexts[(Key >> ContextShift) - 1];
   const uint64_t Address = uint64_t(Context.HighAddressBits) << AddressBits |
                            (Key >> 1 & LowAddress);
-  Settle({Context,
+  return {Context,
           RuntimeAddress(Address),
           (Key & 1) != 0,
-          {PackedSum / OneSample, PackedSum % OneSample}});
+          {PackedSum / OneSample, PackedSum % OneSample}};
 }
 
 void BareSamples::flush() {
@@ -188,8 +190,11 @@ void BareSamples::flush() {
     Sums = {};
   const std::vector<WordMap::Entry> Taken = Sums.take();
   Counts.expect(Taken.size());
-  for (const auto &[Key, Packed] : Taken)
-    settle(Key, Packed);
+  for (size_t Next = 0; Next < Taken.size(); ++Next) {
+    if (Next + SumsFetchedAhead < Taken.size())
+      Foresee(unpack(Taken[Next + SumsFetchedAhead]));
+    Settle(unpack(Taken[Next]));
+  }
   Contexts = {};
   closeShortcuts();
 }

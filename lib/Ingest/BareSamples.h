@@ -25,10 +25,11 @@ public:
     Weight Cost;
   };
 
-  /// Settle enters a sum in Counts.
+  /// Settle enters a sum in Counts. Foresee is told of most a little earlier.
   BareSamples(const Header &Head, const SampleDecoder &Decoder,
               const Query &Wanted, ChainClassifier &Chains, CountTables &Counts,
-              std::function<void(const Sum &)> Settle);
+              std::function<void(const Sum &)> Settle,
+              std::function<void(const Sum &)> Foresee);
 
   /// Of a sample that can be added.
   static constexpr uint64_t LargestPeriod = uint64_t(1) << 43;
@@ -70,7 +71,7 @@ private:
   Shortcut &shortcutFor(const Signature &Seen);
   void addToSum(uint64_t Key, uint64_t Period);
   void list(uint64_t Key, ListedSample Sample);
-  void settle(uint64_t Key, uint64_t PackedSum);
+  Sum unpack(WordMap::Entry Packed) const;
 
   /// Nothing where records cannot be read without decoding. Fields that decide
   /// nothing are absent.
@@ -80,7 +81,7 @@ private:
   uint64_t AddressMask;
   ChainClassifier &Chains;
   CountTables &Counts;
-  std::function<void(const Sum &)> Settle;
+  std::function<void(const Sum &)> Settle, Foresee;
 
   ContextNumbers Contexts;
   /// Packed sums by key or, for a listing, which needs them at once, rows plus

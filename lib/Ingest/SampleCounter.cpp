@@ -34,8 +34,12 @@ SampleCounter::SampleCounter(const Header &Head,
       Needs(findNeed(Head, Wanted)),
       Locator(Past, Counts, Code, Wanted.Listing),
       Stacks(Head, Wanted, Locator, Counts, Code), Chains(Past.spaces()),
-      Bare(Head, Decoder, Wanted, Chains, Counts,
-           [this](const BareSamples::Sum &Samples) { countBare(Samples); }),
+      Bare(
+          Head, Decoder, Wanted, Chains, Counts,
+          [this](const BareSamples::Sum &Samples) { countBare(Samples); },
+          [this](const BareSamples::Sum &Soon) {
+            Locator.prefetch(Soon.Address, Soon.Context.Space);
+          }),
       Payloads(Formats, Wanted, Counts),
       Data(Past, Counts, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {

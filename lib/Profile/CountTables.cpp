@@ -24,6 +24,11 @@ uint64_t pack(uint32_t High, uint32_t Low) {
   return uint64_t(High) << 32 | Low;
 }
 
+uint64_t hashOf(const Location &Where) {
+  return mix(Where.Position ^ mix(Where.Time, Where.RanAt.Value),
+             pack(Where.Object.Index, Where.IsReturnAddress));
+}
+
 /// Finds rows of a table by content. Unlike a map it stores no second copy of
 /// the keys, which would double the memory of a large profile.
 class RowIndex {
@@ -31,12 +36,13 @@ public:
   /// The row that Matches accepts. If there is none, NewRow is entered.
   template <typename Predicate>
   size_t findOrAdd(uint64_t Hash, size_t NewRow, Predicate Matches) {
-    reserve(NewRow + 1);
+    reserve(Used + 1);
     uint32_t Tag = static_cast<uint32_t>(Hash);
     for (size_t At = Tag & Mask;; At = (At + 1) & Mask) {
       Slot &Here = Slots[At];
       if (Here.Row == Free) {
         Here = {Tag, static_cast<uint32_t>(NewRow)};
+        ++Used;
         return NewRow;
       }
       if (Here.Tag == Tag && Matches(Here.Row))
@@ -82,7 +88,7 @@ private:
   }
 
   std::vector<Slot> Slots;
-  size_t Mask = 0;
+  size_t Used = 0, Mask = 0;
 };
 
 } // namespace
@@ -92,6 +98,18 @@ struct CountTables::Indexes {
   /// By stack. A hash comes from the locations alone, not from the caller's id,
   /// so all of a stack's slots can be fetched before the first is looked at.
   std::vector<uint32_t> StackHashes;
+  /// By location: the stack of that frame alone. Without frame pointers most
+  /// are such, and they come in order.
+  std::vector<StackId> Roots;
+
+  size_t findOrAddRoot(LocationId Where, size_t NewRow) {
+    if (Where.Index >= Roots.size())
+      Roots.resize(std::bit_ceil(Where.Index + size_t(1)));
+    StackId &Root = Roots[Where.Index];
+    if (!Root)
+      Root = StackId(NewRow);
+    return Root.Index;
+  }
 
   struct Step {
     LocationId Where;
@@ -110,21 +128,26 @@ CountTables::CountTables() : Index(std::make_unique<Indexes>()) {}
 CountTables::CountTables(CountTables &&) noexcept = default;
 CountTables::~CountTables() = default;
 
+void CountTables::prefetch(const Location &Where) const {
+  Index->Locations.prefetch(hashOf(Where));
+}
+
 LocationId CountTables::location(const Location &Where) {
-  uint64_t Hash = mix(Where.Position ^ mix(Where.Time, Where.RanAt.Value),
-                      pack(Where.Object.Index, Where.IsReturnAddress));
-  size_t Row =
-      Index->Locations.findOrAdd(Hash, Locations.size(), [&](size_t Known) {
+  size_t Row = Index->Locations.findOrAdd(
+      hashOf(Where), Locations.size(), [&](size_t Known) {
         return Locations[Known].identity() == Where.identity();
       });
   return Row == Locations.size() ? Locations.add(Where) : LocationId(Row);
 }
 
 StackId CountTables::stack(StackNode Node, uint32_t Hash) {
-  size_t Row = Index->Stacks.findOrAdd(Hash, Stacks.size(), [&](size_t Known) {
-    return Stacks[Known].Caller == Node.Caller &&
-           Stacks[Known].Where == Node.Where;
-  });
+  size_t Row = Node.Caller ? Index->Stacks.findOrAdd(
+                                 Hash, Stacks.size(),
+                                 [&](size_t Known) {
+                                   return Stacks[Known].Caller == Node.Caller &&
+                                          Stacks[Known].Where == Node.Where;
+                                 })
+                           : Index->findOrAddRoot(Node.Where, Stacks.size());
   if (Row != Stacks.size())
     return StackId(Row);
   Index->StackHashes.push_back(Hash);

@@ -18,6 +18,7 @@ public:
   ~CountTables();
 
   LocationId location(const Location &Where);
+  void prefetch(const Location &Where) const;
   const Location &operator[](LocationId Where) const {
     return Locations[Where];
   }
