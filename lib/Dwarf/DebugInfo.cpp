@@ -198,7 +198,9 @@ DebugInfo::DebugInfo(const ImagePtr &Image, Companions Others)
 DebugInfo::~DebugInfo() = default;
 
 void DebugInfo::inflateAhead(const std::stop_token &Stop) {
-  for (SectionKind Kind : {SectionKind::Info, SectionKind::Line})
+  for (SectionKind Kind :
+       {SectionKind::Info, SectionKind::Line, SectionKind::Abbrev,
+        SectionKind::RngLists, SectionKind::Str})
     for (Section &Next = Self->File.section(Kind);
          Next.pending() && !Stop.stop_requested();)
       Next.upTo(Next.size() - Next.pending() + 1);

@@ -7,6 +7,8 @@ ModulePrefetch::ModulePrefetch(std::shared_ptr<ObjectFiles> Wanted)
         const std::shared_ptr<Module> Names =
             Files->primary() ? std::make_shared<Module>(Files) : nullptr;
         dwarf::DebugInfo *const Dwarf = Names ? Names->debugInfo() : nullptr;
+        if (Names)
+          Names->symbols();
         Opening.set_value(Names);
         if (Dwarf)
           Dwarf->inflateAhead(Stop);

@@ -9,7 +9,8 @@
 
 namespace llperf {
 
-/// Opens an object's module on another thread, and then inflates its DWARF.
+/// Opens an object's module and reads its symbols on another thread, and then
+/// inflates its DWARF.
 class ModulePrefetch {
 public:
   explicit ModulePrefetch(std::shared_ptr<ObjectFiles> Wanted);
