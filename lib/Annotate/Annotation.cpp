@@ -135,7 +135,9 @@ public:
       if (const SymbolId Function = Data.Locations[I].Function;
           Function && Data.Symbols[Function].Code)
         Places[Data.Symbols[Function].Code.Index].emplace_back(I);
-    Disassembler Decoder(Options.IntelSyntax);
+    std::vector<Disassembler> Decoders;
+    while (Decoders.size() < Options.Threads)
+      Decoders.emplace_back(Options.IntelSyntax);
     Result.Functions.resize(Subjects.size());
     for (const auto &[Wanted, Function] :
          llvm::zip(Subjects, Result.Functions)) {
@@ -145,7 +147,7 @@ public:
         const FunctionCode &Code = Data.Code[Which];
         for (const CodePart &Part : Code.Parts)
           Rows.add(Code, Part,
-                   disassemble(Data, Code, Part, Decoder, Options.Names),
+                   disassemble(Data, Code, Part, Decoders, Options.Names),
                    Places[Which.Index], Accounts);
       }
     }

@@ -57,6 +57,7 @@ struct AnnotationOptions {
   bool IntelSyntax = false;
   /// Leaves out functions with less than this percentage of every event.
   double PercentLimit = 0;
+  unsigned Threads = 1;
 };
 
 struct Annotations {

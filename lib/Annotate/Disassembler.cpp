@@ -182,6 +182,8 @@ private:
 
 Disassembler::Disassembler(bool IntelSyntax) : IntelSyntax(IntelSyntax) {}
 
+Disassembler::Disassembler(Disassembler &&) noexcept = default;
+
 Disassembler::~Disassembler() = default;
 
 Decoded Disassembler::decode(InstructionSet Set, std::string_view Bytes,

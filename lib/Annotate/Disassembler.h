@@ -31,6 +31,7 @@ struct Decoded {
 class Disassembler {
 public:
   explicit Disassembler(bool IntelSyntax);
+  Disassembler(Disassembler &&) noexcept;
   ~Disassembler();
 
   /// The instruction that Bytes, which is not empty, starts with. Bytes that

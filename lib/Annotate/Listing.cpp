@@ -1,5 +1,7 @@
 #include "Annotate/Listing.h"
 
+#include "Support/Parallel.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -119,8 +121,11 @@ std::optional<size_t> Listing::find(LinkAddress Where) const {
   return Found - Instructions.begin();
 }
 
+/// Pieces are decoded at once, each from a guess at an instruction's start. A
+/// wrong guess falls into step within a few instructions, which are then
+/// decoded again. Thumb's decoder has a state, so it gets one piece.
 Listing disassemble(const Profile &Data, const FunctionCode &Code,
-                    const CodePart &Part, Disassembler &Decoder,
+                    const CodePart &Part, std::span<Disassembler> Decoders,
                     NameStyle Names) {
   const OperandNamer Namer(Data, Code, Part, Names);
   Listing Result{Namer.shown(Part.Name), Code.Parts.front().Start};
@@ -128,13 +133,38 @@ Listing disassemble(const Profile &Data, const FunctionCode &Code,
       {InstructionSet::X86, InstructionSet::X86_64, InstructionSet::AArch64},
       Code.Machine);
   const std::string_view Bytes = Part.Bytes;
-  constexpr size_t UsualInstruction = 4;
-  Result.Instructions.reserve(Bytes.size() / UsualInstruction);
-  for (uint32_t Offset = 0; Offset < Bytes.size();
-       Offset += Result.Instructions.back().Size)
-    Result.Instructions.push_back(Namer.describe(
+  const auto DecodeAt = [&](size_t Offset, Disassembler &Decoder) {
+    return Namer.describe(
         Decoder.decode(Code.Machine, Bytes.substr(Offset), Part.Start + Offset),
-        Offset));
+        Offset);
+  };
+
+  constexpr size_t UsualInstruction = 4, UsualPiece = 4096;
+  const size_t PieceSize =
+      Code.Machine == InstructionSet::Thumb ? Bytes.size() + 1 : UsualPiece;
+  std::vector<std::vector<Instruction>> Pieces(
+      llvm::divideCeil(Bytes.size(), PieceSize));
+  parallelFor(Decoders.size(), Pieces.size(), [&](size_t I, unsigned Worker) {
+    const size_t End = std::min((I + 1) * PieceSize, Bytes.size());
+    Pieces[I].reserve((End - I * PieceSize) / UsualInstruction);
+    for (size_t At = I * PieceSize; At < End; At += Pieces[I].back().Size)
+      Pieces[I].push_back(DecodeAt(At, Decoders[Worker]));
+  });
+
+  std::vector<Instruction> &All = Result.Instructions;
+  All.reserve(Bytes.size() / UsualInstruction);
+  size_t Offset = 0;
+  const auto DecodeUpTo = [&](size_t End) {
+    while (Offset < End)
+      Offset += All.emplace_back(DecodeAt(Offset, Decoders.front())).Size;
+  };
+  for (std::vector<Instruction> &Piece : Pieces)
+    for (Instruction &Guess : std::exchange(Piece, {})) {
+      DecodeUpTo(Guess.Address - Part.Start);
+      if (Guess.Address == Part.Start + Offset)
+        Offset += All.emplace_back(std::move(Guess)).Size;
+    }
+  DecodeUpTo(Bytes.size());
   return Result;
 }
 

@@ -80,8 +80,9 @@ struct Listing {
   std::optional<size_t> find(LinkAddress Where) const;
 };
 
+/// Runs on as many threads as there are Decoders.
 Listing disassemble(const Profile &Data, const FunctionCode &Code,
-                    const CodePart &Part, Disassembler &Decoder,
+                    const CodePart &Part, std::span<Disassembler> Decoders,
                     NameStyle Names);
 
 /// A jump back makes a loop if it can be reached again from its target, without

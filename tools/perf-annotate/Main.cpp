@@ -165,6 +165,7 @@ int main(int Argc, char **Argv) {
   if (Chosen.Top == 0)
     Self.failUsage("--top: give at least 1");
   Chosen.Content.Names = Self.nameStyle();
+  Chosen.Content.Threads = Self.runtime().Threads;
   Chosen.Style.Table.Color = Self.color();
   if (!Self.commandLine().given("--width"))
     Chosen.Style.Table.Width = Self.out().columns();
