@@ -25,10 +25,13 @@ LinkAddress textStart(const ElfImage &Image, LinkAddress Field,
 
 } // namespace
 
+const ElfSection *goFunctionTable(const ElfImage &Image) {
+  const ElfSection *Section = Image.section(".gopclntab");
+  return Section ? Section : Image.section(".data.rel.ro.gopclntab");
+}
+
 bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols) {
-  const ElfSection *Section = Image->section(".gopclntab");
-  if (!Section)
-    Section = Image->section(".data.rel.ro.gopclntab");
+  const ElfSection *Section = goFunctionTable(*Image);
   if (!Section)
     return false;
   auto At = [&](uint64_t Offset) {

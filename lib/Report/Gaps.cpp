@@ -66,7 +66,8 @@ constexpr auto StackCauses = std::to_array<Cause>({
     {"no-binary", "they reach a binary that was not found",
      "pass --symfs DIR with a copy of it"},
     {"no-unwind-rules", "they reach code without usable call-frame rules",
-     "build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer"},
+     "build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer; "
+     "record Go, which switches stacks, with `perf record -g`"},
     {"user-chain-lost", "their deferred user half never came",
      "record with a larger buffer (`perf record -m 64M`)"},
     {"branch-stack-full", "the hardware's branch stack was full",

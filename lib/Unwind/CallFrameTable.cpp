@@ -1,5 +1,6 @@
 #include "Unwind/CallFrameTable.h"
 
+#include "Object/GoFunctions.h"
 #include "Object/Plt.h"
 #include "Unwind/FrameProgram.h"
 
@@ -109,8 +110,13 @@ std::optional<FrameRule> CallFrameTable::ruleAt(FileOffset Offset,
     return runFrameProgram(*Entry, Where, *Machine);
   if (auto Rule = stubRule(Where))
     return Rule;
-  if (auto Entry = findInDebugFrame(Where))
-    return runFrameProgram(*Entry, Where, *Machine);
+  if (auto Entry = findInDebugFrame(Where)) {
+    std::optional<FrameRule> Rule = runFrameProgram(*Entry, Where, *Machine);
+    // The C code in a Go program has its rules in .eh_frame.
+    if (Rule)
+      Rule->IsOfGo = goFunctionTable(*Code) != nullptr;
+    return Rule;
+  }
   LinkAddress Start = Code->entryPoint();
   if (Start.Value == 0 || Where - Start >= EntryCodeSize ||
       !Code->section(".eh_frame"))

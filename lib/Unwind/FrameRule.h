@@ -40,6 +40,9 @@ struct FrameRule {
   uint8_t ReturnAddressRegister = NoRegister;
   /// The caller was interrupted, so its address is not a return address.
   bool IsSignalFrame = false;
+  /// Go's rules never mention the frame pointer, which on 64-bit machines every
+  /// frame saves.
+  bool IsOfGo = false;
   int64_t CfaOffset = 0;
   std::string_view CfaExpression;
   /// Only the registers that change.
@@ -63,6 +66,8 @@ struct FrameRule {
 
   /// Whether the frame pointer leads to this frame's return address.
   bool hasFrameRecord(const Architecture &Machine) const {
+    if (IsOfGo && Machine.WordSize == 8)
+      return CfaOffset > (Machine.hasLinkRegister() ? 0 : Machine.WordSize);
     if (Machine.hasLinkRegister())
       return find(Machine.FramePointer) && find(Machine.LinkRegister);
     return CfaRegister != Machine.StackPointer && find(Machine.FramePointer);
