@@ -70,11 +70,23 @@ std::string listKeys(const Profile &Data, std::span<const EventId> Events) {
   return Fields.empty() ? List : List + ", and the fields" + Fields;
 }
 
+/// Null unless Word looks like a slip of the hand.
+const SortKey *mistypedKey(StringRef Word) {
+  for (unsigned Edits = 1; Edits <= std::min<size_t>(Word.size() / 3, 2);
+       ++Edits)
+    for (const KeyPtr &Key : sortKeys())
+      if (Word.edit_distance_insensitive(Key->Name, true, Edits) <= Edits)
+        return &*Key;
+  return nullptr;
+}
+
 llvm::Error unknownKey(const std::string &Word, const Profile &Data,
                        std::span<const EventId> Events) {
   std::string Message = inputNames(Data) + ": unknown key '" + Word + "'";
   if (isMissingKey(Word))
     Message = inputNames(Data) + ": perf's key '" + Word + "' is not supported";
+  else if (const SortKey *Meant = mistypedKey(Word))
+    Message += " (did you mean '" + Meant->Name + "'?)";
   else if (!anyHolds(Data, Events, Recorded::Payloads))
     Message +=
         ", and no tracepoint fields; " + explainLack(Data, Recorded::Payloads);
