@@ -117,7 +117,7 @@ class Workloads:
         with tempfile.TemporaryDirectory() as cache:
             return self._recording(
                 f"go-{frequency}", compiler, f"-F {frequency} -g",
-                "env", f"GOCACHE={cache}", "go", "build", "std")
+                "env", f"GOCACHE={cache}", "go", "build", "-a", "std")
 
     def inflated(self, binary: Path) -> Path:
         """It has no id, so that no tool goes back to the compressed file."""
