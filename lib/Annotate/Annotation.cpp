@@ -1,6 +1,6 @@
 #include "Annotate/Annotation.h"
 
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 
 #include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
@@ -136,7 +136,7 @@ public:
           Function && Data.Symbols[Function].Code)
         Places[Data.Symbols[Function].Code.Index].emplace_back(I);
     std::vector<Disassembler> Decoders;
-    while (Decoders.size() < Options.Threads)
+    while (Decoders.size() < Options.Threads.count())
       Decoders.emplace_back(Options.IntelSyntax);
     Result.Functions.resize(Subjects.size());
     for (const auto &[Wanted, Function] :
@@ -147,7 +147,8 @@ public:
         const FunctionCode &Code = Data.Code[Which];
         for (const CodePart &Part : Code.Parts)
           Rows.add(Code, Part,
-                   disassemble(Data, Code, Part, Decoders, Options.Names),
+                   disassemble(Data, Code, Part, Decoders, Options.Names,
+                               Options.Threads),
                    Places[Which.Index], Accounts);
       }
     }

@@ -4,6 +4,7 @@
 
 #include "Annotate/Listing.h"
 #include "Annotate/Subjects.h"
+#include "Support/Parallel.h"
 
 namespace llperf {
 
@@ -57,7 +58,7 @@ struct AnnotationOptions {
   bool IntelSyntax = false;
   /// Leaves out functions with less than this percentage of every event.
   double PercentLimit = 0;
-  unsigned Threads = 1;
+  Workers Threads;
 };
 
 struct Annotations {

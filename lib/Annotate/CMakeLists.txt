@@ -18,5 +18,5 @@ llperf_library(Annotate
     SourceRows.cpp
     Subjects.cpp
     Text.cpp
-  USES Report
+  USES View
   LLVM ${disassemblers})

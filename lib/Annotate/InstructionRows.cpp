@@ -1,6 +1,6 @@
 // The views of a function's instructions, with and without source.
 #include "Annotate/Rows.h"
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -1,5 +1,5 @@
 #include "Annotate/Output.h"
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -126,7 +126,7 @@ std::optional<size_t> Listing::find(LinkAddress Where) const {
 /// decoded again. Thumb's decoder has a state, so it gets one piece.
 Listing disassemble(const Profile &Data, const FunctionCode &Code,
                     const CodePart &Part, std::span<Disassembler> Decoders,
-                    NameStyle Names) {
+                    NameStyle Names, Workers Threads) {
   const OperandNamer Namer(Data, Code, Part, Names);
   Listing Result{Namer.shown(Part.Name), Code.Parts.front().Start};
   Result.HasKnownFlow = llvm::is_contained(
@@ -144,7 +144,7 @@ Listing disassemble(const Profile &Data, const FunctionCode &Code,
       Code.Machine == InstructionSet::Thumb ? Bytes.size() + 1 : UsualPiece;
   std::vector<std::vector<Instruction>> Pieces(
       llvm::divideCeil(Bytes.size(), PieceSize));
-  parallelFor(Decoders.size(), Pieces.size(), [&](size_t I, unsigned Worker) {
+  parallelFor(Threads, Pieces.size(), [&](size_t I, unsigned Worker) {
     const size_t End = std::min((I + 1) * PieceSize, Bytes.size());
     Pieces[I].reserve((End - I * PieceSize) / UsualInstruction);
     for (size_t At = I * PieceSize; At < End; At += Pieces[I].back().Size)

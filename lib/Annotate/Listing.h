@@ -5,6 +5,7 @@
 #include "Annotate/Disassembler.h"
 #include "Profile/Profile.h"
 #include "Support/Demangle.h"
+#include "Support/Parallel.h"
 
 #include "llvm/ADT/SmallVector.h"
 
@@ -80,10 +81,10 @@ struct Listing {
   std::optional<size_t> find(LinkAddress Where) const;
 };
 
-/// Runs on as many threads as there are Decoders.
+/// Takes one of Decoders for each of Threads.
 Listing disassemble(const Profile &Data, const FunctionCode &Code,
                     const CodePart &Part, std::span<Disassembler> Decoders,
-                    NameStyle Names);
+                    NameStyle Names, Workers Threads);
 
 /// A jump back makes a loop if it can be reached again from its target, without
 /// going before that.

@@ -1,6 +1,6 @@
 #include "Annotate/Annotation.h"
-#include "Report/Gaps.h"
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
+#include "View/Gaps.h"
 
 #include "llvm/ADT/STLExtras.h"
 

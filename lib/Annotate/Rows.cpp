@@ -1,7 +1,7 @@
 #include "Annotate/Rows.h"
 
-#include "Report/Fit.h"
-#include "Report/Numbers.h"
+#include "Support/Fit.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -4,7 +4,7 @@
 
 #include "Annotate/Arrows.h"
 #include "Annotate/Output.h"
-#include "Report/Counted.h"
+#include "Support/Counted.h"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 #include "Annotate/Subjects.h"
 
 #include "Annotate/Listing.h"
-#include "Report/Events.h"
-#include "Report/Numbers.h"
+#include "Keys/Events.h"
+#include "Support/Numbers.h"
 #include "Support/Spellings.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -2,7 +2,7 @@
 #ifndef LLPERF_ANNOTATE_SUBJECTS_H
 #define LLPERF_ANNOTATE_SUBJECTS_H
 
-#include "Report/Filter.h"
+#include "View/Filter.h"
 
 #include <functional>
 #include <span>

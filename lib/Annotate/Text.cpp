@@ -1,8 +1,8 @@
 #include "Support/Text.h"
 #include "Annotate/Rows.h"
-#include "Report/Fit.h"
-#include "Report/Numbers.h"
 #include "Support/Diagnostics.h"
+#include "Support/Fit.h"
+#include "Support/Numbers.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

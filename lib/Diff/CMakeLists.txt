@@ -11,5 +11,5 @@ llperf_library(Diff
     Statistics.cpp
     Text.cpp
     Wording.cpp
-  USES Export Report Support)
+  USES Export Report)
 target_link_libraries(llperfDiff PRIVATE Boost::headers)

@@ -1,6 +1,6 @@
 #include "Diff/Render.h"
 #include "Diff/Wording.h"
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

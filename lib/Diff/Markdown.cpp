@@ -1,6 +1,6 @@
 #include "Diff/Render.h"
 #include "Diff/Wording.h"
-#include "Report/Counted.h"
+#include "Support/Counted.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

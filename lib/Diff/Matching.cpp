@@ -134,7 +134,7 @@ void findSuccessors(std::map<std::string_view, MatchedFunction> &Functions) {
 
 /// The text of each value that is a function. The others get none.
 std::vector<std::string> nameFunctions(const RunSet &Runs, NameStyle Style,
-                                       unsigned Threads) {
+                                       Workers Threads) {
   std::vector<size_t> Values;
   for (size_t I = 0; I < Runs.Values.size(); ++I)
     if (Runs.Values[I].Kind == ValueKind::Function)

@@ -1,11 +1,11 @@
 #include "Diff/Runs.h"
 
 #include "Diff/StableNames.h"
-#include "Report/CallPaths.h"
-#include "Report/Numbers.h"
-#include "Report/RecordedKeys.h"
 #include "Support/Diagnostics.h"
 #include "Support/Interner.h"
+#include "Support/Numbers.h"
+#include "View/CallPaths.h"
+#include "View/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
 

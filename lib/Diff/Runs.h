@@ -8,8 +8,8 @@
 #define LLPERF_DIFF_RUNS_H
 
 #include "Diff/Statistics.h"
-#include "Report/Plan.h"
 #include "Support/Runtime.h"
+#include "View/Plan.h"
 
 #include <map>
 #include <memory>

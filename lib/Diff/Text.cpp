@@ -1,7 +1,7 @@
 #include "Support/Text.h"
 #include "Diff/Render.h"
 #include "Diff/Wording.h"
-#include "Report/Fit.h"
+#include "Support/Fit.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
 #include "Diff/Wording.h"
 
 #include "Export/Common.h"
-#include "Report/Counted.h"
-#include "Report/Numbers.h"
+#include "Support/Counted.h"
+#include "Support/Numbers.h"
 
 #include <algorithm>
 #include <array>

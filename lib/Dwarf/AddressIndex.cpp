@@ -35,12 +35,12 @@ Ranges UnitIndex::readAranges() {
   return Result;
 }
 
-Ranges UnitIndex::readRoots(unsigned Threads) {
+Ranges UnitIndex::readRoots(Workers Threads) {
   constexpr size_t UnitsPerThread = 64;
 
   std::vector<Unit *> Units = File.allUnits();
   std::vector<Ranges> ByUnit(Units.size());
-  Threads = std::min<size_t>(Threads, 1 + Units.size() / UnitsPerThread);
+  Threads = Threads.atMost(1 + Units.size() / UnitsPerThread);
   parallelFor(Threads, Units.size(), [&](size_t Task, unsigned) {
     Unit &Each = *Units[Task];
     if (Each.holdsOnlyTypes())
@@ -74,7 +74,7 @@ void UnitIndex::addLayers(Ranges Left) {
   }
 }
 
-void UnitIndex::addRoots(unsigned Threads) {
+void UnitIndex::addRoots(Workers Threads) {
   HasRoots = true;
   addLayers(readRoots(Threads));
 }
@@ -86,8 +86,7 @@ const RangeMap *UnitIndex::layer(size_t Index) {
   return Index < Layers.size() ? &Layers[Index] : nullptr;
 }
 
-std::unique_ptr<LineIndex> LineIndex::create(DwarfFile &File,
-                                             unsigned Threads) {
+std::unique_ptr<LineIndex> LineIndex::create(DwarfFile &File, Workers Threads) {
   Section &Lines = File.section(SectionKind::Line);
   // Running a byte of line program costs about as much as inflating one.
   const Section &Info = File.section(SectionKind::Info);
@@ -100,7 +99,7 @@ std::unique_ptr<LineIndex> LineIndex::create(DwarfFile &File,
   bool Usable = true;
   std::vector<RangeMap::Range> All;
   // A worker inflates the next table while the others run theirs.
-  parallelFor(Threads, Threads, [&](size_t, unsigned) {
+  parallelFor(Threads, Threads.count(), [&](size_t, unsigned) {
     std::unique_lock Guard(Lock);
     while (Usable && Offset < Lines.size()) {
       Bytes Data = Lines.tableAt(Offset, File.isLittleEndian());

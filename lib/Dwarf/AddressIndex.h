@@ -5,6 +5,7 @@
 #include "Dwarf/DwarfFile.h"
 #include "Dwarf/LineTable.h"
 #include "Dwarf/RangeMap.h"
+#include "Support/Parallel.h"
 
 #include <deque>
 #include <map>
@@ -24,11 +25,11 @@ public:
   /// Null after the last so far.
   const RangeMap *layer(size_t Index);
   bool hasRoots() const { return HasRoots; }
-  void addRoots(unsigned Threads);
+  void addRoots(Workers Threads);
 
 private:
   std::vector<RangeMap::Range> readAranges();
-  std::vector<RangeMap::Range> readRoots(unsigned Threads);
+  std::vector<RangeMap::Range> readRoots(Workers Threads);
   void addLayers(std::vector<RangeMap::Range> Left);
 
   DwarfFile &File;
@@ -42,7 +43,7 @@ class LineIndex {
 public:
   /// Null if it would not be cheaper, or if a table is older than DWARF 5 and
   /// so needs the compilation folder from its unit.
-  static std::unique_ptr<LineIndex> create(DwarfFile &File, unsigned Threads);
+  static std::unique_ptr<LineIndex> create(DwarfFile &File, Workers Threads);
 
   /// Its values are for table().
   const RangeMap &ranges() const { return Ranges; }

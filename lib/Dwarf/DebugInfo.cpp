@@ -34,9 +34,9 @@ struct DebugInfo::State {
   UnitCode &codeOf(Unit &Skeleton);
   Chores inflationFor(uint64_t InfoEnd, Depth Wanted);
   void lookupInLayer(Batch &Requests, const RangeMap &Owners, Depth Wanted,
-                     unsigned Threads);
-  void lookupInUnits(Batch &Requests, Depth Wanted, unsigned Threads);
-  bool lookupInLineIndex(Batch &Requests, unsigned Threads);
+                     Workers Threads);
+  void lookupInUnits(Batch &Requests, Depth Wanted, Workers Threads);
+  bool lookupInLineIndex(Batch &Requests, Workers Threads);
   RangeMap indexVariables();
 
   Context Shared;
@@ -89,11 +89,11 @@ DebugInfo::State::Chores DebugInfo::State::inflationFor(uint64_t InfoEnd,
 }
 
 static void forEachGroup(std::span<const std::function<void()>> Chores,
-                         std::span<const Batch::Group> Groups, unsigned Threads,
+                         std::span<const Batch::Group> Groups, Workers Threads,
                          llvm::function_ref<void(const Batch::Group &)> Visit) {
   constexpr size_t FewGroups = 4;
   if (Chores.empty() && Groups.size() < FewGroups)
-    Threads = 1;
+    Threads = {};
   parallelFor(Threads, Chores.size() + Groups.size(),
               [&](size_t Task, unsigned) {
                 if (Task < Chores.size())
@@ -116,13 +116,13 @@ static void answerLines(Batch &Requests, const Batch::Group &Asked,
 }
 
 void DebugInfo::State::lookupInLayer(Batch &Requests, const RangeMap &Owners,
-                                     Depth Wanted, unsigned Threads) {
+                                     Depth Wanted, Workers Threads) {
   constexpr size_t ManyGroups = 8;
 
   std::vector<Batch::Group> Groups = Requests.groupBy(Owners);
   if (Groups.empty())
     return;
-  bool MayDefer = Threads > 1 && Groups.size() >= ManyGroups;
+  bool MayDefer = Threads.count() > 1 && Groups.size() >= ManyGroups;
   std::vector<Batch::Group> Deferred;
   std::mutex DeferredLock;
   auto Answer = [&](const Batch::Group &Asked) {
@@ -155,7 +155,7 @@ void DebugInfo::State::lookupInLayer(Batch &Requests, const RangeMap &Owners,
 }
 
 void DebugInfo::State::lookupInUnits(Batch &Requests, Depth Wanted,
-                                     unsigned Threads) {
+                                     Workers Threads) {
   auto IsCode = [&](uint64_t At) { return Shared.isLive(At, At + 1); };
   for (size_t Layer = 0; Requests.anyUnanswered(IsCode); ++Layer) {
     if (!Units.layer(Layer) && !Units.hasRoots()) {
@@ -169,7 +169,7 @@ void DebugInfo::State::lookupInUnits(Batch &Requests, Depth Wanted,
   }
 }
 
-bool DebugInfo::State::lookupInLineIndex(Batch &Requests, unsigned Threads) {
+bool DebugInfo::State::lookupInLineIndex(Batch &Requests, Workers Threads) {
   if (!Lines)
     Lines = LineIndex::create(File, Threads);
   LineIndex *Index = Lines->get();
@@ -213,10 +213,9 @@ void DebugInfo::startInflating() {
 }
 
 FrameTable DebugInfo::lookup(std::span<const LinkAddress> Addresses,
-                             Depth Wanted, unsigned Threads) {
+                             Depth Wanted, Workers Threads) {
   if (Addresses.empty())
     return {};
-  Threads = std::max(Threads, 1U);
   Batch Requests(Addresses);
   // With no units, the line tables are all there is.
   bool LinesOnly = Wanted == Depth::Lines || Self->info().size() == 0;

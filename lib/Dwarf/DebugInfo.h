@@ -4,6 +4,7 @@
 #include "Dwarf/Frame.h"
 #include "Support/Address.h"
 #include "Support/BuildId.h"
+#include "Support/Parallel.h"
 
 #include <functional>
 #include <memory>
@@ -68,7 +69,7 @@ public:
   /// Addresses may come in any order, and repeat. Small batches start no
   /// threads unless there is much to inflate.
   FrameTable lookup(std::span<const LinkAddress> Addresses, Depth Wanted,
-                    unsigned Threads = 1);
+                    Workers Threads = {});
 
   /// Start, and in order each later address of a function's code where its
   /// frames may change. Start must have been looked up with Depth::Inlines.

@@ -25,7 +25,7 @@ llperf_library(Export
     Folded.cpp
     Pprof.cpp
     Script.cpp
-  USES Report Support
+  USES View
   LINK PkgConfig::ISAL)
 target_include_directories(llperfExport PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(llperfExport SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

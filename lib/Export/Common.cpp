@@ -17,7 +17,7 @@ std::vector<const SampleCount *> keptSamples(const Filter &Samples,
 }
 
 FunctionNames nameFunctions(const SiteTable &Sites, NameStyle Style,
-                            unsigned Threads) {
+                            Workers Threads) {
   Interner<std::string_view> Distinct;
   for (size_t I = 0; I < Sites.size(); ++I)
     Distinct(Sites.functionName(SiteId(I)));

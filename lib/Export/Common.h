@@ -2,8 +2,9 @@
 #ifndef LLPERF_EXPORT_COMMON_H
 #define LLPERF_EXPORT_COMMON_H
 
-#include "Report/Filter.h"
-#include "Report/KeyValue.h"
+#include "Keys/KeyValue.h"
+#include "Support/Parallel.h"
+#include "View/Filter.h"
 
 namespace llperf {
 
@@ -13,7 +14,7 @@ std::vector<const SampleCount *> keptSamples(const Filter &Samples,
 
 /// Has an entry for each site's functionName.
 FunctionNames nameFunctions(const SiteTable &Sites, NameStyle Style,
-                            unsigned Threads);
+                            Workers Threads);
 
 /// Code without a name goes by its object's, in brackets, as flame-graph tools
 /// expect.

@@ -2,7 +2,7 @@
 
 #include "Export/Common.h"
 #include "Export/FlameStacks.h"
-#include "Report/Counted.h"
+#include "Support/Counted.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 

@@ -1,9 +1,9 @@
 #include "Export/FlameStacks.h"
 
 #include "Export/Common.h"
-#include "Report/CallPaths.h"
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
+#include "View/CallPaths.h"
 
 #include <algorithm>
 #include <numeric>

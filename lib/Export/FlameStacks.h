@@ -4,9 +4,9 @@
 #define LLPERF_EXPORT_FLAMESTACKS_H
 
 #include "Export/FlameGraph.h"
-#include "Report/Filter.h"
-#include "Report/PrefixTree.h"
 #include "Support/Interner.h"
+#include "View/Filter.h"
+#include "View/PrefixTree.h"
 
 #include <map>
 #include <tuple>

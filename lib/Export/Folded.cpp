@@ -1,10 +1,10 @@
 #include "Export/Folded.h"
 
 #include "Export/Common.h"
-#include "Report/CallPaths.h"
 #include "Support/Interner.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
+#include "View/CallPaths.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -45,8 +45,7 @@ SortedTexts nameThreads(const Profile &Data) {
 }
 
 /// Numbers are by site.
-SortedTexts nameSites(const Filter &Samples, NameStyle Style,
-                      unsigned Threads) {
+SortedTexts nameSites(const Filter &Samples, NameStyle Style, Workers Threads) {
   const Profile &Data = Samples.profile();
   const SiteTable &Sites = Samples.sites();
   Interner<std::pair<std::string_view, std::string_view>> Distinct;

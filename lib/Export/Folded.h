@@ -1,8 +1,8 @@
 #ifndef LLPERF_EXPORT_FOLDED_H
 #define LLPERF_EXPORT_FOLDED_H
 
-#include "Report/Filter.h"
 #include "Support/Runtime.h"
+#include "View/Filter.h"
 
 namespace llvm {
 class raw_ostream;

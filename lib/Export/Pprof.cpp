@@ -1,10 +1,10 @@
 #include "Export/Pprof.h"
 
 #include "Export/Common.h"
-#include "Report/CallPaths.h"
 #include "Support/Interner.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
+#include "View/CallPaths.h"
 
 #include "llvm/Support/raw_ostream.h"
 

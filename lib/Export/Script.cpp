@@ -1,11 +1,10 @@
 #include "Export/Script.h"
 
-#include "Report/DataSource.h"
-#include "Report/Events.h"
-#include "Support/Parallel.h"
+#include "Keys/DataSource.h"
+#include "Keys/Events.h"
+#include "Support/OrderedOutput.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
-#include "Support/WorkerTeam.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -51,7 +50,7 @@ void appendOffset(std::string &Out, uint64_t Offset) {
 class ScriptText {
 public:
   ScriptText(const Filter &Samples, std::span<const EventId> Events,
-             const ScriptOptions &Options, unsigned Threads);
+             const ScriptOptions &Options, Workers Threads);
 
   size_t estimateSize(const SampleKey &Key) const {
     return 80 + (showsChain(Key) ? ChainSizes[Key.Stack.Index] : 80) +
@@ -87,7 +86,7 @@ private:
 };
 
 ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
-                       const ScriptOptions &Options, unsigned Threads)
+                       const ScriptOptions &Options, Workers Threads)
     : Data(Samples.profile()), Sites(Samples.sites()), Options(Options),
       EventTexts(Data.Events.size()), SymbolNames(Data.Symbols.size()),
       InlinedNames(Data.Strings.size()), SampledTexts(Data.Locations.size()),
@@ -344,36 +343,20 @@ void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
                         ? Text.estimateSize(Row.Key)
                         : 0);
 
-  // One task writes the last round's blocks while the others make the next.
-  size_t BlocksInRound = size_t(4) * std::min(Run.Threads, 16U);
-  std::vector<std::string> Ready(BlocksInRound), Making(BlocksInRound);
-  std::span<const ListedSample> Rest = Data.Listing;
-  WorkerTeam Team(Run.Threads);
-  for (bool Last = false; !Last; std::swap(Ready, Making)) {
-    Last = Rest.empty();
-    std::vector<std::span<const ListedSample>> Blocks(BlocksInRound);
-    for (std::span<const ListedSample> &Block : Blocks) {
-      size_t Count = 0;
-      for (size_t Bytes = 0; Count < Rest.size() && Bytes < BlockBytes; ++Count)
-        Bytes += Sizes[Rest[Count].Row];
-      Block = Rest.first(Count);
-      Rest = Rest.subspan(Count);
+  std::vector<size_t> Starts{0};
+  for (size_t Next = 0, Bytes = 0; Next < Data.Listing.size();) {
+    Bytes += Sizes[Data.Listing[Next++].Row];
+    if (Bytes >= BlockBytes || Next == Data.Listing.size()) {
+      Starts.push_back(Next);
+      Bytes = 0;
     }
-    Team.run(1 + Blocks.size(), [&](size_t Task, unsigned) {
-      if (Task == 0) {
-        for (const std::string &Block : Ready)
-          Out << Block;
-        return;
-      }
-      // Strings side by side share a cache line, so grow this one elsewhere.
-      std::string Block = std::move(Making[Task - 1]);
-      Block.clear();
-      for (const ListedSample &Sample : Blocks[Task - 1])
-        if (Sizes[Sample.Row] != 0)
-          Text.append(Block, Sample);
-      Making[Task - 1] = std::move(Block);
-    });
   }
+  writeInOrder(Out, Run.Threads, Starts.size() - 1,
+               [&](size_t Block, unsigned, std::string &Lines) {
+                 for (size_t I = Starts[Block]; I < Starts[Block + 1]; ++I)
+                   if (Sizes[Data.Listing[I].Row] != 0)
+                     Text.append(Lines, Data.Listing[I]);
+               });
 }
 
 } // namespace llperf

@@ -2,9 +2,9 @@
 #ifndef LLPERF_EXPORT_SCRIPT_H
 #define LLPERF_EXPORT_SCRIPT_H
 
-#include "Report/Filter.h"
 #include "Support/Error.h"
 #include "Support/Runtime.h"
+#include "View/Filter.h"
 
 #include <span>
 #include <string_view>

@@ -8,7 +8,6 @@
 #include "Support/Diagnostics.h"
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
-#include "Support/WorkerTeam.h"
 
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
@@ -63,7 +62,7 @@ private:
   void announceKernel();
   void pollBusiest(std::span<const NumberedChunk> Batch);
   void announceBusiest();
-  llvm::Error countBatch(std::span<const NumberedChunk> Batch, WorkerTeam &Team,
+  llvm::Error countBatch(std::span<const NumberedChunk> Batch,
                          Timings::Scope &Progress);
   void joinDeferredChains();
   void warnOfLoss(Profile &Counted) const;
@@ -110,7 +109,7 @@ void Ingester::pollBusiest(std::span<const NumberedChunk> Batch) {
     return;
   for (const NumberedChunk &Records : Batch)
     Poll->ask(Records);
-  if (Poll->isTelling() && (Run.Threads > 2 || !Finder.IsBusy()))
+  if (Poll->isTelling() && (Run.Threads.count() > 2 || !Finder.IsBusy()))
     announceBusiest();
 }
 
@@ -123,12 +122,12 @@ void Ingester::announceBusiest() {
 /// While names are read ahead, a core is spared for that. Its counter joins
 /// late only if it can repay filling and merging tables of its own.
 llvm::Error Ingester::countBatch(std::span<const NumberedChunk> Batch,
-                                 WorkerTeam &Team, Timings::Scope &Progress) {
+                                 Timings::Scope &Progress) {
   constexpr uint64_t WorthJoining = 96 << 20;
   const bool IsBusy = Finder.IsBusy();
   SparedCore |= IsBusy;
-  const unsigned AllButOne = std::max(Run.Threads - 1, 1U);
-  const unsigned Cores = IsBusy ? AllButOne : Run.Threads;
+  const unsigned AllButOne = std::max(Run.Threads.count() - 1, 1U);
+  const unsigned Cores = IsBusy ? AllButOne : Run.Threads.count();
   const bool Repays = Wanted.Stacks || Input.bytesLeft() > WorthJoining;
   const size_t Lanes =
       std::min<size_t>(SparedCore && !Repays ? AllButOne : Cores, Batch.size());
@@ -145,10 +144,7 @@ llvm::Error Ingester::countBatch(std::span<const NumberedChunk> Batch,
     for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
       counter(Task % Lanes).count(Batch[Next]);
   };
-  if (Cores == 1)
-    parallelFor(1, Lanes + 1, Work);
-  else
-    Team.run(Lanes + 1, Work);
+  parallelFor(Run.Threads.atMost(Cores), Lanes + 1, Work);
   return Read ? std::move(*Read) : llvm::Error::success();
 }
 
@@ -166,25 +162,24 @@ void Ingester::joinDeferredChains() {
 
 llvm::Error Ingester::countAll() {
   Timings::Scope Timed(Run.Timers, "count");
-  Counters.resize(Run.Threads);
+  Counters.resize(Run.Threads.count());
   counter(0);
   if (Finder.AnnounceBusiest)
     Poll.emplace(Decoder, Input.header().Order, Past);
   CounterDeltas Deltas(Input.header(), Decoder);
   std::vector<NumberedChunk> Batch;
-  WorkerTeam Team(Run.Threads);
   while (Window.advance(Batch)) {
     announceKernel();
     pollBusiest(Batch);
     Deltas.rewrite(Batch);
-    if (llvm::Error Failure = countBatch(Batch, Team, Timed))
+    if (llvm::Error Failure = countBatch(Batch, Timed))
       return Failure;
     joinDeferredChains();
   }
   announceBusiest();
   std::erase(Counters, nullptr);
-  Team.run(Counters.size(),
-           [&](size_t Lane, unsigned) { Counters[Lane]->finish(); });
+  parallelFor(Run.Threads, Counters.size(),
+              [&](size_t Lane, unsigned) { Counters[Lane]->finish(); });
   return llvm::Error::success();
 }
 

@@ -1,26 +1,8 @@
 llperf_library(Report
   SOURCES
     CallGraphText.cpp
-    CallPaths.cpp
-    CallTree.cpp
-    Count.cpp
     DataFormats.cpp
-    DataKeys.cpp
-    DataSource.cpp
-    Events.cpp
     Explain.cpp
-    Filter.cpp
-    Fit.cpp
-    Gaps.cpp
-    KeyTest.cpp
-    KeyValue.cpp
-    Options.cpp
-    Plan.cpp
-    RecordedKeys.cpp
     RecordingText.cpp
-    Report.cpp
-    Sites.cpp
-    SortKey.cpp
     TextReport.cpp
-    TraceFields.cpp
-  USES Support)
+  USES View)

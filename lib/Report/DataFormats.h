@@ -2,7 +2,7 @@
 #ifndef LLPERF_REPORT_DATAFORMATS_H
 #define LLPERF_REPORT_DATAFORMATS_H
 
-#include "Report/Report.h"
+#include "View/Report.h"
 
 namespace llvm {
 class raw_ostream;

@@ -1,6 +1,6 @@
 #include "Report/Explain.h"
 
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/Support/Format.h"

@@ -2,7 +2,7 @@
 #ifndef LLPERF_REPORT_EXPLAIN_H
 #define LLPERF_REPORT_EXPLAIN_H
 
-#include "Report/Gaps.h"
+#include "View/Gaps.h"
 
 #include <span>
 

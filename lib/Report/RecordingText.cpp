@@ -1,6 +1,6 @@
 #include "Report/RecordingText.h"
 
-#include "Report/Numbers.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -1,8 +1,8 @@
 #include "Report/TextReport.h"
 
 #include "Report/CallGraphText.h"
-#include "Report/Fit.h"
-#include "Report/Numbers.h"
+#include "Support/Fit.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -2,7 +2,7 @@
 #ifndef LLPERF_REPORT_TEXTREPORT_H
 #define LLPERF_REPORT_TEXTREPORT_H
 
-#include "Report/Report.h"
+#include "View/Report.h"
 
 #include <string>
 #include <vector>

@@ -26,7 +26,7 @@ AddressBatch::Ticket AddressBatch::add(Module &Owner, LinkAddress Where) {
   return static_cast<Ticket>(Slots.size() - 1);
 }
 
-void AddressBatch::resolve(dwarf::Depth Wanted, unsigned Threads) {
+void AddressBatch::resolve(dwarf::Depth Wanted, Workers Threads) {
   for (Group &Each : Groups)
     Each.Answers = Each.Owner->lookup(Each.Addresses, Wanted, Threads);
 }

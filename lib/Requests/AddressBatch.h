@@ -1,6 +1,7 @@
 #ifndef LLPERF_REQUESTS_ADDRESSBATCH_H
 #define LLPERF_REQUESTS_ADDRESSBATCH_H
 
+#include "Support/Parallel.h"
 #include "Symbolize/Module.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -30,7 +31,7 @@ public:
   /// Spares the copying when most of that many are in one module.
   void reserve(size_t Count) { Slots.reserve(Count); }
 
-  void resolve(dwarf::Depth Wanted, unsigned Threads);
+  void resolve(dwarf::Depth Wanted, Workers Threads);
   /// After resolve, and safe on any thread.
   Resolved operator[](Ticket Held) const {
     auto [GroupIndex, Index] = Slots[Held];

@@ -6,7 +6,6 @@ llperf_library(Requests
     LogFilter.cpp
     LogFrames.cpp
     NameCache.cpp
-    OrderedOutput.cpp
     ProcessMaps.cpp
     Request.cpp
     Responder.cpp

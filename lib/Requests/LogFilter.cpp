@@ -19,7 +19,7 @@ public:
 
   void addLine(std::string_view Line);
   /// Text is all the lines that were added.
-  void write(std::string_view Text, const Format &How, unsigned Threads,
+  void write(std::string_view Text, const Format &How, Workers Threads,
              llvm::raw_ostream &Out);
 
 private:
@@ -140,7 +140,7 @@ static std::string describeFrames(std::span<const ShownFrame> Frames) {
 }
 
 void FrameCollector::write(std::string_view Text, const Format &How,
-                           unsigned Threads, llvm::raw_ostream &Out) {
+                           Workers Threads, llvm::raw_ostream &Out) {
   Addresses.resolve(depthFor(How), Threads);
   NameCache Names = nameCacheFor(How, Addresses.size());
   FrameNamer Namer(How, Names);
@@ -158,7 +158,7 @@ void FrameCollector::write(std::string_view Text, const Format &How,
 }
 
 void filterLog(std::string_view Text, Targets &Modules, const Format &How,
-               unsigned Threads, const Targets::Handler &Warn,
+               Workers Threads, const Targets::Handler &Warn,
                llvm::raw_ostream &Out) {
   constexpr std::string_view HexPrefixInUtf16("0\0x\0", 4);
   if (llvm::StringRef(Text).contains('\0') &&

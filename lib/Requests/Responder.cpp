@@ -1,9 +1,9 @@
 #include "Requests/Responder.h"
 
 #include "Requests/FrameNamer.h"
-#include "Requests/OrderedOutput.h"
 #include "Requests/SourceContext.h"
 #include "Requests/SymbolLookup.h"
+#include "Support/OrderedOutput.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
@@ -313,7 +313,7 @@ void Responder::Round::finish(llvm::raw_ostream &Out) {
   size_t Chunks = llvm::divideCeil(Queue.size(), ChunkSize);
   NameCache Names = nameCacheFor(How, Queue.size());
   std::vector<Printer> Printers;
-  while (Printers.size() < std::min<size_t>(Run.Threads, Chunks))
+  while (Printers.size() < std::min<size_t>(Run.Threads.count(), Chunks))
     Printers.push_back({FrameNamer(How, Names)});
   writeInOrder(Out, Run.Threads, Chunks,
                [&](size_t Chunk, unsigned Worker, std::string &Text) {
@@ -337,7 +337,7 @@ Responder::Responder(Targets &Modules, const Format &How, bool Hex,
 void Responder::answerLines(std::string_view Text, llvm::raw_ostream &Out) {
   // So many requests reach every unit, which can be inflated while we parse.
   constexpr size_t ManyRequests = 64 << 10;
-  if (Text.size() > ManyRequests && Run.Threads > 1 &&
+  if (Text.size() > ManyRequests && Run.Threads.count() > 1 &&
       Modules.options().namesFile() && depthFor(How) == dwarf::Depth::Inlines)
     if (Module *Given = Modules.given().Opened.get())
       if (dwarf::DebugInfo *Dwarf = Given->debugInfo())

@@ -45,7 +45,7 @@ static void appendMatch(std::string &Out, uint64_t Address, uint64_t Size,
 }
 
 std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
-                          const Format &How, unsigned Threads) {
+                          const Format &How, Workers Threads) {
   Request Asked = parseSymbol(Pattern);
   bool HasOffset = Asked.Symbol.size() < Pattern.size();
   std::vector<const SymbolEntry *> Symbols =

@@ -3,6 +3,7 @@
 #define LLPERF_REQUESTS_SYMBOLLOOKUP_H
 
 #include "Requests/Answer.h"
+#include "Support/Parallel.h"
 #include "Symbolize/Module.h"
 
 #include <string>
@@ -21,7 +22,7 @@ placesNamed(Module &Owner, std::string_view Name, NameMatch How);
 /// `ADDRESS<tab>SIZE<tab>NAME<tab>FILE:LINE`, or a JSON object. For `NAME+0x1f`
 /// it gives that address and its line. Empty when nothing matches.
 std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
-                          const Format &How, unsigned Threads);
+                          const Format &How, Workers Threads);
 
 } // namespace llperf::requests
 

@@ -1,3 +1,4 @@
 llperf_library(Session
-  SOURCES Session.cpp
+  SOURCES
+    Session.cpp
   USES Ingest Symbolize)

@@ -5,12 +5,13 @@ llperf_library(Support
     DemangleCpp.cpp
     DemangleRust.cpp
     Diagnostics.cpp
+    Fit.cpp
     Lines.cpp
+    OrderedOutput.cpp
     Parallel.cpp
     Spellings.cpp
     Text.cpp
     TextList.cpp
     Timings.cpp
-    WorkerTeam.cpp
   LLVM demangle
   LINK absl::flat_hash_map absl::flat_hash_set Threads::Threads)

@@ -1,6 +1,10 @@
 #ifndef LLPERF_SUPPORT_RUNTIME_H
 #define LLPERF_SUPPORT_RUNTIME_H
 
+#include "Support/Parallel.h"
+
+#include "Support/Parallel.h"
+
 namespace llperf {
 
 class Diagnostics;
@@ -10,7 +14,7 @@ class Timings;
 struct Runtime {
   Diagnostics &Diags;
   Timings &Timers;
-  unsigned Threads = 1;
+  Workers Threads;
 };
 
 } // namespace llperf

@@ -174,7 +174,7 @@ dwarf::DebugInfo *Module::debugInfo() {
 }
 
 dwarf::FrameTable Module::frames(std::span<const LinkAddress> Addresses,
-                                 dwarf::Depth Wanted, unsigned Threads) {
+                                 dwarf::Depth Wanted, Workers Threads) {
   dwarf::DebugInfo *Dwarf = debugInfo();
   if (!Dwarf)
     return {};
@@ -207,11 +207,11 @@ std::string_view Module::codeAt(LinkAddress Where) {
 }
 
 Module::Answers Module::lookup(std::span<const LinkAddress> Addresses,
-                               dwarf::Depth Wanted, unsigned Threads) {
+                               dwarf::Depth Wanted, Workers Threads) {
   constexpr size_t WorthAThread = 2000;
   bool IsLarge = !Self->Symbols.Table || Addresses.size() >= WorthAThread;
   Answers Result;
-  parallelFor(IsLarge ? Threads : 1, 2, [&](size_t Task, unsigned) {
+  parallelFor(IsLarge ? Threads : Workers(), 2, [&](size_t Task, unsigned) {
     if (Task == 0) {
       Result.Frames = frames(Addresses, Wanted, Threads);
       return;

@@ -4,6 +4,7 @@
 #include "Dwarf/DebugInfo.h"
 #include "Object/ElfSymbols.h"
 #include "Object/Kallsyms.h"
+#include "Support/Parallel.h"
 #include "Symbolize/NameIndex.h"
 
 #include <memory>
@@ -57,10 +58,10 @@ public:
   /// Addresses may come in any order, and repeat. Without DWARF, the table is
   /// empty.
   dwarf::FrameTable frames(std::span<const LinkAddress> Addresses,
-                           dwarf::Depth Wanted, unsigned Threads = 1);
+                           dwarf::Depth Wanted, Workers Threads = {});
   /// symbolAt and frames for a batch, read side by side.
   Answers lookup(std::span<const LinkAddress> Addresses, dwarf::Depth Wanted,
-                 unsigned Threads = 1);
+                 Workers Threads = {});
 
   /// As DebugInfo::changesIn; empty without DWARF.
   std::vector<LinkAddress> changesIn(LinkAddress Start, uint64_t Size);

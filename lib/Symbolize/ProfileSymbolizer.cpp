@@ -49,7 +49,7 @@ std::vector<ObjectNames> splitByObject(Profile &Counted) {
   return Work;
 }
 
-void findFrames(ObjectNames &Work, Detail Depth, unsigned Threads) {
+void findFrames(ObjectNames &Work, Detail Depth, Workers Threads) {
   std::vector<LinkAddress> Addresses;
   Addresses.reserve(Work.Locations.size());
   for (const Location &Where : Work.Locations)
@@ -61,8 +61,7 @@ void findFrames(ObjectNames &Work, Detail Depth, unsigned Threads) {
 }
 
 /// Large debug files take all the threads in turn; small ones take one each.
-void findAllFrames(std::span<ObjectNames> Work, Detail Depth,
-                   unsigned Threads) {
+void findAllFrames(std::span<ObjectNames> Work, Detail Depth, Workers Threads) {
   constexpr size_t LargeFile = size_t(8) << 20;
   std::vector<ImagePtr> Images(Work.size());
   parallelFor(Threads, Work.size(), [&](size_t I, unsigned) {
@@ -75,7 +74,8 @@ void findAllFrames(std::span<ObjectNames> Work, Detail Depth,
     else if (Images[I])
       Small.push_back(&Work[I]);
   parallelFor(Threads, Small.size(), [&](size_t I, unsigned) {
-    findFrames(*Small[I], Depth, Small.size() <= Threads ? Threads : 1);
+    findFrames(*Small[I], Depth,
+               Small.size() <= Threads.count() ? Threads : Workers());
   });
 }
 
@@ -213,7 +213,7 @@ ProfileSymbolizer::~ProfileSymbolizer() = default;
 void ProfileSymbolizer::prefetch(const MappedObject &Kernel) {
   MappedObject &Known = Self->Kernels.emplace_back(Kernel);
   Known.Kind = ObjectKind::Kernel;
-  if (Self->Run.Threads > 1)
+  if (Self->Run.Threads.count() > 1)
     Self->Lists.prefetch(Self->filesOf(Known));
 }
 
@@ -224,7 +224,7 @@ bool ProfileSymbolizer::isPrefetching() const {
 
 void ProfileSymbolizer::prefetchDebugInfo(const MappedObject &Object) {
   // A guess is not worth a download.
-  if (Self->Run.Threads == 1 || Object.Kind != ObjectKind::File ||
+  if (Self->Run.Threads.count() == 1 || Object.Kind != ObjectKind::File ||
       Self->Context->Options.Debuginfod)
     return;
   Self->Prefetched.emplace(Self->filesOf(Object));

@@ -97,14 +97,13 @@ bool runChild(size_t &Next, size_t End, Job Run, Results &Into) {
 
 } // namespace
 
-Results runIsolated(std::span<const uint32_t> Groups, unsigned Processes,
+Results runIsolated(std::span<const uint32_t> Groups, Workers Processes,
                     Job Run) {
   constexpr size_t JobsWorthAProcess = 2000;
   // Each failure may have taken a second.
   constexpr size_t MostFailures = 8;
   const size_t Count = Groups.size();
-  const size_t Parts =
-      std::clamp<size_t>(Count / JobsWorthAProcess, 1, Processes);
+  const size_t Parts = Processes.atMost(Count / JobsWorthAProcess).count();
   Results All(Count);
   std::vector<std::set<uint32_t>> Failed(Parts);
   parallelFor(Processes, Parts, [&](size_t Part, unsigned) {

@@ -4,6 +4,8 @@
 #ifndef LLPERF_TRACEPOINTS_ISOLATION_H
 #define LLPERF_TRACEPOINTS_ISOLATION_H
 
+#include "Support/Parallel.h"
+
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <cstdint>
@@ -23,7 +25,7 @@ constexpr size_t LongestIsolatedResult = 1 << 20;
 /// crashes, takes a second or gives too long a result, its whole group gives
 /// nothing.
 std::vector<std::optional<std::string>>
-runIsolated(std::span<const uint32_t> Groups, unsigned Processes,
+runIsolated(std::span<const uint32_t> Groups, Workers Processes,
             llvm::function_ref<std::string(size_t Job)> Run);
 
 } // namespace llperf

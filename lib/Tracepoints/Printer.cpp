@@ -129,7 +129,7 @@ bool namesKernelFunctions(const TraceFormat &Format) {
 }
 
 void printPayloads(std::span<PrintBatch> Batches, const TracingData &Tracing,
-                   const KernelNamer &Names, unsigned Processes) {
+                   const KernelNamer &Names, Workers Processes) {
   std::vector<uint32_t> BatchOfJob;
   std::vector<size_t> FirstJobs;
   for (const PrintBatch &Batch : Batches) {

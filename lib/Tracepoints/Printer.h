@@ -2,6 +2,7 @@
 #ifndef LLPERF_TRACEPOINTS_PRINTER_H
 #define LLPERF_TRACEPOINTS_PRINTER_H
 
+#include "Support/Parallel.h"
 #include "Tracepoints/Formats.h"
 
 #include <functional>
@@ -35,7 +36,7 @@ constexpr std::string_view NotUnderstoodMark = "[FAILED TO PARSE]";
 
 /// Fills in each batch's Texts. Names may be empty.
 void printPayloads(std::span<PrintBatch> Batches, const TracingData &Tracing,
-                   const KernelNamer &Names, unsigned Processes);
+                   const KernelNamer &Names, Workers Processes);
 
 } // namespace llperf
 

@@ -2,9 +2,9 @@
 
 #include "Common/Heap.h"
 #include "Common/Selection.h"
-#include "Report/Events.h"
-#include "Report/Gaps.h"
-#include "Report/RecordedKeys.h"
+#include "Keys/Events.h"
+#include "View/Gaps.h"
+#include "View/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

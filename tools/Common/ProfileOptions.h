@@ -3,8 +3,8 @@
 #define LLPERF_COMMON_PROFILEOPTIONS_H
 
 #include "Common/Tool.h"
-#include "Report/Options.h"
 #include "Session/Session.h"
+#include "View/Options.h"
 
 #include <memory>
 #include <string>

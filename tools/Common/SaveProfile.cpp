@@ -1,8 +1,8 @@
 #include "Common/SaveProfile.h"
 
+#include "Keys/Events.h"
 #include "Profile/Merge.h"
 #include "Profile/Saved.h"
-#include "Report/Events.h"
 
 #include "llvm/ADT/STLExtras.h"
 

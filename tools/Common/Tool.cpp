@@ -30,7 +30,7 @@ Tool::Tool(const std::string &Name, const std::string &Summary,
         if (!Quiet)
           print(Severity::Warning, Message);
       }),
-      Run{Diags, Timers, /*Threads=*/0},
+      Run{Diags, Timers},
       Out([this] { Progress.end(); },
           [this](std::error_code Cause) { onWriteFailure(Cause); }) {
   Search.Debuginfod = true;
@@ -74,7 +74,7 @@ void Tool::addGeneralOptions() {
   Options.group("General");
   Options.option("-o,--output", "FILE", OutputPath,
                  "Write to this file, whole or not at all");
-  Options.option("-j,--jobs", "N", Run.Threads,
+  Options.option("-j,--jobs", "N", Jobs,
                  "Use this many threads (default: one for each core)");
   Options.optionalWord("--color", "WHEN", "always",
                        CommandLine::oneOf(Color, {{"auto", When::Auto},
@@ -136,10 +136,9 @@ void Tool::parse(const std::vector<std::string> &Words) {
   addSearchOptions();
   addGeneralOptions();
   checkUsage(Options.parse(Words));
-  if (Run.Threads > MostThreads)
+  if (Jobs > MostThreads)
     failUsage("--jobs: at most " + std::to_string(MostThreads) + " threads");
-  if (Run.Threads == 0)
-    Run.Threads = availableCores();
+  Run.Threads = {Pool, Jobs == 0 ? availableCores() : Jobs};
   completeSearch();
   if (!Quiet)
     InterruptWarning =

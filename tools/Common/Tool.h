@@ -110,6 +110,7 @@ private:
   Diagnostics Diags;
   Timings Timers;
   ProgressLine Progress;
+  ThreadPool Pool;
   Runtime Run;
   SearchOptions Search;
   Output Out;
@@ -118,7 +119,7 @@ private:
   std::string InterruptWarning;
   ExitStatus Status = ExitStatus::Done;
   When Color = When::Auto;
-  unsigned Verbosity = 0;
+  unsigned Jobs = 0, Verbosity = 0;
   bool Quiet = false;
   bool ShowTimings = false;
   bool Demangle = true;

@@ -2,7 +2,7 @@
 #include "Annotate/Output.h"
 #include "Common/ProfileOptions.h"
 #include "Common/Tool.h"
-#include "Report/Events.h"
+#include "Keys/Events.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -3,7 +3,7 @@
 
 #include "Common/CommandLine.h"
 #include "Diff/Comparison.h"
-#include "Report/Options.h"
+#include "View/Options.h"
 
 #include <string>
 #include <vector>

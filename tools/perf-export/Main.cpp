@@ -7,7 +7,7 @@
 #include "Export/Folded.h"
 #include "Export/Pprof.h"
 #include "Export/Script.h"
-#include "Report/Events.h"
+#include "Keys/Events.h"
 
 using namespace llperf;
 

@@ -2,8 +2,8 @@
 #define LLPERF_PERF_HIST_HISTOPTIONS_H
 
 #include "Common/CommandLine.h"
-#include "Report/Options.h"
 #include "Report/TextReport.h"
+#include "View/Options.h"
 
 #include <optional>
 #include <string>

@@ -4,12 +4,12 @@
 #include "Common/ProfileOptions.h"
 #include "Common/SaveProfile.h"
 #include "Common/Tool.h"
+#include "Keys/Events.h"
 #include "Report/DataFormats.h"
-#include "Report/Events.h"
 #include "Report/Explain.h"
-#include "Report/Plan.h"
 #include "Report/RecordingText.h"
-#include "Report/Report.h"
+#include "View/Plan.h"
+#include "View/Report.h"
 
 #include "llvm/ADT/STLExtras.h"
 

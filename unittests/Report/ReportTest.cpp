@@ -1,10 +1,10 @@
 #include "Testing.h"
 
-#include "Report/Fit.h"
-#include "Report/Report.h"
 #include "Session/Session.h"
 #include "Support/Diagnostics.h"
+#include "Support/Fit.h"
 #include "Support/Timings.h"
+#include "View/Report.h"
 
 #include <algorithm>
 #include <map>
@@ -18,7 +18,8 @@ namespace {
 struct Host {
   Diagnostics Diags{[](const std::string &) {}};
   Timings Timers;
-  Runtime Run{Diags, Timers, 2};
+  ThreadPool Pool;
+  Runtime Run{Diags, Timers, {Pool, 2}};
 };
 
 ReportOptions sortedBy(std::string_view Keys) {

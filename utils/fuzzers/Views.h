@@ -11,11 +11,11 @@
 #include "Profile/Saved.h"
 #include "Report/DataFormats.h"
 #include "Report/Explain.h"
-#include "Report/RecordedKeys.h"
 #include "Report/TextReport.h"
 #include "Session/Session.h"
 #include "Support/Diagnostics.h"
 #include "Support/Timings.h"
+#include "View/RecordedKeys.h"
 
 #include "llvm/Support/raw_ostream.h"
 

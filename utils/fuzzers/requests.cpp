@@ -74,7 +74,7 @@ static void answer(std::string_view Text, Targets &Modules, const Format &How,
                    bool Hex) {
   Diagnostics Diags(ignore);
   Timings Timers;
-  const Runtime Run{Diags, Timers, 1};
+  const Runtime Run{Diags, Timers};
   std::string Output;
   llvm::raw_string_ostream Out(Output);
   Responder(Modules, How, Hex, Run, ignore).answerLines(Text, Out);

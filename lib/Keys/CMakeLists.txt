@@ -1,0 +1,10 @@
+llperf_library(Keys
+  SOURCES
+    DataKeys.cpp
+    DataSource.cpp
+    Events.cpp
+    KeyValue.cpp
+    Sites.cpp
+    SortKey.cpp
+    TraceFields.cpp
+  USES Profile)

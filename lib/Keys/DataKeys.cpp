@@ -1,0 +1,114 @@
+#include "Keys/DataKeys.h"
+
+#include "Keys/DataSource.h"
+
+namespace llperf {
+namespace {
+
+constexpr KeyValue Absent{.Form = ValueForm::Absent};
+
+uint64_t accessOf(const KeyContext &, const SampleKey &Sample) {
+  return Sample.Access.Index;
+}
+
+/// An address means different memory in different processes.
+uint64_t accessInProcess(const KeyContext &Context, const SampleKey &Sample) {
+  const auto Pid =
+      static_cast<uint32_t>(Context.profile().Threads[Sample.Thread].Pid);
+  return uint64_t(Pid) << 32 | Sample.Access.Index;
+}
+
+template <auto Member>
+uint64_t numberIn(const KeyContext &Context, const SampleKey &Sample) {
+  return Context.profile().access(Sample).*Member;
+}
+
+/// Null for a sample with no data address.
+const DataAccess *located(const KeyContext &Context, uint64_t Selected) {
+  const AccessId Which(Selected);
+  const DataAccess *Touched =
+      Which ? &Context.profile().Accesses[Which] : nullptr;
+  return Touched && Touched->Mapping ? Touched : nullptr;
+}
+
+char levelOf(const DataAccess &Touched) { return Touched.InKernel ? 'k' : '.'; }
+
+KeyValue describeMapping(const KeyContext &Context, uint64_t Selected) {
+  const DataAccess *Touched = located(Context, Selected);
+  return Touched ? describeObject(Context, Touched->Mapping) : Absent;
+}
+
+template <bool WithOffset>
+KeyValue describeVariable(const KeyContext &Context, uint64_t Selected) {
+  const Profile &Data = Context.profile();
+  const DataAccess *Touched = located(Context, Selected);
+  if (!Touched)
+    return Absent;
+  const bool HasName =
+      Touched->Variable && isNamed(Data.Locations[Touched->Variable]);
+  if (!HasName && WithOffset &&
+      Data.Objects[Touched->Mapping].Kind == ObjectKind::Unknown)
+    return {.Position = Touched->Address.Value,
+            .Form = ValueForm::Address,
+            .Level = levelOf(*Touched)};
+  if (!HasName)
+    return {.Name = describeObject(Context, Touched->Mapping).Name,
+            .Level = levelOf(*Touched)};
+  const SiteId Place = SiteTable::sampled(Touched->Variable);
+  KeyValue Value = describeFunction(Context, Place.Index);
+  if (WithOffset) {
+    Value.Form = ValueForm::FunctionOffset;
+    Value.Position =
+        Data.Locations[Touched->Variable].Address.Value - Value.Start;
+  }
+  return Value;
+}
+
+template <uint64_t Mask>
+KeyValue describeAddress(const KeyContext &Context, uint64_t Selected) {
+  const DataAccess *Touched = located(Context, Selected);
+  if (!Touched)
+    return Absent;
+  return {.Number = Touched->InKernel ? 0 : int64_t(Selected >> 32),
+          .Position = Touched->Address.Value & Mask,
+          .Form = ValueForm::Address,
+          .Level = levelOf(*Touched)};
+}
+
+template <auto Part>
+KeyValue describeSource(const KeyContext &Context, uint64_t Bits) {
+  return {.Name = Context.Samples.hold((DataSource{Bits}.*Part)())};
+}
+
+KeyValue describeLatency(const KeyContext &, uint64_t Latency) {
+  return {.Number = static_cast<int64_t>(Latency), .Form = ValueForm::Integer};
+}
+
+} // namespace
+
+std::vector<SortKey> dataKeys() {
+  using enum Detail;
+  using A = DataAccess;
+  using D = llperf::DataSource;
+  constexpr Recorded Address = Recorded::DataAddress,
+                     Source = Recorded::DataSource, Latency = Recorded::Latency;
+  constexpr uint64_t Line = AccessParts::CacheLine, Byte = AccessParts::Byte;
+  // clang-format off
+  return {
+    {"symbol_daddr", "", "Data Symbol",    Symbols, Address, accessOf,               describeVariable<true>,      {.Variable = true}},
+    {"variable",     "", "Variable",       Symbols, Address, accessOf,               describeVariable<false>,     {.Variable = true}},
+    {"dso_daddr",    "", "Data Object",    Objects, Address, accessOf,               describeMapping,             {.Mapping = true}},
+    {"dcacheline",   "", "Data Cacheline", Objects, Address, accessInProcess,        describeAddress<Line>,       {.AddressMask = Line}},
+    {"daddr",        "", "Data Address",   Objects, Address, accessInProcess,        describeAddress<Byte>,       {.AddressMask = Byte}},
+    {"mem",          "", "Memory access",  Objects, Source,  numberIn<&A::Source>,   describeSource<&D::level>,   {.Source = true}},
+    {"tlb",          "", "TLB access",     Objects, Source,  numberIn<&A::Source>,   describeSource<&D::tlb>,     {.Source = true}},
+    {"snoop",        "", "Snoop",          Objects, Source,  numberIn<&A::Source>,   describeSource<&D::snoop>,   {.Source = true}},
+    {"locked",       "", "Locked",         Objects, Source,  numberIn<&A::Source>,   describeSource<&D::locked>,  {.Source = true}},
+    {"blocked",      "", "Blocked",        Objects, Source,  numberIn<&A::Source>,   describeSource<&D::blocked>, {.Source = true}},
+    {"local_weight", "", "Local Weight",   Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsNumber=*/true},
+    {LatencyName,    "", "Weight",         Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsNumber=*/true, /*IsSummed=*/true},
+  };
+  // clang-format on
+}
+
+} // namespace llperf

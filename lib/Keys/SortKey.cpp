@@ -1,0 +1,288 @@
+#include "Keys/SortKey.h"
+
+#include "Keys/DataKeys.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace llperf {
+namespace {
+
+/// A site with what it refers to. Where is null for the truncated root.
+struct Code {
+  Code(const KeyContext &Context, uint64_t SiteIndex)
+      : Data(Context.profile()), At(Context.Samples.sites()[SiteId(SiteIndex)]),
+        Where(At.Where ? &Data.Locations[At.Where] : nullptr),
+        Name(Context.Samples.sites().functionName(SiteId(SiteIndex))) {}
+
+  std::string_view objectName() const {
+    return Data.Objects[Where->Object].Name;
+  }
+  uint64_t functionStart() const {
+    return Data.Symbols[Where->Function].Start.Value;
+  }
+  uint64_t offset() const { return Where->Address.Value - functionStart(); }
+
+  char level() const { return "?k.Hgu"[static_cast<size_t>(Where->Mode)]; }
+
+  std::string_view file(bool FullPath) const {
+    if (!At.Source || !At.Source->File)
+      return {};
+    const std::string_view Path = Data.Strings[At.Source->File];
+    return FullPath ? Path : Path.substr(Path.rfind('/') + 1);
+  }
+
+  KeyValue inlined(std::string_view Function) const {
+    return {.Name = Function,
+            .Object = objectName(),
+            .Form = ValueForm::InlinedFunction,
+            .Level = level()};
+  }
+
+  const Profile &Data;
+  const Site &At;
+  const Location *Where;
+  std::string_view Name;
+};
+
+KeyValue describeOwner(const KeyContext &Context, uint64_t SiteIndex) {
+  const Code Here(Context, SiteIndex);
+  return Here.Where ? describeObject(Context, Here.Where->Object)
+                    : KeyValue{.Name = Here.Name};
+}
+
+KeyValue describeInline(const KeyContext &Context, uint64_t SiteIndex) {
+  const Code Here(Context, SiteIndex);
+  const bool IsSampledInlinedCode =
+      Here.Where && Here.Where->FrameCount > 1 &&
+      Here.At.Source == Here.Data.frames(*Here.Where).data() &&
+      Here.At.Source->Function;
+  return IsSampledInlinedCode
+             ? Here.inlined(Here.Data.Strings[Here.At.Source->Function])
+             : describeFunction(Context, SiteIndex);
+}
+
+KeyValue describeOffset(const KeyContext &Context, uint64_t SiteIndex) {
+  KeyValue Value = describeFunction(Context, SiteIndex);
+  if (Value.Form == ValueForm::Function) {
+    Value.Form = ValueForm::FunctionOffset;
+    Value.Position = Code(Context, SiteIndex).offset();
+  }
+  return Value;
+}
+
+KeyValue describeFile(const KeyContext &Context, uint64_t SiteIndex) {
+  const Code Here(Context, SiteIndex);
+  return {.Name = Here.Where ? Here.file(Context.FullSourcePaths) : Here.Name};
+}
+
+KeyValue describeParent(const KeyContext &Context, uint64_t SiteIndex) {
+  const SiteId Parent(SiteIndex);
+  if (!Parent)
+    return {.Name = "[other]"};
+  return {.Name = Context.Samples.sites().functionName(Parent),
+          .Form = ValueForm::Function};
+}
+
+KeyValue describeComm(const KeyContext &Context, uint64_t Index) {
+  return {.Name = Context.profile().Threads[Index].Comm};
+}
+
+KeyValue describeThread(const KeyContext &Context, uint64_t Index) {
+  const Thread &Task = Context.profile().Threads[Index];
+  return {.Number = Task.Tid, .Name = Task.LastComm, .Form = ValueForm::Task};
+}
+
+KeyValue describeProcess(const KeyContext &Context, uint64_t Index) {
+  const Thread &Task = Context.profile().Threads[Index];
+  return {
+      .Number = Task.Pid, .Name = Task.ProcessComm, .Form = ValueForm::Task};
+}
+
+KeyValue describeCpu(const KeyContext &, uint64_t Cpu) {
+  return {.Number = static_cast<int64_t>(Cpu), .Form = ValueForm::Cpu};
+}
+
+KeyValue describeTime(const KeyContext &, uint64_t Time) {
+  return {.Position = Time, .Form = ValueForm::Time};
+}
+
+KeyValue describeCgroup(const KeyContext &Context, uint64_t Index) {
+  if (!StringId(Index))
+    return {.Name = "N/A"};
+  return {.Name = Context.profile().Strings[Index]};
+}
+
+KeyValue describePrediction(const KeyContext &, uint64_t Outcome) {
+  constexpr std::array<std::string_view, 3> Words{"N/A", "N", "Y"};
+  return {.Name = Words[Outcome]};
+}
+
+KeyValue describeTrace(const KeyContext &Context, uint64_t Index) {
+  if (!PayloadId(Index))
+    return {.Form = ValueForm::Absent};
+  return {.Name = Context.profile().Payloads[Index].Text};
+}
+
+/// An event without branch records can stand beside one that has them.
+template <auto Describe>
+KeyValue ifPresent(const KeyContext &Context, uint64_t SiteIndex) {
+  return SiteId(SiteIndex) ? Describe(Context, SiteIndex)
+                           : KeyValue{.Name = "N/A"};
+}
+
+template <auto Member>
+uint64_t indexIn(const KeyContext &, const SampleKey &Sample) {
+  return (Sample.*Member).Index;
+}
+
+template <auto Member>
+uint64_t numberIn(const KeyContext &, const SampleKey &Sample) {
+  return static_cast<uint64_t>(Sample.*Member);
+}
+
+template <auto Member>
+uint64_t siteIn(const KeyContext &, const SampleKey &Sample) {
+  return SiteTable::sampled(Sample.*Member).Index;
+}
+
+uint64_t parentOf(const KeyContext &Context, const SampleKey &Sample) {
+  return Context.Samples.parent(Sample).Index;
+}
+
+template <CpuMode Mode> uint64_t periodIn(const RowCost &Cost) {
+  return Cost.ByMode[static_cast<size_t>(Mode)];
+}
+
+} // namespace
+
+KeyValue describeObject(const KeyContext &Context, ObjectId Which) {
+  const MappedObject &Object = Context.profile().Objects[Which];
+  const bool ByPath = Context.FullObjectPaths && !Object.Path.empty();
+  return {.Name = ByPath ? Object.Path : Object.Name};
+}
+
+KeyValue describeFunction(const KeyContext &Context, uint64_t SiteIndex) {
+  const Code Here(Context, SiteIndex);
+  if (!Here.Where)
+    return {.Name = Here.Name, .Level = '.'};
+  if (Here.Name.empty())
+    return {.Object = Here.objectName(),
+            .Position = Here.Where->Position,
+            .Form = ValueForm::Address,
+            .Level = Here.level()};
+  if (Here.At.Inlined)
+    return Here.inlined(Here.Name);
+  return {.Name = Here.Name,
+          .Object = Here.objectName(),
+          .Start = Here.functionStart(),
+          .Form = ValueForm::Function,
+          .Level = Here.level()};
+}
+
+KeyValue describeLine(const KeyContext &Context, uint64_t SiteIndex) {
+  const Code Here(Context, SiteIndex);
+  if (!Here.Where)
+    return {.Name = Here.Name};
+  if (const auto File = Here.file(Context.FullSourcePaths); !File.empty())
+    return {.Name = File,
+            .Position = Here.At.Source->Line,
+            .Form = ValueForm::SourceLine};
+  if (Here.Where->Function)
+    return {.Name = Here.Data.Symbols[Here.Where->Function].Name,
+            .Position = Here.offset(),
+            .Form = ValueForm::FunctionForLine};
+  return {.Object = Here.objectName(),
+          .Position = Here.Where->Position,
+          .Form = ValueForm::AddressForLine};
+}
+
+static std::vector<SortKey> basicKeys() {
+  using enum Detail;
+  using enum Recorded;
+  using S = SampleKey;
+  // clang-format off
+  return {
+    {"pid",         "tid",      "    Pid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeThread},
+    {"comm",        "",         "Command",              Objects, Always,   indexIn<&S::Thread>,    describeComm},
+    {"dso",         "",         "Shared Object",        Objects, Always,   nullptr,                describeOwner},
+    {"sym",         "symbol",   "Symbol",               Symbols, Always,   nullptr,                describeFunction},
+    {"parent",      "",         "Parent symbol",        Symbols, Stacks,   parentOf,               describeParent},
+    {"cpu",         "",         "CPU",                  Objects, Cpu,      numberIn<&S::Cpu>,      describeCpu},
+    {"srcline",     "",         "Source:Line",          Lines,   Always,   nullptr,                describeLine},
+    {"srcfile",     "",         "Source File",          Lines,   Always,   nullptr,                describeFile},
+    {"cgroup",      "",         "Cgroup",               Objects, Cgroup,   indexIn<&S::Cgroup>,    describeCgroup},
+    {"time",        "",         "Time",                 Objects, Time,     numberIn<&S::Time>,     describeTime},
+    {"symoff",      "",         "Symbol Offset",        Symbols, Always,   nullptr,                describeOffset},
+    {"tgid",        "",         "   Tgid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeProcess},
+    {"inline",      "",         "Inlined Symbol",       Inlines, Always,   nullptr,                describeInline},
+    {"dso_from",    "",         "Source Shared Object", Objects, Branches, siteIn<&S::BranchFrom>, ifPresent<describeOwner>},
+    {"dso_to",      "",         "Target Shared Object", Objects, Branches, siteIn<&S::Where>,      describeOwner},
+    {"symbol_from", "sym_from", "Source Symbol",        Symbols, Branches, siteIn<&S::BranchFrom>, ifPresent<describeFunction>},
+    {"symbol_to",   "sym_to",   "Target Symbol",        Symbols, Branches, siteIn<&S::Where>,      describeFunction},
+    {"mispredict",  "",         "Branch Mispredicted",  Objects, Branches, numberIn<&S::Branch>,   describePrediction},
+    {"srcline_from", "",        "From Source:Line",     Lines,   Branches, siteIn<&S::BranchFrom>, ifPresent<describeLine>},
+    {"srcline_to",  "",         "To Source:Line",       Lines,   Branches, siteIn<&S::Where>,      describeLine},
+    {"trace",       "",         "Trace output",         Objects, Payloads, indexIn<&S::Payload>,   describeTrace, {}, {.Text = true}},
+  };
+  // clang-format on
+}
+
+std::span<const KeyPtr> sortKeys() {
+  static const std::vector<KeyPtr> Keys = [] {
+    std::vector<KeyPtr> All;
+    for (std::vector<SortKey> Kind : {basicKeys(), dataKeys()})
+      for (SortKey &Key : Kind)
+        All.push_back(std::make_shared<SortKey>(std::move(Key)));
+    return All;
+  }();
+  return Keys;
+}
+
+std::string SortKey::nameAmong(std::span<const std::string_view> Names) const {
+  return isField() && llvm::count(Names, Name) > 1 ? "field." + Name : Name;
+}
+
+bool SortKey::isHeldBy(const Event &Counted) const {
+  return holds(Counted, Needs) &&
+         (Events.empty() || llvm::is_contained(Events, Counted.Name));
+}
+
+void SortKey::ask(Query &Wanted) const {
+  Wanted.Depth = std::max(Wanted.Depth, Depth);
+  Wanted.ByThreadAndObject |= Needs <= Recorded::Tasks;
+  // A data address means different memory in different processes.
+  Wanted.ByTask |= Needs == Recorded::Tasks || Accesses.locates();
+  Wanted.ByCpu |= Needs == Recorded::Cpu;
+  Wanted.ByCgroup |= Needs == Recorded::Cgroup;
+  Wanted.Accesses.add(Accesses);
+  Wanted.Payloads.Text |= Payloads.Text;
+  llvm::append_range(Wanted.Payloads.Fields, Payloads.Fields);
+}
+
+RowCost &RowCost::operator+=(const RowCost &Other) {
+  Self += Other.Self;
+  Total += Other.Total;
+  for (size_t Mode = 0; Mode < ByMode.size(); ++Mode)
+    ByMode[Mode] += Other.ByMode[Mode];
+  return *this;
+}
+
+std::span<const Measure> measures() {
+  static constexpr auto Measures = std::to_array<Measure>({
+      {"overhead", "Overhead", true,
+       [](const RowCost &Cost) { return Cost.Self.Period; }},
+      {"overhead_children", "Children", true,
+       [](const RowCost &Cost) { return Cost.Total.Period; }},
+      {"samples", "Samples", false,
+       [](const RowCost &Cost) { return Cost.Self.Samples; }},
+      {"period", "Period", false,
+       [](const RowCost &Cost) { return Cost.Self.Period; }},
+      {"overhead_sys", "sys", true, periodIn<CpuMode::Kernel>},
+      {"overhead_us", "usr", true, periodIn<CpuMode::User>},
+      {"overhead_guest_sys", "guest sys", true, periodIn<CpuMode::GuestKernel>},
+      {"overhead_guest_us", "guest usr", true, periodIn<CpuMode::GuestUser>},
+  });
+  return Measures;
+}
+
+} // namespace llperf

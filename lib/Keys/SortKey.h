@@ -1,0 +1,90 @@
+// The sort keys and the measures: all that can be a column of a report.
+#ifndef LLPERF_KEYS_SORTKEY_H
+#define LLPERF_KEYS_SORTKEY_H
+
+#include "Keys/Events.h"
+#include "Keys/KeyValue.h"
+#include "Profile/Query.h"
+#include "View/Filter.h"
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace llperf {
+
+struct KeyContext {
+  const Filter &Samples;
+  bool FullSourcePaths = false, FullObjectPaths = false;
+
+  const Profile &profile() const { return Samples.profile(); }
+};
+
+struct SortKey {
+  std::string Name, Alias, Heading;
+  Detail Depth;
+  Recorded Needs;
+  /// Picks the integer that decides the value. Null for a key that describes
+  /// the row's own code, which is given a site's index: the sampled one or,
+  /// for --children, a caller's.
+  std::function<uint64_t(const KeyContext &, const SampleKey &)> Select;
+  /// Runs once for each distinct integer.
+  std::function<KeyValue(const KeyContext &, uint64_t)> Describe;
+  /// What it reads of a sample's data access, and of its payload.
+  AccessParts Accesses;
+  PayloadParts Payloads;
+  /// Whether its values' Number is what they are, and whether a row shows that
+  /// times its samples.
+  bool IsNumber = false, IsSummed = false;
+  /// Of a field: the names of the events that have it.
+  std::vector<std::string> Events;
+
+  /// Whether it is a tracepoint's field, whose name comes from the input and
+  /// can be that of another key.
+  bool isField() const { return !Payloads.Fields.empty(); }
+  /// Its name in JSON or CSV, where a row has all of Names, its own included. A
+  /// field whose name is there twice becomes `field.NAME`.
+  std::string nameAmong(std::span<const std::string_view> Names) const;
+  bool isHeldBy(const Event &Counted) const;
+  /// Adds what it needs to Wanted, but for time slots and branches.
+  void ask(Query &Wanted) const;
+};
+/// A tracepoint's field gets a key of its own, which lives as long as it is
+/// used.
+using KeyPtr = std::shared_ptr<const SortKey>;
+
+/// The keys that every recording knows by name. An abbreviation means the first
+/// that it fits.
+std::span<const KeyPtr> sortKeys();
+
+/// The values of `sym` and `srcline`, which call graphs show too.
+KeyValue describeFunction(const KeyContext &Context, uint64_t SiteIndex);
+KeyValue describeLine(const KeyContext &Context, uint64_t SiteIndex);
+/// The value of `dso`.
+KeyValue describeObject(const KeyContext &Context, ObjectId Which);
+
+/// What one event spent in one row.
+struct RowCost {
+  Weight Self;
+  /// With what was spent in callees, when that is counted.
+  Weight Total;
+  /// Self.Period, by CpuMode.
+  std::array<uint64_t, 6> ByMode{};
+
+  RowCost &operator+=(const RowCost &Other);
+};
+
+struct Measure {
+  std::string_view Name, Heading;
+  /// Shown as a percentage of the event's period.
+  bool IsShare;
+  uint64_t (*Read)(const RowCost &);
+};
+
+std::span<const Measure> measures();
+
+} // namespace llperf
+
+#endif

@@ -1,0 +1,39 @@
+#ifndef LLPERF_SUPPORT_NUMBERS_H
+#define LLPERF_SUPPORT_NUMBERS_H
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+
+namespace llperf {
+
+/// One number through printf, in at most 63 characters.
+template <typename T> std::string printed(const char *Format, T Number) {
+  std::array<char, 64> Text{};
+  std::snprintf(Text.data(), Text.size(), Format, Number);
+  return Text.data();
+}
+
+/// A share of nothing is zero.
+inline double percent(uint64_t Part, uint64_t Whole) {
+  return Whole == 0
+             ? 0
+             : 100.0 * static_cast<double>(Part) / static_cast<double>(Whole);
+}
+
+inline std::string percentText(uint64_t Part, uint64_t Whole) {
+  return printed("%.2f%%", percent(Part, Whole));
+}
+
+/// The shortest text that reads back as the same number.
+inline std::string unrounded(double Number) {
+  std::array<char, 32> Text{};
+  return {Text.data(),
+          std::to_chars(Text.data(), Text.data() + Text.size(), Number).ptr};
+}
+
+} // namespace llperf
+
+#endif

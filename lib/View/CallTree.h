@@ -1,0 +1,73 @@
+// The call graph under one row. It is grown from the top by splitting a list of
+// chains, so a branch below the threshold is never looked into.
+#ifndef LLPERF_VIEW_CALLTREE_H
+#define LLPERF_VIEW_CALLTREE_H
+
+#include "Keys/KeyValue.h"
+#include "Keys/Sites.h"
+#include "View/Options.h"
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace llperf {
+
+/// A frame as a call graph tells it from others.
+struct FrameLabel {
+  KeyValue Function;
+  /// Empty for GraphKey::Function.
+  KeyValue Line;
+  /// Zero except for GraphKey::Address.
+  uint64_t Position = 0;
+
+  auto operator<=>(const FrameLabel &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const FrameLabel &L) {
+    return H::combine(std::move(State), L.Function, L.Line.Position,
+                      L.Position);
+  }
+};
+
+inline Weight operator-(const Weight &Whole, const Weight &Part) {
+  return {Whole.Samples - Part.Samples, Whole.Period - Part.Period};
+}
+
+/// A run of frames along which no chain forks or ends.
+struct CallBranch {
+  /// Indices of labels. Empty for the root.
+  std::vector<uint32_t> Frames;
+  Weight Cost;
+  /// The part of Cost whose chains end here.
+  Weight Ending;
+  /// Those that reach the threshold, heaviest first.
+  std::vector<CallBranch> Branches;
+};
+
+/// The frames of a path that are still to be followed.
+struct Chain {
+  const SiteId *Next;
+  /// At least one.
+  uint32_t Left;
+  /// An index into CallTreeSource::Costs.
+  uint32_t Cost;
+};
+
+struct CallTreeSource {
+  std::span<const FrameLabel> Labels;
+  std::span<const uint32_t> LabelOfSite;
+  std::span<const Weight> Costs;
+  /// Callee: chains run towards lower addresses.
+  GraphOrder Order;
+  /// In percent of Total or, when Fractal, of what leaves the fork.
+  double Threshold;
+  bool Fractal;
+};
+
+CallBranch growCallTree(std::vector<Chain> Chains, const CallTreeSource &Source,
+                        uint64_t Total);
+
+} // namespace llperf
+
+#endif

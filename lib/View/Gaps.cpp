@@ -1,0 +1,252 @@
+#include "View/Gaps.h"
+
+#include "Keys/Events.h"
+#include "Support/Diagnostics.h"
+#include "Support/Numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <tuple>
+
+namespace llperf {
+namespace {
+
+/// A cause below this share of an event earns no warning.
+constexpr double WarningPercent = 2;
+
+struct Cause {
+  std::string_view Code, Text;
+  /// For a name, only where the search for the object's files gave none.
+  std::string_view Remedy;
+};
+
+/// In the order of Unresolved.
+constexpr auto NameCauses = std::to_array<Cause>({
+    {"no-symbol", "no symbol covers the address", ""},
+    {"no-mapping", "the address lies outside every recorded mapping",
+     "if records were lost, record with a larger buffer (`perf record -m "
+     "64M`)"},
+    {"no-file", "no file stands behind the mapping", ""},
+    {"file-not-found", "the file was not found",
+     "pass --symfs DIR with a copy of the recording machine's files"},
+    {"file-replaced", "the file that ran was replaced by another",
+     "put the build that ran under --symfs DIR, or record again"},
+    {"file-unreadable", "the file could not be read",
+     "pass --symfs DIR with a readable copy"},
+    {"stripped", "the file is stripped",
+     "install its debug symbols, or pass --debug-file-directory DIR"},
+    {"outside-segments", "the address lies outside the file's segments",
+     "record with `perf record --buildid-mmap`, in case the file has changed"},
+    {"between-symbols", "the address lies between symbols",
+     "install the file's debug symbols; give assembly functions a .size"},
+    {"kernel-addresses-hidden", "the kernel hides its addresses",
+     "run `sysctl kernel.kptr_restrict=0` and record again"},
+    {"no-jit-symbol", "no JIT map or jitdump file names the code",
+     "make the runtime write one, as `node --perf-basic-prof` does"},
+});
+static_assert(NameCauses.size() == size_t(Unresolved::NoJitSymbol) + 1);
+
+/// In the order of StackEnd.
+constexpr auto StackCauses = std::to_array<Cause>({
+    {},
+    {"stack-copy-too-small",
+     "the recorded copy of the stack ran out (they are under [truncated])",
+     "record more with `perf record --call-graph dwarf,65528` (the most), or "
+     "build with -fno-omit-frame-pointer and record with -g"},
+    {"depth-limit", "they reach the limit on depth",
+     "raise it with `sysctl kernel.perf_event_max_stack=1024` and record "
+     "again, or pass a larger --max-stack"},
+    {"junk-frame-pointer", "they pass through code without frame pointers",
+     "build with -fno-omit-frame-pointer, or record with `perf record "
+     "--call-graph dwarf`"},
+    {"missing-caller",
+     "a function in them had set up no frame, which hides its caller",
+     "record with `perf record --call-graph dwarf`"},
+    {"no-binary", "they reach a binary that was not found",
+     "pass --symfs DIR with a copy of it"},
+    {"no-unwind-rules", "they reach code without usable call-frame rules",
+     "build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer; "
+     "record Go, which switches stacks, with `perf record -g`"},
+    {"user-chain-lost", "their deferred user half never came",
+     "record with a larger buffer (`perf record -m 64M`)"},
+    {"branch-stack-full", "the hardware's branch stack was full",
+     "record with `perf record --call-graph dwarf`"},
+});
+static_assert(StackCauses.size() == size_t(StackEnd::BranchStackFull) + 1);
+
+/// A period that one sample adds to once, however many of its frames ask.
+struct OncePerSample {
+  uint64_t Period = 0;
+  const SampleKey *Last = nullptr;
+
+  void add(const SampleKey &Sample, uint64_t More) {
+    if (std::exchange(Last, &Sample) != &Sample)
+      Period += More;
+  }
+};
+
+struct ObjectTally {
+  uint64_t Period = 0, WithoutLine = 0;
+  OncePerSample InStacks;
+  std::array<uint64_t, NameCauses.size()> Unnamed{};
+  std::array<OncePerSample, NameCauses.size()> UnnamedInStacks{};
+  std::array<uint64_t, StackCauses.size()> Cut{};
+};
+
+bool hasLine(const Profile &Data, const Location &Where) {
+  return Where.FrameCount != 0 && Data.frames(Where).front().Line != 0;
+}
+
+void tallyStack(const Profile &Data, const SampleKey &Sample, uint64_t Period,
+                std::vector<ObjectTally> &Tallies) {
+  ObjectId Outermost, InnermostUser;
+  const auto Visit = [&](const Location &Where) {
+    ObjectTally &Tally = Tallies[Where.Object.Index];
+    Tally.InStacks.add(Sample, Period);
+    if (!isNamed(Where))
+      Tally.UnnamedInStacks[size_t(Where.Reason)].add(Sample, Period);
+    Outermost = Where.Object;
+    if (!InnermostUser && Where.Mode == CpuMode::User)
+      InnermostUser = Where.Object;
+  };
+  Visit(Data.Locations[Sample.Where]);
+  for (StackId Node = Sample.Stack; Node; Node = Data.Stacks[Node].Caller)
+    Visit(Data.Locations[Data.Stacks[Node].Where]);
+  const bool InLeaf = Sample.End == StackEnd::MissingCaller && InnermostUser;
+  Tallies[(InLeaf ? InnermostUser : Outermost).Index].Cut[size_t(Sample.End)] +=
+      Period;
+}
+
+std::vector<Gap> describe(const ObjectTally &Tally,
+                          const ObjectSources &Sources) {
+  const auto Make = [](GapKind Kind, const Cause &Why, std::string_view Remedy,
+                       uint64_t Period, uint64_t InStacks) {
+    return Gap{Kind,
+               Why.Code,
+               std::string(Why.Text),
+               std::string(Remedy.empty() ? Why.Remedy : Remedy),
+               Period,
+               InStacks};
+  };
+  std::vector<Gap> Gaps;
+  for (size_t I = 0; I < NameCauses.size(); ++I)
+    if (Tally.UnnamedInStacks[I].Last)
+      Gaps.push_back(Make(GapKind::Name, NameCauses[I], Sources.NameRemedy,
+                          Tally.Unnamed[I], Tally.UnnamedInStacks[I].Period));
+  constexpr Cause NoDwarf{"no-debug-information",
+                          "no debug information was found", ""};
+  constexpr Cause NoRow{
+      "no-line", "the debug information has no line for the address", ""};
+  if (Tally.WithoutLine != 0)
+    Gaps.push_back(Make(GapKind::Line, Sources.Dwarf.empty() ? NoDwarf : NoRow,
+                        Sources.LineRemedy, Tally.WithoutLine, 0));
+  for (size_t I = 1; I < StackCauses.size(); ++I)
+    if (Tally.Cut[I] != 0)
+      Gaps.push_back(
+          Make(GapKind::Stack, StackCauses[I],
+               StackEnd(I) == StackEnd::NoBinary ? Sources.NameRemedy : "",
+               Tally.Cut[I], 0));
+  return Gaps;
+}
+
+} // namespace
+
+EventGaps findGaps(const Filter &Samples, EventId Event) {
+  const Profile &Data = Samples.profile();
+  EventGaps Found{.Event = Event};
+  std::vector<ObjectTally> Tallies(Data.Objects.size());
+  for (const auto &[Key, Cost] : Data.Samples) {
+    if (Key.Event != Event || !Samples.keeps(Key))
+      continue;
+    const Location &Where = Data.Locations[Key.Where];
+    ObjectTally &Tally = Tallies[Where.Object.Index];
+    Found.Total += Cost;
+    Tally.Period += Cost.Period;
+    (isNamed(Where) ? Found.Named : Tally.Unnamed[size_t(Where.Reason)]) +=
+        Cost.Period;
+    (hasLine(Data, Where) ? Found.WithLine : Tally.WithoutLine) += Cost.Period;
+    Found.HasStacks |= static_cast<bool>(Key.Stack);
+    if (Key.End == StackEnd::Whole)
+      Found.WithWholeStack += Cost.Period;
+    tallyStack(Data, Key, Cost.Period, Tallies);
+  }
+
+  for (size_t I = 0; I < Tallies.size(); ++I)
+    if (Tallies[I].InStacks.Last)
+      Found.Objects.push_back({ObjectId(I), Tallies[I].Period,
+                               Tallies[I].InStacks.Period,
+                               describe(Tallies[I], Data.Objects[I].Sources)});
+  std::stable_sort(Found.Objects.begin(), Found.Objects.end(),
+                   [&](const ObjectGaps &A, const ObjectGaps &B) {
+                     return std::tie(B.Period, B.PeriodInStacks,
+                                     Data.Objects[A.Object].Name) <
+                            std::tie(A.Period, A.PeriodInStacks,
+                                     Data.Objects[B.Object].Name);
+                   });
+  return Found;
+}
+
+void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
+                     bool DepthWasChosen, Diagnostics &Diags) {
+  const Profile &Data = Samples.profile();
+  // For each cause, the event that it costs most.
+  std::array<std::pair<double, EventId>, StackCauses.size()> Worst{};
+  std::vector<std::array<uint64_t, StackCauses.size()>> ByEvent(
+      Data.Events.size());
+  for (const auto &[Key, Cost] : Data.Samples)
+    if (Samples.keepsContext(Key))
+      ByEvent[Key.Event.Index][size_t(Key.End)] += Cost.Period;
+  for (const EventId Event : Events) {
+    if (!Event)
+      continue;
+    const auto &Cut = ByEvent[Event.Index];
+    const uint64_t Total = std::reduce(Cut.begin(), Cut.end());
+    for (size_t I = 1; I < Cut.size(); ++I)
+      if (percent(Cut[I], Total) > Worst[I].first)
+        Worst[I] = {percent(Cut[I], Total), Event};
+  }
+
+  for (size_t I = 1; I < Worst.size(); ++I) {
+    const auto &[Share, Event] = Worst[I];
+    if (Share < WarningPercent ||
+        (DepthWasChosen && StackEnd(I) == StackEnd::DepthLimit))
+      continue;
+    Diags.warn((llvm::Twine(inputNames(Data)) + ": " +
+                printed("%.1f%%", Share) + " of the stacks of " +
+                Data.Events[Event].Name +
+                " are incomplete: " + StackCauses[I].Text + "; " +
+                StackCauses[I].Remedy + ". perf-hist --explain shows where")
+                   .str());
+  }
+}
+
+llvm::Error requireNames(const Filter &Samples, std::span<const EventId> Events,
+                         double Percent) {
+  const Profile &Data = Samples.profile();
+  bool Measured = false;
+  for (const EventId Event : Events) {
+    uint64_t Named = 0, Total = 0;
+    for (const auto &[Key, Cost] : Data.Samples) {
+      // What -U hides still counts, or the gate could never trip.
+      if (Key.Event != Event || !Samples.keepsContext(Key) ||
+          !Samples.keepsCode(SiteTable::sampled(Key.Where)))
+        continue;
+      Total += Cost.Period;
+      Named += isNamed(Data.Locations[Key.Where]) ? Cost.Period : 0;
+    }
+    Measured |= Total != 0;
+    if (Named != Total && percent(Named, Total) < Percent)
+      return makeError(
+          inputNames(Data) + ": only " + percentText(Named, Total) + " of " +
+          Data.Events[Event].Name + " has a name, and " + unrounded(Percent) +
+          "% is required; perf-hist --explain says why");
+  }
+  if (Measured || Percent == 0)
+    return llvm::Error::success();
+  return makeError(inputNames(Data) +
+                   ": no sample is selected, so none has a name, and " +
+                   unrounded(Percent) + "% is required");
+}
+
+} // namespace llperf

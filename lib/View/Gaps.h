@@ -1,0 +1,59 @@
+// What a profile does not know (names, lines, callers), why, and the remedy.
+#ifndef LLPERF_VIEW_GAPS_H
+#define LLPERF_VIEW_GAPS_H
+
+#include "View/Filter.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace llperf {
+
+class Diagnostics;
+
+enum class GapKind : uint8_t { Name, Line, Stack };
+
+struct Gap {
+  GapKind Kind;
+  /// Stable, for programs: `file-not-found`.
+  std::string_view Code;
+  std::string Cause, Remedy;
+  /// The period of the samples that it affects: for a name or line, those taken
+  /// there.
+  uint64_t Period = 0;
+  /// For a name, the period of the samples with such a frame anywhere.
+  uint64_t PeriodInStacks = 0;
+};
+
+struct ObjectGaps {
+  ObjectId Object;
+  uint64_t Period = 0, PeriodInStacks = 0;
+  std::vector<Gap> Gaps;
+};
+
+/// Of one event's samples that pass the filters.
+struct EventGaps {
+  EventId Event;
+  Weight Total;
+  bool HasStacks = false;
+  /// Periods.
+  uint64_t Named = 0, WithLine = 0, WithWholeStack = 0;
+  /// Heaviest first.
+  std::vector<ObjectGaps> Objects;
+};
+
+EventGaps findGaps(const Filter &Samples, EventId Event);
+
+/// Warns of each cause that cuts short a share of stacks that matters, but not
+/// of the depth limit when the user chose it.
+void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
+                     bool DepthWasChosen, Diagnostics &Diags);
+
+/// Fails when less than Percent of one of the events has a name.
+llvm::Error requireNames(const Filter &Samples, std::span<const EventId> Events,
+                         double Percent);
+
+} // namespace llperf
+
+#endif
