@@ -1,33 +1,18 @@
 #include "Diff/Render.h"
 #include "Diff/Wording.h"
-#include "Support/Numbers.h"
-#include "Support/Text.h"
+#include "Support/JsonWriter.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
-
-#include <cmath>
 
 namespace llperf {
 
-using namespace wording;
-
-static std::string jsonNumber(double Number) {
-  return std::isfinite(Number) ? unrounded(Number) : "null";
-}
-
-static void writeJsonEstimate(llvm::raw_ostream &Out, const Estimate &Result) {
-  Out << "\"baseline\": " << jsonNumber(Result.Baseline)
-      << ", \"candidate\": " << jsonNumber(Result.Candidate)
-      << ", \"change\": " << jsonNumber(Result.Change)
-      << ", \"low\": " << jsonNumber(Result.Low)
-      << ", \"high\": " << jsonNumber(Result.High) << ", \"verdict\": \""
-      << wordFor(Result.Outcome) << '"';
-}
-
-static std::string jsonList(const std::vector<std::string> &Texts) {
-  return "[" + llvm::join(llvm::map_range(Texts, jsonString), ", ") + "]";
+static void writeEstimate(JsonWriter &Json, const Estimate &Result) {
+  Json.member("baseline", Result.Baseline);
+  Json.member("candidate", Result.Candidate);
+  Json.member("change", Result.Change);
+  Json.member("low", Result.Low).member("high", Result.High);
+  Json.member("verdict", wording::wordFor(Result.Outcome));
 }
 
 void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
@@ -36,32 +21,30 @@ void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
                                         "low",      "high",      "verdict"};
   for (const KeyPtr &Key : Diff.Keys)
     Members.push_back(Key->Name);
-  Out << "{\"event\": " << jsonString(Diff.Event) << ", \"unit\": \""
-      << (Settings.Shares ? "percent" : "period")
-      << "\", \"children\": " << (Diff.Children ? "true" : "false")
-      << ",\n \"confidence\": " << unrounded(Settings.Confidence)
-      << ", \"threshold\": " << unrounded(Settings.Threshold)
-      << ", \"sampling_error_only\": "
-      << (Diff.coversOnlySampling() ? "true" : "false")
-      << ", \"untested_rows\": " << Diff.UntestedRows
-      << ",\n \"baseline_runs\": " << jsonList(Diff.Baseline.Paths)
-      << ",\n \"candidate_runs\": " << jsonList(Diff.Candidate.Paths)
-      << ",\n \"renamed\": {";
-  llvm::ListSeparator Comma;
-  for (const auto &[Old, New] : Diff.Renamed)
-    Out << Comma << jsonString(Old) << ": " << jsonString(New);
-  Out << "},\n \"total\": {";
-  writeJsonEstimate(Out, Diff.Total);
-  Out << "},\n \"rows\": [";
-  for (const ComparedRow &Row : Diff.Rows) {
-    Out << (&Row == Diff.Rows.data() ? "\n  {" : ",\n  {");
+  std::string Text;
+  JsonWriter Json(Text, JsonLayout::Spaced);
+  Json.beginObject().member("event", Diff.Event);
+  Json.member("unit", Settings.Shares ? "percent" : "period");
+  Json.member("children", Diff.Children);
+  Json.lineBreak(1).member("confidence", Settings.Confidence);
+  Json.member("threshold", Settings.Threshold);
+  Json.member("sampling_error_only", Diff.coversOnlySampling());
+  Json.member("untested_rows", Diff.UntestedRows);
+  Json.lineBreak(1).key("baseline_runs").array(Diff.Baseline.Paths);
+  Json.lineBreak(1).key("candidate_runs").array(Diff.Candidate.Paths);
+  Json.lineBreak(1).key("renamed").object([&] {
+    for (const auto &[Old, New] : Diff.Renamed)
+      Json.escapedKey(Old).value(New);
+  });
+  Json.lineBreak(1).key("total");
+  Json.object([&] { writeEstimate(Json, Diff.Total); });
+  Json.lineBreak(1).key("rows").objectLines(2, Diff.Rows, [&](const auto &Row) {
     for (const auto [Key, Cell] : llvm::zip(Diff.Keys, Row.Cells))
-      Out << jsonString(Key->nameAmong(Members)) << ": " << jsonString(Cell)
-          << ", ";
-    writeJsonEstimate(Out, Row.Result);
-    Out << '}';
-  }
-  Out << "]}\n";
+      Json.escapedKey(Key->nameAmong(Members)).value(Cell);
+    writeEstimate(Json, Row.Result);
+  });
+  Json.endObject().endLine();
+  Out << Text;
 }
 
 } // namespace llperf

@@ -1,5 +1,6 @@
 #include "Report/DataFormats.h"
 
+#include "Support/JsonWriter.h"
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
@@ -48,25 +49,26 @@ std::string csvValue(const KeyValue &Value, const FunctionNames &Names) {
   return isNumber(Value) ? Text : csvCell(Text);
 }
 
-void writeJsonRow(llvm::raw_ostream &Out, const Report &Result,
+void writeJsonRow(JsonWriter &Json, const Report &Result,
                   const std::vector<std::string> &Names,
                   const Histogram &Counts, const Row &Line) {
   bool IsInlined = false;
-  const char *Before = "{";
   for (const auto [Column, Name] : llvm::zip(Result.Plan.Columns, Names)) {
-    Out << std::exchange(Before, ", ") << jsonString(Name) << ": ";
+    Json.escapedKey(Name);
     if (Column.Amount) {
-      Out << amountOf(Counts, Line, Column);
+      Json.raw(amountOf(Counts, Line, Column));
       continue;
     }
     const KeyValue &Value = valueOf(Result, Line, Column);
     const std::string Text = formatValue(Value, Result.Names, Decoration::Bare);
-    Out << (Value.Form == ValueForm::Absent ? "null"
-            : isNumber(Value)               ? Text
-                                            : jsonString(Text));
+    if (Value.Form == ValueForm::Absent)
+      Json.null();
+    else
+      isNumber(Value) ? Json.raw(Text) : Json.value(Text);
     IsInlined |= Value.Form == ValueForm::InlinedFunction;
   }
-  Out << (IsInlined ? ", \"inlined\": true}" : "}");
+  if (IsInlined)
+    Json.member("inlined", true);
 }
 
 } // namespace
@@ -81,24 +83,28 @@ void askForPlainRows(ReportOptions &Options) {
 void writeJson(llvm::raw_ostream &Out, const Report &Rows,
                const Profile &Data) {
   const std::vector<std::string> Names = columnNames(Rows.Plan);
-  Out << "{\"events\": [";
+  std::string Text;
+  JsonWriter Json(Text, JsonLayout::Spaced);
+  Json.beginObject().key("events").beginArray();
   for (const Histogram &Counts : Rows.Histograms) {
     const Event &Counted = Data.Events[Counts.Events.front()];
-    Out << (&Counts == Rows.Histograms.data() ? "\n" : ",\n")
-        << "  {\"name\": " << jsonString(Counted.Name)
-        << ", \"samples\": " << Counts.Totals.front().Samples
-        << ", \"period\": " << Counts.Totals.front().Period
-        << ", \"lost\": " << Counted.LostSamples;
+    Json.lineBreak(2).beginObject().member("name", Counted.Name);
+    Json.member("samples", Counts.Totals.front().Samples);
+    Json.member("period", Counts.Totals.front().Period);
+    Json.member("lost", Counted.LostSamples);
     if (!Counted.WeighedBy.empty())
-      Out << ", \"weight\": " << jsonString(Counted.WeighedBy);
-    Out << ", \"rows\": [";
+      Json.member("weight", Counted.WeighedBy);
+    Json.key("rows").beginArray();
     for (const Row &Line : Counts.Rows) {
-      Out << (&Line == Counts.Rows.data() ? "\n    " : ",\n    ");
-      writeJsonRow(Out, Rows, Names, Counts, Line);
+      Json.lineBreak(4).object(
+          [&] { writeJsonRow(Json, Rows, Names, Counts, Line); });
+      Out << Text;
+      Text.clear();
     }
-    Out << "\n  ]}";
+    Json.lineBreak(2).endArray().endObject();
   }
-  Out << "\n]}\n";
+  Json.lineBreak().endArray().endObject().endLine();
+  Out << Text;
 }
 
 void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data) {

@@ -1,5 +1,6 @@
 #include "Report/Explain.h"
 
+#include "Support/JsonWriter.h"
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
@@ -66,47 +67,27 @@ void writeObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
   }
 }
 
-/// Writes `"Name": [...]`, each element an object on a line of its own.
-template <typename Range, typename F>
-void writeJsonList(llvm::raw_ostream &Out, const char *Name, unsigned Depth,
-                   const Range &Elements, F WriteMembers) {
-  Out << '"' << Name << "\": [";
-  const char *Before = "\n";
-  for (const auto &Element : Elements) {
-    (Out << std::exchange(Before, ",\n")).indent(2 * Depth) << '{';
-    WriteMembers(Element);
-    Out << '}';
-  }
-  Out << ']';
-}
-
-void writeJsonObject(llvm::raw_ostream &Out, const ObjectGaps &Found,
-                     uint64_t Total, const MappedObject &Object) {
-  Out << "\"dso\": " << jsonString(Object.Name)
-      << ", \"share\": " << unrounded(percent(Found.Period, Total))
-      << ", \"share_of_stacks\": "
-      << unrounded(percent(Found.PeriodInStacks, Total)) << ", ";
+void writeJsonObject(JsonWriter &Json, const ObjectGaps &Found, uint64_t Total,
+                     const MappedObject &Object) {
+  Json.member("dso", Object.Name).member("share", percent(Found.Period, Total));
+  Json.member("share_of_stacks", percent(Found.PeriodInStacks, Total));
   for (const auto &[Label, Text] : filesOf(Object))
     if (!Text.empty())
-      Out << '"' << Label << "\": " << jsonString(Text) << ", ";
-  for (const bool InUse : {false, true}) {
-    writeJsonList(Out, InUse ? "warnings" : "refused", 3,
-                  faultsOf(Object.Sources, InUse), [&](const FileFault &File) {
-                    Out << "\"path\": " << jsonString(File.Path)
-                        << ", \"why\": " << jsonString(File.Why);
-                  });
-    Out << ", ";
-  }
-  writeJsonList(Out, "gaps", 3, Found.Gaps, [&](const Gap &Missing) {
+      Json.member(Label, Text);
+  const auto WriteFault = [&](const FileFault &File) {
+    Json.member("path", File.Path).member("why", File.Why);
+  };
+  for (const bool InUse : {false, true})
+    Json.key(InUse ? "warnings" : "refused")
+        .objectLines(6, faultsOf(Object.Sources, InUse), WriteFault);
+  Json.key("gaps").objectLines(6, Found.Gaps, [&](const Gap &Missing) {
     constexpr std::array Kinds{"name", "line", "stack"};
-    Out << "\"missing\": \"" << Kinds[static_cast<size_t>(Missing.Kind)]
-        << "\", \"reason\": \"" << Missing.Code
-        << "\", \"share\": " << unrounded(percent(Missing.Period, Total));
+    Json.member("missing", Kinds[static_cast<size_t>(Missing.Kind)]);
+    Json.member("reason", Missing.Code);
+    Json.member("share", percent(Missing.Period, Total));
     if (Missing.Kind == GapKind::Name)
-      Out << ", \"share_of_stacks\": "
-          << unrounded(percent(Missing.PeriodInStacks, Total));
-    Out << ", \"cause\": " << jsonString(Missing.Cause)
-        << ", \"remedy\": " << jsonString(Missing.Remedy);
+      Json.member("share_of_stacks", percent(Missing.PeriodInStacks, Total));
+    Json.member("cause", Missing.Cause).member("remedy", Missing.Remedy);
   });
 }
 
@@ -132,23 +113,23 @@ void explainAsText(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
 
 void explainAsJson(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
                    const Profile &Data) {
-  Out << '{';
-  writeJsonList(Out, "events", 1, Events, [&](const EventGaps &Event) {
+  std::string Text;
+  JsonWriter Json(Text, JsonLayout::Spaced);
+  Json.beginObject().key("events");
+  Json.objectLines(2, Events, [&](const EventGaps &Event) {
     const uint64_t Total = Event.Total.Period;
-    Out << "\"name\": " << jsonString(Data.Events[Event.Event].Name)
-        << ", \"samples\": " << Event.Total.Samples << ", \"period\": " << Total
-        << ", \"with_name\": " << unrounded(percent(Event.Named, Total))
-        << ", \"with_line\": " << unrounded(percent(Event.WithLine, Total));
+    Json.member("name", Data.Events[Event.Event].Name);
+    Json.member("samples", Event.Total.Samples).member("period", Total);
+    Json.member("with_name", percent(Event.Named, Total));
+    Json.member("with_line", percent(Event.WithLine, Total));
     if (Event.HasStacks)
-      Out << ", \"with_whole_stack\": "
-          << unrounded(percent(Event.WithWholeStack, Total));
-    Out << ", ";
-    writeJsonList(
-        Out, "objects", 2, Event.Objects, [&](const ObjectGaps &Found) {
-          writeJsonObject(Out, Found, Total, Data.Objects[Found.Object]);
-        });
+      Json.member("with_whole_stack", percent(Event.WithWholeStack, Total));
+    Json.key("objects").objectLines(4, Event.Objects, [&](const auto &Found) {
+      writeJsonObject(Json, Found, Total, Data.Objects[Found.Object]);
+    });
   });
-  Out << "}\n";
+  Json.endObject().endLine();
+  Out << Text;
 }
 
 } // namespace llperf

@@ -68,7 +68,6 @@ void appendJson(std::string &Out, const Answer &Given, const Format &How,
 
 /// `FILE:LINE`
 void appendFileAndLine(std::string &Out, const ShownFrame &Frame);
-void appendHex(std::string &Out, uint64_t Value);
 /// Terminal-safe, but for its tabs.
 void appendKeepingTabs(std::string &Out, std::string_view Text);
 

@@ -1,7 +1,7 @@
 #include "Requests/SymbolLookup.h"
 
 #include "Requests/FrameNamer.h"
-#include "Support/Text.h"
+#include "Support/JsonWriter.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -31,11 +31,10 @@ static void appendMatch(std::string &Out, uint64_t Address, uint64_t Size,
                         std::string_view Name, const ShownFrame &Place,
                         OutputStyle Style) {
   if (Style == OutputStyle::Json) {
-    Out += R"({"Address":")";
-    appendHex(Out, Address);
-    Out += R"(","FileName":)" + jsonString(Place.File) + R"(,"Line":)" +
-           std::to_string(Place.Line) + R"(,"Name":)" + jsonString(Name) +
-           R"(,"Size":)" + std::to_string(Size) + "}";
+    JsonWriter Json(Out);
+    Json.beginObject().key("Address").hex(Address);
+    Json.member("FileName", Place.File).member("Line", Place.Line);
+    Json.member("Name", Name).member("Size", Size).endObject();
   } else {
     appendHex(Out, Address);
     Out += "\t" + std::to_string(Size) + "\t" + terminalSafe(Name) + "\t";
@@ -63,10 +62,8 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
     ShownFrame Place = Namer.declaration(
         *Symbol, HasOffset ? nullptr : Owner.declarationOf(*Symbol));
     std::string Name(Place.Function);
-    if (HasOffset) {
-      Name += '+';
-      appendHex(Name, Asked.Value);
-    }
+    if (HasOffset)
+      Name += '+' + hexText(Asked.Value);
     // Assembly declares nothing, but has lines.
     if (Resolved Code = Starts[Held++];
         Place.File.empty() && !Code.Frames.empty())

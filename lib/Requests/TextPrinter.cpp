@@ -1,5 +1,6 @@
 // The text of llvm-symbolizer and GNU addr2line, and rows of tables.
 #include "Requests/Answer.h"
+#include "Support/Numbers.h"
 #include "Support/Text.h"
 #include "Support/TextList.h"
 
@@ -19,18 +20,6 @@ static void appendAfterColons(std::string &Out, Numbers... Values) {
 
 static void appendName(std::string &Out, std::string_view Name) {
   appendTerminalSafe(Out, Name.empty() ? "??" : Name);
-}
-
-static void appendPaddedHex(std::string &Out, uint64_t Value, size_t Width) {
-  char Digits[16];
-  size_t Count =
-      std::to_chars(Digits, std::end(Digits), Value, 16).ptr - Digits;
-  Out.append("0x").append(Width - std::min(Width, Count), '0');
-  Out.append(Digits, Count);
-}
-
-void appendHex(std::string &Out, uint64_t Value) {
-  appendPaddedHex(Out, Value, 0);
 }
 
 void appendFileAndLine(std::string &Out, const ShownFrame &Frame) {
@@ -152,8 +141,8 @@ void appendText(std::string &Out, const Answer &Given, const Format &How) {
     return;
   }
   if (How.Addresses && Given.Address) {
-    appendPaddedHex(Out, *Given.Address,
-                    How.Rules == Dialect::Addr2line ? 2 * How.AddressSize : 0);
+    appendHex(Out, *Given.Address,
+              How.Rules == Dialect::Addr2line ? 2 * How.AddressSize : 0);
     Out += How.Pretty ? ": " : "\n";
   }
   switch (Given.Asked.Asks) {

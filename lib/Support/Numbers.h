@@ -16,6 +16,21 @@ template <typename T> std::string printed(const char *Format, T Number) {
   return Text.data();
 }
 
+/// `0x1f`, with zeros in front up to Width digits.
+inline void appendHex(std::string &Out, uint64_t Number, size_t Width = 0) {
+  char Digits[16];
+  size_t Count =
+      std::to_chars(Digits, std::end(Digits), Number, 16).ptr - Digits;
+  Out.append("0x").append(Width > Count ? Width - Count : 0, '0');
+  Out.append(Digits, Count);
+}
+
+inline std::string hexText(uint64_t Number) {
+  std::string Text;
+  appendHex(Text, Number);
+  return Text;
+}
+
 /// A share of nothing is zero.
 inline double percent(uint64_t Part, uint64_t Whole) {
   return Whole == 0
