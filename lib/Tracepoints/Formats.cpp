@@ -100,7 +100,7 @@ std::map<uint64_t, TraceFormat> formatsById(const SharedLibrary &Library,
                                             const TracingData &Tracing) {
   std::vector<uint32_t> OwnGroups(Tracing.Formats.size());
   std::iota(OwnGroups.begin(), OwnGroups.end(), 0);
-  const auto Summaries = runIsolated(OwnGroups, 1, [&](size_t Job) {
+  const auto Summaries = runIsolated(OwnGroups, Workers(), [&](size_t Job) {
     return summarize(Library, Tracing, Tracing.Formats[Job]);
   });
   std::map<uint64_t, TraceFormat> ById;
