@@ -2,7 +2,7 @@
 #ifndef LLPERF_DWARF_FORMS_H
 #define LLPERF_DWARF_FORMS_H
 
-#include "Object/ByteCursor.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 

@@ -2,8 +2,8 @@
 #define LLPERF_INGEST_CHAINCLASSIFIER_H
 
 #include "Ingest/AddressSpaces.h"
-#include "PerfData/FieldReader.h"
 #include "PerfData/Format.h"
+#include "Support/ByteCursor.h"
 
 #include <array>
 #include <bit>

@@ -27,7 +27,7 @@ RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
 
 void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
   Record Current = Record::at(Start, Order);
-  FieldReader Fields = Current.fields();
+  ByteCursor Fields = Current.fields();
   if (Current.Type == RecordType::FinishedRound) {
     // A directory's files were written side by side, so rounds say nothing.
     if (!Input.header().IsDirectory) {

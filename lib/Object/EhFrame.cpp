@@ -1,7 +1,7 @@
 #include "Object/EhFrame.h"
 
-#include "Object/ByteCursor.h"
 #include "Object/Unpack.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -25,19 +25,18 @@ uint64_t readNumber(ByteCursor &In, uint8_t Encoding, unsigned AddressSize) {
   case DW_EH_PE_sleb128:
     return In.sleb();
   case DW_EH_PE_udata2:
-    return In.read<uint16_t>();
+    return In.u16();
   case DW_EH_PE_sdata2:
     return In.read<int16_t>();
   case DW_EH_PE_udata4:
     return In.u32();
   case DW_EH_PE_sdata4:
-    return In.read<int32_t>();
+    return In.i32();
   case DW_EH_PE_udata8:
   case DW_EH_PE_sdata8:
     return In.u64();
   default:
-    In.fail();
-    return 0;
+    return In.fail();
   }
 }
 
@@ -202,7 +201,7 @@ std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
   auto Cell = [&](size_t Row, size_t Column) {
     return TableBase + ByteCursor(SearchTable, Image->isLittleEndian(),
                                   (Row * TableRowSize) + (Column * 4))
-                           .read<int32_t>();
+                           .i32();
   };
   size_t Low = 0, High = SearchTable.size() / TableRowSize;
   while (Low < High) {

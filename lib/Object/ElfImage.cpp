@@ -1,8 +1,8 @@
 #include "Object/ElfImage.h"
 
-#include "Object/ByteCursor.h"
 #include "Object/ElfLayout.h"
 #include "Object/Unpack.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Endian.h"

@@ -1,6 +1,6 @@
 #include "Object/GoFunctions.h"
 
-#include "Object/ByteCursor.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 

@@ -1,6 +1,6 @@
 // Reads the jitdump format.
-#include "Object/ByteCursor.h"
 #include "Object/JitCode.h"
+#include "Support/ByteCursor.h"
 #include "Support/Lines.h"
 
 #include "absl/container/flat_hash_map.h"

@@ -3,7 +3,7 @@
 // and IRELATIVE slots.
 #include "Object/Plt.h"
 
-#include "Object/ByteCursor.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringRef.h"

@@ -1,8 +1,8 @@
 #include "Object/Soundness.h"
 
-#include "Object/ByteCursor.h"
 #include "Object/ElfSymbols.h"
 #include "Object/Unpack.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"

@@ -54,7 +54,7 @@ std::string baseName(uint32_t Type, uint64_t Config) {
 } // namespace
 
 Attribute Attribute::parse(Bytes Data, ByteOrder Order) {
-  FieldReader Fields(Data, Order);
+  ByteCursor Fields(Data, Order);
   Attribute Attr;
   Attr.Type = Fields.u32();
   Fields.skip(4); // size

@@ -1,8 +1,8 @@
 #ifndef LLPERF_PERFDATA_ATTRIBUTE_H
 #define LLPERF_PERFDATA_ATTRIBUTE_H
 
-#include "PerfData/FieldReader.h"
 #include "PerfData/Format.h"
+#include "Support/ByteCursor.h"
 
 #include <cstdint>
 #include <string>

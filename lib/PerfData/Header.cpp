@@ -32,7 +32,7 @@ bool Header::usesFeature(uint64_t Number) {
 bool Header::addFeature(uint64_t Number, Bytes Data) {
   if (!usesFeature(Number))
     return true;
-  FieldReader Fields(Data, Order);
+  ByteCursor Fields(Data, Order);
   auto Describe = [&](const char *Label, std::string_view Value) {
     if (Fields.ok())
       Description.emplace_back(Label, Value);
@@ -115,7 +115,7 @@ bool Header::addFeature(uint64_t Number, Bytes Data) {
   return Fields.ok();
 }
 
-void Header::addBuildIds(FieldReader &Fields) {
+void Header::addBuildIds(ByteCursor &Fields) {
   while (Fields.remaining() != 0) {
     Fields.skip(4); // type
     uint16_t Misc = Fields.u16();
@@ -125,7 +125,7 @@ void Header::addBuildIds(FieldReader &Fields) {
   }
 }
 
-void Header::addEventNames(FieldReader &Fields) {
+void Header::addEventNames(ByteCursor &Fields) {
   uint32_t Count = Fields.u32();
   uint32_t AttributeSize = Fields.u32();
   for (uint32_t Index = 0; Index < Count && Fields.ok(); ++Index) {
@@ -141,7 +141,7 @@ void Header::addEventNames(FieldReader &Fields) {
   }
 }
 
-void Header::addEventType(FieldReader Entry) {
+void Header::addEventType(ByteCursor Entry) {
   uint64_t Config = Entry.u64();
   if (std::string_view Name = Entry.finalString(); !Name.empty())
     TracepointNames.try_emplace(Config, Name);
@@ -166,10 +166,10 @@ void Header::indexEvents() {
 }
 
 bool Header::addPipeRecord(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   switch (From.Type) {
   case RecordType::Attribute: {
-    FieldReader Start = Fields;
+    ByteCursor Start = Fields;
     Start.skip(4); // type
     Bytes Data = Fields.bytes(std::max(Start.u32(), Attribute::OldestSize));
     if (!Fields.ok())

@@ -58,13 +58,13 @@ struct Header {
   bool addFeature(uint64_t Number, Bytes Data);
   bool addPipeRecord(const Record &From);
   /// Old recordings name tracepoints in entries of this kind.
-  void addEventType(FieldReader Entry);
+  void addEventType(ByteCursor Entry);
   /// Call it last.
   void nameUnnamedEvents();
 
 private:
-  void addBuildIds(FieldReader &Fields);
-  void addEventNames(FieldReader &Fields);
+  void addBuildIds(ByteCursor &Fields);
+  void addEventNames(ByteCursor &Fields);
 
   /// Sorted.
   std::vector<std::pair<uint64_t, uint32_t>> EventsById;

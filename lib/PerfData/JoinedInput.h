@@ -2,7 +2,7 @@
 #ifndef LLPERF_PERFDATA_JOINEDINPUT_H
 #define LLPERF_PERFDATA_JOINEDINPUT_H
 
-#include "PerfData/FieldReader.h"
+#include "Support/ByteCursor.h"
 
 #include <algorithm>
 #include <array>
@@ -16,8 +16,7 @@ inline bool startsAnotherInput(Bytes Data) {
   constexpr std::array<std::string_view, 5> Starts = {
       "PERFILE2", "2ELIFREP", "PERFFILE", R"({"type":"llperf-profile")",
       "\x28\xb5\x2f\xfd"};
-  std::string_view Text(reinterpret_cast<const char *>(Data.data()),
-                        Data.size());
+  std::string_view Text = ByteCursor(Data, {}).rest();
   return std::ranges::any_of(
       Starts, [&](std::string_view Start) { return Text.starts_with(Start); });
 }

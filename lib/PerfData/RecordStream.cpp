@@ -186,7 +186,7 @@ void RecordStream::inflateInto(Chunk &Into) {
       Filled += Kept;
       if (!Packed || Z.Broken)
         continue;
-      FieldReader Fields = Stored.fields();
+      ByteCursor Fields = Stored.fields();
       Bytes Frame = Stored.Type == RecordType::Compressed2
                         ? Fields.bytes(Fields.u64())
                         : Stored.Body;

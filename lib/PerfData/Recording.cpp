@@ -24,7 +24,7 @@ constexpr size_t MostEvents = 16384;
 constexpr size_t MostChunksAhead = 256;
 
 const char *adviceOnOtherFile(Bytes Start) {
-  const llvm::StringRef Text = FieldReader(Start, {}).text(Start.size());
+  const llvm::StringRef Text = ByteCursor(Start, {}).rest();
   if (Text.starts_with("\x1f\x8b"))
     return "it is compressed with gzip, so pipe it in through `zcat`";
   if (Text.starts_with("\xfd"
@@ -193,7 +193,7 @@ llvm::Error Recording::readFileHeader() {
   auto Data = readSection(0, FileHeaderSize);
   if (!Data)
     return Data.takeError();
-  FieldReader Fields(*Data, Head.Order);
+  ByteCursor Fields(*Data, Head.Order);
   Fields.skip(8); // magic
   uint64_t HeaderSize = Fields.u64(), Stride = Fields.u64();
   uint64_t AttributesOffset = Fields.u64(), AttributesSize = Fields.u64();
@@ -228,7 +228,7 @@ llvm::Error Recording::readFileHeader() {
   auto Types = readSection(TypesOffset, TypesSize);
   if (!Types)
     return Types.takeError();
-  for (FieldReader Entries(*Types, Head.Order);
+  for (ByteCursor Entries(*Types, Head.Order);
        Entries.remaining() >= EventTypeSize;)
     Head.addEventType({Entries.bytes(EventTypeSize), Head.Order});
   rewind();
@@ -249,7 +249,7 @@ llvm::Error Recording::readAttributes(uint64_t Offset, uint64_t Size,
     return damaged("its table of events lies outside the file");
   // Lists of ids do not overlap, so together they fit in the file.
   uint64_t IdBudget = std::min(File->size(), LargestHeaderSection);
-  for (FieldReader Fields(*Table, Head.Order); Fields.remaining() != 0;) {
+  for (ByteCursor Fields(*Table, Head.Order); Fields.remaining() != 0;) {
     Attribute &Event = Head.Events.emplace_back(
         Attribute::parse(Fields.bytes(Stride - SectionSize), Head.Order));
     uint64_t IdsOffset = Fields.u64(), IdsSize = Fields.u64();
@@ -259,7 +259,7 @@ llvm::Error Recording::readAttributes(uint64_t Offset, uint64_t Size,
     if (Ids->size() != IdsSize)
       return damaged("an event's ids lie outside the file");
     IdBudget -= IdsSize;
-    for (FieldReader List(*Ids, Head.Order); List.remaining() >= 8;)
+    for (ByteCursor List(*Ids, Head.Order); List.remaining() >= 8;)
       Event.Ids.push_back(List.u64());
   }
   Head.indexEvents();
@@ -273,7 +273,7 @@ llvm::Error Recording::readFeatures(Bytes Bitmap) {
   auto Table = readSection(DataEnd, Numbers.size() * SectionSize);
   if (!Table)
     return Table.takeError();
-  FieldReader Sections(*Table, Head.Order);
+  ByteCursor Sections(*Table, Head.Order);
   bool Whole = true, IdsWhole = true;
   for (unsigned Number : Numbers) {
     uint64_t Offset = Sections.u64(), Size = Sections.u64();

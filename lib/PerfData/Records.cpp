@@ -40,7 +40,7 @@ constexpr uint32_t ProtectionExecute = 4;
 constexpr uint16_t KsymbolUnregister = 1;
 
 template <typename T>
-std::optional<T> ifWhole(const FieldReader &Fields, const T &Parsed) {
+std::optional<T> ifWhole(const ByteCursor &Fields, const T &Parsed) {
   return Fields.ok() ? std::optional(Parsed) : std::nullopt;
 }
 
@@ -61,7 +61,7 @@ std::string recordTypeName(uint32_t Type) {
 }
 
 std::optional<MmapRecord> MmapRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   MmapRecord Map;
   Map.Pid = Fields.i32();
   Map.Tid = Fields.i32();
@@ -73,7 +73,7 @@ std::optional<MmapRecord> MmapRecord::parse(const Record &From) {
     if (From.Misc & misc_bit::MmapBuildId) {
       uint8_t IdSize = Fields.u8();
       Fields.skip(3);
-      Map.Id = unlessZero(Fields.text(BuildId::RecordedSize).substr(0, IdSize));
+      Map.Id = unlessZero(Fields.take(BuildId::RecordedSize).substr(0, IdSize));
     } else {
       Map.DeviceMajor = Fields.u32();
       Map.DeviceMinor = Fields.u32();
@@ -90,21 +90,21 @@ std::optional<MmapRecord> MmapRecord::parse(const Record &From) {
 }
 
 std::optional<CommRecord> CommRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   CommRecord Comm{Fields.i32(), Fields.i32(), Fields.finalString(),
                   (From.Misc & misc_bit::CommExec) != 0};
   return ifWhole(Fields, Comm);
 }
 
 std::optional<ForkRecord> ForkRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   ForkRecord Fork{Fields.i32(), Fields.i32(), Fields.i32(), Fields.i32(),
                   (From.Misc & misc_bit::ForkSynthesized) != 0};
   return ifWhole(Fields, Fork);
 }
 
 std::optional<KsymbolRecord> KsymbolRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   KsymbolRecord Symbol;
   Symbol.Start = RuntimeAddress(Fields.u64());
   Symbol.Size = Fields.u32();
@@ -115,22 +115,22 @@ std::optional<KsymbolRecord> KsymbolRecord::parse(const Record &From) {
 }
 
 std::optional<CgroupRecord> CgroupRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   CgroupRecord Cgroup{Fields.u64(), Fields.finalString()};
   return ifWhole(Fields, Cgroup);
 }
 
 std::optional<DeferredChainRecord>
 DeferredChainRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   DeferredChainRecord Deferred{Fields.u64(), Fields.words(Fields.u64())};
   return ifWhole(Fields, Deferred);
 }
 
 std::optional<BuildIdRecord> BuildIdRecord::parse(const Record &From) {
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   Fields.skip(4); // pid
-  std::string_view Id = Fields.text(BuildId::RecordedSize);
+  std::string_view Id = Fields.take(BuildId::RecordedSize);
   uint8_t IdSize = Fields.u8();
   Fields.skip(3);
   if (From.Misc & misc_bit::BuildIdSize)

@@ -2,9 +2,9 @@
 #ifndef LLPERF_PERFDATA_RECORDS_H
 #define LLPERF_PERFDATA_RECORDS_H
 
-#include "PerfData/FieldReader.h"
 #include "PerfData/Format.h"
 #include "Support/Address.h"
+#include "Support/ByteCursor.h"
 
 #include <cstdint>
 #include <optional>
@@ -28,7 +28,7 @@ struct Record {
              Order.load<uint16_t>(Start + 6) - size_t(RecordHeaderSize)},
             Order};
   }
-  FieldReader fields() const { return {Body, Order}; }
+  ByteCursor fields() const { return {Body, Order}; }
   uint8_t cpuMode() const { return Misc & misc_bit::CpuModeMask; }
 };
 

@@ -15,7 +15,7 @@ constexpr uint64_t TrailerBits = sample_bit::Tid | sample_bit::Time |
 
 size_t sizeOfFields(uint64_t Bits) { return size_t(8) * std::popcount(Bits); }
 
-CounterValues readCounters(FieldReader &Fields, uint64_t Format) {
+CounterValues readCounters(ByteCursor &Fields, uint64_t Format) {
   size_t Times =
       std::popcount(Format & (read_bit::TimeEnabled | read_bit::TimeRunning));
   size_t Width = 1 + std::popcount(Format & (read_bit::Id | read_bit::Lost));
@@ -27,7 +27,7 @@ CounterValues readCounters(FieldReader &Fields, uint64_t Format) {
   return {Fields.words(Count, Width), Count, Width, HasId};
 }
 
-BranchStack readBranches(FieldReader &Fields, uint64_t BranchSampleType) {
+BranchStack readBranches(ByteCursor &Fields, uint64_t BranchSampleType) {
   uint64_t Count = Fields.u64();
   if (BranchSampleType & branch_bit::HardwareIndex)
     Fields.skip(8);
@@ -37,7 +37,7 @@ BranchStack readBranches(FieldReader &Fields, uint64_t BranchSampleType) {
   return Branches;
 }
 
-SampledRegisters readRegisters(FieldReader &Fields, uint64_t Mask) {
+SampledRegisters readRegisters(ByteCursor &Fields, uint64_t Mask) {
   uint64_t Abi = Fields.u64();
   if (Abi == 0) // A kernel thread has no user registers.
     return {};
@@ -120,7 +120,7 @@ std::optional<uint32_t> SampleDecoder::eventWithId(uint64_t Id) const {
 bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,
                                SampleTail &Into) const {
   const Attribute &Attr = Head->Events[Event];
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   Fields.skip(Layouts[Event].HeadSize);
   auto Word = [&](uint64_t AnyOfBits) {
     return Attr.SampleType & AnyOfBits ? Fields.u64() : 0;
@@ -172,7 +172,7 @@ Trailer SampleDecoder::trailer(const Record &From) const {
             .value_or(0);
 
   const Attribute &Event = Head->Events[Result.Event];
-  FieldReader Fields = From.fields();
+  ByteCursor Fields = From.fields();
   Fields.skip(Size - sizeOfFields(Event.SampleType & TrailerBits));
   if (Event.has(sample_bit::Tid)) {
     Fields.skip(4); // pid

@@ -89,7 +89,7 @@ struct SampleLayout {
 
   /// Of an event that reads no counters. Empty if the record is damaged.
   Words chainOf(const Record &From) const {
-    FieldReader Fields = From.fields();
+    ByteCursor Fields = From.fields();
     Fields.skip(HeadSize);
     return Fields.words(HasChain ? Fields.u64() : 0);
   }
@@ -114,7 +114,7 @@ public:
   /// Just the chain and the payload, of an event that reads no counters.
   bool decodePlainTail(const Record &From, uint32_t Event,
                        SampleTail &Into) const {
-    FieldReader Fields = From.fields();
+    ByteCursor Fields = From.fields();
     Fields.skip(Layouts[Event].HeadSize);
     Into.Chain = Fields.words(Layouts[Event].HasChain ? Fields.u64() : 0);
     Into.Raw = Fields.bytes(Layouts[Event].HasRaw ? Fields.u32() : 0);

@@ -1,7 +1,7 @@
 #ifndef LLPERF_PERFDATA_TRACINGDATA_H
 #define LLPERF_PERFDATA_TRACINGDATA_H
 
-#include "PerfData/FieldReader.h"
+#include "Support/ByteCursor.h"
 
 #include <string>
 #include <vector>

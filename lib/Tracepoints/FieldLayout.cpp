@@ -7,15 +7,11 @@ namespace llperf {
 
 using Extent = FieldLayout::Extent;
 
-static const uint8_t *bytesOf(std::string_view Text) {
-  return reinterpret_cast<const uint8_t *>(Text.data());
-}
-
 std::optional<std::string_view>
 FieldLayout::varyingBytesIn(std::string_view Payload) const {
   if (Reach == Extent::Rest)
     return Payload.substr(Offset);
-  const auto Where = Order.load<uint32_t>(bytesOf(Payload) + Offset);
+  const auto Where = Order.load<uint32_t>(Payload.data() + Offset);
   const size_t Start =
       (Where & UINT16_MAX) + (Reach == Extent::Relative ? Offset + Size : 0);
   const size_t Length = Where >> 16;
@@ -27,11 +23,11 @@ FieldLayout::varyingBytesIn(std::string_view Payload) const {
 int64_t FieldLayout::number(std::string_view Value) const {
   if (!isNumber())
     return 0;
-  const uint8_t *At = bytesOf(Value);
+  const char *At = Value.data();
   const uint64_t Bits = Size == 8   ? Order.load<uint64_t>(At)
                         : Size == 4 ? Order.load<uint32_t>(At)
                         : Size == 2 ? Order.load<uint16_t>(At)
-                                    : *At;
+                                    : Order.load<uint8_t>(At);
   return Type == Kind::Signed ? llvm::SignExtend64(Bits, 8 * Size)
                               : static_cast<int64_t>(Bits);
 }
@@ -84,7 +80,7 @@ bool appendOnly(std::span<const FieldLayout> Fields, std::string_view Payload,
       continue;
     }
     Field.Order.store(
-        reinterpret_cast<uint8_t *>(&Out[Base + Field.Offset]),
+        &Out[Base + Field.Offset],
         static_cast<uint32_t>(Value.size() << 16 | (Out.size() - Base)));
     Out += Value;
   }

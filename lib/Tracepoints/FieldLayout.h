@@ -1,7 +1,7 @@
 #ifndef LLPERF_TRACEPOINTS_FIELDLAYOUT_H
 #define LLPERF_TRACEPOINTS_FIELDLAYOUT_H
 
-#include "PerfData/FieldReader.h"
+#include "Support/ByteCursor.h"
 
 #include <optional>
 #include <span>

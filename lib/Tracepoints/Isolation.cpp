@@ -1,5 +1,6 @@
 #include "Tracepoints/Isolation.h"
 
+#include "Support/ByteCursor.h"
 #include "Support/Parallel.h"
 
 #include "llvm/Support/Errno.h"
@@ -29,7 +30,7 @@ struct Outbox {
   std::atomic<size_t> Finished;
   /// Whether the child stopped of its own accord.
   std::atomic<bool> Sound;
-  std::array<char, 32 * LongestIsolatedResult> Bytes;
+  std::array<uint8_t, 32 * LongestIsolatedResult> Contents;
 };
 
 void leaveParentAlone() {
@@ -51,7 +52,7 @@ void leaveParentAlone() {
   leaveParentAlone();
   size_t Used = 0;
   for (size_t Next = First;
-       Next < End && Box.Bytes.size() - Used > 2 * LongestIsolatedResult;
+       Next < End && Box.Contents.size() - Used > 2 * LongestIsolatedResult;
        ++Next) {
     if ((Next - First) % JobsInASecond == 0) {
       const itimerval OneSecond{.it_value = {.tv_sec = 1}};
@@ -61,9 +62,9 @@ void leaveParentAlone() {
     const size_t Size = Result.size();
     if (Size > LongestIsolatedResult)
       ::_exit(1);
-    std::memcpy(&Box.Bytes[Used], &Size, sizeof(Size));
-    Used += sizeof(Size);
-    Used += Result.copy(&Box.Bytes[Used], Size);
+    std::memcpy(&Box.Contents[Used], &Size, sizeof(Size));
+    std::copy_n(Result.data(), Size, &Box.Contents[Used + sizeof(Size)]);
+    Used += sizeof(Size) + Size;
     ++Box.Finished;
   }
   Box.Sound = true;
@@ -85,13 +86,9 @@ bool runChild(size_t &Next, size_t End, Job Run, Results &Into) {
   if (Child > 0)
     llvm::sys::RetryAfterSignal(-1, ::waitpid, Child, nullptr, 0);
 
-  std::string_view Rest(Box->Bytes.data(), Box->Bytes.size());
-  for (size_t Left = Box->Finished; Left != 0 && Next < End; --Left) {
-    size_t Size = 0;
-    Rest.remove_prefix(
-        Rest.copy(reinterpret_cast<char *>(&Size), sizeof(Size)));
-    Rest.remove_prefix(Into[Next++].emplace(Rest.substr(0, Size)).size());
-  }
+  ByteCursor Rest(Box->Contents, ByteOrder());
+  for (size_t Left = Box->Finished; Left != 0 && Next < End; --Left)
+    Into[Next++] = Rest.take(Rest.read<size_t>());
   return Box->Sound && Box->Finished != 0;
 }
 

@@ -76,8 +76,7 @@ private:
   std::string_view print(std::string_view Payload) {
     Payload.copy(Padded.data(), Padded.size());
     // The library finds the event by this.
-    Order.store(reinterpret_cast<uint8_t *>(Padded.data()),
-                static_cast<uint16_t>(Event->id));
+    Order.store(Padded.data(), static_cast<uint16_t>(Event->id));
     tep_record Record{};
     Record.data = Padded.data();
     Record.size = static_cast<int>(std::max(Payload.size(), FixedSize));

@@ -1,7 +1,7 @@
 #include "Unwind/Expression.h"
 
-#include "Object/ByteCursor.h"
 #include "Object/ElfImage.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/MathExtras.h"
@@ -57,15 +57,15 @@ std::optional<uint64_t> constant(uint8_t Opcode, ByteCursor &In) {
   case DW_OP_const1u:
     return In.u8();
   case DW_OP_const1s:
-    return llvm::SignExtend64<8>(In.u8());
+    return In.read<int8_t>();
   case DW_OP_const2u:
-    return In.read<uint16_t>();
+    return In.u16();
   case DW_OP_const2s:
-    return llvm::SignExtend64<16>(In.read<uint16_t>());
+    return In.read<int16_t>();
   case DW_OP_const4u:
     return In.u32();
   case DW_OP_const4s:
-    return llvm::SignExtend64<32>(In.u32());
+    return In.i32();
   case DW_OP_const8u:
   case DW_OP_const8s:
     return In.u64();
@@ -192,7 +192,7 @@ evaluateExpression(std::string_view Expression, std::optional<uint64_t> Pushed,
       uint8_t Size = Opcode == DW_OP_deref ? WordSize : In.u8();
       Stack.push(Memory.read(Stack.pop(), std::min(Size, WordSize)));
     } else if (Opcode == DW_OP_skip || Opcode == DW_OP_bra) {
-      int64_t Distance = llvm::SignExtend64<16>(In.read<uint16_t>());
+      int64_t Distance = In.read<int16_t>();
       if (In && (Opcode == DW_OP_skip || Stack.pop() != 0))
         In = ByteCursor(Expression, /*LittleEndian=*/true,
                         Expression.size() - In.remaining() + Distance);

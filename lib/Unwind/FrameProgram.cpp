@@ -2,7 +2,7 @@
 // differs between releases. One row is all that an address needs.
 #include "Unwind/FrameProgram.h"
 
-#include "Object/ByteCursor.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 
@@ -102,7 +102,7 @@ bool Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
     advance(In.u8());
     return true;
   case DW_CFA_advance_loc2:
-    advance(In.read<uint16_t>());
+    advance(In.u16());
     return true;
   case DW_CFA_advance_loc4:
     advance(In.u32());
