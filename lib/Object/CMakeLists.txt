@@ -21,4 +21,4 @@ llperf_library(Object
     Unpack.cpp
   USES Support
   LLVM object
-  LINK PkgConfig::ISAL PkgConfig::LZMA PkgConfig::ZSTD ${CMAKE_DL_LIBS})
+  LINK PkgConfig::ISAL PkgConfig::LZMA ${CMAKE_DL_LIBS})

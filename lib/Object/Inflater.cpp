@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 namespace llperf {
 namespace {
@@ -48,24 +46,10 @@ public:
 
 private:
   Status advance(std::span<char> &Out) override {
-    ZSTD_inBuffer In{Input.data(), Input.size(), 0};
-    ZSTD_outBuffer Filled{Out.data(), Out.size(), 0};
-    size_t Result = 0;
-    // lld writes a frame for each megabyte, and each call stops after one.
-    do
-      Result = ZSTD_decompressStream(State.get(), &Filled, &In);
-    while (Result == 0 && In.pos < In.size && Filled.pos < Filled.size);
-    Input.remove_prefix(In.pos);
-    Out = Out.subspan(Filled.pos);
-    if (ZSTD_getErrorCode(Result) == ZSTD_error_frameParameter_windowTooLarge)
-      return Status::WindowTooLarge;
-    if (ZSTD_isError(Result))
-      return Status::Damaged;
-    return Result == 0 && Input.empty() ? Status::Ended : Status::More;
+    return Decoder.decode(Input, Out);
   }
 
-  std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx *)> State{ZSTD_createDCtx(),
-                                                            ZSTD_freeDCtx};
+  ZstdDecoder Decoder;
 };
 
 class XzInflater : public Inflater {

@@ -2,6 +2,7 @@
 #define LLPERF_OBJECT_INFLATER_H
 
 #include "Support/Error.h"
+#include "Support/ZstdDecoder.h"
 
 #include <cstdint>
 #include <memory>
@@ -28,7 +29,7 @@ public:
   size_t unread() const { return Input.size(); }
 
 protected:
-  enum class Status : uint8_t { More, Ended, Damaged, WindowTooLarge };
+  using Status = InflateStatus;
 
   explicit Inflater(std::string_view Input) : Input(Input) {}
   /// Drops what it reads from Input, and what it writes from Out.

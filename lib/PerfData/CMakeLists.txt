@@ -8,5 +8,4 @@ llperf_library(PerfData
     Records.cpp
     SampleDecoder.cpp
     TracingData.cpp
-  USES Support
-  LINK PkgConfig::ZSTD)
+  USES Support)

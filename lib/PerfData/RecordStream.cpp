@@ -1,11 +1,11 @@
 #include "PerfData/RecordStream.h"
 
 #include "PerfData/JoinedInput.h"
+#include "Support/ZstdDecoder.h"
 
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
-#include <zstd.h>
 
 namespace llperf {
 namespace {
@@ -63,11 +63,10 @@ void Chunk::reset() {
 /// One zstd stream runs through all compressed records, and the records inside
 /// it straddle them.
 struct RecordStream::Inflater {
-  std::unique_ptr<ZSTD_DStream, decltype(&ZSTD_freeDStream)> Stream{
-      ZSTD_createDStream(), ZSTD_freeDStream};
+  ZstdDecoder Decoder;
   Chunk Stored;
   size_t NextStored = 0;
-  ZSTD_inBuffer Input{};
+  std::string_view Input;
   /// zstd may hold more output though it has taken all the input.
   bool Draining = false;
   std::vector<uint8_t> Unfinished;
@@ -187,22 +186,23 @@ void RecordStream::inflateInto(Chunk &Into) {
       if (!Packed || Z.Broken)
         continue;
       ByteCursor Fields = Stored.fields();
-      Bytes Frame = Stored.Type == RecordType::Compressed2
-                        ? Fields.bytes(Fields.u64())
-                        : Stored.Body;
-      Z.Input = {Frame.data(), Frame.size(), 0};
+      Z.Input = Stored.Type == RecordType::Compressed2
+                    ? Fields.take(Fields.u64())
+                    : Fields.rest();
       Z.Broken = !Fields.ok();
-      Z.Allowed += MostInflation * Frame.size();
+      Z.Allowed += MostInflation * Z.Input.size();
     }
 
     std::copy(Z.Unfinished.begin(), Z.Unfinished.end(), Data + Filled);
-    ZSTD_outBuffer Output{Data, Chunk::Capacity, Filled + Z.Unfinished.size()};
-    Z.Broken |=
-        ZSTD_isError(ZSTD_decompressStream(Z.Stream.get(), &Output, &Z.Input));
-    while (Filled + RecordHeaderSize <= Output.pos) {
+    std::span<char> Room(reinterpret_cast<char *>(Data), Chunk::Capacity);
+    Room = Room.subspan(Filled + Z.Unfinished.size());
+    Z.Decoder.decode(Z.Input, Room);
+    Z.Broken |= Z.Decoder.failed();
+    const size_t Written = Chunk::Capacity - Room.size();
+    while (Filled + RecordHeaderSize <= Written) {
       size_t Size = recordSize(Data + Filled, Order);
       Z.Broken |= Size == 0;
-      if (Size == 0 || Filled + Size > Output.pos)
+      if (Size == 0 || Filled + Size > Written)
         break;
       bool IsSample =
           Record::at(Data + Filled, Order).Type == RecordType::Sample;
@@ -210,9 +210,8 @@ void RecordStream::inflateInto(Chunk &Into) {
       Into.Starts.push_back(Filled);
       Filled += Size;
     }
-    Z.Unfinished.assign(Data + Filled, Data + (Z.Broken ? Filled : Output.pos));
-    Z.Draining =
-        !Z.Broken && (Z.Input.pos < Z.Input.size || Output.pos == Output.size);
+    Z.Unfinished.assign(Data + Filled, Data + (Z.Broken ? Filled : Written));
+    Z.Draining = !Z.Broken && (!Z.Input.empty() || Room.empty());
   }
 }
 

@@ -27,35 +27,35 @@ std::string compressWithZstd(std::string_view Text) {
 
 LineSource::LineSource(ByteSource Bytes, bool Compressed)
     : Bytes(std::move(Bytes)),
-      Zstd(Compressed ? ZSTD_createDCtx() : nullptr, ZSTD_freeDCtx) {}
+      Zstd(Compressed ? std::make_unique<ZstdDecoder>() : nullptr) {}
 
 llvm::Error LineSource::readMore() {
-  if (PackedUsed == Packed.size()) {
+  if (Unread.empty()) {
     Packed.resize(BlockSize);
     llvm::Expected<size_t> Got = Bytes(Packed);
     if (!Got)
       return Got.takeError();
     Packed.resize(*Got);
-    PackedUsed = 0;
+    Unread = {reinterpret_cast<const char *>(Packed.data()), Packed.size()};
   }
   size_t Had = Text.size();
   if (Zstd) {
     Text.resize(Had + BlockSize);
-    ZSTD_inBuffer Input{Packed.data(), Packed.size(), PackedUsed};
-    ZSTD_outBuffer Output{Text.data(), Text.size(), Had};
-    if (ZSTD_isError(ZSTD_decompressStream(Zstd.get(), &Output, &Input)))
+    std::span<char> Room = std::span(Text).last(BlockSize);
+    size_t Offered = Unread.size();
+    Zstd->decode(Unread, Room);
+    Text.resize(Text.size() - Room.size());
+    // The lines before a fault are given first.
+    if (Zstd->failed() && Text.size() == Had)
       return makeError("its compressed data is damaged");
-    Text.resize(Output.pos);
-    Allowed += MostInflation * (Input.pos - PackedUsed);
-    Inflated += Output.pos - Had;
+    Allowed += MostInflation * (Offered - Unread.size());
+    Inflated += Text.size() - Had;
     if (Inflated > Allowed)
       return makeError(
           "it grows more than " + llvm::Twine(MostInflation) +
           " times, the limit; if it is sound, unpack it with zstd");
-    PackedUsed = Input.pos;
   } else {
-    Text.append(reinterpret_cast<const char *>(Packed.data()), Packed.size());
-    PackedUsed = Packed.size();
+    Text += std::exchange(Unread, {});
   }
   Ended = Packed.empty() && Text.size() == Had;
   // zstd gives nothing of a block until it has all of it.

@@ -3,6 +3,7 @@
 #define LLPERF_PROFILE_ZSTDTEXT_H
 
 #include "Support/Error.h"
+#include "Support/ZstdDecoder.h"
 
 #include <cstdint>
 #include <functional>
@@ -12,8 +13,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-struct ZSTD_DCtx_s;
 
 namespace llperf {
 
@@ -39,9 +38,10 @@ private:
   llvm::Error readMore();
 
   ByteSource Bytes;
-  std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s *)> Zstd;
+  std::unique_ptr<ZstdDecoder> Zstd;
   std::vector<uint8_t> Packed;
-  size_t PackedUsed = 0;
+  /// The end of Packed.
+  std::string_view Unread;
   uint64_t Allowed = 32 << 20, Inflated = 0;
   std::string Text;
   size_t TextUsed = 0;

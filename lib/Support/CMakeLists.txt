@@ -14,4 +14,4 @@ llperf_library(Support
     TextList.cpp
     Timings.cpp
   LLVM demangle
-  LINK absl::flat_hash_map absl::flat_hash_set Threads::Threads)
+  LINK absl::flat_hash_map absl::flat_hash_set PkgConfig::ZSTD Threads::Threads)
