@@ -1,5 +1,6 @@
 #include "Annotate/CostTable.h"
 
+#include "Support/Color.h"
 #include "Support/Fit.h"
 #include "Support/Numbers.h"
 #include "Support/Text.h"
@@ -9,20 +10,6 @@
 
 namespace llperf {
 namespace {
-
-constexpr const char *Plain = "", *Faint = "2", *Red = "31", *Green = "32",
-                     *Yellow = "33", *Cyan = "36";
-
-const char *heatColor(double Percent) {
-  if (Percent >= 5)
-    return Red;
-  return Percent >= 0.5 ? Green : Plain;
-}
-
-std::string padding(size_t Width, std::string_view Text) {
-  std::string Spaces(Width - std::min(Width, displayWidth(Text)), ' ');
-  return Spaces;
-}
 
 std::string alignedRight(const std::string &Text, size_t Width) {
   return padding(Width, Text) + Text;
@@ -81,11 +68,6 @@ std::string withFewerScopes(llvm::StringRef Name, size_t Width) {
   return Name.str();
 }
 
-std::string inColor(const char *Color, const std::string &Text) {
-  return !*Color || Text.empty() ? Text
-                                 : "\033[" + (Color + ("m" + Text)) + "\033[0m";
-}
-
 CostTable::CostTable(const Profile &Data, const Annotations &All,
                      const Annotation &Function, const TableStyle &Style)
     : Style(Style) {
@@ -135,11 +117,6 @@ double CostTable::heat(const Costs &Spent) const {
   return Largest;
 }
 
-std::string CostTable::painted(const char *Color,
-                               const std::string &Text) const {
-  return Style.Color ? inColor(Color, Text) : Text;
-}
-
 std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
   const Weight Part = Spent.empty() ? Weight() : Spent[Of.Event].*Of.Kind;
   if (Part.Samples == 0)
@@ -149,8 +126,8 @@ std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
                         Of.Width);
   if (!Of.Whole)
     return alignedRight(std::to_string(Part.*Of.Measure), Of.Width);
-  return painted(heatColor(percent(Part.Period, *Of.Whole)),
-                 alignedRight(percentText(Part.Period, *Of.Whole), Of.Width));
+  return painted(alignedRight(percentText(Part.Period, *Of.Whole), Of.Width),
+                 heatColor(percent(Part.Period, *Of.Whole)), Style.Color);
 }
 
 /// The row's text, and its tag at the end of Room.
@@ -163,11 +140,12 @@ std::string CostTable::fitted(const CostRow &Row, size_t Room) const {
     Tag = fittedTag(Row, Room);
     Text = fittedText(Row, Room - (Tag.empty() ? 0 : displayWidth(Tag) + Gap));
   }
-  const char *Heat = heatColor(heat(Row.Spent));
-  const std::array<const char *, 5> Colors{Heat, Heat, Cyan, Faint, Yellow};
-  std::string Line = painted(Colors[static_cast<size_t>(Row.Look)], Text);
+  const Color Heat = heatColor(heat(Row.Spent));
+  const std::array Colors{Heat, Heat, Color::Cyan, Color::Faint, Color::Yellow};
+  std::string Line = painted(Text, Colors[size_t(Row.Look)], Style.Color);
   if (!Tag.empty())
-    Line += "  " + padding(Room - Gap, Text + Tag) + painted(Faint, Tag);
+    Line += "  " + padding(Room - Gap, Text + Tag) +
+            painted(Tag, Color::Faint, Style.Color);
   return Line;
 }
 
@@ -194,8 +172,8 @@ void CostTable::print(llvm::raw_ostream &Out, const std::string &LabelTitle,
       Style.Width == 0 ? UsualWidth : std::min<size_t>(Style.Width, WidestPage);
   const size_t Room = std::max(Page, Titles.size() + LeastRoom) - Titles.size();
   if (!EventTitles.empty())
-    printLine(Out, painted(Faint, EventTitles));
-  printLine(Out, painted(Faint, Titles + Title));
+    printLine(Out, painted(EventTitles, Color::Faint, Style.Color));
+  printLine(Out, painted(Titles + Title, Color::Faint, Style.Color));
 
   for (const CostRow &Row : Rows) {
     std::string Line;

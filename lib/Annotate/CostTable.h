@@ -65,7 +65,6 @@ private:
     size_t Width = 0;
   };
 
-  std::string painted(const char *Color, const std::string &Text) const;
   std::string cell(const Column &Of, const Costs &Spent) const;
   std::string fitted(const CostRow &Row, size_t Room) const;
 
@@ -77,9 +76,6 @@ private:
 
 /// Drops outer scopes while Name is wider than Width.
 std::string withFewerScopes(llvm::StringRef Name, size_t Width);
-
-/// Text in one of the terminal's colours, such as "1" for bold.
-std::string inColor(const char *Color, const std::string &Text);
 
 } // namespace llperf
 

@@ -1,9 +1,9 @@
 #include "Annotate/Listing.h"
 
+#include "Support/Numbers.h"
 #include "Support/Parallel.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace llperf {
 namespace {
@@ -52,7 +52,7 @@ public:
     // A constant that merely lies inside a symbol is more likely a number.
     if (!Named || (Raw.Constant && Named->Addend != 0)) {
       if (Raw.Data)
-        Result.Text += "  # " + hexText(*Raw.Data);
+        Result.Text += "  # " + hexText(Raw.Data->Value);
       return Result;
     }
     if (Raw.Kind == Flow::Call && neverReturns(Data.Strings[Named->Name]))
@@ -70,9 +70,8 @@ private:
     const uint64_t Addend = Named.Addend;
     if (Addend == 0)
       return shown(Named.Name);
-    return shown(Named.Name) + (Named.Addend < 0
-                                    ? "-" + hexText(LinkAddress(-Addend))
-                                    : "+" + hexText(LinkAddress(Addend)));
+    return shown(Named.Name) +
+           (Named.Addend < 0 ? "-" + hexText(-Addend) : "+" + hexText(Addend));
   }
 
   std::optional<CodeReference> referenceIn(uint32_t Offset,
@@ -177,10 +176,6 @@ CodeLineId lineAt(const FunctionCode &Code, LinkAddress Where) {
       return After[-1].Line;
   }
   return {};
-}
-
-std::string hexText(LinkAddress Where) {
-  return "0x" + llvm::utohexstr(Where.Value, /*LowerCase=*/true);
 }
 
 } // namespace llperf

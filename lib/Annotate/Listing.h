@@ -97,8 +97,6 @@ inline LinkAddress insideAddress(const Location &Where) {
   return Where.Address - (Where.IsReturnAddress ? 1 : 0);
 }
 
-std::string hexText(LinkAddress Where);
-
 } // namespace llperf
 
 #endif

@@ -1,5 +1,6 @@
 #include "Support/Text.h"
 #include "Annotate/Rows.h"
+#include "Support/Color.h"
 #include "Support/Diagnostics.h"
 #include "Support/Fit.h"
 #include "Support/Numbers.h"
@@ -95,7 +96,7 @@ void writeHeading(llvm::raw_ostream &Out, const Annotations &All,
   if (Style.Width != 0)
     Name = elide(Name, std::max<size_t>(Style.Width, Where.size() + LeastName) -
                            Where.size());
-  Out << inColor(Style.Color ? "1" : "", Name) << Where << '\n';
+  Out << painted(Name, Color::Bold, Style.Color) << Where << '\n';
 
   for (size_t I = 0; I < All.Events.size(); ++I) {
     const Cost &Spent = Function.Spent[I];
@@ -128,7 +129,7 @@ void writeFunction(llvm::raw_ostream &Out, const Annotations &All,
 void writeMissingFile(llvm::raw_ostream &Out, const Annotations &All,
                       const MissingFile &File, const Profile &Data,
                       const TableStyle &Style) {
-  Out << inColor(Style.Color ? "1" : "", "[unknown]") << "  in "
+  Out << painted("[unknown]", Color::Bold, Style.Color) << "  in "
       << terminalSafe(Data.Objects[File.Object].Name) << '\n';
   for (size_t I = 0; I < All.Events.size(); ++I)
     writeShare(Out, File.Periods[I], All, I, Data) << '\n';

@@ -1,6 +1,7 @@
 #include "Support/Text.h"
 #include "Diff/Render.h"
 #include "Diff/Wording.h"
+#include "Support/Color.h"
 #include "Support/Fit.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -23,27 +24,25 @@ static Widths widthsOf(std::span<const Cells> Lines) {
   return Widest;
 }
 
-static std::string colored(const std::string &Word) {
-  if (Word == wordFor(Verdict::Slower))
-    return "\033[31m" + Word + "\033[0m";
-  return Word == wordFor(Verdict::Faster) ? "\033[32m" + Word + "\033[0m"
-                                          : Word;
+static Color verdictColor(const std::string &Word) {
+  return Word == wordFor(Verdict::Slower)   ? Color::Red
+         : Word == wordFor(Verdict::Faster) ? Color::Green
+                                            : Color::Plain;
 }
 
 /// As many of the cells as there are widths.
 static std::string alignedLine(const Cells &Line,
-                               std::span<const size_t> Columns, bool Color) {
+                               std::span<const size_t> Columns, bool InColor) {
   std::string Text;
   for (size_t I = 0; I < Columns.size(); ++I) {
     const std::string Cell = elide(Line[I], Columns[I]);
-    const std::string Padding(
-        Columns[I] - std::min(Columns[I], displayWidth(Cell)), ' ');
+    const std::string Padding = padding(Columns[I], Cell);
     Text.append(ColumnGap, ' ');
     if (I < VerdictColumn)
       Text.append(Padding).append(Cell);
     else
-      Text.append(Color && I == VerdictColumn ? colored(Cell) : Cell)
-          .append(Padding);
+      Text += painted(Cell, verdictColor(Cell), InColor && I == VerdictColumn) +
+              Padding;
   }
   return llvm::StringRef(Text).rtrim(' ').str();
 }

@@ -4,8 +4,8 @@
 #include "Object/Plt.h"
 
 #include "Support/ByteCursor.h"
+#include "Support/Numbers.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/MathExtras.h"
@@ -172,7 +172,7 @@ private:
     }
     if (!Best.empty())
       return std::string(Best);
-    return "*ABS*+0x" + llvm::utohexstr(Resolver.Value, /*LowerCase=*/true);
+    return "*ABS*+" + hexText(Resolver.Value);
   }
 
   const ElfImage &Code;

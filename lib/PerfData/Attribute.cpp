@@ -1,6 +1,6 @@
 #include "PerfData/Attribute.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "Support/Numbers.h"
 
 #include <array>
 
@@ -45,7 +45,7 @@ std::string baseName(uint32_t Type, uint64_t Config) {
       Operation < CacheAccesses.size())
     return std::string(CacheNames[Cache]) + "-" +
            (Generic >> 16 ? CacheMisses : CacheAccesses)[Operation];
-  std::string Hex = "0x" + llvm::utohexstr(Config, /*LowerCase=*/true);
+  std::string Hex = hexText(Config);
   if (Type == RawType)
     return "raw " + Hex;
   return "type " + std::to_string(Type) + " config " + Hex;

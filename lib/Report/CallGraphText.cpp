@@ -1,5 +1,6 @@
 #include "Report/CallGraphText.h"
 
+#include "Support/Color.h"
 #include "Support/Fit.h"
 #include "Support/Numbers.h"
 #include "Support/Text.h"
@@ -83,7 +84,8 @@ void CallGraphWriter::writeBranchHead(const Weight &Cost, uint64_t Whole,
   const std::string Value = valueText(Cost, Whole);
   Out << Margin << "|\n"
       << Margin << (IsLast ? " --" : "|--")
-      << withHeat(Value, percent(Cost.Period, Whole), Style) << "--";
+      << painted(Value, heatColor(percent(Cost.Period, Whole)), Style.Color)
+      << "--";
   writeFrame(Text, Margin.size() + Value.size() + 5);
 }
 
@@ -156,7 +158,8 @@ void CallGraphWriter::writeChains(const CallBranch &Root) {
     const std::string Value = valueText(Cost, Total);
     if (Options.Type == GraphType::Flat) {
       Out.indent(BranchIndent)
-          << withHeat(Value, percent(Cost.Period, Total), Style) << '\n';
+          << painted(Value, heatColor(percent(Cost.Period, Total)), Style.Color)
+          << '\n';
       writeFrames(Frames);
     } else {
       Out << Value;

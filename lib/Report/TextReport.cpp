@@ -1,6 +1,7 @@
 #include "Report/TextReport.h"
 
 #include "Report/CallGraphText.h"
+#include "Support/Color.h"
 #include "Support/Fit.h"
 #include "Support/Numbers.h"
 #include "Support/Text.h"
@@ -287,7 +288,8 @@ void HistogramWriter::writeMeasure(const Column &Shown, const Row &Line) {
     const std::string Text =
         IsShare ? percentText(Amount, Total) : std::to_string(Amount);
     Out.indent(Width > Text.size() ? Width - Text.size() : Member != 0);
-    Out << withHeat(Text, IsShare ? percent(Amount, Total) : 0, Style);
+    Out << painted(Text, heatColor(percent(Amount, Total)),
+                   IsShare && Style.Color);
   }
 }
 
@@ -337,14 +339,6 @@ void HistogramWriter::writeTail(const Tail &Omitted, size_t Level) {
 }
 
 } // namespace
-
-std::string withHeat(const std::string &Text, double Percent,
-                     const TextStyle &Style) {
-  constexpr double Hot = 5, Warm = 0.5;
-  if (!Style.Color || Percent < Warm)
-    return Text;
-  return (Percent >= Hot ? "\033[31m" : "\033[32m") + Text + "\033[0m";
-}
 
 void writeText(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data,
                const TextStyle &Style) {

@@ -28,10 +28,6 @@ struct TextStyle {
 void writeText(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data,
                const TextStyle &Style);
 
-/// Text in the colour that a share of Percent calls for, if Style has colour.
-std::string withHeat(const std::string &Text, double Percent,
-                     const TextStyle &Style);
-
 } // namespace llperf
 
 #endif

@@ -27,6 +27,11 @@ size_t displayWidth(std::string_view Text) {
   return Sum;
 }
 
+std::string padding(size_t Width, std::string_view Text) {
+  std::string Spaces(Width - std::min(Width, displayWidth(Text)), ' ');
+  return Spaces;
+}
+
 std::string_view cutToWidth(std::string_view Text, size_t Width) {
   size_t Kept = 0;
   while (Kept < Text.size()) {

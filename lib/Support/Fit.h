@@ -15,6 +15,9 @@ constexpr size_t ColumnGap = 2;
 /// The sum of its characters' widths.
 size_t displayWidth(std::string_view Text);
 
+/// The spaces that bring Text up to Width.
+std::string padding(size_t Width, std::string_view Text);
+
 /// As many whole characters as fit.
 std::string_view cutToWidth(std::string_view Text, size_t Width);
 

@@ -1,5 +1,7 @@
 #include "Tracepoints/FieldLayout.h"
 
+#include "Support/Numbers.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -39,7 +41,7 @@ std::string FieldLayout::rawText(std::string_view Value) const {
   case Kind::Signed:
     return std::to_string(number(Value));
   case Kind::Address:
-    return "0x" + llvm::utohexstr(number(Value), /*LowerCase=*/true);
+    return hexText(number(Value));
   case Kind::Text:
     // A fixed array has leftovers after its string; one that was sized to fit
     // may be a buffer with zeros in it.
