@@ -49,10 +49,8 @@ std::vector<Bundle> bundle(const std::vector<Jump> &Jumps) {
   Bundles.reserve(ByTarget.size());
   for (auto &[To, Same] : ByTarget)
     Bundles.push_back(std::move(Same));
-  std::stable_sort(Bundles.begin(), Bundles.end(),
-                   [](const Bundle &A, const Bundle &B) {
-                     return A.Last - A.First < B.Last - B.First;
-                   });
+  std::ranges::stable_sort(
+      Bundles, {}, [](const Bundle &Each) { return Each.Last - Each.First; });
   return Bundles;
 }
 

@@ -5,6 +5,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <algorithm>
+
 namespace llperf {
 namespace {
 
@@ -76,10 +78,8 @@ private:
 
   std::optional<CodeReference> referenceIn(uint32_t Offset,
                                            uint32_t Size) const {
-    const auto Next =
-        llvm::partition_point(Part.References, [&](const CodeReference &Each) {
-          return Each.Offset < Offset;
-        });
+    const auto Next = std::ranges::lower_bound(Part.References, Offset, {},
+                                               &CodeReference::Offset);
     if (Next == Part.References.end() || Next->Offset - Offset >= Size)
       return std::nullopt;
     return *Next;
@@ -96,9 +96,7 @@ private:
       if (std::optional<CodeReference> Found = Within(Own))
         return Found;
     const auto After =
-        llvm::partition_point(Code.Targets, [&](const CodeTarget &Each) {
-          return Each.Start <= Where;
-        });
+        std::ranges::upper_bound(Code.Targets, Where, {}, &CodeTarget::Start);
     return After == Code.Targets.begin() ? std::nullopt : Within(After[-1]);
   }
 
@@ -112,9 +110,7 @@ private:
 
 std::optional<size_t> Listing::find(LinkAddress Where) const {
   const auto Found =
-      llvm::partition_point(Instructions, [&](const Instruction &Each) {
-        return Each.Address < Where;
-      });
+      std::ranges::lower_bound(Instructions, Where, {}, &Instruction::Address);
   if (Found == Instructions.end() || Found->Address != Where)
     return std::nullopt;
   return Found - Instructions.begin();

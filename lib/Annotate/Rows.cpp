@@ -7,6 +7,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
+#include <algorithm>
+
 namespace llperf {
 namespace {
 
@@ -36,9 +38,7 @@ RowMaker::RowMaker(const Profile &Data, const Annotation &Function,
         Line.Line);
   };
   for (auto &[Caller, Lines] : Inlined)
-    llvm::stable_sort(Lines, [&](SourceLineId A, SourceLineId B) {
-      return Order(A) < Order(B);
-    });
+    std::ranges::stable_sort(Lines, {}, Order);
 }
 
 /// Lower than asked for where that would fold a whole function.
@@ -133,9 +133,7 @@ std::vector<CostRow> RowMaker::hottestLines() {
     };
     std::erase_if(Lines,
                   [&](SourceLineId Which) { return Heat(Which) < Least; });
-    llvm::stable_sort(Lines, [&](SourceLineId A, SourceLineId B) {
-      return Heat(A) > Heat(B);
-    });
+    std::ranges::stable_sort(Lines, std::greater(), Heat);
     Lines.resize(std::min(Lines.size(), Most));
     return Lines;
   };

@@ -88,12 +88,10 @@ std::vector<CostRow> RowMaker::source() {
   std::vector<CostRow> Rows;
   while (!Own.empty()) {
     const SourceId File = Function.Lines[Own.front()].File;
-    const size_t Count =
-        llvm::find_if(Own,
-                      [&](SourceLineId Which) {
-                        return Function.Lines[Which].File != File;
-                      }) -
-        Own.begin();
+    const auto IsInFile = [&](SourceLineId Which) {
+      return Function.Lines[Which].File == File;
+    };
+    const size_t Count = llvm::find_if_not(Own, IsInFile) - Own.begin();
     if (File)
       Rows.push_back({Look::Heading, {}, "", pathOf(File) + ":"});
     addFile(Own.first(Count), threshold(Hottest), Rows);

@@ -140,18 +140,13 @@ AbbreviationTable::Outcome AbbreviationTable::parse(ByteCursor &From,
   Placements = Memory.copy<Placement>(Builder.Placements).data();
   for (const Placement &Each : Builder.Placements)
     RefersToOtherUnits |= Each.Form == dw::DW_FORM_ref_addr;
-  auto CodeOrder = [](const Abbreviation &A, const Abbreviation &B) {
-    return A.Code < B.Code;
-  };
-  if (!std::is_sorted(ByCode.begin(), ByCode.end(), CodeOrder))
-    std::sort(ByCode.begin(), ByCode.end(), CodeOrder);
+  if (!std::ranges::is_sorted(ByCode, {}, &Abbreviation::Code))
+    std::ranges::sort(ByCode, {}, &Abbreviation::Code);
   return Result;
 }
 
 const Abbreviation *AbbreviationTable::search(uint64_t Code) const {
-  auto Found = std::partition_point(
-      ByCode.begin(), ByCode.end(),
-      [&](const Abbreviation &A) { return A.Code < Code; });
+  auto Found = std::ranges::lower_bound(ByCode, Code, {}, &Abbreviation::Code);
   return Found != ByCode.end() && Found->Code == Code ? &*Found : nullptr;
 }
 

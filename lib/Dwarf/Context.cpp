@@ -1,27 +1,11 @@
 #include "Dwarf/Context.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
-
-#include <tuple>
 
 namespace llperf::dwarf {
 
 namespace path = llvm::sys::path;
-
-struct Context::SourceFiles {
-  std::mutex Lock;
-  llvm::DenseMap<std::tuple<const char *, const char *, const char *>,
-                 const SourceFile *>
-      ByParts;
-};
-
-Context::Context(const ElfImage &Main, Companions Others)
-    : Main(Main), Others(std::move(Others)),
-      Files(std::make_unique<SourceFiles>()) {}
-
-Context::~Context() = default;
 
 ImagePtr Context::openSupplement(const std::string &Path, const BuildId &Id) {
   std::lock_guard Guard(CompanionLock);
@@ -40,8 +24,8 @@ static bool isAbsolute(llvm::StringRef Path) {
 const SourceFile *Context::sourceFile(const char *CompilationFolder,
                                       const char *Folder, const char *Name,
                                       const char *Checksum) {
-  std::lock_guard Guard(Files->Lock);
-  const SourceFile *&Known = Files->ByParts[{CompilationFolder, Folder, Name}];
+  std::lock_guard Guard(FileLock);
+  const SourceFile *&Known = FileByParts[{CompilationFolder, Folder, Name}];
   if (Known)
     return Known;
 

@@ -7,20 +7,20 @@
 #include "Object/ElfImage.h"
 #include "Support/PendingWarnings.h"
 
-#include <memory>
+#include "llvm/ADT/DenseMap.h"
+
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace llperf::dwarf {
 
 class Context {
 public:
-  Context(const ElfImage &Main, Companions Others);
-  Context(const Context &) = delete;
-  Context &operator=(const Context &) = delete;
-  ~Context();
+  Context(const ElfImage &Main, Companions Others)
+      : Main(Main), Others(std::move(Others)) {}
 
   Arena &arena() { return Memory; }
   const Companions &companions() const { return Others; }
@@ -46,13 +46,14 @@ public:
   std::vector<std::string> takeProblems();
 
 private:
-  struct SourceFiles;
-
   const ElfImage &Main;
   Companions Others;
   std::mutex CompanionLock;
   Arena Memory;
-  std::unique_ptr<SourceFiles> Files;
+  std::mutex FileLock;
+  llvm::DenseMap<std::tuple<const char *, const char *, const char *>,
+                 const SourceFile *>
+      FileByParts;
 
   PendingWarnings Problems, MissingSplitFiles;
 };

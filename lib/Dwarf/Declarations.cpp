@@ -106,10 +106,8 @@ std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {
       if (Child.hasChildren())
         Spans.emplace_back(Child.Offset, At);
     }
-    auto Around =
-        std::partition_point(Spans.begin(), Spans.end(), [&](const auto &Span) {
-          return Span.second <= Offset;
-        });
+    auto Around = std::ranges::upper_bound(
+        Spans, Offset, {}, &std::pair<uint32_t, uint32_t>::second);
     if (Around == Spans.end() || Around->first >= Offset)
       break;
     if (Result.size() == MostScopes) {

@@ -26,8 +26,7 @@ DwarfFile::DwarfFile(Context &Shared, ImagePtr Opened, Role Purpose)
         !(Name.consume_front(".debug_") || Name.consume_front(".zdebug_")) ||
         (Name.consume_back(".dwo") != isSplit() && Name != "cu_index"))
       continue;
-    size_t Kind = std::find(SectionNames.begin(), SectionNames.end(),
-                            std::string_view(Name)) -
+    size_t Kind = std::ranges::find(SectionNames, std::string_view(Name)) -
                   SectionNames.begin();
     // Before linking, each type unit has a .debug_info of its own: in a group,
     // or else ahead of the compile unit's.
@@ -119,9 +118,7 @@ Unit *DwarfFile::unitAt(uint64_t Offset) {
     if (std::unique_ptr<Unit> New = Unit::create(*this, Start, Data))
       Units.push_back(std::move(New));
   }
-  auto Found = std::partition_point(
-      Units.begin(), Units.end(),
-      [&](const std::unique_ptr<Unit> &U) { return U->endOffset() <= Offset; });
+  auto Found = std::ranges::upper_bound(Units, Offset, {}, &Unit::endOffset);
   return Found != Units.end() && (*Found)->offset() <= Offset ? Found->get()
                                                               : nullptr;
 }

@@ -54,24 +54,19 @@ bool LineHeader::read(ByteCursor &Table) {
   if (!From)
     return false;
   Files = File.context().arena().make<FileEntry>(Names.size());
-  for (size_t I = 0; I < Names.size(); ++I) {
-    Files[I].Name = Names[I].Name;
-    Files[I].Folder = Names[I].Folder;
-    Files[I].Checksum = Names[I].Checksum;
-  }
+  for (size_t I = 0; I < Names.size(); ++I)
+    static_cast<PathEntry &>(Files[I]) = Names[I];
   return true;
 }
 
 void LineHeader::readOldPaths(ByteCursor &From, std::vector<PathEntry> &Names) {
   // Both lists count from one.
   Folders.push_back(CompilationFolder);
-  Names.push_back({"", 0});
-  for (const char *Folder = From.cString().data(); *Folder;
-       Folder = From.cString().data())
-    Folders.push_back(Folder);
-  for (const char *Name = From.cString().data(); *Name;
-       Name = From.cString().data()) {
-    Names.push_back({Name, From.uleb()});
+  Names.emplace_back();
+  for (Bytes Folder; !(Folder = From.cString()).empty();)
+    Folders.push_back(Folder.data());
+  for (Bytes Name; !(Name = From.cString()).empty();) {
+    Names.push_back({Name.data(), From.uleb()});
     From.uleb(); // Time.
     From.uleb(); // Size.
   }
@@ -86,7 +81,7 @@ std::vector<LineHeader::PathEntry> LineHeader::readPaths(ByteCursor &From) {
   uint64_t Count = From.uleb();
   if (Count > From.remaining())
     Count = From.fail();
-  std::vector<PathEntry> Entries(Count, {"", 0});
+  std::vector<PathEntry> Entries(Count);
   for (PathEntry &Entry : Entries) {
     for (auto [Content, Form] : Columns) {
       Value Stored = readValue(From, Form, Params);

@@ -32,16 +32,13 @@ public:
   const SourceFile *file(uint64_t Index);
 
 private:
-  struct FileEntry {
-    const char *Name = nullptr;
+  struct PathEntry {
+    const char *Name = "";
     uint64_t Folder = 0;
     const char *Checksum = nullptr;
-    std::atomic<const SourceFile *> Joined = nullptr;
   };
-  struct PathEntry {
-    const char *Name;
-    uint64_t Folder;
-    const char *Checksum = nullptr;
+  struct FileEntry : PathEntry {
+    std::atomic<const SourceFile *> Joined = nullptr;
   };
 
   bool read(ByteCursor &Table);

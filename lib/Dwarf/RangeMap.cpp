@@ -8,11 +8,9 @@
 namespace llperf::dwarf {
 
 RangeMap::RangeMap(std::vector<Range> Ranges, std::vector<Range> *Hidden) {
-  std::sort(Ranges.begin(), Ranges.end(),
-            [](const Range &A, const Range &B) { return A.Low < B.Low; });
+  std::ranges::sort(Ranges, {}, &Range::Low);
   auto Overlap = [](const Range &A, const Range &B) { return A.High > B.Low; };
-  if (std::adjacent_find(Ranges.begin(), Ranges.end(), Overlap) ==
-      Ranges.end()) {
+  if (std::ranges::adjacent_find(Ranges, Overlap) == Ranges.end()) {
     Disjoint = std::move(Ranges);
     return;
   }
@@ -45,9 +43,7 @@ RangeMap::RangeMap(std::vector<Range> Ranges, std::vector<Range> *Hidden) {
 }
 
 const RangeMap::Range *RangeMap::find(uint64_t Address) const {
-  auto Found =
-      std::partition_point(Disjoint.begin(), Disjoint.end(),
-                           [&](const Range &R) { return R.High <= Address; });
+  auto Found = std::ranges::upper_bound(Disjoint, Address, {}, &Range::High);
   return Found != Disjoint.end() && Found->Low <= Address ? &*Found : nullptr;
 }
 

@@ -156,8 +156,7 @@ void UnitCode::appendFrames(InlineTree &Tree,
   llvm::SmallVector<uint32_t, 256> Innermost(Addresses.size());
   for (const ScopeRange &Range : Tree.Ranges) {
     uint32_t Parent = Tree.Scopes[Range.Index].Parent;
-    size_t I = std::lower_bound(Addresses.begin(), Addresses.end(), Range.Low) -
-               Addresses.begin();
+    size_t I = llvm::lower_bound(Addresses, Range.Low) - Addresses.begin();
     for (; I < Addresses.size() && Addresses[I] < Range.High; ++I)
       if (Innermost[I] >= Parent)
         Innermost[I] = Range.Index;

@@ -222,16 +222,12 @@ void EhFrame::buildIndex() const {
       Index.push_back({Fde->Range.Start, Offset});
     Offset = Next->NextOffset;
   }
-  std::sort(Index.begin(), Index.end(), [](IndexRow A, IndexRow B) {
-    return std::pair(A.Start, A.Offset) < std::pair(B.Start, B.Offset);
-  });
+  std::ranges::stable_sort(Index, {}, &IndexRow::Start);
 }
 
 std::optional<uint64_t> EhFrame::searchIndex(LinkAddress Where) const {
   std::call_once(Indexed, [this] { buildIndex(); });
-  auto After =
-      std::partition_point(Index.begin(), Index.end(),
-                           [&](IndexRow Row) { return Row.Start <= Where; });
+  auto After = std::ranges::upper_bound(Index, Where, {}, &IndexRow::Start);
   return After == Index.begin() ? std::nullopt
                                 : std::optional(After[-1].Offset);
 }

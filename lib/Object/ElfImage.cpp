@@ -216,10 +216,8 @@ template <typename ELFT> llvm::Error ElfImage::readHeaders() {
                         LinkAddress(P.p_vaddr), P.p_filesz, P.p_memsz,
                         P.p_align});
 
-  auto Found = readSections(*Elf, *this);
-  if (!Found)
-    return Found.takeError();
-  Sections = std::move(*Found);
+  if (llvm::Error Failure = readSections(*Elf, *this).moveInto(Sections))
+    return Failure;
   if (llvm::Error Failure = checkOverlap(*this))
     return Failure;
   for (ElfSection &Section : Sections)
@@ -264,8 +262,7 @@ void ElfImage::findExecutableRanges() {
       if (isCode(Segment))
         Executable.push_back(
             {Segment.Address, Segment.Address + Segment.MemorySize});
-  std::sort(Executable.begin(), Executable.end(),
-            [](LinkRange A, LinkRange B) { return A.Start < B.Start; });
+  std::ranges::sort(Executable, {}, &LinkRange::Start);
 }
 
 bool ElfImage::isRelocatable() const { return Type == ET_REL; }
@@ -275,9 +272,8 @@ bool ElfImage::isLive(LinkRange Range) const {
     return false;
   if (Executable.empty())
     return Range.Start.Value != 0;
-  auto Found = std::partition_point(
-      Executable.begin(), Executable.end(),
-      [&](const LinkRange &Code) { return Code.End <= Range.Start; });
+  auto Found =
+      std::ranges::upper_bound(Executable, Range.Start, {}, &LinkRange::End);
   return Found != Executable.end() && Found->Start <= Range.Start;
 }
 

@@ -168,10 +168,8 @@ JitCode::find(std::span<const Question> Questions) const {
 const JitLine *JitCode::lineAt(const JitFunction &Function,
                                RuntimeAddress Where) const {
   std::span<const JitLine> Own = linesOf(Function);
-  auto After =
-      std::partition_point(Own.begin(), Own.end(), [&](const JitLine &Row) {
-        return Row.Offset <= Where - Function.Start;
-      });
+  auto After = std::ranges::upper_bound(Own, Where - Function.Start, {},
+                                        &JitLine::Offset);
   return After == Own.begin() || After[-1].File.empty() ? nullptr : &After[-1];
 }
 

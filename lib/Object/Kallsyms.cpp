@@ -71,12 +71,10 @@ public:
                                  : "it is empty");
     // The last symbol of the kernel or of a module must not reach to the next
     // module. Only each module's symbols come in no order.
-    auto Lower = [](const SymbolEntry &A, const SymbolEntry &B) {
-      return A.Start < B.Start;
-    };
-    auto Rest = std::is_sorted_until(Entries.begin(), Entries.end(), Lower);
-    std::stable_sort(Rest, Entries.end(), Lower);
-    std::inplace_merge(Entries.begin(), Rest, Entries.end(), Lower);
+    constexpr auto Start = &SymbolEntry::Start;
+    auto Rest = std::ranges::is_sorted_until(Entries, {}, Start);
+    std::ranges::stable_sort(Rest, Entries.end(), {}, Start);
+    std::ranges::inplace_merge(Entries, Rest, {}, Start);
     for (size_t I = Entries.size(); I-- > 0;)
       if (I + 1 == Entries.size() || Entries[I + 1].Origin != Entries[I].Origin)
         Entries[I].Size = (2 * PageSize) - (Entries[I].Start.Value % PageSize);

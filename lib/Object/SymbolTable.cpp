@@ -109,9 +109,9 @@ const SymbolEntry *SymbolTable::firstAfter(LinkAddress Where) const {
     return First;
   size_t Bucket = std::min<uint64_t>((Where - First->Start) >> BucketBits,
                                      Buckets.size() - 2);
-  return std::partition_point(
-      First + Buckets[Bucket], First + Buckets[Bucket + 1],
-      [&](const SymbolEntry &Entry) { return Entry.Start <= Where; });
+  return std::ranges::upper_bound(First + Buckets[Bucket],
+                                  First + Buckets[Bucket + 1], Where, {},
+                                  &SymbolEntry::Start);
 }
 
 const SymbolEntry *SymbolTable::find(LinkAddress Where) const {

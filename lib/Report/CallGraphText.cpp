@@ -147,10 +147,9 @@ void CallGraphWriter::collectChains(const CallBranch &Branch,
 void CallGraphWriter::writeChains(const CallBranch &Root) {
   std::vector<WholeChain> Chains;
   collectChains(Root, {}, Chains);
-  std::stable_sort(Chains.begin(), Chains.end(),
-                   [](const WholeChain &A, const WholeChain &B) {
-                     return A.Cost.Period > B.Cost.Period;
-                   });
+  std::ranges::stable_sort(Chains, std::greater(), [](const WholeChain &Each) {
+    return Each.Cost.Period;
+  });
   Chains.resize(limited(Chains.size()));
 
   Margin.assign(RootIndent + 4, ' ');

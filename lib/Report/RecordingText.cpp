@@ -3,7 +3,7 @@
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -28,17 +28,12 @@ static llvm::raw_ostream &writeCount(llvm::raw_ostream &Out,
 }
 
 void writeStats(llvm::raw_ostream &Out, const Profile &Data) {
-  std::vector<std::pair<std::string, uint64_t>> Counts;
+  llvm::MapVector<llvm::StringRef, uint64_t> Counts;
   uint64_t Total = 0;
   for (const RecordingInfo &Input : Data.Inputs)
-    for (const auto &Entry : Input.RecordCounts) {
-      const auto Known = llvm::find_if(
-          Counts, [&](const auto &Seen) { return Seen.first == Entry.first; });
-      if (Known == Counts.end())
-        Counts.push_back(Entry);
-      else
-        Known->second += Entry.second;
-      Total += Entry.second;
+    for (const auto &[Type, Count] : Input.RecordCounts) {
+      Counts[Type] += Count;
+      Total += Count;
     }
 
   Out << "Aggregated stats:\n";

@@ -7,6 +7,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <algorithm>
+
 using llvm::StringRef;
 
 namespace llperf::requests {
@@ -53,15 +55,12 @@ llvm::Expected<ProcessMaps> ProcessMaps::read(const std::string &Path) {
                           : ": " + *Skipped));
   if (!Skipped->empty())
     Maps.Damage = Path + ": " + *Skipped;
-  llvm::sort(Maps.Mappings, [](const Mapping &A, const Mapping &B) {
-    return A.Start < B.Start;
-  });
+  std::ranges::sort(Maps.Mappings, {}, &Mapping::Start);
   return Maps;
 }
 
 const ProcessMaps::Mapping *ProcessMaps::find(RuntimeAddress Where) const {
-  auto Above = llvm::partition_point(
-      Mappings, [&](const Mapping &M) { return M.Start <= Where; });
+  auto Above = std::ranges::upper_bound(Mappings, Where, {}, &Mapping::Start);
   return Above != Mappings.begin() && Where < Above[-1].End ? &Above[-1]
                                                             : nullptr;
 }

@@ -19,10 +19,7 @@ placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
   };
   if (How == NameMatch::Exact || !llvm::all_of(Found, Differs))
     llvm::erase_if(Found, Differs);
-  Found.erase(llvm::unique(Found,
-                           [](const SymbolEntry *A, const SymbolEntry *B) {
-                             return A->Start == B->Start;
-                           }),
+  Found.erase(std::ranges::unique(Found, {}, &SymbolEntry::Start).begin(),
               Found.end());
   return Found;
 }

@@ -4,7 +4,6 @@ llperf_library(Support
     Demangle.cpp
     DemangleCpp.cpp
     DemangleRust.cpp
-    Diagnostics.cpp
     Fit.cpp
     Lines.cpp
     OrderedOutput.cpp

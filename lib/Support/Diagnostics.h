@@ -17,7 +17,11 @@ public:
 
   explicit Diagnostics(Handler OnWarning) : OnWarning(std::move(OnWarning)) {}
 
-  void warn(const std::string &Message);
+  void warn(const std::string &Message) {
+    std::scoped_lock Guard(Lock);
+    if (Seen.insert(Message).second)
+      OnWarning(Message);
+  }
 
 private:
   Handler OnWarning;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <poll.h>
 #include <unistd.h>
+#include <utility>
 
 namespace llperf {
 
@@ -21,52 +22,30 @@ const char *whyUnreadable(std::string_view Line) {
   return nullptr;
 }
 
-namespace {
+static bool inputIsWaiting(int Descriptor, int Milliseconds) {
+  pollfd Readable = {Descriptor, POLLIN, 0};
+  return ::poll(&Readable, 1, Milliseconds) > 0;
+}
 
-class LineBuffer {
-public:
-  LineBuffer(int Descriptor, Batching How) : Descriptor(Descriptor), How(How) {}
-
-  /// Valid until the next call, and empty at the end.
-  llvm::Expected<std::string_view> next();
-
-private:
-  static constexpr size_t Capacity = 2 * LongestLine;
-
-  bool inputIsWaiting(int Milliseconds) const {
-    pollfd Readable = {Descriptor, POLLIN, 0};
-    return ::poll(&Readable, 1, Milliseconds) > 0;
-  }
-
-  int Descriptor;
-  Batching How;
-  std::unique_ptr<char[]> Buffer =
-      std::make_unique_for_overwrite<char[]>(Capacity);
-  size_t Filled = 0;
-  size_t HandedOut = 0;
-  bool AtEnd = false;
-};
-
-} // namespace
-
-llvm::Expected<std::string_view> LineBuffer::next() {
+llvm::Error readLines(int Descriptor, Batching How,
+                      llvm::function_ref<llvm::Error(LineBatch)> Handle) {
+  constexpr size_t Capacity = 2 * LongestLine;
   // A writer that sends this much at once is not waiting for an answer, and is
   // worth a moment to refill the pipe.
   constexpr ssize_t Burst = 4096;
   constexpr int Forever = -1;
   const size_t MostAtOnce = How == Batching::Small ? 64 << 10 : Capacity;
 
-  Filled -= HandedOut;
-  std::memmove(Buffer.get(), Buffer.get() + HandedOut, Filled);
-  HandedOut = 0;
-
-  while (!AtEnd && Filled < Capacity) {
+  const auto Buffer = std::make_unique_for_overwrite<char[]>(Capacity);
+  // How much of the buffer is filled, and how much of that is whole lines.
+  size_t Filled = 0, Whole = 0;
+  for (bool AtEnd = false, IsMidLine = false; !AtEnd;) {
     char *Free = Buffer.get() + Filled;
     ssize_t Count =
         ::read(Descriptor, Free, std::min(MostAtOnce, Capacity - Filled));
     if (Count < 0) {
       if (errno == EAGAIN)
-        inputIsWaiting(Forever);
+        inputIsWaiting(Descriptor, Forever);
       else if (errno != EINTR)
         return llvm::errorCodeToError(llvm::errnoAsErrorCode());
       continue;
@@ -74,32 +53,28 @@ llvm::Expected<std::string_view> LineBuffer::next() {
     AtEnd = Count == 0;
     size_t LastEnd = std::string_view(Free, Count).rfind('\n');
     if (LastEnd != std::string_view::npos)
-      HandedOut = Filled + LastEnd + 1;
+      Whole = Filled + LastEnd + 1;
     Filled += Count;
-    if (HandedOut > 0 &&
-        (How == Batching::Small || !inputIsWaiting(Count >= Burst ? 1 : 0)))
-      break;
-  }
-  if (AtEnd || HandedOut == 0)
-    HandedOut = Filled;
-  return std::string_view(Buffer.get(), HandedOut);
-}
+    bool IsDue =
+        AtEnd || Filled == Capacity ||
+        (Whole > 0 && (How == Batching::Small ||
+                       !inputIsWaiting(Descriptor, Count >= Burst ? 1 : 0)));
+    if (!IsDue || Filled == 0)
+      continue;
 
-llvm::Error readLines(int Descriptor, Batching How,
-                      llvm::function_ref<llvm::Error(LineBatch)> Handle) {
-  LineBuffer Input(Descriptor, How);
-  for (bool IsMidLine = false;;) {
-    llvm::Expected<std::string_view> Text = Input.next();
-    if (!Text || Text->empty())
-      return Text.takeError();
-    std::string_view Lines = *Text;
-    if (IsMidLine)
+    const std::string_view Text(Buffer.get(),
+                                AtEnd || Whole == 0 ? Filled : Whole);
+    std::string_view Lines = Text;
+    if (std::exchange(IsMidLine, !Text.ends_with('\n')))
       takeLine(Lines);
-    IsMidLine = !Text->ends_with('\n');
     if (llvm::Error Failure =
-            Handle({Text->substr(0, Text->size() - Lines.size()), Lines}))
+            Handle({Text.substr(0, Text.size() - Lines.size()), Lines}))
       return Failure;
+    Filled -= Text.size();
+    Whole = 0;
+    std::memmove(Buffer.get(), Buffer.get() + Text.size(), Filled);
   }
+  return llvm::Error::success();
 }
 
 } // namespace llperf

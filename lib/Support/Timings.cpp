@@ -1,29 +1,21 @@
 #include "Support/Timings.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace llperf {
 
-static int64_t nowNanoseconds() {
-  return std::chrono::nanoseconds(
-             std::chrono::steady_clock::now().time_since_epoch())
-      .count();
-}
-
 Timings::Scope::Scope(Timings &Owner, const char *Name)
-    : Owner(Owner), Name(Name), StartNanoseconds(nowNanoseconds()) {
+    : Owner(Owner), Name(Name) {
   std::scoped_lock Guard(Owner.Lock);
   Owner.Running.push_back(this);
 }
 
 Timings::Scope::~Scope() {
-  double Seconds =
-      static_cast<double>(nowNanoseconds() - StartNanoseconds) / 1e9;
+  double Seconds = std::chrono::duration<double>(Clock::now() - Start).count();
   std::scoped_lock Guard(Owner.Lock);
   std::erase(Owner.Running, this);
-  auto Known = std::find_if(Owner.Passes.begin(), Owner.Passes.end(),
-                            [&](const Pass &P) { return P.Name == Name; });
+  auto Known =
+      std::ranges::find(Owner.Passes, std::string_view(Name), &Pass::Name);
   if (Known == Owner.Passes.end())
     Owner.Passes.push_back({Name, Seconds});
   else

@@ -2,6 +2,7 @@
 #define LLPERF_SUPPORT_TIMINGS_H
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -44,10 +45,11 @@ public:
     }
 
   private:
+    using Clock = std::chrono::steady_clock;
     friend Timings;
     Timings &Owner;
     const char *Name;
-    int64_t StartNanoseconds;
+    Clock::time_point Start = Clock::now();
     std::atomic<uint64_t> Done = 0, Total = 0;
   };
 
