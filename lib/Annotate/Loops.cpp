@@ -40,7 +40,8 @@ Edges successorsIn(const Listing &Code) {
 /// All that Ways leads to from Start, through what Enter accepts.
 /// Enter must accept each instruction only once.
 template <typename Test>
-std::vector<uint32_t> spread(uint32_t Start, const Edges &Ways, Test Enter) {
+std::vector<uint32_t> reachableFrom(uint32_t Start, const Edges &Ways,
+                                    Test Enter) {
   std::vector<uint32_t> Reached;
   llvm::copy_if(Ways[Start], std::back_inserter(Reached), Enter);
   for (size_t I = 0; I < Reached.size(); ++I)
@@ -72,12 +73,14 @@ std::vector<Loop> findLoops(const Listing &Code) {
     };
     if (llvm::none_of(Previous[Head], JumpsBack))
       continue;
-    Steps += spread(Head, Next, [&](uint32_t I) {
+    Steps += reachableFrom(Head, Next, [&](uint32_t I) {
                return I >= Head && std::exchange(ReachedFrom[I], Head) != Head;
              }).size();
-    const std::vector<uint32_t> Body = spread(Head, Previous, [&](uint32_t I) {
-      return ReachedFrom[I] == Head && std::exchange(LeadsTo[I], Head) != Head;
-    });
+    const std::vector<uint32_t> Body =
+        reachableFrom(Head, Previous, [&](uint32_t I) {
+          return ReachedFrom[I] == Head &&
+                 std::exchange(LeadsTo[I], Head) != Head;
+        });
     if (Body.empty())
       continue;
     Loop &Found =

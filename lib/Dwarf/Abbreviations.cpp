@@ -6,37 +6,37 @@
 
 namespace llperf::dwarf {
 
-static constexpr Field fieldOf(uint64_t Attribute) {
+static constexpr Attr attrOf(uint64_t Attribute) {
   switch (Attribute) {
     // clang-format off
-  case dw::DW_AT_sibling:           return Field::Sibling;
-  case dw::DW_AT_name:              return Field::Name;
+  case dw::DW_AT_sibling:           return Attr::Sibling;
+  case dw::DW_AT_name:              return Attr::Name;
   case dw::DW_AT_linkage_name:
-  case dw::DW_AT_MIPS_linkage_name: return Field::LinkageName;
-  case dw::DW_AT_abstract_origin:   return Field::AbstractOrigin;
-  case dw::DW_AT_specification:     return Field::Specification;
-  case dw::DW_AT_low_pc:            return Field::LowPc;
-  case dw::DW_AT_high_pc:           return Field::HighPc;
-  case dw::DW_AT_ranges:            return Field::Ranges;
-  case dw::DW_AT_call_file:         return Field::CallFile;
-  case dw::DW_AT_call_line:         return Field::CallLine;
-  case dw::DW_AT_call_column:       return Field::CallColumn;
-  case dw::DW_AT_GNU_discriminator: return Field::Discriminator;
-  case dw::DW_AT_decl_file:         return Field::DeclFile;
-  case dw::DW_AT_decl_line:         return Field::DeclLine;
-  case dw::DW_AT_location:          return Field::Location;
-  case dw::DW_AT_language:          return Field::Language;
-  case dw::DW_AT_stmt_list:         return Field::LineTable;
-  case dw::DW_AT_comp_dir:          return Field::CompilationFolder;
-  case dw::DW_AT_str_offsets_base:  return Field::StringOffsetsBase;
+  case dw::DW_AT_MIPS_linkage_name: return Attr::LinkageName;
+  case dw::DW_AT_abstract_origin:   return Attr::AbstractOrigin;
+  case dw::DW_AT_specification:     return Attr::Specification;
+  case dw::DW_AT_low_pc:            return Attr::LowPc;
+  case dw::DW_AT_high_pc:           return Attr::HighPc;
+  case dw::DW_AT_ranges:            return Attr::Ranges;
+  case dw::DW_AT_call_file:         return Attr::CallFile;
+  case dw::DW_AT_call_line:         return Attr::CallLine;
+  case dw::DW_AT_call_column:       return Attr::CallColumn;
+  case dw::DW_AT_GNU_discriminator: return Attr::Discriminator;
+  case dw::DW_AT_decl_file:         return Attr::DeclFile;
+  case dw::DW_AT_decl_line:         return Attr::DeclLine;
+  case dw::DW_AT_location:          return Attr::Location;
+  case dw::DW_AT_language:          return Attr::Language;
+  case dw::DW_AT_stmt_list:         return Attr::LineTable;
+  case dw::DW_AT_comp_dir:          return Attr::CompilationFolder;
+  case dw::DW_AT_str_offsets_base:  return Attr::StringOffsetsBase;
   case dw::DW_AT_addr_base:
-  case dw::DW_AT_GNU_addr_base:     return Field::AddressBase;
-  case dw::DW_AT_rnglists_base:     return Field::RangesBase;
-  case dw::DW_AT_GNU_ranges_base:   return Field::SplitRangesBase;
+  case dw::DW_AT_GNU_addr_base:     return Attr::AddressBase;
+  case dw::DW_AT_rnglists_base:     return Attr::RangesBase;
+  case dw::DW_AT_GNU_ranges_base:   return Attr::SplitRangesBase;
   case dw::DW_AT_dwo_name:
-  case dw::DW_AT_GNU_dwo_name:      return Field::SplitName;
-  case dw::DW_AT_GNU_dwo_id:        return Field::SplitId;
-  default:                          return Field::Ignored;
+  case dw::DW_AT_GNU_dwo_name:      return Attr::SplitName;
+  case dw::DW_AT_GNU_dwo_id:        return Attr::SplitId;
+  default:                          return Attr::Ignored;
     // clang-format on
   }
 }
@@ -45,10 +45,10 @@ namespace {
 
 // Large programs have millions of attribute specifications, and a switch on
 // each is mispredicted, so the common ones are looked up in tables.
-constexpr auto CommonFields = [] {
-  std::array<Field, 128> Table{};
+constexpr auto CommonAttrs = [] {
+  std::array<Attr, 128> Table{};
   for (size_t Attribute = 0; Attribute < Table.size(); ++Attribute)
-    Table[Attribute] = fieldOf(Attribute);
+    Table[Attribute] = attrOf(Attribute);
   return Table;
 }();
 
@@ -107,9 +107,9 @@ AbbreviationTable::Outcome TableBuilder::add(uint64_t Code,
       OffsetOrValue = From.sleb();
       Size = 0;
     }
-    Field Which = Attribute < CommonFields.size() ? CommonFields[Attribute]
-                                                  : fieldOf(Attribute);
-    if (Which != Field::Ignored) {
+    Attr Which = Attribute < CommonAttrs.size() ? CommonAttrs[Attribute]
+                                                : attrOf(Attribute);
+    if (Which != Attr::Ignored) {
       Placements.push_back({dw::Form(Form), Size, RunCount, OffsetOrValue});
       New.Places[size_t(Which)] = ++Placed;
     }

@@ -13,7 +13,7 @@
 namespace llperf::dwarf {
 
 /// The attributes that we read.
-enum class Field : uint8_t {
+enum class Attr : uint8_t {
   Sibling,
   Name,
   LinkageName,
@@ -68,9 +68,9 @@ struct Abbreviation {
   uint8_t RunCount;
   bool HasChildren;
   /// Counted from one at FirstPlacement; zero if absent.
-  std::array<uint8_t, size_t(Field::Ignored)> Places;
+  std::array<uint8_t, size_t(Attr::Ignored)> Places;
 
-  bool has(Field Which) const { return Places[size_t(Which)] != 0; }
+  bool has(Attr Which) const { return Places[size_t(Which)] != 0; }
 };
 
 class AbbreviationTable {
@@ -89,8 +89,8 @@ public:
   }
   bool refersToOtherUnits() const { return RefersToOtherUnits; }
   const Run *runs(const Abbreviation &Of) const { return Runs + Of.FirstRun; }
-  /// The abbreviation has that field.
-  const Placement &placement(const Abbreviation &Of, Field Which) const {
+  /// The abbreviation has that attribute.
+  const Placement &placement(const Abbreviation &Of, Attr Which) const {
     return Placements[Of.FirstPlacement + Of.Places[size_t(Which)] - 1];
   }
 

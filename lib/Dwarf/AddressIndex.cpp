@@ -52,7 +52,7 @@ Ranges UnitIndex::readRoots(Workers Threads) {
       if (File.context().isLive(Low, High))
         ByUnit[Task].push_back({Low, High, Each.offset()});
     };
-    if (Root.has(Field::Ranges) || Root.has(Field::HighPc))
+    if (Root.has(Attr::Ranges) || Root.has(Attr::HighPc))
       Each.forEachRangeToKeep(Root, Add);
     else if (LineTable *Lines = Each.lineTable())
       Lines->forEachRange(Add); // DWARF 2 cannot state several ranges.

@@ -20,7 +20,7 @@ struct DebugInfo::State {
   }
 
   /// Inflating that runs ahead of the threads that parse.
-  using Chores = std::vector<std::function<void()>>;
+  using InflationJobs = std::vector<std::function<void()>>;
 
   Section &info() { return File.section(SectionKind::Info); }
   /// Null if .debug_aranges gave an offset at which no unit starts.
@@ -32,7 +32,7 @@ struct DebugInfo::State {
     return Found && Found->offset() == Offset ? Found : nullptr;
   }
   UnitCode &codeOf(Unit &Skeleton);
-  Chores inflationFor(uint64_t InfoEnd, Depth Wanted);
+  InflationJobs inflationFor(uint64_t InfoEnd, Depth Wanted);
   void lookupInLayer(Batch &Requests, const RangeMap &Owners, Depth Wanted,
                      Workers Threads);
   void lookupInUnits(Batch &Requests, Depth Wanted, Workers Threads);
@@ -67,9 +67,9 @@ UnitCode &DebugInfo::State::codeOf(Unit &Skeleton) {
 }
 
 /// .debug_info comes first, since it takes longest and cannot be shared out.
-DebugInfo::State::Chores DebugInfo::State::inflationFor(uint64_t InfoEnd,
-                                                        Depth Wanted) {
-  Chores Result;
+DebugInfo::State::InflationJobs DebugInfo::State::inflationFor(uint64_t InfoEnd,
+                                                               Depth Wanted) {
+  InflationJobs Result;
   if (info().pending() > WorthAThread)
     Result.emplace_back([this, InfoEnd] {
       info().upTo(InfoEnd);
@@ -88,24 +88,23 @@ DebugInfo::State::Chores DebugInfo::State::inflationFor(uint64_t InfoEnd,
   return Result;
 }
 
-static void forEachGroup(std::span<const std::function<void()>> Chores,
+static void forEachGroup(std::span<const std::function<void()>> Jobs,
                          std::span<const Batch::Group> Groups, Workers Threads,
                          llvm::function_ref<void(const Batch::Group &)> Visit) {
   constexpr size_t FewGroups = 4;
-  if (Chores.empty() && Groups.size() < FewGroups)
+  if (Jobs.empty() && Groups.size() < FewGroups)
     Threads = {};
-  parallelFor(Threads, Chores.size() + Groups.size(),
-              [&](size_t Task, unsigned) {
-                if (Task < Chores.size())
-                  Chores[Task]();
-                else
-                  Visit(Groups[Task - Chores.size()]);
-              });
+  parallelFor(Threads, Jobs.size() + Groups.size(), [&](size_t Task, unsigned) {
+    if (Task < Jobs.size())
+      Jobs[Task]();
+    else
+      Visit(Groups[Task - Jobs.size()]);
+  });
 }
 
 static void answerLines(Batch &Requests, const Batch::Group &Asked,
                         LineTable &Table) {
-  LineTable::Bookmark Last;
+  LineTable::Hint Last;
   Requests.answer(Asked, [&](Batch::Addresses Run, FrameList &Found) {
     for (uint64_t Address : Run) {
       if (Frame Position; Table.find(Address, Last, Position))

@@ -35,29 +35,29 @@ static bool follow(Reference Target, Unit *&Holder, Entry &Current) {
 }
 
 /// Fills Result from the entry and those that it refers to, nearest first.
-static void gather(Unit *Holder, Entry Current, Declaration &Result) {
+static void fillDeclaration(Unit *Holder, Entry Current, Declaration &Result) {
   bool HasFile = false;
   for (unsigned Link = 0; Link <= MostLinks; ++Link) {
     Result.Owner = Holder;
     Result.EntryOffset = Current.Offset;
-    if (Result.LinkageName.empty() && Current.has(Field::LinkageName))
+    if (Result.LinkageName.empty() && Current.has(Attr::LinkageName))
       Result.LinkageName =
-          Holder->string(Holder->value(Current, Field::LinkageName));
-    if (Result.Name.empty() && Current.has(Field::Name))
-      Result.Name = Holder->string(Holder->value(Current, Field::Name));
+          Holder->string(Holder->value(Current, Attr::LinkageName));
+    if (Result.Name.empty() && Current.has(Attr::Name))
+      Result.Name = Holder->string(Holder->value(Current, Attr::Name));
     if (!Result.Line)
-      Result.Line = Holder->value(Current, Field::DeclLine).Number;
-    if (!HasFile && Current.has(Field::DeclFile)) {
+      Result.Line = Holder->value(Current, Attr::DeclLine).Number;
+    if (!HasFile && Current.has(Attr::DeclFile)) {
       HasFile = true;
-      Result.FileIsImplicit = Holder->value(Current, Field::DeclFile).Form ==
+      Result.FileIsImplicit = Holder->value(Current, Attr::DeclFile).Form ==
                               dw::DW_FORM_implicit_const;
       if (LineTable *Lines = Holder->lineTable())
         Result.File =
-            Lines->file(Holder->value(Current, Field::DeclFile).Number);
+            Lines->file(Holder->value(Current, Attr::DeclFile).Number);
     }
-    Value Next = Holder->value(Current, Current.has(Field::AbstractOrigin)
-                                            ? Field::AbstractOrigin
-                                            : Field::Specification);
+    Value Next = Holder->value(Current, Current.has(Attr::AbstractOrigin)
+                                            ? Attr::AbstractOrigin
+                                            : Attr::Specification);
     if (!follow(Holder->reference(Next), Holder, Current))
       return;
   }
@@ -75,10 +75,9 @@ Declaration &DeclarationCache::allocate() {
 
 const Declaration *DeclarationCache::of(const Entry &Concrete) {
   Reference Origin =
-      Owner.reference(Owner.value(Concrete, Field::AbstractOrigin));
-  if (!Origin || Concrete.has(Field::Name) ||
-      Concrete.has(Field::LinkageName) || Concrete.has(Field::DeclFile) ||
-      Concrete.has(Field::DeclLine))
+      Owner.reference(Owner.value(Concrete, Attr::AbstractOrigin));
+  if (!Origin || Concrete.has(Attr::Name) || Concrete.has(Attr::LinkageName) ||
+      Concrete.has(Attr::DeclFile) || Concrete.has(Attr::DeclLine))
     Origin = {&Owner.file(), Owner.offset() + Concrete.Offset};
 
   // The top bit stays clear, since DenseMap reserves the highest keys.
@@ -86,7 +85,7 @@ const Declaration *DeclarationCache::of(const Entry &Concrete) {
   const Declaration *&Known = ByOrigin[Key];
   if (!Known) {
     Declaration &New = allocate();
-    gather(&Owner, Concrete, New);
+    fillDeclaration(&Owner, Concrete, New);
     Known = &New;
   }
   return Known;
@@ -122,9 +121,9 @@ std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {
 
 static bool hasScopedNames(const Unit &Holder) {
   // Units that dwz makes state no language.
-  if (!Holder.root() || !Holder.root().has(Field::Language))
+  if (!Holder.root() || !Holder.root().has(Attr::Language))
     return true;
-  uint64_t Language = Holder.value(Holder.root(), Field::Language).Number;
+  uint64_t Language = Holder.value(Holder.root(), Attr::Language).Number;
   return Language == dw::DW_LANG_Rust ||
          (Language < dw::DW_LANG_lo_user &&
           dw::isCPlusPlus(dw::SourceLanguage(Language)));
@@ -141,7 +140,7 @@ std::string ScopeNames::qualify(const Declaration &Named,
     if (Tag == dw::DW_TAG_lexical_block)
       continue;
     Declaration Outer;
-    gather(Named.Owner, Scope, Outer);
+    fillDeclaration(Named.Owner, Scope, Outer);
     if (Outer.Name.empty()) {
       if (Tag == dw::DW_TAG_namespace)
         Outer.Name = "(anonymous namespace)";

@@ -129,7 +129,7 @@ void LineTable::forEachRange(
 }
 
 const LineTable::Row *LineTable::checkpointBefore(uint64_t Address,
-                                                  Bookmark &Last) {
+                                                  Hint &Last) {
   constexpr ptrdiff_t Near = 4;
 
   if (!Last.Sequence || Address < Last.Address ||
@@ -156,7 +156,7 @@ const LineTable::Row *LineTable::checkpointBefore(uint64_t Address,
 
 bool LineTable::appendRows(uint64_t Low, uint64_t High,
                            std::vector<uint64_t> &Result) {
-  Bookmark None;
+  Hint None;
   const Row *Start = checkpointBefore(Low, None);
   if (!Start)
     return false;
@@ -174,7 +174,7 @@ bool LineTable::appendRows(uint64_t Low, uint64_t High,
   return true;
 }
 
-bool LineTable::find(uint64_t Address, Bookmark &Last, Frame &Result) {
+bool LineTable::find(uint64_t Address, Hint &Last, Frame &Result) {
   const Row *Checkpoint = checkpointBefore(Address, Last);
   if (!Checkpoint)
     return false;

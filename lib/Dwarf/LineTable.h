@@ -19,7 +19,7 @@ class LineTable {
 public:
   /// Where a caller's last lookup in this table ended. In a sorted batch the
   /// next is nearly always close after it.
-  struct Bookmark {
+  struct Hint {
     uint64_t Address = 0;
     const RangeMap::Range *Sequence = nullptr;
     const Row *Checkpoint = nullptr;
@@ -37,7 +37,7 @@ public:
   void index();
 
   /// Sets the file, line, column and discriminator, if a row covers Address.
-  bool find(uint64_t Address, Bookmark &Last, Frame &Result);
+  bool find(uint64_t Address, Hint &Last, Frame &Result);
 
   /// Appends the addresses of the rows after Low and before High, in Low's
   /// sequence. False if it is in none.
@@ -61,7 +61,7 @@ private:
   template <typename RowFn, typename EndFn>
   bool run(Row State, RowFn OnRow, EndFn OnEnd) const;
   void takeCheckpoints();
-  const Row *checkpointBefore(uint64_t Address, Bookmark &Last);
+  const Row *checkpointBefore(uint64_t Address, Hint &Last);
 
   DwarfFile &File;
   LineHeader Header;

@@ -22,10 +22,10 @@ inline std::optional<uint64_t> Unit::rangeListOffset(const Value &List) const {
 
 uint64_t Unit::forEachRange(const Entry &Of, uint64_t BytesSoFar,
                             RangeVisitor Visit) const {
-  Value List = value(Of, Field::Ranges);
+  Value List = value(Of, Attr::Ranges);
   if (!List) {
-    if (Value High = value(Of, Field::HighPc))
-      if (std::optional<uint64_t> Low = address(value(Of, Field::LowPc)))
+    if (Value High = value(Of, Attr::HighPc))
+      if (std::optional<uint64_t> Low = address(value(Of, Attr::LowPc)))
         Visit(*Low, address(High).value_or(*Low + High.Number));
     return 0;
   }

@@ -156,7 +156,7 @@ Unit &SplitUnits::resolve(Unit &Skeleton) {
       return *Found;
 
   llvm::StringRef Name =
-      Skeleton.string(Skeleton.value(Skeleton.root(), Field::SplitName));
+      Skeleton.string(Skeleton.value(Skeleton.root(), Attr::SplitName));
   std::vector<std::string> Paths = {join(Skeleton.compilationFolder(), Name)};
   for (const std::string &Folder : Shared.companions().SplitFolders) {
     Paths.push_back(join(Folder, Name));

@@ -56,32 +56,32 @@ void Unit::readRoot() {
     StringOffsetsBase = dw::getUnitLengthFieldByteSize(Params.Format) + 4;
     RangesBase = StringOffsetsBase + 4;
   } else {
-    StringOffsetsBase = value(Root, Field::StringOffsetsBase).Number;
-    RangesBase = value(Root, Field::RangesBase).Number;
+    StringOffsetsBase = value(Root, Attr::StringOffsetsBase).Number;
+    RangesBase = value(Root, Attr::RangesBase).Number;
   }
-  AddressBase = value(Root, Field::AddressBase).Number;
-  if (Value Id = value(Root, Field::SplitId))
+  AddressBase = value(Root, Attr::AddressBase).Number;
+  if (Value Id = value(Root, Attr::SplitId))
     SplitId = Id.Number;
   if (!File.isSplit())
-    BaseAddress = address(value(Root, Field::LowPc)).value_or(0);
+    BaseAddress = address(value(Root, Attr::LowPc)).value_or(0);
 }
 
 void Unit::attachTo(Unit &Owner) {
   Skeleton = &Owner;
   if (Params.Version < 5)
-    RangesBase = Owner.value(Owner.Root, Field::SplitRangesBase).Number;
+    RangesBase = Owner.value(Owner.Root, Attr::SplitRangesBase).Number;
 }
 
 const char *Unit::compilationFolder() const {
-  return Root ? string(value(Root, Field::CompilationFolder)) : "";
+  return Root ? string(value(Root, Attr::CompilationFolder)) : "";
 }
 
 LineTable *Unit::lineTable() {
   if (Skeleton != this)
     return Skeleton->lineTable();
   std::call_once(LinesRead, [&] {
-    if (Root && Root.has(Field::LineTable) && !File.isSplit())
-      Lines = &File.lineTable(value(Root, Field::LineTable).Number,
+    if (Root && Root.has(Attr::LineTable) && !File.isSplit())
+      Lines = &File.lineTable(value(Root, Attr::LineTable).Number,
                               compilationFolder());
   });
   return Lines;
@@ -94,7 +94,7 @@ Entry Unit::damagedEntry(uint32_t At) const {
 
 Value Unit::valueInRun(const Entry &Of, const Placement &Place) const {
   ByteCursor From(Data, LittleEndian, Of.Values);
-  skipRuns(From, *Of.Shape, Place.RunsBefore);
+  skipRuns(From, *Of.Abbrev, Place.RunsBefore);
   From.skip(Place.Offset);
   if (Place.Size != Placement::Varies)
     return {Place.Form, From.word(Place.Size)};
@@ -193,7 +193,7 @@ Reference Unit::reference(const Value &Stored) const {
 }
 
 std::optional<uint64_t> Unit::fixedLocation(const Entry &Of) const {
-  Value Stored = value(Of, Field::Location);
+  Value Stored = value(Of, Attr::Location);
   if (!Stored.Data)
     return std::nullopt;
   ByteCursor From({Stored.Data, Stored.Number}, LittleEndian);

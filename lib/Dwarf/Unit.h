@@ -15,14 +15,14 @@ namespace llperf::dwarf {
 /// A debugging information entry, decoded only as far as its size.
 struct Entry {
   /// Null for the entry that ends a list of children, and past damage.
-  const Abbreviation *Shape = nullptr;
+  const Abbreviation *Abbrev = nullptr;
   /// From the start of the unit: the entry, its values, and what follows.
   uint32_t Offset = 0, Values = 0, End = 0;
 
-  explicit operator bool() const { return Shape != nullptr; }
-  dw::Tag tag() const { return Shape->Tag; }
-  bool has(Field Which) const { return Shape->has(Which); }
-  bool hasChildren() const { return Shape->HasChildren; }
+  explicit operator bool() const { return Abbrev != nullptr; }
+  dw::Tag tag() const { return Abbrev->Tag; }
+  bool has(Attr Which) const { return Abbrev->has(Which); }
+  bool hasChildren() const { return Abbrev->HasChildren; }
 };
 
 /// An offset in some file's .debug_info.
@@ -80,33 +80,33 @@ public:
     Entry Result{nullptr, At, offsetOf(From), offsetOf(From)};
     if (Code == 0)
       return Result;
-    Result.Shape = Abbreviations->find(Code);
-    if (!Result.Shape) [[unlikely]]
+    Result.Abbrev = Abbreviations->find(Code);
+    if (!Result.Abbrev) [[unlikely]]
       return damagedEntry(At);
-    skipRuns(From, *Result.Shape, Result.Shape->RunCount);
-    From.skip(Result.Shape->TailSize);
+    skipRuns(From, *Result.Abbrev, Result.Abbrev->RunCount);
+    From.skip(Result.Abbrev->TailSize);
     if (!From) [[unlikely]]
       return damagedEntry(At);
     Result.End = offsetOf(From);
     return Result;
   }
 
-  [[gnu::always_inline]] Value value(const Entry &Of, Field Which) const {
+  [[gnu::always_inline]] Value value(const Entry &Of, Attr Which) const {
     if (!Of.has(Which))
       return {};
-    const Placement &Place = Abbreviations->placement(*Of.Shape, Which);
+    const Placement &Place = Abbreviations->placement(*Of.Abbrev, Which);
     if (Place.Size == 0)
       return {Place.Form, Place.Offset};
-    if (Place.RunsBefore != Of.Shape->RunCount)
+    if (Place.RunsBefore != Of.Abbrev->RunCount)
       return valueInRun(Of, Place);
-    size_t At = size_t(Of.End) - Of.Shape->TailSize + Place.Offset;
+    size_t At = size_t(Of.End) - Of.Abbrev->TailSize + Place.Offset;
     ByteCursor From({Data.data() + At, Data.size() - At}, LittleEndian);
     return {Place.Form, From.word(Place.Size)};
   }
 
   /// Where DW_AT_sibling says that the entry's children end, or zero.
   [[gnu::always_inline]] uint32_t statedSibling(const Entry &Of) const {
-    Value Stored = value(Of, Field::Sibling);
+    Value Stored = value(Of, Attr::Sibling);
     uint64_t At =
         Stored.Number - (Stored.Form == dw::DW_FORM_ref_addr ? Offset : 0);
     return At >= Of.End && At <= Data.size() ? At : 0;
@@ -136,8 +136,8 @@ private:
     return At.position() - Data.data();
   }
   [[gnu::always_inline]] void
-  skipRuns(ByteCursor &From, const Abbreviation &Shape, unsigned Count) const {
-    const Run *Next = Abbreviations->runs(Shape);
+  skipRuns(ByteCursor &From, const Abbreviation &Abbrev, unsigned Count) const {
+    const Run *Next = Abbreviations->runs(Abbrev);
     for (; Count; --Count, ++Next) {
       From.skip(Next->FixedSize);
       if (Next->Last == dw::DW_FORM_exprloc) {

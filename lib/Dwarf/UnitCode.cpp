@@ -17,7 +17,7 @@ RangeMap UnitCode::indexFunctions(bool Thorough) {
     if (!Current)
       continue;
     dw::Tag Tag = Current.tag();
-    if ((Current.has(Field::HighPc) || Current.has(Field::Ranges)) &&
+    if ((Current.has(Attr::HighPc) || Current.has(Attr::Ranges)) &&
         Tag == dw::DW_TAG_subprogram) {
       // Inverted so that the later entry wins, as a nested function must.
       Owner.forEachRangeToKeep(Current, [&](uint64_t Low, uint64_t High) {
@@ -25,7 +25,7 @@ RangeMap UnitCode::indexFunctions(bool Thorough) {
           Ranges.push_back({Low, High, ~uint64_t(Current.Offset)});
       });
     }
-    if (Current.has(Field::Sibling) && !Thorough &&
+    if (Current.has(Attr::Sibling) && !Thorough &&
         Tag != dw::DW_TAG_namespace && Tag != dw::DW_TAG_module) {
       At = std::max(At, Owner.statedSibling(Current));
       SkippedEntries = true;
@@ -134,17 +134,17 @@ UnitCode::InlineTree &UnitCode::treeFor(uint32_t Function,
 const Frame &UnitCode::describe(Scope &Call, LineTable *Lines) {
   if (Call.Described)
     return *Call.Described;
-  auto Read = [&](Field Which) { return Owner.value(Call.Self, Which); };
+  auto Read = [&](Attr Which) { return Owner.value(Call.Self, Which); };
   Frame &Result = Call.Described.emplace();
   Result.Function = Declarations.of(Call.Self);
-  if (Call.Self.has(Field::LowPc))
+  if (Call.Self.has(Attr::LowPc))
     Result.Start = LinkAddress(
-        Owner.address(Read(Field::LowPc)).value_or(Frame::NoStart.Value));
-  if (Lines && Call.Self.has(Field::CallFile))
-    Result.File = Lines->file(Read(Field::CallFile).Number);
-  Result.Line = Read(Field::CallLine).Number;
-  Result.Column = Read(Field::CallColumn).Number;
-  Result.Discriminator = Read(Field::Discriminator).Number;
+        Owner.address(Read(Attr::LowPc)).value_or(Frame::NoStart.Value));
+  if (Lines && Call.Self.has(Attr::CallFile))
+    Result.File = Lines->file(Read(Attr::CallFile).Number);
+  Result.Line = Read(Attr::CallLine).Number;
+  Result.Column = Read(Attr::CallColumn).Number;
+  Result.Discriminator = Read(Attr::Discriminator).Number;
   return Result;
 }
 

@@ -77,7 +77,7 @@ private:
   };
   std::map<uint32_t, LargeFunction> LargeFunctions;
   InlineTree Scratch;
-  LineTable::Bookmark LastLine;
+  LineTable::Hint LastLine;
 };
 
 } // namespace llperf::dwarf

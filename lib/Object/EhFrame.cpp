@@ -41,14 +41,14 @@ uint64_t readNumber(ByteCursor &In, uint8_t Encoding, unsigned AddressSize) {
 }
 
 /// What a CIE says, and how its FDEs are written.
-struct CommonEntry {
+struct DecodedCie {
   FrameDescription Rules;
   uint8_t PointerEncoding = DW_EH_PE_absptr;
   bool HasAugmentationData = false;
 };
 
 void readAugmentation(std::string_view Letters, ByteCursor Data,
-                      unsigned AddressSize, CommonEntry &Common) {
+                      unsigned AddressSize, DecodedCie &Common) {
   for (char Letter : Letters) {
     if (Letter == 'R')
       Common.PointerEncoding = Data.u8();
@@ -61,17 +61,17 @@ void readAugmentation(std::string_view Letters, ByteCursor Data,
   }
 }
 
-std::optional<CommonEntry> readCommonEntry(std::string_view Body,
-                                           const ElfImage &Image) {
+std::optional<DecodedCie> decodeCie(std::string_view Body,
+                                    const ElfImage &Image) {
   // It is read again for each of its FDEs. Compilers write about 30 bytes.
-  constexpr size_t LargestCommonEntry = 1024;
-  if (Body.size() > LargestCommonEntry) {
+  constexpr size_t LargestCie = 1024;
+  if (Body.size() > LargestCie) {
     Image.warn("a CIE of its call-frame rules is larger than the limit of " +
-               llvm::Twine(LargestCommonEntry) + " bytes, so stacks end there");
+               llvm::Twine(LargestCie) + " bytes, so stacks end there");
     return std::nullopt;
   }
   ByteCursor In(Body, Image.isLittleEndian());
-  CommonEntry Common;
+  DecodedCie Common;
   uint8_t Version = In.u8();
   std::string_view Letters = In.cString();
   if (Version >= 4)
@@ -95,7 +95,7 @@ std::optional<CommonEntry> readCommonEntry(std::string_view Body,
 struct EhFrame::Entry {
   std::string_view Body;
   /// Absent in a CIE.
-  std::optional<uint64_t> CommonOffset;
+  std::optional<uint64_t> CieOffset;
   uint64_t NextOffset = 0;
 };
 
@@ -167,20 +167,20 @@ std::optional<EhFrame::Entry> EhFrame::entryAt(uint64_t Offset) const {
 
   Entry Result{Content.rest(), std::nullopt, IdOffset + Length};
   if (Content && IsDebugFrame && Id != (Is64 ? DW64_CIE_ID : DW_CIE_ID))
-    Result.CommonOffset = Id;
+    Result.CieOffset = Id;
   else if (!IsDebugFrame && Id != 0)
-    Result.CommonOffset = IdOffset - Id;
+    Result.CieOffset = IdOffset - Id;
   return Result;
 }
 
-std::optional<FrameDescription> EhFrame::describe(uint64_t Offset) const {
+std::optional<FrameDescription> EhFrame::decodeFde(uint64_t Offset) const {
   std::optional<Entry> Fde = entryAt(Offset);
-  if (!Fde || !Fde->CommonOffset)
+  if (!Fde || !Fde->CieOffset)
     return std::nullopt;
-  std::optional<Entry> Cie = entryAt(*Fde->CommonOffset);
-  if (!Cie || Cie->CommonOffset)
+  std::optional<Entry> Cie = entryAt(*Fde->CieOffset);
+  if (!Cie || Cie->CieOffset)
     return std::nullopt;
-  std::optional<CommonEntry> Common = readCommonEntry(Cie->Body, *Image);
+  std::optional<DecodedCie> Common = decodeCie(Cie->Body, *Image);
   if (!Common)
     return std::nullopt;
 
@@ -217,7 +217,7 @@ std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
 void EhFrame::buildIndex() const {
   uint64_t Offset = 0;
   while (std::optional<Entry> Next = entryAt(Offset)) {
-    if (std::optional<FrameDescription> Fde = describe(Offset);
+    if (std::optional<FrameDescription> Fde = decodeFde(Offset);
         Fde && Image->isLive(Fde->Range))
       Index.push_back({Fde->Range.Start, Offset});
     Offset = Next->NextOffset;
@@ -236,7 +236,7 @@ std::optional<FrameDescription> EhFrame::find(LinkAddress Where) const {
   std::optional<uint64_t> Offset =
       SearchTable.empty() ? searchIndex(Where) : searchTable(Where);
   std::optional<FrameDescription> Fde =
-      Offset ? describe(*Offset) : std::nullopt;
+      Offset ? decodeFde(*Offset) : std::nullopt;
   return Fde && Fde->Range.contains(Where) ? Fde : std::nullopt;
 }
 

@@ -50,7 +50,7 @@ private:
   uint64_t readPointer(ByteCursor &In, uint8_t Encoding, const char *Base,
                        LinkAddress BaseAddress) const;
   std::optional<Entry> entryAt(uint64_t Offset) const;
-  std::optional<FrameDescription> describe(uint64_t Offset) const;
+  std::optional<FrameDescription> decodeFde(uint64_t Offset) const;
   std::optional<uint64_t> searchTable(LinkAddress Where) const;
   std::optional<uint64_t> searchIndex(LinkAddress Where) const;
   void buildIndex() const;

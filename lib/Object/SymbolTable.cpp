@@ -34,7 +34,7 @@ void putPreferredLast(std::span<SymbolEntry> Aliases) {
 }
 
 /// Gives each unsized symbol its extent, and orders aliases.
-void settle(std::span<SymbolEntry> Entries, SymbolTable::Aliases Choice) {
+void sizeAndRank(std::span<SymbolEntry> Entries, SymbolTable::Aliases Choice) {
   LinkAddress SizedUpTo;
   for (size_t First = 0, End = 0; First < Entries.size(); First = End) {
     LinkAddress Start = Entries[First].Start;
@@ -85,7 +85,7 @@ SymbolTable::SymbolTable(Contents Source, Aliases Choice)
     : Held(std::move(Source)) {
   radixSort<9>(Held.Entries,
                [](const SymbolEntry &Entry) { return Entry.Start.Value; });
-  settle(Held.Entries, Choice);
+  sizeAndRank(Held.Entries, Choice);
   StepsToOuter = linkToOuter(Held.Entries);
   fillBuckets();
 }

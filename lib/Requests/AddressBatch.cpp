@@ -13,17 +13,17 @@ uint32_t AddressBatch::groupOf(Module &Owner) {
   return Known->second;
 }
 
-AddressBatch::Ticket AddressBatch::add(Module &Owner, LinkAddress Where) {
+AddressBatch::Index AddressBatch::add(Module &Owner, LinkAddress Where) {
   constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
   uint32_t GroupIndex = groupOf(Owner);
   std::vector<LinkAddress> &Addresses = Groups[GroupIndex].Addresses;
-  uint32_t &Index = Recent[(Where.Value * GoldenRatio) >> (64 - RecentBits)];
-  if (Index >= Addresses.size() || Addresses[Index] != Where) {
-    Index = static_cast<uint32_t>(Addresses.size());
+  uint32_t &InGroup = Recent[(Where.Value * GoldenRatio) >> (64 - RecentBits)];
+  if (InGroup >= Addresses.size() || Addresses[InGroup] != Where) {
+    InGroup = static_cast<uint32_t>(Addresses.size());
     Addresses.push_back(Where);
   }
-  Slots.push_back({GroupIndex, Index});
-  return static_cast<Ticket>(Slots.size() - 1);
+  Slots.push_back({GroupIndex, InGroup});
+  return static_cast<Index>(Slots.size() - 1);
 }
 
 void AddressBatch::resolve(dwarf::Depth Wanted, Workers Threads) {

@@ -23,20 +23,20 @@ struct Resolved {
 /// outlive it.
 class AddressBatch {
 public:
-  /// Tickets count up from zero.
-  using Ticket = uint32_t;
+  /// Of an address, in the order of adding.
+  using Index = uint32_t;
 
-  Ticket add(Module &Owner, LinkAddress Where);
+  Index add(Module &Owner, LinkAddress Where);
   size_t size() const { return Slots.size(); }
   /// Spares the copying when most of that many are in one module.
   void reserve(size_t Count) { Slots.reserve(Count); }
 
   void resolve(dwarf::Depth Wanted, Workers Threads);
   /// After resolve, and safe on any thread.
-  Resolved operator[](Ticket Held) const {
-    auto [GroupIndex, Index] = Slots[Held];
+  Resolved operator[](Index Which) const {
+    auto [GroupIndex, InGroup] = Slots[Which];
     const Group &In = Groups[GroupIndex];
-    return {In.Owner, In.Answers.Symbols[Index], In.Answers.frames(Index)};
+    return {In.Owner, In.Answers.Symbols[InGroup], In.Answers.frames(InGroup)};
   }
 
 private:
@@ -46,7 +46,7 @@ private:
     Module::Answers Answers;
   };
   struct Slot {
-    uint32_t Group = 0, Index = 0;
+    uint32_t Group = 0, InGroup = 0;
   };
 
   uint32_t groupOf(Module &Owner);

@@ -25,7 +25,7 @@ public:
 private:
   struct Insertion {
     const char *At;
-    AddressBatch::Ticket Held;
+    AddressBatch::Index Which;
     /// What the log already calls the frame.
     std::string_view Symbol;
   };
@@ -148,7 +148,7 @@ void FrameCollector::write(std::string_view Text, const Format &How,
   std::vector<ShownFrame> Frames;
   for (const Insertion &Each : Insertions) {
     Frames.clear();
-    Namer.addFrames(Frames, Addresses[Each.Held]);
+    Namer.addFrames(Frames, Addresses[Each.Which]);
     if (Frames[0].Line == 0 && Frames[0].Function == Each.Symbol)
       continue;
     Out << std::string_view(Copied, Each.At) << describeFrames(Frames);

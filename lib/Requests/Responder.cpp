@@ -50,7 +50,7 @@ private:
 
     uint64_t Address;
     /// The tickets before this one belong to earlier requests.
-    AddressBatch::Ticket First;
+    AddressBatch::Index First;
     uint32_t JobIndex;
   };
   struct Variable {
@@ -72,7 +72,7 @@ private:
   void addFlawed(Job &Added, const ModuleName &Name);
   void addByName(Job &Added, const ModuleName &Name);
   void addAddress(Job &Added, LinkAddress Where);
-  void enqueue(const Job &Added, AddressBatch::Ticket First);
+  void enqueue(const Job &Added, AddressBatch::Index First);
   void addSource(Printer &With);
   void print(const Job &Done, Printer &With, std::string &Text);
   void printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
@@ -129,9 +129,9 @@ void Responder::Round::addFlawed(Job &Added, const ModuleName &Name) {
 void Responder::Round::addAddress(Job &Added, LinkAddress Where) {
   Module &Holder = *Added.In->Opened;
   if (Added.Asked.Asks == Question::Code) {
-    AddressBatch::Ticket Held = Addresses.add(Holder, Where);
+    AddressBatch::Index Which = Addresses.add(Holder, Where);
     if (Added.Count++ == 0)
-      Added.First = Held;
+      Added.First = Which;
   } else if (const SymbolEntry *Symbol = Holder.symbolAt(Where);
              Symbol && Added.Asked.Asks == Question::Data) {
     Added.First = static_cast<uint32_t>(Variables.size());
@@ -173,7 +173,7 @@ void Responder::Round::addByName(Job &Added, const ModuleName &Name) {
   addAddress(Added, LinkAddress(Asked.Value - (StepsBack ? 1 : 0)));
 }
 
-void Responder::Round::enqueue(const Job &Added, AddressBatch::Ticket First) {
+void Responder::Round::enqueue(const Job &Added, AddressBatch::Index First) {
   const Request &Asked = Added.Asked;
   bool IsPlain = Added.HasAddress && Added.Count == 1 &&
                  Asked.Asks == Question::Code && Asked.Symbol.empty() &&
@@ -204,7 +204,7 @@ void Responder::Round::addArgument(std::string_view Word, bool IsFirst) {
 }
 
 void Responder::Round::add(Job &Added, const ModuleName &Name) {
-  auto First = static_cast<AddressBatch::Ticket>(Addresses.size());
+  auto First = static_cast<AddressBatch::Index>(Addresses.size());
   Request &Asked = Added.Asked;
   if (Asked.Fault != Flaw::None) {
     addFlawed(Added, Name);

@@ -54,7 +54,7 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
   NameCache Names = nameCacheFor(How, Symbols.size());
   FrameNamer Namer(How, Names);
   std::string Out;
-  AddressBatch::Ticket Held = 0;
+  AddressBatch::Index Which = 0;
   for (const SymbolEntry *Symbol : Symbols) {
     ShownFrame Place = Namer.declaration(
         *Symbol, HasOffset ? nullptr : Owner.declarationOf(*Symbol));
@@ -62,7 +62,7 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
     if (HasOffset)
       Name += '+' + hexText(Asked.Value);
     // Assembly declares nothing, but has lines.
-    if (Resolved Code = Starts[Held++];
+    if (Resolved Code = Starts[Which++];
         Place.File.empty() && !Code.Frames.empty())
       Place = Namer.flatFrame(Code);
     appendMatch(Out, Symbol->Start.Value + Asked.Value,
