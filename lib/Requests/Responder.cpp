@@ -1,3 +1,11 @@
+// Requests are answered in batches, since a module finds many sorted addresses
+// far faster than it finds each alone. A batch takes three steps:
+//
+//     1. add() parses each request, opens its module, and turns it into link
+//        addresses: none if it is bad, usually one, and several for a name.
+//     2. finish() has each module look up all of its addresses together.
+//     3. printChunk() makes the text of a few hundred answers on each thread,
+//        and the chunks are written in the order of the requests.
 #include "Requests/Responder.h"
 
 #include "Requests/FrameNamer.h"
@@ -14,11 +22,9 @@
 
 namespace llperf::requests {
 
-/// One batch of requests: added one by one, then looked up and printed
-/// together.
-class Responder::Round {
+class Responder::Batch {
 public:
-  Round(Responder &Owner, size_t Expected)
+  Batch(Responder &Owner, size_t Expected)
       : Owner(Owner), How(Owner.How), Sources(How.ContextLines) {
     Queue.reserve(std::min(Expected, MostRequests));
     Addresses.reserve(Queue.capacity());
@@ -27,29 +33,31 @@ public:
   bool isFull() const {
     return Queue.size() >= MostRequests || Owner.Modules.isFull();
   }
-  void addLine(std::string_view Line);
-  void addArgument(std::string_view Word, bool IsFirst);
+  void add(std::string_view Line, Position Where);
   void finish(llvm::raw_ostream &Out);
 
 private:
   static constexpr size_t MostRequests = size_t{1} << 17;
 
+  /// A request, and where to find its results.
   struct Job {
     Request Asked;
     const Target *In = nullptr;
-    /// Its tickets, or for data its place in Variables.
+    /// A range of Addresses or, for data, of Variables. It is empty if there is
+    /// nothing to look up, and longer than one only for a name's namesakes.
     uint32_t First = 0;
     uint16_t Count = 0;
+    /// Whether the answer is for one address, which is Asked.Value.
     bool HasAddress = false;
     Position Where = Position::Alone;
   };
-  /// Nearly every request is a plain address of code in the same module, and
-  /// needs no Job kept.
+  /// Nearly every request is plain: one address of code, in PlainTarget. Its
+  /// Job follows from that address, so only the others are kept in Jobs.
   struct Queued {
     static constexpr uint32_t Plain = UINT32_MAX;
 
     uint64_t Address;
-    /// The tickets before this one belong to earlier requests.
+    /// The addresses before this one belong to earlier requests.
     AddressBatch::Index First;
     uint32_t JobIndex;
   };
@@ -66,14 +74,13 @@ private:
     std::vector<std::string> Excerpts;
   };
 
-  void add(Job &Added, const ModuleName &Name);
   void complain(const Job &Bad, std::string_view Cause);
   void suggestHex();
   void addFlawed(Job &Added, const ModuleName &Name);
+  void addByNumber(Job &Added, const ModuleName &Name);
   void addByName(Job &Added, const ModuleName &Name);
   void addAddress(Job &Added, LinkAddress Where);
   void enqueue(const Job &Added, AddressBatch::Index First);
-  void addSource(Printer &With);
   void print(const Job &Done, Printer &With, std::string &Text);
   void printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
                   std::string &Text);
@@ -85,18 +92,19 @@ private:
   const Target *PlainTarget = nullptr;
   std::vector<Job> Jobs;
   std::vector<Variable> Variables;
+  /// The modules that have been complained of.
   std::set<const Target *> Unusable;
   SourceContext Sources;
   bool HasSuggestedHex = false;
 };
 
-void Responder::Round::suggestHex() {
+void Responder::Batch::suggestHex() {
   if (!std::exchange(HasSuggestedHex, true))
     Owner.Complain("some addresses have leading zeros or the digits a to f, "
                    "but no 0x; pass --hex if they are hexadecimal");
 }
 
-void Responder::Round::complain(const Job &Bad, std::string_view Cause) {
+void Responder::Batch::complain(const Job &Bad, std::string_view Cause) {
   constexpr size_t LongestQuote = 200;
   const Request &Asked = Bad.Asked;
   llvm::StringRef Quoted = Asked.Symbol.empty() ? Asked.Line : Asked.Symbol;
@@ -109,7 +117,8 @@ void Responder::Round::complain(const Job &Bad, std::string_view Cause) {
                    "': " + std::string(Cause));
 }
 
-void Responder::Round::addFlawed(Job &Added, const ModuleName &Name) {
+/// A bad request is answered too, since its sender may be counting answers.
+void Responder::Batch::addFlawed(Job &Added, const ModuleName &Name) {
   Request &Asked = Added.Asked;
   if (Asked.Fault == Flaw::Blank)
     return;
@@ -126,7 +135,7 @@ void Responder::Round::addFlawed(Job &Added, const ModuleName &Name) {
     complain(Added, describeFlaw(Asked));
 }
 
-void Responder::Round::addAddress(Job &Added, LinkAddress Where) {
+void Responder::Batch::addAddress(Job &Added, LinkAddress Where) {
   Module &Holder = *Added.In->Opened;
   if (Added.Asked.Asks == Question::Code) {
     AddressBatch::Index Which = Addresses.add(Holder, Where);
@@ -141,7 +150,24 @@ void Responder::Round::addAddress(Job &Added, LinkAddress Where) {
   }
 }
 
-void Responder::Round::addByName(Job &Added, const ModuleName &Name) {
+void Responder::Batch::addByNumber(Job &Added, const ModuleName &Name) {
+  Request &Asked = Added.Asked;
+  if (Asked.LooksHexadecimal)
+    suggestHex();
+  if (How.AddressSize == 4)
+    Asked.Value &= UINT32_MAX;
+  auto [In, Address] =
+      Owner.Modules.locate(Name, Asked.Value, Asked.IsFileOffset);
+  Added.In = In;
+  Added.HasAddress = true;
+  if (Address)
+    addAddress(Added, *Address);
+}
+
+/// If static functions named `init` lie at 0x1130 and 0x11a0, llvm-symbolizer
+/// answers `init+4` for both 0x1134 and 0x11a4, and addr2line for one of them.
+/// Our own dialect complains that the name is ambiguous.
+void Responder::Batch::addByName(Job &Added, const ModuleName &Name) {
   Request &Asked = Added.Asked;
   Added.In = &Owner.Modules.named(Name);
   bool IsLlvm = How.Rules == Dialect::LlvmSymbolizer;
@@ -173,7 +199,7 @@ void Responder::Round::addByName(Job &Added, const ModuleName &Name) {
   addAddress(Added, LinkAddress(Asked.Value - (StepsBack ? 1 : 0)));
 }
 
-void Responder::Round::enqueue(const Job &Added, AddressBatch::Index First) {
+void Responder::Batch::enqueue(const Job &Added, AddressBatch::Index First) {
   const Request &Asked = Added.Asked;
   bool IsPlain = Added.HasAddress && Added.Count == 1 &&
                  Asked.Asks == Question::Code && Asked.Symbol.empty() &&
@@ -189,53 +215,26 @@ void Responder::Round::enqueue(const Job &Added, AddressBatch::Index First) {
   Jobs.push_back(Added);
 }
 
-void Responder::Round::addLine(std::string_view Line) {
+void Responder::Batch::add(std::string_view Line, Position Where) {
   ModuleName Name;
-  Job Added{parseRequest(Line, Owner.Grammar, Name)};
-  if (Added.Asked.Fault != Flaw::Blank || How.Rules != Dialect::Native)
-    add(Added, Name);
-}
-
-void Responder::Round::addArgument(std::string_view Word, bool IsFirst) {
-  ModuleName Name;
-  Job Added{.Asked = parseRequest(Word, Owner.Grammar, Name),
-            .Where = IsFirst ? Position::FirstInArray : Position::LaterInArray};
-  add(Added, Name);
-}
-
-void Responder::Round::add(Job &Added, const ModuleName &Name) {
+  Job Added{.Asked = parseRequest(Line, Owner.Grammar, Name), .Where = Where};
+  if (Added.Asked.Fault == Flaw::Blank && Where == Position::Alone &&
+      How.Rules == Dialect::Native)
+    return;
   auto First = static_cast<AddressBatch::Index>(Addresses.size());
-  Request &Asked = Added.Asked;
-  if (Asked.Fault != Flaw::None) {
+  if (Added.Asked.Fault != Flaw::None)
     addFlawed(Added, Name);
-  } else if (!Asked.Symbol.empty()) {
+  else if (Added.Asked.Symbol.empty())
+    addByNumber(Added, Name);
+  else
     addByName(Added, Name);
-  } else {
-    if (Asked.LooksHexadecimal)
-      suggestHex();
-    if (How.AddressSize == 4)
-      Asked.Value &= UINT32_MAX;
-    Targets::Place Found =
-        Owner.Modules.locate(Name, Asked.Value, Asked.IsFileOffset);
-    Added.In = Found.In;
-    Added.HasAddress = true;
-    if (Found.Address)
-      addAddress(Added, *Found.Address);
-  }
   if (Added.In && !Added.In->Error.empty() && Unusable.insert(Added.In).second)
     Owner.Complain(Added.In->Error);
   enqueue(Added, First);
 }
 
-void Responder::Round::addSource(Printer &With) {
-  With.Excerpts.resize(With.Frames.size());
-  for (auto [Frame, Excerpt] : llvm::zip(With.Frames, With.Excerpts))
-    Frame.Source = Excerpt = Sources.around(Frame.File, Frame.Line);
-}
-
-void Responder::Round::print(const Job &Done, Printer &With,
+void Responder::Batch::print(const Job &Done, Printer &With,
                              std::string &Text) {
-  FrameNamer &Namer = With.Namer;
   std::vector<ShownFrame> &Frames = With.Frames;
   Frames.clear();
   Answer Given{Done.Asked};
@@ -248,18 +247,21 @@ void Responder::Round::print(const Job &Done, Printer &With,
   for (uint32_t Index = Done.First; Index < Done.First + Done.Count; ++Index) {
     if (Done.Asked.Asks == Question::Data) {
       auto [Symbol, Declared] = Variables[Index];
-      Frames.push_back(Namer.declaration(*Symbol, Declared));
+      Frames.push_back(With.Namer.declaration(*Symbol, Declared));
       Given.Size = Symbol->HasOwnSize ? Symbol->Size : 0;
     } else if (Done.HasAddress) {
-      Namer.addFrames(Frames, Addresses[Index]);
-    } else if (!Addresses[Index].Frames.empty()) {
-      Frames.push_back(Namer.flatFrame(Addresses[Index]));
+      With.Namer.addFrames(Frames, Addresses[Index]);
+    } else if (!Addresses[Index].Frames.empty()) { // One of the namesakes.
+      Frames.push_back(With.Namer.flatFrame(Addresses[Index]));
     }
   }
   if (Frames.empty())
     Frames.emplace_back();
-  if (How.ContextLines != 0)
-    addSource(With);
+  if (How.ContextLines != 0) {
+    With.Excerpts.resize(Frames.size());
+    for (auto [Frame, Excerpt] : llvm::zip(Frames, With.Excerpts))
+      Frame.Source = Excerpt = Sources.around(Frame.File, Frame.Line);
+  }
   Given.Frames = Frames;
   if (How.Style == OutputStyle::Json)
     appendJson(Text, Given, How, Done.Where);
@@ -267,10 +269,10 @@ void Responder::Round::print(const Job &Done, Printer &With,
     appendText(Text, Given, How);
 }
 
-void Responder::Round::printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
+void Responder::Batch::printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
                                   std::string &Text) {
-  // As many as the first-level cache holds the reads of.
-  constexpr size_t Stride = 32;
+  // The first-level cache holds what this many answers read.
+  constexpr size_t PrefetchedAtOnce = 32;
   // A hot address is copied from where it was last printed.
   struct Printed {
     uint64_t Address = 0;
@@ -279,9 +281,10 @@ void Responder::Round::printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
   std::array<Printed, 127> Recent;
 
   for (size_t At = 0; At < Chunk.size(); ++At) {
-    if (At % Stride == 0) {
+    if (At % PrefetchedAtOnce == 0) {
       With.Coming.clear();
-      for (const Queued &Next : Chunk.drop_front(At).take_front(Stride))
+      for (const Queued &Next :
+           Chunk.drop_front(At).take_front(PrefetchedAtOnce))
         if (Next.First < Addresses.size() &&
             Recent[Next.Address % Recent.size()].Address != Next.Address)
           With.Coming.push_back(Addresses[Next.First]);
@@ -295,13 +298,18 @@ void Responder::Round::printChunk(llvm::ArrayRef<Queued> Chunk, Printer &With,
       Text.append(Text, Last.Start, Last.Size);
     } else {
       size_t Start = Text.size();
-      print({{.Value = Address}, PlainTarget, First, 1, true}, With, Text);
+      print({.Asked = {.Value = Address},
+             .In = PlainTarget,
+             .First = First,
+             .Count = 1,
+             .HasAddress = true},
+            With, Text);
       Last = {Address, Start, Text.size() - Start};
     }
   }
 }
 
-void Responder::Round::finish(llvm::raw_ostream &Out) {
+void Responder::Batch::finish(llvm::raw_ostream &Out) {
   // A chunk's text stays in the processor's cache until it is written.
   constexpr size_t ChunkSize = 512;
   const Runtime &Run = Owner.Run;
@@ -343,23 +351,24 @@ void Responder::answerLines(std::string_view Text, llvm::raw_ostream &Out) {
       if (dwarf::DebugInfo *Dwarf = Given->debugInfo())
         Dwarf->startInflating();
   while (!Text.empty()) {
-    Round Batch(*this, Text.size() / 2);
+    Batch Requests(*this, Text.size() / 2);
     {
       Timings::Scope Pass(Run.Timers, "parse");
-      while (!Text.empty() && !Batch.isFull())
-        Batch.addLine(takeLine(Text));
+      while (!Text.empty() && !Requests.isFull())
+        Requests.add(takeLine(Text), Position::Alone);
     }
-    Batch.finish(Out);
+    Requests.finish(Out);
   }
 }
 
 void Responder::answerArguments(std::span<const std::string> Words,
                                 llvm::raw_ostream &Out) {
   for (size_t Next = 0; Next < Words.size();) {
-    Round Batch(*this, Words.size());
-    for (; Next < Words.size() && !Batch.isFull(); ++Next)
-      Batch.addArgument(Words[Next], Next == 0);
-    Batch.finish(Out);
+    Batch Requests(*this, Words.size());
+    for (; Next < Words.size() && !Requests.isFull(); ++Next)
+      Requests.add(Words[Next],
+                   Next == 0 ? Position::FirstInArray : Position::LaterInArray);
+    Requests.finish(Out);
   }
   if (How.Style == OutputStyle::Json)
     Out << (How.Pretty ? "\n]\n" : "]\n");

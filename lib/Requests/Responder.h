@@ -27,7 +27,7 @@ public:
                        llvm::raw_ostream &Out);
 
 private:
-  class Round;
+  class Batch;
 
   Targets &Modules;
   const Format &How;
