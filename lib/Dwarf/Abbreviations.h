@@ -47,7 +47,9 @@ struct Run {
   dw::Form Last;
 };
 
-/// Where an attribute lies: Offset bytes after that many runs.
+/// Where an attribute lies: Offset bytes after that many runs. With the forms
+/// data4, string, data1, data2, the one run is 4 bytes and the string, and the
+/// data2 lies 1 byte after it.
 struct Placement {
   static constexpr uint8_t Varies = 0xff;
 

@@ -1,3 +1,9 @@
+// A line table is stored as a program for a small machine whose registers are
+// an address, a file, a line and a column. Most opcodes are one byte that adds
+// to both the address and the line, and emits a row. A row holds until the
+// next: with rows for line 7 at 0x1130 and line 9 at 0x1138, 0x1137 is in line
+// 7. A "sequence" is the rows of one contiguous piece of code. See section 6.2
+// of DWARF 5.
 #include "Dwarf/LineTable.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// With -gsplit-dwarf, a binary keeps only a "skeleton" of each unit, with its
+// addresses and lines. The entries are in a .dwo file, or in a .dwp package of
+// many, whose hash table leads from the unit's 64-bit id to its part of each
+// section. See sections 7.3.2 and 7.3.5 of DWARF 5.
 #include "Dwarf/SplitUnits.h"
 
 #include "llvm/ADT/SmallString.h"

@@ -1,3 +1,9 @@
+// .debug_info is a run of units, usually one for each compiled file. A unit is
+// a tree of entries, stored depth first. An entry is the code of an
+// abbreviation and then bare values: the abbreviation, in .debug_abbrev, gives
+// its tag and each value's attribute and form. So an entry's size is known only
+// by going through its forms. See section 7.5 of DWARF 5, at
+// https://dwarfstd.org.
 #include "Dwarf/Unit.h"
 
 namespace llperf::dwarf {

@@ -1,3 +1,8 @@
+// An inlined call is a DW_TAG_inlined_subroutine inside its caller's entry,
+// with the addresses of its code and the position of the call. The line table
+// gives only the innermost position. So if main calls f at a.c:20, f is inlined
+// from 0x1130 to 0x1140, and the row for 0x1134 says f.h:3, the frames are f at
+// f.h:3 and main at a.c:20. See section 3.3.8 of DWARF 5.
 #include "Dwarf/UnitCode.h"
 
 #include "llvm/ADT/SmallVector.h"

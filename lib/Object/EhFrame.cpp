@@ -1,3 +1,9 @@
+// .eh_frame holds a frame description entry (FDE) for each function, with the
+// instructions that say how to unwind it. Each FDE points to a common
+// information entry (CIE), with what many functions share. .eh_frame_hdr lists
+// the FDEs by address. .debug_frame differs in how it marks and points to a
+// CIE, and has no such list. See section 6.4 of DWARF 5, and "Exception Frames"
+// in the Linux Standard Base's core specification.
 #include "Object/EhFrame.h"
 
 #include "Object/Unpack.h"

@@ -325,7 +325,9 @@ std::optional<LinkAddress> ElfImage::linkAddress(FileOffset Offset) const {
 
 // Linkers put each segment at the first free offset that is congruent to its
 // address. That holds as far as the first segment with zero-filled memory,
-// whose size in the file is lost.
+// whose size in the file is lost. After a first segment of 0x5f0 bytes, one at
+// address 0x2015f0 with an alignment of 0x1000 is at offset 0x5f0, and one at
+// 0x201000 is at 0x1000.
 std::optional<LinkAddress>
 ElfImage::linkAddressInDebugFile(FileOffset Offset) const {
   FileOffset Start;

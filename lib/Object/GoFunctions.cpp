@@ -1,3 +1,7 @@
+// Go's runtime needs the names of functions for its tracebacks, so even a
+// stripped program keeps them, in the "pclntab". A header leads to a table of
+// names, and to a sorted table of functions. https://golang.org/s/go12symtab
+// gives the design, and pcHeader in Go's runtime/symtab.go today's layout.
 #include "Object/GoFunctions.h"
 
 #include "Support/ByteCursor.h"

@@ -1,4 +1,7 @@
-// Reads the jitdump format.
+// A jitdump is a log that a runtime appends to as it compiles: a header, then
+// timed records. A load gives a function's address, name and code, a move its
+// new address, and debug information the lines of a load still to come. See
+// tools/perf/Documentation/jitdump-specification.txt in Linux.
 #include "Object/JitCode.h"
 #include "Support/ByteCursor.h"
 #include "Support/Lines.h"

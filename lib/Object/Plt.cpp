@@ -1,6 +1,11 @@
-// Names PLT stubs by decoding which GOT slot each jumps through, since their
-// size and order differ between linkers. LLVM's getPltEntries misses .plt.sec
-// and IRELATIVE slots.
+// A call into another library goes to a stub in the procedure linkage table
+// (PLT), which jumps through a slot of the global offset table (GOT). Stubs
+// have no symbols, but each slot has a relocation that names its target. If the
+// 6 bytes at 0x1030 are `jmp *0x2fca(%rip)`, the slot is 0x4000, and a
+// relocation of 0x4000 to `puts` makes the stub `puts@plt`.
+//
+// Stubs are decoded, since their size and order differ between linkers. LLVM's
+// getPltEntries misses .plt.sec and IRELATIVE slots.
 #include "Object/Plt.h"
 
 #include "Support/ByteCursor.h"

@@ -33,7 +33,9 @@ void putPreferredLast(std::span<SymbolEntry> Aliases) {
     std::swap(Aliases[0], Aliases[1]);
 }
 
-/// Gives each unsized symbol its extent, and orders aliases.
+/// Gives each unsized symbol its extent, and orders aliases. Beside a function
+/// from 0x1000 to 0x1040, a label at 0x1010 covers nothing, and one at 0x1040
+/// reaches to the next symbol.
 void sizeAndRank(std::span<SymbolEntry> Entries, SymbolTable::Aliases Choice) {
   LinkAddress SizedUpTo;
   for (size_t First = 0, End = 0; First < Entries.size(); First = End) {

@@ -1,3 +1,6 @@
+// Each record starts with a 32-bit type, 16 bits of flags and a 16-bit size
+// that includes those 8 bytes. Nothing else marks a record's start, so after
+// damage we try each byte until several plausible records follow each other.
 #include "PerfData/RecordStream.h"
 
 #include "PerfData/JoinedInput.h"

@@ -1,3 +1,10 @@
+// A perf.data file starts with a header that points to a table of the events'
+// attributes and to the data, a run of records. After the data come the
+// "features": optional sections, such as the build ids and the host's name,
+// with a bit in the header for each that is present. A writer to a pipe cannot
+// go back, so there the header is 16 bytes and the rest comes as records too.
+//
+// See tools/perf/Documentation/perf.data-file-format.txt in Linux.
 #include "PerfData/Recording.h"
 
 #include "PerfData/JoinedInput.h"

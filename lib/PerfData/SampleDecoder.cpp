@@ -1,3 +1,10 @@
+// A sample has no tags: the bits of its event's sample_type say which fields it
+// holds, in a fixed order. The first (the "head") take 8 bytes each, so their
+// offsets are worked out once. With IP|TID|TIME|PERIOD they are at 0, 8, 16 and
+// 24. The rest (the "tail") vary in size, and are read in turn. Other records
+// may end with some of the same fields (sample_id, the "trailer").
+//
+// See PERF_RECORD_SAMPLE in perf_event_open(2).
 #include "PerfData/SampleDecoder.h"
 
 #include "llvm/ADT/STLExtras.h"

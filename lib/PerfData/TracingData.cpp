@@ -1,3 +1,5 @@
+// For tracepoints, perf copies files from tracefs into the recording, each
+// after its size. The layout is like the start of version 6 of trace.dat.
 #include "PerfData/TracingData.h"
 
 namespace llperf {

@@ -1,3 +1,6 @@
+// C++ names follow the Itanium ABI, https://itanium-cxx-abi.github.io/cxx-abi.
+// `_Z1f3FooS_` is `f(Foo, Foo)`: `S_` repeats an earlier part, so the parser
+// makes a tree with shared nodes, whose text can be exponentially long.
 #include "Support/Demanglers.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,3 +1,7 @@
+// Rust has two schemes. In v0 (RFC 2603), `_RNvC3app4main` is `app::main`: each
+// letter is a tag that says what follows, and `B` repeats an earlier part. LLVM
+// prints these, once we have measured them. The legacy scheme,
+// `_ZN3app4main17h0123456789abcdefE`, is decoded here.
 #include "Support/Demanglers.h"
 
 #include "llvm/ADT/SmallVector.h"

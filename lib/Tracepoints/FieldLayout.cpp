@@ -1,3 +1,7 @@
+// A tracepoint's payload is a C struct, which its `format` file in tracefs
+// describes. A value of varying size follows the struct, and a 32-bit
+// `__data_loc` field says where: 0x00050018 means 5 bytes at offset 0x18. For
+// `__rel_loc`, the offset counts from the end of that field.
 #include "Tracepoints/FieldLayout.h"
 
 #include "Support/Numbers.h"

@@ -1,3 +1,6 @@
+// A DWARF expression is a program for a stack machine (section 2.5 of DWARF 5).
+// Call-frame rules use one where a register and an offset will not do, as in
+// signal frames, PLT stubs and functions that realign the stack.
 #include "Unwind/Expression.h"
 
 #include "Object/ElfImage.h"

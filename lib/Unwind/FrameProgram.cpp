@@ -1,5 +1,13 @@
-// LLVM's UnwindTable builds every row of a function, with a map in each, and
-// differs between releases. One row is all that an address needs.
+// Call-frame instructions build a table with a row for each address: how to
+// compute the canonical frame address (CFA), and where the caller's registers
+// are saved. For an x86-64 function at 0x1130:
+//
+//     0x1130  push %rbp        CFA = rsp+8    return address at CFA-8
+//     0x1131  mov %rsp,%rbp    CFA = rsp+16   and rbp at CFA-16
+//     0x1134  ...              CFA = rbp+16
+//
+// See section 6.4 of DWARF 5. LLVM's UnwindTable builds every row, with a map
+// in each, and differs between releases. An address needs only one row.
 #include "Unwind/FrameProgram.h"
 
 #include "Support/ByteCursor.h"
