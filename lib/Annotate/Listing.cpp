@@ -4,6 +4,7 @@
 #include "Support/Parallel.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 
