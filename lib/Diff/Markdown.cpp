@@ -3,7 +3,6 @@
 #include "Support/Counted.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 

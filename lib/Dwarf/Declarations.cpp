@@ -49,11 +49,10 @@ static void fillDeclaration(Unit *Holder, Entry Current, Declaration &Result) {
       Result.Line = Holder->value(Current, Attr::DeclLine).Number;
     if (!HasFile && Current.has(Attr::DeclFile)) {
       HasFile = true;
-      Result.FileIsImplicit = Holder->value(Current, Attr::DeclFile).Form ==
-                              dw::DW_FORM_implicit_const;
+      Value File = Holder->value(Current, Attr::DeclFile);
+      Result.FileIsImplicit = File.Form == dw::DW_FORM_implicit_const;
       if (LineTable *Lines = Holder->lineTable())
-        Result.File =
-            Lines->file(Holder->value(Current, Attr::DeclFile).Number);
+        Result.File = Lines->file(File.Number);
     }
     Value Next = Holder->value(Current, Current.has(Attr::AbstractOrigin)
                                             ? Attr::AbstractOrigin

@@ -128,11 +128,8 @@ std::vector<Unit *> DwarfFile::allUnits() {
   std::lock_guard Guard(UnitLock);
   if (Units.empty() && HasPadding)
     reportDamage(SectionKind::Info);
-  std::vector<Unit *> Result;
-  Result.reserve(Units.size());
-  for (const std::unique_ptr<Unit> &Each : Units)
-    Result.push_back(Each.get());
-  return Result;
+  auto Pointers = llvm::map_range(Units, [](auto &Each) { return Each.get(); });
+  return {Pointers.begin(), Pointers.end()};
 }
 
 const AbbreviationTable &DwarfFile::abbreviations(uint64_t Offset,
@@ -168,42 +165,33 @@ LineTable &DwarfFile::lineTable(uint64_t Offset,
   });
 }
 
-namespace {
-
-struct SupplementLink {
-  std::string Path;
-  Bytes Checksum;
-};
-
-SupplementLink readDebugSup(DwarfFile &File) {
+/// The path of the other file, and the checksum that both hold.
+static std::pair<std::string, Bytes> readDebugSup(DwarfFile &File) {
   // Past the version, and the flag that tells the two files apart.
   ByteCursor From = File.cursor(SectionKind::Sup, 3);
-  const char *Path = From.cString().data();
-  return {Path, From.take(From.uleb())};
+  return {std::string(From.cString()), From.take(From.uleb())};
 }
 
-} // namespace
-
 void DwarfFile::openSupplement() {
-  SupplementLink Link;
+  std::string Path;
+  Bytes Checksum;
   BuildId Id;
   if (const ElfSection *Alt = Image->section(".gnu_debugaltlink")) {
-    auto [Path, Rest] = llvm::StringRef(Alt->Stored).split('\0');
-    Link.Path = Path;
+    auto [Name, Rest] = llvm::StringRef(Alt->Stored).split('\0');
+    Path = Name;
     Id = BuildId(Rest);
   } else {
-    Link = readDebugSup(*this);
+    std::tie(Path, Checksum) = readDebugSup(*this);
   }
-  if (Link.Path.empty() || Purpose != Role::Main)
+  if (Path.empty() || Purpose != Role::Main)
     return reportDamage(SectionKind::Info);
 
-  if (ImagePtr Found = Shared.openSupplement(Link.Path, Id))
+  if (ImagePtr Found = Shared.openSupplement(Path, Id))
     Supplement = std::make_unique<DwarfFile>(Shared, Found, Role::Supplement);
-  if (Supplement && Id.empty() &&
-      readDebugSup(*Supplement).Checksum != Link.Checksum)
+  if (Supplement && Id.empty() && readDebugSup(*Supplement).second != Checksum)
     Supplement.reset();
   if (!Supplement)
-    Shared.report("shared debug file " + Link.Path +
+    Shared.report("shared debug file " + Path +
                   (Id.empty() ? "" : " (build id " + Id.hex() + ")") +
                   " is missing or from another build, so some functions "
                   "have no names; install the package that holds it");

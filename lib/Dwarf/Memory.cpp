@@ -3,7 +3,6 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <algorithm>
 #include <sys/mman.h>
 
 namespace llperf::dwarf {

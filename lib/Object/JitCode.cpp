@@ -13,13 +13,13 @@ namespace {
 /// A function for each of some addresses. A later one overwrites an earlier.
 class CodeRanges {
 public:
-  /// Calls OnOverwritten with each range that had a function, and that one.
-  template <typename Handler>
+  /// What it overwrites of functions with other names goes to Replaced.
   void assign(RuntimeAddress Start, RuntimeAddress End,
-              const JitFunction &Function, Handler OnOverwritten) {
+              const JitFunction &Function, CodeRanges *Replaced = nullptr) {
     auto First = splitAt(Start), Last = splitAt(End);
-    for (auto Old = First; Old != Last; ++Old)
-      OnOverwritten(Old->first, Old->second.End, *Old->second.Function);
+    for (auto Old = First; Replaced && Old != Last; ++Old)
+      if (Old->second.Function->Name != Function.Name)
+        Replaced->assign(Old->first, Old->second.End, *Old->second.Function);
     Pieces.emplace_hint(Pieces.erase(First, Last), Start,
                         Piece{End, &Function});
   }
@@ -50,25 +50,6 @@ private:
   }
 
   PieceMap Pieces;
-};
-
-class AddressSpace {
-public:
-  void load(const JitFunction &New) {
-    Loaded.assign(
-        New.Start, New.end(), New,
-        [&](RuntimeAddress Start, RuntimeAddress End, const JitFunction &Old) {
-          if (Old.Name != New.Name)
-            Replaced.assign(Start, End, Old, [](auto &&...) {});
-        });
-  }
-
-  JitCode::Answer find(RuntimeAddress Where) const {
-    return {Loaded.find(Where), Replaced.find(Where) != nullptr};
-  }
-
-private:
-  CodeRanges Loaded, Replaced;
 };
 
 /// A function or a question, by its place among the others.
@@ -146,14 +127,16 @@ JitCode::find(std::span<const Question> Questions) const {
     std::ranges::sort(Asked, {}, [&](const Extent &Each) {
       return Questions[Each.Index].When;
     });
-    AddressSpace Space;
+    CodeRanges Loaded, Replaced;
     auto Next = Loads.begin();
     for (const Extent &Each : Asked) {
       const auto [Where, When] = Questions[Each.Index];
       for (; Next != Loads.end() && Functions[Next->Index].LoadedAt <= When;
            ++Next)
-        Space.load(Functions[Next->Index]);
-      Answers[Each.Index] = Space.find(Where);
+        Loaded.assign(Next->Start, Next->End, Functions[Next->Index],
+                      &Replaced);
+      Answers[Each.Index] = {Loaded.find(Where),
+                             Replaced.find(Where) != nullptr};
     }
   };
   for (std::span<Extent> Loads = AllLoads, Asked = AllAsked; !Loads.empty();) {

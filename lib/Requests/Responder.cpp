@@ -15,7 +15,8 @@
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <array>
 #include <set>

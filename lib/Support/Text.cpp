@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 namespace llperf {
 
@@ -41,8 +42,8 @@ template <bool Quoted> static size_t plainLength(std::string_view Text) {
   return At;
 }
 
-/// Copies Text to Out, leaving to Escape each character that is not plain. Its
-/// second argument is false for a byte that is not UTF-8.
+/// Copies Text to Out, leaving to Escape each character that is not plain, with
+/// its code point. A byte that is not UTF-8 has none.
 template <bool Quoted, typename Function>
 static void appendEscaped(std::string &Out, std::string_view Text,
                           Function Escape) {
@@ -52,21 +53,16 @@ static void appendEscaped(std::string &Out, std::string_view Text,
     Text.remove_prefix(Plain);
     if (Text.empty())
       return;
-    const auto *Bytes = reinterpret_cast<const llvm::UTF8 *>(Text.data());
-    bool Valid = llvm::isLegalUTF8Sequence(Bytes, Bytes + Text.size());
-    size_t Length = Valid ? llvm::getNumBytesForUTF8(*Bytes) : 1;
-    Escape(Text.substr(0, Length), Valid);
+    const auto *Start = reinterpret_cast<const llvm::UTF8 *>(Text.data()),
+               *End = Start;
+    llvm::UTF32 Code = 0;
+    bool Valid =
+        llvm::convertUTF8Sequence(&End, Start + Text.size(), &Code,
+                                  llvm::strictConversion) == llvm::conversionOK;
+    size_t Length = Valid ? End - Start : 1;
+    Escape(Text.substr(0, Length), Valid ? std::optional(Code) : std::nullopt);
     Text.remove_prefix(Length);
   }
-}
-
-/// Of one valid character.
-static uint32_t codePoint(std::string_view Character) {
-  const auto *Bytes = reinterpret_cast<const llvm::UTF8 *>(Character.data());
-  llvm::UTF32 Code = 0;
-  llvm::convertUTF8Sequence(&Bytes, Bytes + Character.size(), &Code,
-                            llvm::strictConversion);
-  return Code;
 }
 
 /// Of a character that is not printable ASCII: whether it is in C0, DEL or C1,
@@ -82,8 +78,8 @@ static std::string hexByte(char Byte) {
 }
 
 void appendTerminalSafe(std::string &Out, std::string_view Text) {
-  appendEscaped<false>(Out, Text, [&](std::string_view Character, bool Valid) {
-    if (Valid && !isControl(codePoint(Character)))
+  appendEscaped<false>(Out, Text, [&](std::string_view Character, auto Code) {
+    if (Code && !isControl(*Code))
       Out.append(Character);
     else
       for (char Byte : Character)
@@ -101,15 +97,15 @@ void appendJsonString(std::string &Out, std::string_view Text) {
   constexpr std::string_view Special = "\"\\\n\r\t";
   constexpr std::string_view Letters = "\"\\nrt";
   Out += '"';
-  appendEscaped<true>(Out, Text, [&](std::string_view Character, bool Valid) {
-    if (!Valid)
+  appendEscaped<true>(Out, Text, [&](std::string_view Character, auto Code) {
+    if (!Code)
       Out.append("\xef\xbf\xbd");
     else if (size_t At = Special.find(Character); At != std::string_view::npos)
       Out.append({'\\', Letters[At]});
-    else if (uint32_t Code = codePoint(Character); isControl(Code))
+    else if (isControl(*Code))
       Out.append("\\u")
-          .append(hexByte(char(Code >> 8)))
-          .append(hexByte(char(Code)));
+          .append(hexByte(char(*Code >> 8)))
+          .append(hexByte(char(*Code)));
     else
       Out.append(Character);
   });

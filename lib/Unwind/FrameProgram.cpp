@@ -12,6 +12,7 @@
 
 #include "Support/ByteCursor.h"
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 
 #include <array>
@@ -42,7 +43,7 @@ public:
 
 private:
   bool execute(std::string_view Instructions);
-  bool executeExtended(uint8_t Opcode, ByteCursor &In);
+  void executeExtended(uint8_t Opcode, ByteCursor &In);
 
   void advance(uint64_t Steps) { Reached += Steps * Entry.CodeAlignment; }
   int64_t scaled(uint64_t Offset) const {
@@ -63,7 +64,7 @@ private:
   /// From the function's start.
   uint64_t Distance, Reached = 0;
   Row Current, Initial;
-  std::vector<Row> Remembered;
+  llvm::SmallVector<Row, 0> Remembered;
 };
 
 bool Interpreter::execute(std::string_view Instructions) {
@@ -82,8 +83,7 @@ bool Interpreter::execute(std::string_view Instructions) {
       restore(Operand);
       break;
     default:
-      if (!executeExtended(Opcode, In))
-        In.fail();
+      executeExtended(Opcode, In);
     }
   }
   if (Remembered.size() > MostRememberedRows)
@@ -96,41 +96,41 @@ bool Interpreter::execute(std::string_view Instructions) {
   return bool(In);
 }
 
-bool Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
+/// Fails the cursor if it cannot go on.
+void Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
   switch (Opcode) {
   case DW_CFA_nop:
   // Signatures are stripped from every return address, signed or not.
   case DW_CFA_AARCH64_negate_ra_state:
   case AArch64NegateRaStateWithPc:
-    return true;
+    return;
   case DW_CFA_GNU_args_size:
     In.uleb();
-    return true;
+    return;
   case DW_CFA_advance_loc1:
-    advance(In.u8());
-    return true;
+    return advance(In.u8());
   case DW_CFA_advance_loc2:
-    advance(In.u16());
-    return true;
+    return advance(In.u16());
   case DW_CFA_advance_loc4:
-    advance(In.u32());
-    return true;
+    return advance(In.u32());
   case DW_CFA_remember_state:
     Remembered.push_back(Current);
-    return Remembered.size() <= MostRememberedRows;
+    if (Remembered.size() > MostRememberedRows)
+      In.fail();
+    return;
   case DW_CFA_restore_state:
     if (Remembered.empty())
-      return false;
-    Current = Remembered.back();
-    Remembered.pop_back();
-    return true;
+      In.fail();
+    else
+      Current = Remembered.pop_back_val();
+    return;
   case DW_CFA_def_cfa:
   case DW_CFA_def_cfa_sf:
   case DW_CFA_def_cfa_register:
     Current.CfaRegister = In.uleb();
     Current.CfaExpression = {};
     if (Opcode == DW_CFA_def_cfa_register)
-      return true;
+      return;
     [[fallthrough]];
   case DW_CFA_def_cfa_offset:
   case DW_CFA_def_cfa_offset_sf:
@@ -138,10 +138,10 @@ bool Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
         Opcode == DW_CFA_def_cfa || Opcode == DW_CFA_def_cfa_offset
             ? static_cast<int64_t>(In.uleb())
             : scaled(In.sleb());
-    return true;
+    return;
   case DW_CFA_def_cfa_expression:
     Current.CfaExpression = In.take(In.uleb());
-    return true;
+    return;
   default:
     break;
   }
@@ -149,37 +149,27 @@ bool Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
   uint64_t Register = In.uleb();
   switch (Opcode) {
   case DW_CFA_restore_extended:
-    restore(Register);
-    return true;
+    return restore(Register);
   case DW_CFA_undefined:
-    set(Register, Kind::Undefined);
-    return true;
+    return set(Register, Kind::Undefined);
   case DW_CFA_same_value:
-    set(Register, Kind::Unchanged);
-    return true;
+    return set(Register, Kind::Unchanged);
   case DW_CFA_register:
-    set(Register, Kind::InRegister, static_cast<int64_t>(In.uleb()));
-    return true;
+    return set(Register, Kind::InRegister, static_cast<int64_t>(In.uleb()));
   case DW_CFA_offset_extended:
-    set(Register, Kind::SavedAtCfaPlus, scaled(In.uleb()));
-    return true;
+    return set(Register, Kind::SavedAtCfaPlus, scaled(In.uleb()));
   case DW_CFA_offset_extended_sf:
-    set(Register, Kind::SavedAtCfaPlus, scaled(In.sleb()));
-    return true;
+    return set(Register, Kind::SavedAtCfaPlus, scaled(In.sleb()));
   case DW_CFA_val_offset:
-    set(Register, Kind::CfaPlus, scaled(In.uleb()));
-    return true;
+    return set(Register, Kind::CfaPlus, scaled(In.uleb()));
   case DW_CFA_val_offset_sf:
-    set(Register, Kind::CfaPlus, scaled(In.sleb()));
-    return true;
+    return set(Register, Kind::CfaPlus, scaled(In.sleb()));
   case DW_CFA_expression:
-    set(Register, Kind::SavedAtExpression, 0, In.take(In.uleb()));
-    return true;
+    return set(Register, Kind::SavedAtExpression, 0, In.take(In.uleb()));
   case DW_CFA_val_expression:
-    set(Register, Kind::Expression, 0, In.take(In.uleb()));
-    return true;
+    return set(Register, Kind::Expression, 0, In.take(In.uleb()));
   default:
-    return false;
+    In.fail();
   }
 }
 
