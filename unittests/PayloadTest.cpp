@@ -68,7 +68,8 @@ TEST_CASE("A crash costs its whole group, however the jobs are shared") {
   const auto ResultOf = [](size_t Job) {
     return std::to_string(Job) + std::string(8000, '.');
   };
-  const auto Results = runIsolated(Groups, Processes, [&](size_t Job) {
+  ThreadPool Pool;
+  const auto Results = runIsolated(Groups, {Pool, Processes}, [&](size_t Job) {
     if (Job == Crashing)
       std::abort();
     return ResultOf(Job);
