@@ -93,10 +93,11 @@ public:
   /// Count entries of Width words each.
   Words words(uint64_t Count, uint64_t Width = 1) {
     uint64_t Total = 0;
-    bool Huge =
-        __builtin_mul_overflow(Count, Width, &Total) || Total > remaining();
-    Bytes Taken = bytes(Huge ? UINT64_MAX : Total * 8);
-    return {Taken.data(), Taken.size() / 8, Order};
+    if (__builtin_mul_overflow(Count, Width, &Total) || Total > remaining() / 8)
+      Total = fail();
+    const auto *Start = reinterpret_cast<const uint8_t *>(Position);
+    Position += Total * 8;
+    return {Start, Total, Order};
   }
 
   template <typename T> [[gnu::always_inline]] T read() {

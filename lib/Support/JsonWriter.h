@@ -37,10 +37,18 @@ public:
   /// Name is one of the program's own, and needs no escapes.
   JsonWriter &key(std::string_view Name) {
     startItem();
-    (Out += '"').append(Name) += '"';
-    return endKey();
+    Out.append("\"").append(Name);
+    // A length that is known spares a call of memcpy.
+    isCompact() ? Out.append("\":") : Out.append("\": ");
+    Last = Token::Key;
+    return *this;
   }
-  JsonWriter &escapedKey(std::string_view Name) { return value(Name).endKey(); }
+  JsonWriter &escapedKey(std::string_view Name) {
+    value(Name);
+    Out += isCompact() ? ":" : ": ";
+    Last = Token::Key;
+    return *this;
+  }
   JsonWriter &member(std::string_view Name, const auto &Value) {
     return key(Name).value(Value);
   }
@@ -125,29 +133,21 @@ public:
 private:
   enum class Token : uint8_t { Start, Key, Value };
 
-  void startItem() {
+  bool isCompact() const { return Layout == JsonLayout::Compact; }
+  [[gnu::always_inline]] void startItem() {
     const Token Before = std::exchange(Last, Token::Value);
-    if (Before == Token::Key)
-      return;
     if (Before == Token::Value)
       Out += ',';
-    if (Layout == JsonLayout::Pretty && Depth > 0)
-      lineBreak(2 * Depth);
-    if (NextIndent)
+    else if (Before == Token::Key)
+      return;
+    if (NextIndent || (Layout == JsonLayout::Pretty && Depth > 0))
       startLine();
     else if (Layout == JsonLayout::Spaced && Before == Token::Value)
       Out += ' ';
   }
   void startLine() {
-    (Out += '\n').append(*NextIndent, ' ');
+    Out.append("\n").append(NextIndent.value_or(2 * Depth), ' ');
     NextIndent.reset();
-  }
-  JsonWriter &endKey() {
-    Out += ':';
-    if (Layout != JsonLayout::Compact)
-      Out += ' ';
-    Last = Token::Key;
-    return *this;
   }
   JsonWriter &digits(auto Number) {
     char Text[32];
@@ -162,9 +162,7 @@ private:
   }
   JsonWriter &close(char Bracket) {
     --Depth;
-    if (Layout == JsonLayout::Pretty && Last == Token::Value)
-      lineBreak(2 * Depth);
-    if (NextIndent)
+    if (NextIndent || (Layout == JsonLayout::Pretty && Last == Token::Value))
       startLine();
     Out += Bracket;
     Last = Token::Value;

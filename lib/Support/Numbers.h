@@ -21,7 +21,9 @@ inline void appendHex(std::string &Out, uint64_t Number, size_t Width = 0) {
   char Digits[16];
   size_t Count =
       std::to_chars(Digits, std::end(Digits), Number, 16).ptr - Digits;
-  Out.append("0x").append(Width > Count ? Width - Count : 0, '0');
+  Out.append("0x");
+  if (Width > Count)
+    Out.append(Width - Count, '0');
   Out.append(Digits, Count);
 }
 
