@@ -3,6 +3,7 @@
 #include "Dwarf/LineTable.h"
 #include "Dwarf/Unit.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/BinaryFormat/ELF.h"
 

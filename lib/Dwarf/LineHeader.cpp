@@ -34,7 +34,7 @@ bool LineHeader::read(ByteCursor &Table) {
   Program.InstructionLength = From.u8();
   // Operations for each instruction, and whether rows start as statements.
   From.skip(Params.Version >= 4 ? 2 : 1);
-  Program.LineBase = From.read<int8_t>();
+  Program.LineBase = llvm::SignExtend32<8>(From.u8());
   Program.LineRange = From.u8();
   Program.OpcodeBase = From.u8();
   if (!Table || Program.LineRange == 0 || Program.OpcodeBase == 0)

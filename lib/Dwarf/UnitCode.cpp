@@ -5,6 +5,7 @@
 // f.h:3 and main at a.c:20. See section 3.3.8 of DWARF 5.
 #include "Dwarf/UnitCode.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <algorithm>

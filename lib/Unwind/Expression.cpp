@@ -60,7 +60,7 @@ std::optional<uint64_t> constant(uint8_t Opcode, ByteCursor &In) {
   case DW_OP_const1u:
     return In.u8();
   case DW_OP_const1s:
-    return In.read<int8_t>();
+    return llvm::SignExtend64<8>(In.u8());
   case DW_OP_const2u:
     return In.u16();
   case DW_OP_const2s:
