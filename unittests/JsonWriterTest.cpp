@@ -1,6 +1,7 @@
-
+#include "Testing.h"
 
 #include "Support/JsonWriter.h"
+
 #include <limits>
 
 using namespace llperf;
