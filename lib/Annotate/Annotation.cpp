@@ -1,6 +1,7 @@
 #include "Annotate/Annotation.h"
 
 #include "Support/Numbers.h"
+#include "View/Totals.h"
 
 #include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
@@ -9,7 +10,7 @@ namespace llperf {
 namespace {
 
 /// What a location's samples are charged to.
-struct Account {
+struct Place {
   Annotation *Function;
   Instruction *Row;
 };
@@ -25,18 +26,18 @@ public:
     Result.Name = Data.Strings[Result.IsInlined
                                    ? Wanted.InlinedName
                                    : Data.Code[Host.Code].Parts.front().Name];
-    Result.Object = Host.Object;
+    Result.Object = Wanted.Object;
     Result.Spent = Nothing;
     Result.Inclusive.resize(Events);
   }
 
-  /// Adds a listing for Part, and an account for each of Places that is in it.
+  /// Adds a listing for Part, and a place for each of Locations that is in it.
   void add(const FunctionCode &Code, const CodePart &Part, Listing Rows,
-           std::span<const LocationId> Places,
-           std::vector<llvm::SmallVector<Account, 1>> &Accounts) {
+           std::span<const LocationId> Locations,
+           std::vector<llvm::SmallVector<Place, 1>> &Charges) {
     std::vector<std::pair<LocationId, LinkAddress>> Charged;
     const size_t DecodedRows = Rows.Instructions.size();
-    for (const LocationId Which : Places)
+    for (const LocationId Which : Locations)
       if (const Location &Where = Data.Locations[Which];
           insideAddress(Where) - Part.Start < Part.Size)
         Charged.emplace_back(Which,
@@ -66,7 +67,7 @@ public:
     Listing &Kept = Result.Listings.emplace_back(std::move(Rows));
     for (const auto &[Which, Address] : Charged)
       if (const std::optional<size_t> Row = Kept.find(Address))
-        Accounts[Which.Index].push_back({&Result, &Kept.Instructions[*Row]});
+        Charges[Which.Index].push_back({&Result, &Kept.Instructions[*Row]});
   }
 
 private:
@@ -121,12 +122,12 @@ private:
       Known;
 };
 
-/// Charges samples to instructions, lines and functions.
+/// Has the view's samples charged to instructions, lines and functions.
 class Ledger {
 public:
-  Ledger(const Filter &Samples, Annotations &Result)
+  Ledger(const View &Samples, Annotations &Result)
       : Samples(Samples), Data(Samples.profile()), Result(Result),
-        Accounts(Data.Locations.size()) {}
+        Charges(Data.Locations.size()) {}
 
   void layOut(std::span<const Subject> Subjects,
               const AnnotationOptions &Options) {
@@ -136,7 +137,7 @@ public:
           Function && Data.Symbols[Function].Code)
         Places[Data.Symbols[Function].Code.Index].emplace_back(I);
     std::vector<Disassembler> Decoders;
-    while (Decoders.size() < Options.Threads.count())
+    while (Decoders.size() < Samples.threads().count())
       Decoders.emplace_back(Options.IntelSyntax);
     Result.Functions.resize(Subjects.size());
     for (const auto &[Wanted, Function] :
@@ -148,110 +149,103 @@ public:
         for (const CodePart &Part : Code.Parts)
           Rows.add(Code, Part,
                    disassemble(Data, Code, Part, Decoders, Options.Names,
-                               Options.Threads),
-                   Places[Which.Index], Accounts);
+                               Samples.threads()),
+                   Places[Which.Index], Charges);
       }
     }
   }
 
-  void count() {
-    NearestCharged.reserve(Data.Stacks.size());
-    for (const StackNode &Node : Data.Stacks)
-      NearestCharged.push_back(Accounts[Node.Where.Index].empty()
-                                   ? nearestCharged(Node.Caller)
-                                   : StackId(NearestCharged.size()));
+  void chargeSamples() {
+    // A group is a column, and the latency of its samples.
+    Interner<std::pair<uint32_t, uint64_t>> Groups;
+    Grouping How{Samples.groupByEvent(Result.Events),
+                 {},
+                 Grouping::Frames::Callers,
+                 /*ForCallers=*/true};
+    for (const auto &[Group, Context] :
+         llvm::zip(How.GroupOfContext, Data.Contexts))
+      Group = Group == NoIndex || Context.BranchFrom
+                  ? NoIndex
+                  : Groups({Group, Data.access(Context).Latency});
+
+    Interner<Costs *> Sums;
+    Accounts OfLocation;
+    std::vector<uint32_t> ClassOfLocation(Charges.size(), NoIndex);
+    for (uint32_t I = 0; I < Charges.size(); ++I) {
+      if (Charges[I].empty() || !Samples.keepsCode(SiteId(I)))
+        continue;
+      ClassOfLocation[I] = OfLocation.size();
+      auto &Own = OfLocation.emplace_back();
+      for (const auto &[Function, Row] : Charges[I]) {
+        Own.append({Sums(&Function->Spent), Sums(&Row->Spent),
+                    Sums(&Function->Lines[Row->Line].Own)});
+        for (SourceLineId Line = Row->Line; Line;
+             Line = Function->Lines[Line].Caller)
+          Own.push_back(Sums(&Function->Lines[Line].Spent));
+      }
+    }
+    How.ClassOfSite =
+        Samples.sites().map(/*ByAddress=*/true, [&](SiteId Which) {
+          const LocationId Where = Samples.sites()[Which].Where;
+          return Where ? ClassOfLocation[Where.Index] : NoIndex;
+        });
+
+    absl::flat_hash_map<const Costs *, Annotation *> Functions;
+    for (Annotation &Function : Result.Functions)
+      Functions[&Function.Spent] = &Function;
+    for (const AccountCost &Sum :
+         addUp(Samples.trace(How), OfLocation, OfLocation, Samples.threads())
+             .Rows) {
+      const auto [Column, Latency] = Groups[Sum.Group.Index];
+      Cost &Spent = (*Sums[Sum.Account])[Column];
+      Spent.Self += Sum.Self;
+      Spent.Calls += Sum.InPath;
+      if (Latency != 0)
+        Spent.Latency += {Sum.Self.Samples, Latency * Sum.Self.Samples};
+      if (const auto Whole = Functions.find(Sums[Sum.Account]);
+          Whole != Functions.end())
+        Whole->second->Inclusive[Column] += Sum.Total;
+    }
+  }
+
+  void chargeBranches() {
     // Every event of a group repeats the same branch records.
-    const auto BranchEvent = llvm::find_if(Result.Events, [&](EventId Which) {
+    const auto Event = llvm::find_if(Result.Events, [&](EventId Which) {
       return Data.Events[Which].HasBranches;
     });
-    for (const SampleCount &Sample : Data.Samples) {
-      const auto Column = llvm::find(Result.Events, Sample.Key.Event);
-      if (Column == Result.Events.end())
+    for (const auto [Number, Context] : llvm::enumerate(Data.Contexts)) {
+      if (!Context.BranchFrom || Event == Result.Events.end() ||
+          Context.Event != *Event)
         continue;
-      if (!Sample.Key.BranchFrom)
-        countSample(Sample, Column - Result.Events.begin());
-      else if (Column == BranchEvent && Samples.keeps(Sample.Key))
-        countBranch(Sample);
+      const uint64_t Taken = Samples.costs(ContextId(Number)).Kept.Samples;
+      for (const Place &Charged : Charges[Context.BranchFrom.Index]) {
+        Charged.Row->Taken += Taken;
+        if (Context.Branch == Prediction::Mispredicted)
+          Charged.Row->Mispredicted += Taken;
+      }
     }
   }
 
 private:
-  StackId nearestCharged(StackId Node) const {
-    return Node ? NearestCharged[Node.Index] : Node;
-  }
-
-  void countBranch(const SampleCount &Branch) {
-    for (const Account &Charged : Accounts[Branch.Key.BranchFrom.Index]) {
-      Charged.Row->Taken += Branch.Cost.Samples;
-      if (Branch.Key.Branch == Prediction::Mispredicted)
-        Charged.Row->Mispredicted += Branch.Cost.Samples;
-    }
-  }
-
-  void countSample(const SampleCount &Sample, size_t Column) {
-    Result.Totals[Column] += Sample.Cost;
-    if (!Samples.keepsContext(Sample.Key))
-      return;
-    countLatency(Sample, Column);
-    if (Samples.keeps(Sample.Key))
-      collect(Sample.Key.Where, Column, &Cost::Self);
-    for (StackId Node = Sample.Key.Stack;
-         Node && (Node = nearestCharged(Data.Stacks[Node].Caller));)
-      collect(Data.Stacks[Node].Where, Column, &Cost::Calls);
-    addToSums(Sample.Cost);
-  }
-
-  void countLatency(const SampleCount &Sample, size_t Column) {
-    const uint64_t Latency = Data.access(Sample.Key).Latency;
-    if (Latency == 0 || !Samples.keeps(Sample.Key))
-      return;
-    collect(Sample.Key.Where, Column, &Cost::Latency);
-    addToSums({Sample.Cost.Samples, Latency * Sample.Cost.Samples});
-  }
-
-  void addToSums(Weight Amount) {
-    llvm::sort(Sums);
-    Sums.erase(llvm::unique(Sums), Sums.end());
-    for (Weight *Sum : Sums)
-      *Sum += Amount;
-    Sums.clear();
-  }
-
-  void collect(LocationId Where, size_t Column, Weight Cost::*Kind) {
-    for (const auto &[Function, Row] : Accounts[Where.Index]) {
-      if (Kind != &Cost::Latency)
-        Sums.push_back(&Function->Inclusive[Column]);
-      for (Costs *Spent :
-           {&Function->Spent, &Row->Spent, &Function->Lines[Row->Line].Own})
-        Sums.push_back(&((*Spent)[Column].*Kind));
-      for (SourceLineId Line = Row->Line; Line;
-           Line = Function->Lines[Line].Caller)
-        Sums.push_back(&(Function->Lines[Line].Spent[Column].*Kind));
-    }
-  }
-
-  const Filter &Samples;
+  const View &Samples;
   const Profile &Data;
   Annotations &Result;
   /// By location.
-  std::vector<llvm::SmallVector<Account, 1>> Accounts;
-  /// By stack: itself or its nearest caller that has an account.
-  std::vector<StackId> NearestCharged;
-  /// What the current sample adds to. Recursion repeats some.
-  std::vector<Weight *> Sums;
+  std::vector<llvm::SmallVector<Place, 1>> Charges;
 };
 
 } // namespace
 
-Annotations annotate(const Filter &Samples, std::span<const EventId> Events,
+Annotations annotate(const View &Samples, std::span<const EventId> Events,
                      std::span<const Subject> Subjects,
                      const AnnotationOptions &Options) {
-  Annotations Result{{Events.begin(), Events.end()},
-                     std::vector<Weight>(Events.size()),
-                     Options.Names};
+  Annotations Result{{Events.begin(), Events.end()}, {}, Options.Names};
+  for (const EventId Event : Events)
+    Result.Totals.push_back(Samples.whole(Event));
   Ledger Counts(Samples, Result);
   Counts.layOut(Subjects, Options);
-  Counts.count();
+  Counts.chargeSamples();
+  Counts.chargeBranches();
 
   for (Annotation &Function : Result.Functions)
     for (const auto &[Own, Whole] : llvm::zip(Function.Spent, Result.Totals))

@@ -58,12 +58,11 @@ struct AnnotationOptions {
   bool IntelSyntax = false;
   /// Leaves out functions with less than this percentage of every event.
   double PercentLimit = 0;
-  Workers Threads;
 };
 
 struct Annotations {
   std::vector<EventId> Events;
-  /// Of each event, before any filter.
+  /// Of each event, as View::whole has them.
   std::vector<Weight> Totals;
   NameStyle Names = NameStyle::Short;
   /// Both hottest first.
@@ -71,12 +70,12 @@ struct Annotations {
   std::vector<MissingFile> MissingFiles;
 };
 
-Annotations annotate(const Filter &Samples, std::span<const EventId> Events,
+Annotations annotate(const View &Samples, std::span<const EventId> Events,
                      std::span<const Subject> Subjects,
                      const AnnotationOptions &Options);
 
 /// Those that would be among All's Top hottest functions, if each were one.
-std::vector<MissingFile> findMissingFiles(const Filter &Samples,
+std::vector<MissingFile> findMissingFiles(const View &Samples,
                                           const Annotations &All, size_t Top,
                                           double PercentLimit);
 

@@ -14,7 +14,7 @@ static bool lacksFile(const Location &Where) {
          Where.Reason == Unresolved::FileUnreadable;
 }
 
-std::vector<MissingFile> findMissingFiles(const Filter &Samples,
+std::vector<MissingFile> findMissingFiles(const View &Samples,
                                           const Annotations &All, size_t Top,
                                           double PercentLimit) {
   std::map<ObjectId, MissingFile> ByObject;

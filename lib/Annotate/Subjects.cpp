@@ -4,6 +4,7 @@
 #include "Keys/Events.h"
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
+#include "View/Totals.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,44 +17,27 @@
 namespace llperf {
 namespace {
 
-std::vector<bool> reachedLocations(const Filter &Samples,
-                                   std::span<const EventId> Events) {
-  const Profile &Data = Samples.profile();
-  std::vector<bool> Reached(Data.Locations.size()), Walked(Data.Stacks.size());
-  for (const SampleCount &Sample : Data.Samples) {
-    const SampleKey &Key = Sample.Key;
-    if (!llvm::is_contained(Events, Key.Event) || !Samples.keepsContext(Key))
-      continue;
-    Reached[(Key.BranchFrom ? Key.BranchFrom : Key.Where).Index] = true;
-    for (StackId Node = Key.BranchFrom ? StackId() : Key.Stack;
-         Node && !Walked[Node.Index]; Node = Data.Stacks[Node].Caller) {
-      Walked[Node.Index] = true;
-      Reached[Data.Stacks[Node].Where.Index] = true;
-    }
-  }
-  return Reached;
-}
-
 /// For each symbol, its largest share of an event; negative with no samples.
-std::vector<double> largestShares(const Filter &Samples,
+std::vector<double> largestShares(const View &Samples,
                                   std::span<const EventId> Events) {
   const Profile &Data = Samples.profile();
+  Grouping How{Samples.groupByEvent(Events),
+               std::vector<uint32_t>(Samples.sites().size())};
+  for (const auto &[Group, Context] :
+       llvm::zip(How.GroupOfContext, Data.Contexts))
+    Group = Context.BranchFrom ? NoIndex : Group;
+  for (const auto &[Class, Where] : llvm::zip(How.ClassOfSite, Data.Locations))
+    Class = Where.Function.Index;
   std::vector<double> Shares(Data.Symbols.size(), -1);
-  for (const EventId Event : Events) {
-    std::vector<Weight> Own(Data.Symbols.size());
-    uint64_t Whole = 0;
-    for (const SampleCount &Sample : Data.Samples) {
-      if (Sample.Key.Event != Event || Sample.Key.BranchFrom)
-        continue;
-      Whole += Sample.Cost.Period;
-      if (const SymbolId Function = Data.Locations[Sample.Key.Where].Function;
-          Function && Samples.keeps(Sample.Key))
-        Own[Function.Index] += Sample.Cost;
-    }
-    for (size_t I = 0; I < Own.size(); ++I)
-      if (Own[I].Samples != 0)
-        Shares[I] = std::max(Shares[I], percent(Own[I].Period, Whole));
-  }
+  for (const AccountCost &Sum :
+       addUp(Samples.trace(How), separateAccounts(Shares.size()), {},
+             Samples.threads())
+           .Rows)
+    if (Sum.Self.Samples != 0)
+      Shares[Sum.Account] =
+          std::max(Shares[Sum.Account],
+                   percent(Sum.Self.Period,
+                           Samples.whole(Events[Sum.Group.Index]).Period));
   return Shares;
 }
 
@@ -61,15 +45,19 @@ std::vector<double> largestShares(const Filter &Samples,
 std::string nearestNames(const std::string &Name,
                          const std::set<std::string> &Known) {
   constexpr size_t Most = 5;
-  const unsigned Furthest = Name.size() / 3 + 1;
+  // Past this a name is not a slip, and finding out would take too long.
+  constexpr size_t MostEdits = 64;
+  const unsigned Furthest = std::min(Name.size() / 3 + 1, MostEdits);
+  const std::string Typed = llvm::StringRef(Name).lower();
   std::vector<std::tuple<unsigned, size_t, llvm::StringRef>> Near;
   for (const llvm::StringRef Other : Known) {
+    const std::string Lower = Other.lower();
     const unsigned Edits =
-        Other.contains_insensitive(Name)
+        ::memmem(Lower.data(), Lower.size(), Typed.data(), Typed.size())
             ? 0
-            : std::min(Other.edit_distance_insensitive(Name, true, Furthest),
-                       Other.substr(Other.rfind(':') + 1)
-                           .edit_distance_insensitive(Name, true, Furthest));
+            : std::min(editDistance(Lower, Typed, Furthest),
+                       editDistance(Lower.substr(Lower.rfind(':') + 1), Typed,
+                                    Furthest));
     if (Edits <= Furthest)
       Near.emplace_back(Edits, Other.size(), Other);
   }
@@ -82,12 +70,12 @@ std::string nearestNames(const std::string &Name,
 
 } // namespace
 
-SubjectFinder::SubjectFinder(const Filter &Samples,
+SubjectFinder::SubjectFinder(const View &Samples,
                              std::span<const EventId> Events,
                              CodeLoader LoadCode)
-    : Data(Samples.profile()), LoadCode(std::move(LoadCode)) {
-  const std::vector<bool> IsReached = reachedLocations(Samples, Events);
-  std::vector<bool> IsRanked(Data.Symbols.size());
+    : Data(Samples.profile()), LoadCode(std::move(LoadCode)),
+      Owners(Data.Symbols.size()) {
+  const std::vector<uint8_t> IsReached = Samples.reachedLocations(Events);
   for (size_t I = 0; I < IsReached.size(); ++I) {
     const SymbolId Function = Data.Locations[I].Function;
     const SiteId Site = SiteTable::sampled(LocationId(I));
@@ -95,9 +83,10 @@ SubjectFinder::SubjectFinder(const Filter &Samples,
         Samples.hides(Site))
       continue;
     Reached.emplace_back(I);
-    if (!IsRanked[Function.Index])
+    if (!Owners[Function.Index]) {
       Ranked.push_back(Function);
-    IsRanked[Function.Index] = true;
+      Owners[Function.Index] = Data.Locations[I].Object;
+    }
   }
   const std::vector<double> Shares = largestShares(Samples, Events);
   const auto Order = [&](SymbolId Which) {
@@ -120,7 +109,7 @@ SubjectFinder::load(std::span<const SymbolId> Symbols) const {
   std::set<CodeId> Seen;
   for (const SymbolId Which : Symbols)
     if (Seen.insert(Data.Symbols[Which].Code).second)
-      Found.push_back({{Which}});
+      Found.push_back({{Which}, {}, Owners[Which.Index]});
   return Found;
 }
 
@@ -176,6 +165,7 @@ std::vector<Subject> SubjectFinder::inDebugInfo(NameTest IsWanted) const {
       }
       Subject &Copies = Inlined[{Host.Object, Data.Strings[Name]}];
       Copies.InlinedName = Name;
+      Copies.Object = std::min(Copies.Object, Function.Object);
       Copies.Hosts.push_back(Function.Hosts.front());
     }
   }

@@ -2,7 +2,7 @@
 #ifndef LLPERF_ANNOTATE_SUBJECTS_H
 #define LLPERF_ANNOTATE_SUBJECTS_H
 
-#include "View/Filter.h"
+#include "View/View.h"
 
 #include <functional>
 #include <span>
@@ -18,6 +18,9 @@ struct Subject {
   std::vector<SymbolId> Hosts;
   /// Nothing unless it is inlined.
   StringId InlinedName;
+  /// Of the objects that are its binary, the first in which the filters keep
+  /// it.
+  ObjectId Object;
 };
 
 class SubjectFinder {
@@ -25,7 +28,7 @@ public:
   /// Gives these symbols their Code, in the profile of Samples.
   using CodeLoader = std::function<void(std::span<const SymbolId>)>;
 
-  SubjectFinder(const Filter &Samples, std::span<const EventId> Events,
+  SubjectFinder(const View &Samples, std::span<const EventId> Events,
                 CodeLoader LoadCode);
 
   /// By their largest share of any event, hottest first.
@@ -50,6 +53,8 @@ private:
   /// Their symbols, hottest first. The first few have samples of their own.
   std::vector<SymbolId> Ranked;
   size_t WithOwnSamples = 0;
+  /// By symbol, for Subject::Object.
+  std::vector<ObjectId> Owners;
 };
 
 } // namespace llperf

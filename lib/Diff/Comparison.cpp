@@ -1,6 +1,6 @@
 #include "Diff/Comparison.h"
 
-#include "Support/Interner.h"
+#include "View/Totals.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -12,79 +12,67 @@
 namespace llperf {
 namespace {
 
-/// Charges each run's traces to rows of matched values.
-class RowTally {
-public:
-  RowTally(const RunSet &Runs, const Matching &Matched)
-      : Runs(Runs), Matched(Matched) {
-    for (const ValueList &Context : Runs.Contexts)
-      PartOfContext.push_back(partOf(Context));
-    for (const Code &Piece : Runs.Codes)
-      PartOfCode.push_back(partOf(Piece.Values));
-  }
+/// With --weight a few heavy samples can be nearly all of a row, which is then
+/// as uncertain as those few. The samples of one group weigh the same.
+RunWeight weightOf(Weight Cost, const RunSet &Runs) {
+  const bool IsEven = Cost.Samples == 0 || Runs.WeighedBy.empty();
+  return {Cost.Samples, Cost.Period,
+          IsEven ? 0 : __uint128_t(Cost.Period) * Cost.Period / Cost.Samples};
+}
 
-  CostMatrix count() {
-    Costs.Total.resize(Runs.Runs.size());
-    for (size_t Run = 0; Run < Runs.Runs.size(); ++Run) {
-      Costs.BaselineRuns += Runs.Runs[Run].Of == Side::Baseline;
-      Costs.Recorded.push_back(Runs.Runs[Run].Recorded);
-      for (const RunTrace &Trace : Runs.Runs[Run].Traces)
-        charge(Run, Trace);
-    }
-    return std::move(Costs);
-  }
+using Cells = std::vector<std::string_view>;
 
-  std::vector<std::string> cells(uint32_t Row) const {
-    const auto [Context, Piece] = Rows[Row];
-    std::vector<std::string> Cells;
-    for (const auto [A, B] : llvm::zip(Parts[Context], Parts[Piece]))
-      Cells.push_back(Matched.Texts[A == NoIndex ? B : A]);
-    return Cells;
-  }
-
-private:
-  uint32_t partOf(ValueList Values) {
-    for (uint32_t &Value : Values)
-      if (Value != NoIndex)
-        Value = Matched.TextOfValue[Value];
-    return Parts(Values);
-  }
-
-  void charge(size_t Run, const RunTrace &Trace) {
-    ++Visit;
-    bool IsKept = false;
-    const auto ChargeOnce = [&](uint32_t Piece) {
-      const uint32_t Row =
-          Rows({PartOfContext[Trace.Context], PartOfCode[Piece]});
-      if (Row == LastVisit.size()) {
-        LastVisit.push_back(0);
-        Costs.Rows.emplace_back(Runs.Runs.size());
-      }
-      if (std::exchange(LastVisit[Row], Visit) != Visit)
-        Costs.Rows[Row][Run] += Trace.Cost;
-      IsKept = true;
-    };
-    if (Trace.Own != NoIndex)
-      ChargeOnce(Trace.Own);
-    for (uint32_t Frame = Runs.Children ? Trace.Stack : NoIndex;
-         Frame != NoIndex; Frame = Runs.Frames[Frame].first)
-      if (const uint32_t Piece = Runs.Frames[Frame].second;
-          Runs.Codes[Piece].Kept)
-        ChargeOnce(Piece);
-    if (IsKept)
-      Costs.Total[Run] += Trace.Cost;
-  }
-
-  const RunSet &Runs;
-  const Matching &Matched;
-  /// A row is made of two parts: the texts of a context and of a piece of code.
+/// Has each run's traces added up by matched values. The rows are in the order
+/// of their cells, since the statistics add them up with rounding.
+CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
+                     Workers Threads, std::vector<Cells> &CellsOfRow) {
   Interner<ValueList> Parts;
-  std::vector<uint32_t> PartOfContext, PartOfCode;
-  PairInterner Rows;
-  std::vector<uint64_t> LastVisit;
-  uint64_t Visit = 0;
+  const auto PartOf = [&](ValueList Values) {
+    for (uint32_t &Value : Values)
+      Value = Value == NoIndex ? NoIndex : Matched.TextOfValue[Value];
+    return Parts(Values);
+  };
+  Accounts OfOwnCode, OfFrames;
+  for (const Code &Piece : Runs.Codes) {
+    OfOwnCode.push_back({PartOf(Piece.Values)});
+    OfFrames.push_back(OfOwnCode.back());
+    OfFrames.back().resize(Runs.Children && Piece.Kept ? 1 : 0);
+  }
+  std::vector<uint32_t> PartOfContext;
+  for (const ValueList &Context : Runs.Contexts)
+    PartOfContext.push_back(PartOf(Context));
+
   CostMatrix Costs;
-};
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, RunWeights> Rows;
+  for (const auto [Number, Run] : llvm::enumerate(Runs.Runs)) {
+    const Totals Sums = addUp(Run.Traced, OfOwnCode, OfFrames, Threads);
+    for (const AccountCost &Sum : Sums.Rows) {
+      const uint32_t Context =
+          PartOfContext[Run.ContextOfGroup[Sum.Group.Index]];
+      Rows.try_emplace({Context, Sum.Account}, Runs.Runs.size())
+          .first->second[Number] += weightOf(Sum.Total, Runs);
+    }
+    RunWeight &Total = Costs.Total.emplace_back();
+    for (const Weight Cost : Sums.Charged)
+      Total += weightOf(Cost, Runs);
+    Costs.BaselineRuns += Run.Of == Side::Baseline;
+    Costs.Recorded.push_back(Run.Recorded);
+    Costs.Whole.push_back({Run.Whole.Samples, Run.Whole.Period});
+  }
+
+  std::map<Cells, RunWeights> InOrder;
+  for (auto &[Key, Row] : Rows) {
+    Cells Texts;
+    for (const auto [A, B] : llvm::zip(Parts[Key.first], Parts[Key.second]))
+      Texts.push_back(Matched.Texts[A == NoIndex ? B : A]);
+    InOrder.emplace(std::move(Texts), std::move(Row));
+  }
+  for (auto &[Texts, Row] : InOrder) {
+    CellsOfRow.push_back(Texts);
+    Costs.Rows.push_back(std::move(Row));
+  }
+  return Costs;
+}
 
 auto rankOf(const ComparedRow &Row) {
   const Estimate &Result = Row.Result;
@@ -102,10 +90,11 @@ size_t Comparison::count(Verdict Outcome) const {
 }
 
 Comparison compare(const RunSet &Runs, const Matching &Matched,
-                   const DiffSettings &Settings) {
-  RowTally Tally(Runs, Matched);
-  CostMatrix Costs = Tally.count();
-  Costs.Whole = Settings.Relative ? Costs.Total : Costs.Recorded;
+                   const DiffSettings &Settings, Workers Threads) {
+  std::vector<Cells> CellsOfRow;
+  CostMatrix Costs = addUpRuns(Runs, Matched, Threads, CellsOfRow);
+  if (Settings.Relative)
+    Costs.Whole = Costs.Total;
   const TestResults Tested = testChanges(Costs, Settings);
 
   Comparison Result{
@@ -123,7 +112,9 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
     Of.Samples = llvm::SaturatingAdd(Of.Samples, Costs.Total[I].Samples);
   }
   for (const TestedRow &Row : Tested.Rows)
-    Result.Rows.push_back({Tally.cells(Row.Index), Row.Result});
+    Result.Rows.push_back(
+        {{CellsOfRow[Row.Index].begin(), CellsOfRow[Row.Index].end()},
+         Row.Result});
   std::sort(Result.Rows.begin(), Result.Rows.end(),
             [](const ComparedRow &A, const ComparedRow &B) {
               return rankOf(A) < rankOf(B);

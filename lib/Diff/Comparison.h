@@ -48,7 +48,7 @@ struct Comparison {
 };
 
 Comparison compare(const RunSet &Runs, const Matching &Matched,
-                   const DiffSettings &Settings);
+                   const DiffSettings &Settings, Workers Threads);
 
 } // namespace llperf
 

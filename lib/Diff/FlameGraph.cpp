@@ -1,86 +1,60 @@
 #include "Diff/FlameGraph.h"
 
 #include "Diff/StableNames.h"
+#include "Export/Common.h"
 #include "Export/FlameGraph.h"
 
-#include <algorithm>
-
 namespace llperf {
-namespace {
-
-/// The runs' stacks under their matched names, with no samples yet. Ids of
-/// locations and stacks are the indices of codes and frames. Lines and inlining
-/// are left out, since they differ between builds.
-Profile matchedStacks(const RunSet &Runs, const Matching &Matched) {
-  Profile Data;
-  Data.Events.add({.Name = Runs.Event, .WeighedBy = Runs.WeighedBy});
-  Data.Threads.add({});
-  std::map<std::string, ObjectId> Objects;
-  for (const Code &Piece : Runs.Codes) {
-    const RunValue &Value = Runs.Values[Piece.Function];
-    const std::string &Name = Matched.objectName(Value.Object);
-    ObjectId &Object = Objects[Name];
-    if (!Object)
-      Object = Data.Objects.add(
-          {.Kind = Name == JitObject ? ObjectKind::Jit : ObjectKind::File,
-           .Name = Name});
-    Data.Locations.add(
-        {.Object = Object,
-         .Mode = Value.Kernel ? CpuMode::Kernel : CpuMode::User,
-         .Reason = Value.Kind == ValueKind::Function ? Unresolved::No
-                                                     : Unresolved::Stripped,
-         .Function = Data.Symbols.add(
-             {.Object = Object,
-              .Name = Matched.Texts[Matched.TextOfValue[Piece.Function]]})});
-  }
-  for (const auto &[Caller, Piece] : Runs.Frames)
-    Data.Stacks.add(
-        {Caller == NoIndex ? StackId() : StackId(Caller), LocationId(Piece)});
-  return Data;
-}
 
 /// What makes a run's periods the quantity that is compared.
-double scaleOf(const RunCosts &Run, const Profile &Kept,
-               const DiffSettings &Settings) {
+static double scaleOf(const RunCosts &Run, const DiffSettings &Settings) {
   if (!Settings.Shares)
     return 1;
-  Weight Whole;
-  for (const SampleCount &Sample : Kept.Samples)
-    Whole += Sample.Cost;
-  return 100 / std::max<double>(1, Settings.Relative ? Whole.Period
-                                                     : Run.Recorded.Period);
+  return 100 /
+         std::max<double>(1, (Settings.Relative ? Run.Kept : Run.Whole).Period);
 }
 
-} // namespace
-
 void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
-                         const Matching &Matched, const Comparison &Diff) {
-  Profile Data = matchedStacks(Runs, Matched);
-  const EventId Event(0);
-  DifferentialFlameGraph Graph;
-  for (const RunCosts &Run : Runs.Runs) {
-    Data.Samples.clear();
-    for (const RunTrace &Trace : Run.Traces)
-      if (Trace.Own != NoIndex)
-        Data.Samples.push_back(
-            {{.Event = Event,
-              .Thread = ThreadId(0),
-              .Where = LocationId(Runs.Frames[Trace.Stack].second),
-              .Stack = StackId(Trace.Stack)},
-             {Trace.Cost.Samples, Trace.Cost.Period}});
-    const bool IsOld = Run.Of == Side::Baseline;
-    const double Scale = scaleOf(Run, Data, Diff.Settings);
-    Graph.add(Filter(Data, {}), Event,
-              IsOld ? FlameSide::Baseline : FlameSide::Candidate,
-              Scale / (IsOld ? Diff.Baseline : Diff.Candidate).Paths.size(),
-              [](const MappedObject &Object, std::string_view Function) {
-                return FlameName{Object.Name, std::string(Function)};
-              });
+                         const Matching &Matched, const Comparison &Diff,
+                         Workers Threads) {
+  FlamePage Page{pageTitle(Diff.Baseline.Paths) + " to " +
+                     pageTitle(Diff.Candidate.Paths),
+                 Diff.Settings.Shares ? "shares" : "costs"};
+  // Lines and inlining are left out, since they differ between builds.
+  Interner<FlameFrame> Frames;
+  std::vector<uint32_t> FrameOfCode;
+  for (const Code &Piece : Runs.Codes) {
+    const RunValue &Value = Runs.Values[Piece.Function];
+    const std::string &Object = Matched.objectName(Value.Object);
+    FrameOfCode.push_back(
+        Frames({Matched.Texts[Matched.TextOfValue[Piece.Function]], Object,
+                FlameFrame::kindOf(Value.Kernel, Object == JitObject,
+                                   Value.Kind == ValueKind::Function)}));
   }
-  Graph.write(Out,
-              pageTitle(Diff.Baseline.Paths) + " to " +
-                  pageTitle(Diff.Candidate.Paths),
-              Diff.Settings.Shares);
+  Page.Frames = sortValues(std::move(Frames), {&FrameOfCode});
+
+  const Event Counted{.Name = Runs.Event, .WeighedBy = Runs.WeighedBy};
+  TraceCounter Stacks;
+  std::vector<ClassId> Path;
+  for (const RunCosts &Run : Runs.Runs) {
+    for (const Trace &Next : Run.Traced.Traces) {
+      Path.clear();
+      for (const ClassId Piece : Next.Path)
+        Path.emplace_back(FrameOfCode[Piece.Index]);
+      if (Next.Own)
+        Stacks.count({GroupId(Page.Groups.size()), {}, {}, Next.Cost}, Path);
+    }
+    const bool IsOld = Run.Of == Side::Baseline;
+    Page.Groups.push_back(
+        {.Counted = &Counted,
+         .Side = IsOld ? "baseline" : "candidate",
+         .Scale =
+             scaleOf(Run, Diff.Settings) /
+             double((IsOld ? Diff.Baseline : Diff.Candidate).Paths.size())});
+  }
+  Page.Stacks = {Stacks.takeRows(), Stacks.Store};
+  sortTraces(Page.Stacks, Threads);
+  writeFlamePage(Out, Page);
 }
 
 } // namespace llperf

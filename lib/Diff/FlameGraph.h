@@ -12,7 +12,8 @@ namespace llperf {
 /// Runs must have been collected for a flame graph. Its frames match as rows
 /// do.
 void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
-                         const Matching &Matched, const Comparison &Diff);
+                         const Matching &Matched, const Comparison &Diff,
+                         Workers Threads);
 
 } // namespace llperf
 

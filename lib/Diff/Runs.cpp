@@ -4,7 +4,6 @@
 #include "Support/Diagnostics.h"
 #include "Support/Interner.h"
 #include "Support/Numbers.h"
-#include "View/CallPaths.h"
 #include "View/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -50,15 +49,6 @@ RunValue toRunValue(const KeyValue &Value, const SortKey &Key,
   return Kept;
 }
 
-/// With --weight a few heavy samples can be nearly all of a row, which is then
-/// as uncertain as those few. The samples of one count weigh the same.
-RunWeight weightOf(const SampleCount &Sample, const Profile &Data) {
-  const auto [Samples, Period] = Sample.Cost;
-  if (Samples == 0 || Data.Events[Sample.Key.Event].WeighedBy.empty())
-    return {Samples, Period};
-  return {Samples, Period, double(Period) * double(Period) / double(Samples)};
-}
-
 /// Only one event is compared, so it must be one that has the fields.
 void askForComparable(ReportPlan &Plan, const Profile &Headers,
                       std::span<const EventId> Events) {
@@ -71,13 +61,13 @@ void askForComparable(ReportPlan &Plan, const Profile &Headers,
     countOnlyHolders(Plan.Keys, Headers, Events, Wanted);
 }
 
-std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
+std::map<std::string, ObjectUse> surveyObjects(const View &Samples,
                                                EventId Event, bool CountLines) {
+  const Profile &Data = Samples.profile();
   std::vector<ObjectUse> Counts(Data.Objects.size());
-  for (const SampleCount &Sample : Data.Samples) {
-    if (Sample.Key.Event != Event)
-      continue;
-    const Location &Where = Data.Locations[Sample.Key.Where];
+  for (const uint32_t Row : Samples.rowsOf(Event)) {
+    const SampleCount &Sample = Data.Samples[Row];
+    const Location &Where = Data.Locations[Sample.Where];
     ObjectUse &Use = Counts[Where.Object.Index];
     Use.Samples += Sample.Cost.Samples;
     if (isNamed(Where))
@@ -98,7 +88,7 @@ std::map<std::string, ObjectUse> surveyObjects(const Profile &Data,
     const auto [Entry, IsNew] =
         Uses.try_emplace(std::string(stableObject(Object.Name)));
     ObjectUse &Use = Entry->second;
-    const std::string Id = Object.Id.hex();
+    const std::string Id = Object.recordedId().hex();
     Use.BuildId = IsNew || Use.BuildId == Id ? Id : "";
     Use.Named += Counts[I].Named;
     Use.Samples += Counts[I].Samples;
@@ -128,142 +118,79 @@ FilterSettings withMatchingSymbols(FilterSettings Settings,
   return Settings;
 }
 
-struct RunCollector::Tables {
-  Interner<RunValue> Values;
-  Interner<ValueList> Contexts;
-  Interner<Code> Codes;
-  PairInterner Frames;
-};
-
-/// Takes one run's samples into the shared tables.
-class RunCollector::Reader {
-public:
-  Reader(RunCollector &Owner, Side Of, const Filter &Samples)
-      : Owner(Owner), Shared(*Owner.Shared), Keys(Owner.Result.Keys), Of(Of),
-        Samples(Samples), Context{Samples, Owner.Options.FullSourcePaths} {}
-
-  void read(EventId Event, RunCosts &Run);
-
-private:
-  uint32_t valueOf(const KeyValue &Value, const SortKey &Key,
-                   std::string_view Object = {});
-  void numberCode();
-  uint32_t contextOf(const SampleKey &Sample);
-  uint32_t stackOf(const CallPaths &Paths, uint32_t Path);
-
-  RunCollector &Owner;
-  Tables &Shared;
-  const std::vector<KeyPtr> &Keys;
-  Side Of;
-  const Filter &Samples;
-  KeyContext Context;
-
-  std::vector<uint32_t> CodeOfSite;
-  // So that text is copied once for each distinct value, not for each sample.
-  absl::flat_hash_map<std::tuple<KeyValue, const SortKey *, std::string_view>,
-                      uint32_t>
-      KnownValues;
-  absl::flat_hash_map<uint32_t, uint32_t> KnownPaths;
-  ValueList Scratch;
-};
-
-uint32_t RunCollector::Reader::valueOf(const KeyValue &Value,
-                                       const SortKey &Key,
-                                       std::string_view Object) {
-  const auto [Entry, IsNew] = KnownValues.try_emplace({Value, &Key, Object});
-  if (IsNew) {
-    Entry->second = Shared.Values(toRunValue(Value, Key, Object));
-    Owner.Result.ValueSides.resize(Shared.Values.size());
-    Owner.Result.ValueSides[Entry->second].add(Of);
-  }
-  return Entry->second;
+uint32_t RunCollector::addValue(const KeyValue &Value, const SortKey &Key,
+                                Side Of, std::string_view Object) {
+  const uint32_t Number = Values(toRunValue(Value, Key, Object));
+  Result.ValueSides.resize(Values.size());
+  Result.ValueSides[Number].add(Of);
+  return Number;
 }
 
-void RunCollector::Reader::numberCode() {
+/// Numbers a run's contexts and code as all the runs do.
+Grouping RunCollector::group(const View &Samples, EventId Event,
+                             RunCosts &Run) {
   const Profile &Data = Samples.profile();
-  const KeyPtr Function = findField("sym").Key;
-  Code Here{.Values = ValueList(Keys.size(), NoIndex)};
-  CodeOfSite.resize(Samples.sites().size());
-  for (size_t I = 0; I < CodeOfSite.size(); ++I) {
-    std::string_view Object;
-    if (const LocationId Where = Samples.sites()[SiteId(I)].Where)
-      Object = Data.Objects[Data.Locations[Where].Object].Name;
+  std::vector<KeyPtr> Keys = Result.Keys;
+  if (ForFlameGraph)
+    Keys.push_back(findField("sym").Key);
+  KeyContext Context = Samples.keyContext();
+  Context.FullSourcePaths = Options.FullSourcePaths;
+  const KeyedView Keyed(Samples, Keys, Context);
+  const auto Share = [&](ValueList Part, std::string_view Object) {
     for (size_t K = 0; K < Keys.size(); ++K)
-      if (!Keys[K]->Select)
-        Here.Values[K] =
-            valueOf(Keys[K]->Describe(Context, I), *Keys[K], Object);
-    if (Owner.ForFlameGraph)
-      Here.Function =
-          valueOf(Function->Describe(Context, I), *Function, Object);
-    Here.Kept = Samples.keepsCode(SiteId(I));
-    CodeOfSite[I] = Shared.Codes(Here);
-  }
-}
+      if (Part[K] != NoIndex)
+        Part[K] = addValue(Keyed.Values[K][Part[K]], *Keys[K], Run.Of, Object);
+    return Part;
+  };
 
-uint32_t RunCollector::Reader::contextOf(const SampleKey &Sample) {
-  Scratch.clear();
-  for (const KeyPtr &Key : Keys)
-    Scratch.push_back(
-        Key->Select
-            ? valueOf(Key->Describe(Context, Key->Select(Context, Sample)),
-                      *Key)
-            : NoIndex);
-  return Shared.Contexts(Scratch);
-}
-
-uint32_t RunCollector::Reader::stackOf(const CallPaths &Paths, uint32_t Path) {
-  const auto [Entry, IsNew] = KnownPaths.try_emplace(Path, NoIndex);
-  if (IsNew)
-    for (const SiteId Frame : Paths.frames(Path))
-      Entry->second = Shared.Frames({Entry->second, CodeOfSite[Frame.Index]});
-  return Entry->second;
-}
-
-void RunCollector::Reader::read(EventId Event, RunCosts &Run) {
-  const bool Children = Owner.Result.Children;
-  std::vector<const SampleCount *> Wanted;
-  for (const SampleCount &Sample : Samples.profile().Samples) {
-    const SampleKey &Key = Sample.Key;
-    if (Key.Event != Event)
+  Grouping How{.GroupOfContext = Samples.groupByEvent({&Event, 1}),
+               .ForCallers = Result.Children};
+  // With --weight, contexts stay apart: the samples of one all weigh the same.
+  PairInterner Groups;
+  for (uint32_t I = 0; I < How.GroupOfContext.size(); ++I) {
+    uint32_t &Group = How.GroupOfContext[I];
+    if (Group == NoIndex)
       continue;
-    Run.Recorded += weightOf(Sample, Samples.profile());
-    if (!Samples.hides(SiteTable::sampled(Key.Where)) &&
-        (Children ? Samples.keepsContext(Key) : Samples.keeps(Key)))
-      Wanted.push_back(&Sample);
+    const uint32_t Part = Keyed.PartOfContext[I];
+    Group = Groups({Part, Result.WeighedBy.empty() ? 0 : I});
+    if (Group < Run.ContextOfGroup.size())
+      continue;
+    ValueList Shared = Share(Keyed.ContextParts[Part], "");
+    Shared.resize(Result.Keys.size());
+    Run.ContextOfGroup.push_back(Contexts(Shared));
   }
 
-  numberCode();
-  std::optional<CallPaths> Paths;
-  if (Children || Owner.ForFlameGraph)
-    Paths.emplace(Samples, CodeOfSite, Wanted);
-  Interner<std::array<uint32_t, 3>> Distinct;
-  for (size_t I = 0; I < Wanted.size(); ++I) {
-    const SampleKey &Key = Wanted[I]->Key;
-    const RunTrace Next{
-        .Context = contextOf(Key),
-        .Own = Samples.keeps(Key)
-                   ? CodeOfSite[SiteTable::sampled(Key.Where).Index]
-                   : NoIndex,
-        .Stack = Paths ? stackOf(*Paths, Paths->pathOf(I)) : NoIndex};
-    const uint32_t Index = Distinct({Next.Context, Next.Own, Next.Stack});
-    if (Index == Run.Traces.size())
-      Run.Traces.push_back(Next);
-    Run.Traces[Index].Cost += weightOf(*Wanted[I], Samples.profile());
-  }
-  Run.Traces.shrink_to_fit();
+  absl::flat_hash_map<std::tuple<uint32_t, ObjectId, bool>, uint32_t> Known;
+  How.ClassOfSite = Samples.sites().map(Keyed.IsByAddress, [&](SiteId Which) {
+    const LocationId Where = Samples.sites()[Which].Where;
+    const ObjectId Object = Where ? Data.Locations[Where].Object : ObjectId();
+    const uint32_t Part = Keyed.PartOfSite[Which.Index];
+    const auto [Entry, IsNew] =
+        Known.try_emplace({Part, Object, Samples.keepsCode(Which)});
+    if (!IsNew)
+      return Entry->second;
+    Code Here{.Values = Share(Keyed.CodeParts[Part],
+                              Object ? Data.Objects[Object].Name
+                                     : std::string_view()),
+              .Kept = Samples.keepsCode(Which)};
+    if (ForFlameGraph)
+      Here.Function = Here.Values.back();
+    Here.Values.resize(Result.Keys.size());
+    return Entry->second = Codes(Here);
+  });
+  if (Result.Children || ForFlameGraph)
+    How.Paths = Grouping::Frames::All;
+  return How;
 }
 
 RunCollector::RunCollector(const ReportOptions &Options, bool ForFlameGraph)
-    : Options(Options), ForFlameGraph(ForFlameGraph),
-      Shared(std::make_unique<Tables>()) {
+    : Options(Options), ForFlameGraph(ForFlameGraph) {
   // A report follows what its recording holds, but all runs must be alike.
   Result.Children = Options.Children.value_or(false);
   this->Options.Children = Result.Children;
   this->Options.Branches = !firstAskingFor(Recorded::Branches, Options).empty();
   this->Options.Graph.Type = GraphType::None;
 }
-
-RunCollector::~RunCollector() = default;
 
 llvm::Expected<ReportPlan> RunCollector::plan(const Profile &Headers,
                                               Diagnostics &Diags) const {
@@ -289,7 +216,7 @@ llvm::Expected<EventId> RunCollector::chooseEvent(const Profile &Data,
   std::vector<bool> HasCost(Data.Events.size());
   for (const SampleCount &Sample : Data.Samples)
     if (Sample.Cost.Samples != 0 && Sample.Cost.Period != 0)
-      HasCost[Sample.Key.Event.Index] = true;
+      HasCost[Data.context(Sample).Event.Index] = true;
   std::vector<EventId> Events =
       llvm::cantFail(selectEvents(Data, Options.Filters.Event));
   std::erase_if(Events, [&](EventId Which) { return !HasCost[Which.Index]; });
@@ -318,7 +245,7 @@ llvm::Expected<EventId> RunCollector::chooseEvent(const Profile &Data,
                    "with the same `perf record -e`");
 }
 
-void RunCollector::add(Side Of, const ReportPlan &Plan, const Filter &Samples,
+void RunCollector::add(Side Of, const ReportPlan &Plan, const View &Samples,
                        EventId Event) {
   const Profile &Data = Samples.profile();
   if (Result.Runs.empty()) {
@@ -330,19 +257,22 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const Filter &Samples,
                               llvm::any_of(Plan.Keys, [](const KeyPtr &Key) {
                                 return Key->Depth >= Detail::Lines;
                               });
+  const Weight All = Samples.recorded(Event);
   RunCosts Run{.Of = Of,
                .Path = inputNames(Data),
-               .Objects = surveyObjects(Data, Event, NeedsDebugInfo)};
-  Reader(*this, Of, Samples).read(Event, Run);
+               .Recorded = {All.Samples, All.Period},
+               .Whole = Samples.whole(Event),
+               .Kept = Samples.kept(Event),
+               .Objects = surveyObjects(Samples, Event, NeedsDebugInfo)};
+  Run.Traced = Samples.trace(group(Samples, Event, Run));
+  Run.Traced.Traces.shrink_to_fit();
   Result.Runs.push_back(std::move(Run));
 }
 
 RunSet RunCollector::take() && {
-  Result.Values = std::move(Shared->Values).take();
-  Result.Contexts = std::move(Shared->Contexts).take();
-  Result.Codes = std::move(Shared->Codes).take();
-  Result.Frames = std::move(Shared->Frames).take();
-  Shared.reset();
+  Result.Values = std::move(Values).take();
+  Result.Contexts = std::move(Contexts).take();
+  Result.Codes = std::move(Codes).take();
   return std::move(Result);
 }
 

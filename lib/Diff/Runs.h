@@ -1,5 +1,5 @@
 // What a comparison keeps of each run, so that its session can end: costs by
-// the values of the sort keys, with text and stacks shared between runs.
+// the values of the sort keys, with text shared between runs.
 //
 // Which values are the same can be decided only when all runs are known, and a
 // stack counts once for a row however many of its frames match it. So rows are
@@ -9,6 +9,7 @@
 
 #include "Diff/Statistics.h"
 #include "Support/Runtime.h"
+#include "View/KeyedView.h"
 #include "View/Plan.h"
 
 #include <map>
@@ -64,12 +65,6 @@ struct RunValue {
   }
 };
 
-inline constexpr uint32_t NoIndex = UINT32_MAX;
-
-/// Indices of values, one for each sort key. A key that describes code has
-/// NoIndex in a context, and any other has NoIndex in a piece of code.
-using ValueList = std::vector<uint32_t>;
-
 struct Code {
   ValueList Values;
   /// The value that names it in a flame graph, if one is wanted.
@@ -81,16 +76,6 @@ struct Code {
   template <typename H> friend H AbslHashValue(H State, const Code &C) {
     return H::combine(std::move(State), C.Values, C.Function);
   }
-};
-
-/// Samples that nothing tells apart.
-struct RunTrace {
-  uint32_t Context;
-  /// The sampled code, or NoIndex where the filters keep only a caller.
-  uint32_t Own;
-  /// Its innermost frame, or NoIndex when no stacks are wanted.
-  uint32_t Stack;
-  RunWeight Cost;
 };
 
 /// What one run shows of an object.
@@ -108,8 +93,13 @@ struct RunCosts {
   std::string Path;
   /// All samples of the event, before the filters.
   RunWeight Recorded;
+  /// As View has them.
+  Weight Whole, Kept;
   std::map<std::string, ObjectUse> Objects;
-  std::vector<RunTrace> Traces;
+  /// Its classes are indices of RunSet::Codes.
+  TraceSet Traced;
+  /// Indices of RunSet::Contexts.
+  std::vector<uint32_t> ContextOfGroup;
 };
 
 struct RunSet {
@@ -124,8 +114,6 @@ struct RunSet {
   std::vector<Sides> ValueSides;
   std::vector<ValueList> Contexts;
   std::vector<Code> Codes;
-  /// The caller's frame (a lower index, or NoIndex) and the code.
-  std::vector<std::pair<uint32_t, uint32_t>> Frames;
 };
 
 /// Settings with the other spellings in Data, such as clones, of the symbols
@@ -137,7 +125,6 @@ class RunCollector {
 public:
   /// ForFlameGraph keeps stacks even when no row needs them.
   RunCollector(const ReportOptions &Options, bool ForFlameGraph);
-  ~RunCollector();
 
   /// What to load of a run, given its headers.
   llvm::Expected<ReportPlan> plan(const Profile &Headers,
@@ -149,19 +136,21 @@ public:
                                       Diagnostics &Diags) const;
 
   /// Add the baseline's runs first. Nothing refers to the profile afterwards.
-  void add(Side Of, const ReportPlan &Plan, const Filter &Samples,
-           EventId Event);
+  void add(Side Of, const ReportPlan &Plan, const View &Samples, EventId Event);
 
   RunSet take() &&;
 
 private:
-  struct Tables;
-  class Reader;
+  uint32_t addValue(const KeyValue &Value, const SortKey &Key, Side Of,
+                    std::string_view Object = {});
+  Grouping group(const View &Samples, EventId Event, RunCosts &Run);
 
   ReportOptions Options;
   bool ForFlameGraph;
   RunSet Result;
-  std::unique_ptr<Tables> Shared;
+  Interner<RunValue> Values;
+  Interner<ValueList> Contexts;
+  Interner<Code> Codes;
 };
 
 } // namespace llperf

@@ -175,7 +175,7 @@ Summary Tester::summarize(const RunWeights &Row, RunRange Side) const {
     const double Value = scale(Run) * Row[Run].Period;
     Sum += Value;
     SamplingVariance += std::max(Rest * square(Value) / Row[Run].Samples,
-                                 square(scale(Run)) * Row[Run].Squares);
+                                 square(scale(Run)) * double(Row[Run].Squares));
   }
 
   Summary Result{.Runs = static_cast<double>(Side.End - Side.First)};

@@ -20,7 +20,8 @@ struct TestSettings {
 struct RunWeight {
   uint64_t Samples = 0, Period = 0;
   /// The sum of the squares of their weights, or zero if those are much alike.
-  double Squares = 0;
+  /// Exact, so that the order of adding cannot change the last digits.
+  __uint128_t Squares = 0;
 
   RunWeight &operator+=(const RunWeight &Other) {
     Samples += Other.Samples;

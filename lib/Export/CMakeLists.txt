@@ -21,7 +21,7 @@ llperf_library(Export
   SOURCES
     Common.cpp
     FlameGraph.cpp
-    FlameStacks.cpp
+    FlamePage.cpp
     Folded.cpp
     Pprof.cpp
     Script.cpp

@@ -1,32 +1,21 @@
 #include "Export/Common.h"
 
-#include "Support/Interner.h"
-
-#include <algorithm>
-
 namespace llperf {
 
-std::vector<const SampleCount *> keptSamples(const Filter &Samples,
-                                             std::span<const EventId> Events) {
-  std::vector<const SampleCount *> Kept;
-  for (const SampleCount &Sample : Samples.profile().Samples)
-    if (std::count(Events.begin(), Events.end(), Sample.Key.Event) != 0 &&
-        Samples.keeps(Sample.Key))
-      Kept.push_back(&Sample);
-  return Kept;
+std::vector<uint32_t>
+mapThreads(const View &Samples, llvm::function_ref<uint32_t(ThreadId)> Number) {
+  std::vector<uint32_t> Known(Samples.profile().Threads.size(), NoIndex);
+  return Samples.mapContexts([&](const ShownContext &Context) {
+    uint32_t &Own = Known[Context.Thread.Index];
+    return Own = Own == NoIndex ? Number(Context.Thread) : Own;
+  });
 }
 
-FunctionNames nameFunctions(const SiteTable &Sites, NameStyle Style,
-                            Workers Threads) {
-  Interner<std::string_view> Distinct;
-  for (size_t I = 0; I < Sites.size(); ++I)
-    Distinct(Sites.functionName(SiteId(I)));
-  return {std::move(Distinct).take(), Style, Threads};
-}
-
-std::string bracketed(std::string_view ObjectName) {
-  const std::string Name(ObjectName);
-  return Name.starts_with('[') ? Name : "[" + Name + "]";
+TraceSet sortedStacks(const View &Samples, Grouping How) {
+  How.Paths = Grouping::Frames::All;
+  TraceSet Stacks = Samples.trace(How);
+  sortTraces(Stacks, Samples.threads());
+  return Stacks;
 }
 
 const char *periodUnit(const Event &Counted) {

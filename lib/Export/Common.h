@@ -2,23 +2,38 @@
 #ifndef LLPERF_EXPORT_COMMON_H
 #define LLPERF_EXPORT_COMMON_H
 
-#include "Keys/KeyValue.h"
-#include "Support/Parallel.h"
-#include "View/Filter.h"
+#include "View/View.h"
+
+#include <numeric>
 
 namespace llperf {
 
-/// The samples of Events that pass the filters.
-std::vector<const SampleCount *> keptSamples(const Filter &Samples,
-                                             std::span<const EventId> Events);
+/// Sorts the values of an Interner, and changes Numbers to their new places. So
+/// comparing numbers compares the values, whatever order they came in.
+template <typename T>
+std::vector<T>
+sortValues(Interner<T> Distinct,
+           std::initializer_list<std::vector<uint32_t> *> Numbers) {
+  std::vector<T> Values = std::move(Distinct).take(), Sorted;
+  std::vector<uint32_t> Order(Values.size()), Places(Values.size());
+  std::iota(Order.begin(), Order.end(), 0);
+  std::ranges::sort(Order, {}, [&](uint32_t I) -> T & { return Values[I]; });
+  for (const uint32_t Old : Order) {
+    Places[Old] = Sorted.size();
+    Sorted.push_back(std::move(Values[Old]));
+  }
+  for (std::vector<uint32_t> *List : Numbers)
+    for (uint32_t &Number : *List)
+      Number = Number == NoIndex ? NoIndex : Places[Number];
+  return Sorted;
+}
 
-/// Has an entry for each site's functionName.
-FunctionNames nameFunctions(const SiteTable &Sites, NameStyle Style,
-                            Workers Threads);
+/// For Grouping. Number is asked once for each thread that has samples to show.
+std::vector<uint32_t> mapThreads(const View &Samples,
+                                 llvm::function_ref<uint32_t(ThreadId)> Number);
 
-/// Code without a name goes by its object's, in brackets, as flame-graph tools
-/// expect.
-std::string bracketed(std::string_view ObjectName);
+/// The whole stacks of a view, in order, each once for each of its groups.
+TraceSet sortedStacks(const View &Samples, Grouping How);
 
 /// What an event's periods measure, in pprof's words.
 const char *periodUnit(const Event &Counted);

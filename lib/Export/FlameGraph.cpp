@@ -1,47 +1,36 @@
 #include "Export/FlameGraph.h"
 
 #include "Export/Common.h"
-#include "Export/FlameStacks.h"
 #include "Support/Counted.h"
-#include "Support/Text.h"
-#include "Support/Timings.h"
 
 #include "llvm/Support/Path.h"
 
 namespace llperf {
-namespace {
 
-constexpr std::string_view Page =
-#include "FlameGraphPage.inc"
-    ;
-constexpr std::string_view DataMark = "PROFILE_DATA";
-
-std::string member(const char *Key, std::string_view Text) {
-  return jsonString(Key) + ":" + jsonString(terminalSafe(Text));
+static FlameFrame frameAt(const View &Samples, SiteId Which,
+                          std::string_view Name) {
+  const Profile &Data = Samples.profile();
+  const Site &At = Samples.sites()[Which];
+  if (!At.Where)
+    return {.Name = Name, .Kind = "unknown"};
+  const Location &Where = Data.Locations[At.Where];
+  const MappedObject &Object = Data.Objects[Where.Object];
+  const bool HasLine = At.Source && At.Source->File;
+  return {Name,
+          Object.Name,
+          FlameFrame::kindOf(Where.Mode == CpuMode::Kernel ||
+                                 Where.Mode == CpuMode::GuestKernel,
+                             Object.Kind == ObjectKind::Jit,
+                             !Samples.sites().functionName(Which).empty() &&
+                                 Where.Reason == Unresolved::No),
+          HasLine ? Data.Strings[At.Source->File] : std::string_view(),
+          HasLine ? At.Source->Line : 0,
+          At.Inlined};
 }
 
-std::string eventMembers(const Event &Counted) {
-  return member("event", Counted.measure()) + "," +
-         member("unit", periodUnit(Counted));
+const char *FlameFrame::kindOf(bool InKernel, bool IsJit, bool IsNamed) {
+  return InKernel ? "kernel" : IsJit ? "jit" : IsNamed ? "user" : "unknown";
 }
-
-void writePage(llvm::raw_ostream &Out, const std::string &Settings,
-               const FlameStacks &Stacks) {
-  std::string Json = "{" + Settings + ",\n";
-  Stacks.appendJson(Json);
-  Json += '}';
-
-  const size_t Mark = Page.find(DataMark);
-  Out << Page.substr(0, Mark);
-  // With no `<` in it, no name can end the script element that holds the data.
-  std::string_view Rest = Json;
-  for (size_t At = 0; (At = Rest.find('<')) != std::string_view::npos;
-       Rest.remove_prefix(At + 1))
-    Out << Rest.substr(0, At) << "\\u003c";
-  Out << Rest << Page.substr(Mark + DataMark.size());
-}
-
-} // namespace
 
 std::string pageTitle(std::span<const std::string> Paths) {
   if (Paths.empty())
@@ -49,55 +38,41 @@ std::string pageTitle(std::span<const std::string> Paths) {
   return firstOf(llvm::sys::path::filename(Paths.front()).str(), Paths.size());
 }
 
-void writeFlameGraph(llvm::raw_ostream &Out, const Filter &Samples,
-                     std::span<const EventId> Events, NameStyle Style,
-                     const Runtime &Run) {
-  const Timings::Scope Pass(Run.Timers, "flame graph");
+void writeFlameGraph(llvm::raw_ostream &Out, const View &Samples,
+                     std::span<const EventId> Events, Timings &Timers) {
+  const Timings::Scope Pass(Timers, "flame graph");
   const Profile &Data = Samples.profile();
-  const FunctionNames Names =
-      nameFunctions(Samples.sites(), Style, Run.Threads);
-  FlameStacks Stacks(/*ThreadRoots=*/true);
-  Stacks.add(
-      Samples, Events, 1,
-      [&](const MappedObject &Object, std::string_view Function) {
-        return FlameName{Object.Name, Names[Function]};
-      },
-      [&](const SampleKey &Sample) {
-        const Thread &Task = Data.Threads[Sample.Thread];
-        return eventMembers(Data.Events[Sample.Event]) +
-               ",\"eventIndex\":" + std::to_string(Sample.Event.Index) + "," +
-               member("comm", Task.Comm) +
-               ",\"tid\":" + std::to_string(Task.Tid);
-      });
-  std::vector<std::string> Paths;
-  Paths.reserve(Data.Inputs.size());
+  const SiteTable &Sites = Samples.sites();
+  std::vector<std::string> Paths, Names;
   for (const RecordingInfo &Input : Data.Inputs)
     Paths.push_back(Input.Path);
-  writePage(Out, member("title", pageTitle(Paths)), Stacks);
-}
+  for (const SiteId Function : Sites.functions())
+    Names.push_back(Samples.shownName(Function));
+  FlamePage Page{pageTitle(Paths)};
 
-DifferentialFlameGraph::DifferentialFlameGraph()
-    : Stacks(std::make_unique<FlameStacks>(/*ThreadRoots=*/false)) {}
+  const std::vector<uint32_t> Places = Samples.groupByEvent(Events);
+  Interner<std::tuple<EventId, std::string_view, int32_t>> Series;
+  Grouping How{Samples.mapContexts([&](const ShownContext &Of) {
+    const Thread &Task = Data.Threads[Of.Thread];
+    const uint32_t Number = Series({Of.Event, Task.Comm, Task.Tid});
+    if (Number == Page.Groups.size())
+      Page.Groups.push_back({&Data.Events[Of.Event], "", Of.Event, &Task});
+    return Number;
+  })};
+  for (const auto &[Group, Place] : llvm::zip(How.GroupOfContext, Places))
+    Group = Place == NoIndex ? NoIndex : Group;
 
-DifferentialFlameGraph::~DifferentialFlameGraph() = default;
-
-void DifferentialFlameGraph::add(const Filter &Samples, EventId Event,
-                                 FlameSide Side, double Scale,
-                                 FlameNamer Name) {
-  Stacks->add(Samples, {&Event, 1}, Scale, Name, [&](const SampleKey &) {
-    return eventMembers(Samples.profile().Events[Event]) + "," +
-           member("side",
-                  Side == FlameSide::Baseline ? "baseline" : "candidate");
+  Interner<FlameFrame> Frames;
+  How.ClassOfSite = Sites.map(/*ByAddress=*/true, [&](SiteId Which) {
+    return Frames(frameAt(Samples, Which, Names[Sites.functionOf(Which)]));
   });
-}
-
-void DifferentialFlameGraph::write(llvm::raw_ostream &Out,
-                                   std::string_view Title,
-                                   bool AsShares) const {
-  writePage(Out,
-            member("title", Title) + "," +
-                member("compares", AsShares ? "shares" : "costs"),
-            *Stacks);
+  How.RootOfContext = mapThreads(Samples, [&](ThreadId Task) {
+    return Frames({.Name = Data.Threads[Task].Comm, .Kind = "thread"});
+  });
+  Page.Frames =
+      sortValues(std::move(Frames), {&How.ClassOfSite, &How.RootOfContext});
+  Page.Stacks = sortedStacks(Samples, std::move(How));
+  writeFlamePage(Out, Page);
 }
 
 } // namespace llperf

@@ -3,64 +3,62 @@
 #ifndef LLPERF_EXPORT_FLAMEGRAPH_H
 #define LLPERF_EXPORT_FLAMEGRAPH_H
 
-#include "Profile/Profile.h"
-#include "Support/Demangle.h"
-#include "Support/Runtime.h"
+#include "Support/Timings.h"
+#include "View/View.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
-#include <memory>
-#include <span>
-#include <string>
-#include <string_view>
-
 namespace llperf {
-
-class Filter;
-class FlameStacks;
 
 /// Names the inputs without their folders, since a page is made to be passed
 /// on.
 std::string pageTitle(std::span<const std::string> Paths);
 
 /// The page shows one of Events at a time.
-void writeFlameGraph(llvm::raw_ostream &Out, const Filter &Samples,
-                     std::span<const EventId> Events, NameStyle Style,
-                     const Runtime &Run);
+void writeFlameGraph(llvm::raw_ostream &Out, const View &Samples,
+                     std::span<const EventId> Events, Timings &Timers);
 
-/// A function as the page shows it. Frames with equal names are merged.
-struct FlameName {
-  std::string Object;
-  /// Empty for code without a name, which goes by its object's.
-  std::string Function;
+/// A frame as the page shows it. Boxes with equal names are merged.
+struct FlameFrame {
+  std::string_view Name, Object;
+  /// Chooses its colour.
+  std::string_view Kind;
+  std::string_view File;
+  uint32_t Line = 0;
+  bool Inlined = false;
+
+  static const char *kindOf(bool InKernel, bool IsJit, bool IsNamed);
+
+  auto operator<=>(const FlameFrame &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const FlameFrame &F) {
+    return H::combine(std::move(State), F.Name, F.File, F.Line);
+  }
 };
 
-/// Called once for each distinct function of a profile, inlined ones too.
-/// Function is not demangled, and is empty for code without a name.
-using FlameNamer = llvm::function_ref<FlameName(const MappedObject &Object,
-                                                std::string_view Function)>;
-
-enum class FlameSide : uint8_t { Baseline, Candidate };
-
-/// Two sides in one graph, coloured by change. Threads are not told apart.
-class DifferentialFlameGraph {
-public:
-  DifferentialFlameGraph();
-  ~DifferentialFlameGraph();
-
-  /// Adds each period times Scale to one side: 1 / runs gives the mean cost of
-  /// a run. Nothing of the profile is borrowed, so it can be dropped at once.
-  void add(const Filter &Samples, EventId Event, FlameSide Side, double Scale,
-           FlameNamer Name);
-
-  /// With AsShares, scaled periods are not shown, only percentages.
-  void write(llvm::raw_ostream &Out, std::string_view Title,
-             bool AsShares) const;
-
-private:
-  std::unique_ptr<FlameStacks> Stacks;
+/// What the traces of one group add to. Groups that agree in all but Scale make
+/// one series.
+struct FlameGroup {
+  const Event *Counted = nullptr;
+  /// In a comparison, `baseline` or `candidate`. Else the next two are set.
+  std::string_view Side;
+  EventId EventIndex;
+  const Thread *Task = nullptr;
+  /// Multiplies periods: 1 / runs gives the mean cost of a run.
+  double Scale = 1;
 };
+
+struct FlamePage {
+  std::string Title;
+  /// In a comparison, `costs` or `shares`.
+  std::string_view Compares;
+  /// By class, and sorted.
+  std::vector<FlameFrame> Frames;
+  std::vector<FlameGroup> Groups;
+  /// As from sortTraces.
+  TraceSet Stacks;
+};
+
+void writeFlamePage(llvm::raw_ostream &Out, const FlamePage &Page);
 
 } // namespace llperf
 

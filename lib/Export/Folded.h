@@ -1,8 +1,8 @@
 #ifndef LLPERF_EXPORT_FOLDED_H
 #define LLPERF_EXPORT_FOLDED_H
 
-#include "Support/Runtime.h"
-#include "View/Filter.h"
+#include "Support/Timings.h"
+#include "View/View.h"
 
 namespace llvm {
 class raw_ostream;
@@ -12,8 +12,8 @@ namespace llperf {
 
 /// Writes `comm;outermost;…;innermost PERIOD` for each distinct stack of one
 /// event, sorted by frames.
-void writeFolded(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
-                 NameStyle Style, const Runtime &Run);
+void writeFolded(llvm::raw_ostream &Out, const View &Samples, EventId Event,
+                 Timings &Timers);
 
 } // namespace llperf
 

@@ -1,10 +1,13 @@
+// pprof's profile.proto (proto/profile.proto in github.com/google/pprof): one
+// gzipped protocol buffer. A sample lists locations, innermost first; a
+// location has an address and a line for each inlined function; and all text is
+// an index into one table of strings.
 #include "Export/Pprof.h"
 
 #include "Export/Common.h"
 #include "Support/Interner.h"
 #include "Support/Text.h"
 #include "Support/Timings.h"
-#include "View/CallPaths.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -82,37 +85,18 @@ void writeGzip(llvm::raw_ostream &Out, std::span<char> Bytes) {
   }
 }
 
-struct Stack {
+/// A trace whose root is its thread, and whose other frames are sites.
+struct ThreadStack {
+  explicit ThreadStack(const Trace &Whole)
+      : Thread(Whole.Path[0].Index), Frames(Whole.Path.frames().subspan(1)),
+        Cost(Whole.Cost) {}
+
+  SiteId site(size_t Depth) const { return SiteId(Frames[Depth].Index); }
+
   ThreadId Thread;
-  std::span<const SiteId> Frames;
+  std::span<const ClassId> Frames;
   Weight Cost;
 };
-
-/// Paths must outlive the result.
-std::vector<Stack> sortedStacks(const Profile &Data, const CallPaths &Paths,
-                                std::span<const SampleCount *const> Kept) {
-  PairInterner Distinct;
-  std::vector<Stack> Stacks;
-  for (size_t I = 0; I < Kept.size(); ++I) {
-    const ThreadId Thread = Kept[I]->Key.Thread;
-    const uint32_t Which = Distinct({Thread.Index, Paths.pathOf(I)});
-    if (Which == Stacks.size())
-      Stacks.push_back({Thread, Paths.frames(Paths.pathOf(I)), {}});
-    Stacks[Which].Cost += Kept[I]->Cost;
-  }
-
-  const auto Labels = [&](const Stack &Of) {
-    const Thread &Task = Data.Threads[Of.Thread];
-    return std::tie(Task.Pid, Task.Tid, Task.Comm, Of.Thread);
-  };
-  std::sort(Stacks.begin(), Stacks.end(), [&](const Stack &A, const Stack &B) {
-    if (A.Thread != B.Thread)
-      return Labels(A) < Labels(B);
-    return std::lexicographical_compare(A.Frames.begin(), A.Frames.end(),
-                                        B.Frames.begin(), B.Frames.end());
-  });
-  return Stacks;
-}
 
 /// pprof looks an address up as it is, so a caller's must lie in its call.
 uint64_t addressOf(const Location &Where) {
@@ -137,13 +121,13 @@ struct Mapping {
 
 class PprofWriter {
 public:
-  PprofWriter(const Filter &Samples, const FunctionNames &Names)
-      : Data(Samples.profile()), Sites(Samples.sites()), Names(Names),
+  explicit PprofWriter(const View &Samples)
+      : Data(Samples.profile()), Sites(Samples.sites()), Names(Samples.names()),
         IsUsed(Data.Locations.size() + 1) {
     Strings("");
   }
 
-  std::string write(const Event &Counted, std::span<const Stack> Stacks) && {
+  std::string write(const Event &Counted, std::span<const Trace> Stacks) && {
     // pprof takes this name in options, so it has no spaces.
     const std::string Measure =
         Counted.Name +
@@ -152,8 +136,8 @@ public:
     writeValueType(ProfileField::SampleType, Measure, periodUnit(Counted));
     writeValueType(ProfileField::PeriodType, Measure, periodUnit(Counted));
     Weight Total;
-    for (const Stack &One : Stacks) {
-      writeSample(One);
+    for (const Trace &One : Stacks) {
+      writeSample(ThreadStack(One));
       Total += One.Cost;
     }
     if (Total.Samples != 0)
@@ -184,12 +168,12 @@ private:
     return Where ? Where.Index : Data.Locations.size();
   }
 
-  void writeSample(const Stack &One) {
+  void writeSample(const ThreadStack &One) {
     Chain.clear();
     for (size_t I = One.Frames.size(); I-- > 0;) {
-      if (Sites[One.Frames[I]].Inlined)
+      if (Sites[One.site(I)].Inlined)
         continue;
-      const uint32_t Index = locationIndex(One.Frames[I]);
+      const uint32_t Index = locationIndex(One.site(I));
       IsUsed[Index] = true;
       Chain.push_back(Index + 1);
     }
@@ -209,7 +193,7 @@ private:
     AddLabel("tid", LabelField::Number, Task.Tid);
   }
 
-  void findMappings(std::span<const Stack> Stacks) {
+  void findMappings(std::span<const Trace> Stacks) {
     for (size_t I = 0; I < Data.Locations.size(); ++I) {
       const Location &Where = Data.Locations[I];
       if (!IsUsed[I])
@@ -219,9 +203,10 @@ private:
       Range.Last = std::max(Range.Last, addressOf(Where));
       Range.HasLines |= Where.FrameCount != 0;
     }
-    for (const Stack &One : Stacks)
-      if (!One.Frames.empty())
-        if (const LocationId Where = Sites[One.Frames.back()].Where)
+    for (const Trace &Whole : Stacks)
+      if (const ThreadStack One(Whole); !One.Frames.empty())
+        if (const LocationId Where =
+                Sites[One.site(One.Frames.size() - 1)].Where)
           Mappings[segmentOf(Data.Locations[Where])].Period += One.Cost.Period;
   }
 
@@ -255,12 +240,12 @@ private:
     Out.add_uint64(MappingField::Start, Start);
     Out.add_uint64(MappingField::Limit,
                    std::min(Range.Last | InPage, UINT64_MAX - 1) + 1);
-    if (hasFileOffsets(Object))
+    if (Object.hasFileOffsets())
       Out.add_uint64(MappingField::Offset, Start - Which.second);
     Out.add_int64(
         MappingField::File,
         text(Object.Kind == ObjectKind::File ? Object.Path : Object.Name));
-    Out.add_int64(MappingField::BuildId, text(Object.Id.hex()));
+    Out.add_int64(MappingField::BuildId, text(Object.recordedId().hex()));
     // Even where we found no names: pprof would else take them from whatever
     // file is at that path, including one that we refused.
     Out.add_bool(MappingField::HasFunctions, true);
@@ -332,21 +317,18 @@ private:
 
 } // namespace
 
-void writePprof(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
-                NameStyle Style, const Runtime &Run) {
-  const Timings::Scope Pass(Run.Timers, "pprof");
-  const Profile &Data = Samples.profile();
-  const std::vector<const SampleCount *> Kept =
-      keptSamples(Samples, {&Event, 1});
-  std::vector<uint32_t> EachApart(Samples.sites().size());
-  std::iota(EachApart.begin(), EachApart.end(), 0);
-  const CallPaths Paths(Samples, EachApart, Kept);
-  const FunctionNames Names =
-      nameFunctions(Samples.sites(), Style, Run.Threads);
+void writePprof(llvm::raw_ostream &Out, const View &Samples, EventId Event,
+                Timings &Timers) {
+  const Timings::Scope Pass(Timers, "pprof");
+  Grouping How{Samples.groupByEvent({&Event, 1}),
+               std::vector<uint32_t>(Samples.sites().size())};
+  std::iota(How.ClassOfSite.begin(), How.ClassOfSite.end(), 0);
+  How.RootOfContext =
+      mapThreads(Samples, [](ThreadId Task) { return Task.Index; });
   const llperf::Event None{.Name = "period"};
-  std::string Bytes = PprofWriter(Samples, Names)
-                          .write(Event ? Data.Events[Event] : None,
-                                 sortedStacks(Data, Paths, Kept));
+  std::string Bytes =
+      PprofWriter(Samples).write(Event ? Samples.profile().Events[Event] : None,
+                                 sortedStacks(Samples, std::move(How)).Traces);
   writeGzip(Out, Bytes);
 }
 

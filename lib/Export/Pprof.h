@@ -1,8 +1,8 @@
 #ifndef LLPERF_EXPORT_PPROF_H
 #define LLPERF_EXPORT_PPROF_H
 
-#include "Support/Runtime.h"
-#include "View/Filter.h"
+#include "Support/Timings.h"
+#include "View/View.h"
 
 namespace llvm {
 class raw_ostream;
@@ -12,8 +12,8 @@ namespace llperf {
 
 /// Writes one event's stacks as a gzipped, symbolized profile.proto. With no
 /// event, the profile is empty.
-void writePprof(llvm::raw_ostream &Out, const Filter &Samples, EventId Event,
-                NameStyle Style, const Runtime &Run);
+void writePprof(llvm::raw_ostream &Out, const View &Samples, EventId Event,
+                Timings &Timers);
 
 } // namespace llperf
 

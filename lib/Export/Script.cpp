@@ -49,19 +49,20 @@ void appendOffset(std::string &Out, uint64_t Offset) {
 /// Makes the text of each thread, event and location once.
 class ScriptText {
 public:
-  ScriptText(const Filter &Samples, std::span<const EventId> Events,
-             const ScriptOptions &Options, Workers Threads);
+  ScriptText(const View &Samples, std::span<const EventId> Events,
+             const ScriptOptions &Options);
 
-  size_t estimateSize(const SampleKey &Key) const {
-    return 80 + (showsChain(Key) ? ChainSizes[Key.Stack.Index] : 80) +
+  size_t estimateSize(const SampleCount &Row) const {
+    const SampleContext &Key = Data.context(Row);
+    return 160 + Row.Callers.size() * MeanChainText +
            (Key.Payload ? Data.Payloads[Key.Payload].Text.size() : 0);
   }
   void append(std::string &Out, const ListedSample &Sample) const;
 
 private:
   bool shows(Field Which) const { return Options.shows(Which); }
-  bool showsChain(const SampleKey &Key) const {
-    return Key.Stack && Data.Events[Key.Event].HasCallChains &&
+  bool showsChain(const SampleContext &Key) const {
+    return Data.HasStacks && Data.Events[Key.Event].HasCallChains &&
            !Options.HideCallChains;
   }
   /// A tracepoint's period is one and its address always the same, so perf
@@ -70,7 +71,7 @@ private:
     return shows(Which) && (Counted.Fields.empty() ||
                             (Options.Named & ScriptOptions::bit(Which)));
   }
-  void appendAccess(std::string &Out, const SampleKey &Key) const;
+  void appendAccess(std::string &Out, const SampleContext &Key) const;
   void appendVariable(std::string &Out, const DataAccess &Touched) const;
   std::string threadText(const Thread &Task) const;
   void appendFrame(std::string &Out, SiteId Which) const;
@@ -81,12 +82,12 @@ private:
   std::vector<std::string> ThreadTexts, EventTexts, SymbolNames, InlinedNames;
   /// By location: on the sample's line, and as lines of a chain.
   std::vector<std::string> SampledTexts, ChainTexts;
-  std::vector<size_t> ChainSizes;
+  size_t MeanChainText = 0;
   bool AnyChains = false;
 };
 
-ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
-                       const ScriptOptions &Options, Workers Threads)
+ScriptText::ScriptText(const View &Samples, std::span<const EventId> Events,
+                       const ScriptOptions &Options)
     : Data(Samples.profile()), Sites(Samples.sites()), Options(Options),
       EventTexts(Data.Events.size()), SymbolNames(Data.Symbols.size()),
       InlinedNames(Data.Strings.size()), SampledTexts(Data.Locations.size()),
@@ -100,14 +101,14 @@ ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
                  EventWidth);
     EventTexts[Event.Index] += ": ";
     const bool HasChains = Data.Events[Event].HasCallChains &&
-                           !Options.HideCallChains && !Data.Stacks.empty();
+                           !Options.HideCallChains && Data.HasStacks;
     AnyChains |= HasChains;
     AnyWithout |= !HasChains;
   }
   for (const Thread &Task : Data.Threads)
     ThreadTexts.push_back(threadText(Task));
 
-  parallelFor(Threads, SymbolNames.size(), [&](size_t Row, unsigned) {
+  parallelFor(Samples.threads(), SymbolNames.size(), [&](size_t Row, unsigned) {
     SymbolNames[Row] =
         terminalSafe(demangle(Data.Symbols[Row].Name, Options.Names));
   });
@@ -115,22 +116,23 @@ ScriptText::ScriptText(const Filter &Samples, std::span<const EventId> Events,
     if (Source.Function && InlinedNames[Source.Function.Index].empty())
       InlinedNames[Source.Function.Index] =
           terminalSafe(demangle(Data.Strings[Source.Function], Options.Names));
-  parallelFor(Threads, Data.Locations.size(), [&](size_t Row, unsigned) {
-    if (AnyWithout)
-      appendFrame(SampledTexts[Row] += ' ',
-                  SiteTable::sampled(LocationId(Row)));
-    if (!AnyChains)
-      return;
-    for (SiteId Which : llvm::reverse(Sites.frames(LocationId(Row)))) {
-      if (Samples.hides(Which))
-        continue;
-      appendFrame(ChainTexts[Row] += '\t', Which);
-      ChainTexts[Row] += '\n';
-    }
-  });
-  for (const StackNode &Node : Data.Stacks)
-    ChainSizes.push_back(ChainTexts[Node.Where.Index].size() +
-                         (Node.Caller ? ChainSizes[Node.Caller.Index] : 0));
+  parallelFor(
+      Samples.threads(), Data.Locations.size(), [&](size_t Row, unsigned) {
+        if (AnyWithout)
+          appendFrame(SampledTexts[Row] += ' ',
+                      SiteTable::sampled(LocationId(Row)));
+        if (!AnyChains)
+          return;
+        for (SiteId Which : llvm::reverse(Sites.frames(LocationId(Row)))) {
+          if (Samples.hides(Which))
+            continue;
+          appendFrame(ChainTexts[Row] += '\t', Which);
+          ChainTexts[Row] += '\n';
+        }
+      });
+  for (const std::string &Text : ChainTexts)
+    MeanChainText += Text.size();
+  MeanChainText /= ChainTexts.size() + 1;
 }
 
 std::string ScriptText::threadText(const Thread &Task) const {
@@ -187,7 +189,8 @@ void ScriptText::appendFrame(std::string &Out, SiteId Which) const {
     Out += " (inlined)";
 }
 
-void ScriptText::appendAccess(std::string &Out, const SampleKey &Key) const {
+void ScriptText::appendAccess(std::string &Out,
+                              const SampleContext &Key) const {
   constexpr size_t SourceWidth = 83;
   const Event &Counted = Data.Events[Key.Event];
   const DataAccess Touched = Data.access(Key);
@@ -228,7 +231,8 @@ void ScriptText::appendVariable(std::string &Out,
 }
 
 void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
-  const SampleKey &Key = Data.Samples[Sample.Row].Key;
+  const SampleCount &Row = Data.Samples[Sample.Row];
+  const SampleContext &Key = Data.context(Row);
   const Event &Counted = Data.Events[Key.Event];
   Out += ThreadTexts[Key.Thread.Index];
   if (shows(Field::Cpu) && Counted.HasCpu) {
@@ -237,7 +241,7 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
   }
   if (shows(Field::Misc)) {
     std::string_view Letter =
-        ModeLetters[size_t(Data.Locations[Key.Where].Mode)];
+        ModeLetters[size_t(Data.Locations[Row.Where].Mode)];
     Out.append(Letter).append(6 - Letter.size(), ' ');
   }
   if (shows(Field::Time) && Counted.HasTime) {
@@ -259,11 +263,11 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
   if (Key.Access)
     appendAccess(Out, Key);
   if (shows(Field::Ip) && showsChain(Key)) {
-    Out += '\n';
-    for (StackId Node = Key.Stack; Node; Node = Data.Stacks[Node].Caller)
-      Out += ChainTexts[Data.Stacks[Node].Where.Index];
+    (Out += '\n') += ChainTexts[Row.Where.Index];
+    for (const LocationId Caller : Row.Callers)
+      Out += ChainTexts[Caller.Index];
   } else if (showsFor(Counted, Field::Ip)) {
-    Out += SampledTexts[Key.Where.Index];
+    Out += SampledTexts[Row.Where.Index];
   }
   Out += '\n';
 }
@@ -328,20 +332,18 @@ llvm::Error askForScript(const ScriptOptions &Options,
   return llvm::Error::success();
 }
 
-void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
+void writeScript(llvm::raw_ostream &Out, const View &Samples,
                  std::span<const EventId> Events, const ScriptOptions &Options,
-                 const Runtime &Run) {
-  Timings::Scope Pass(Run.Timers, "render");
+                 Timings &Timers) {
+  Timings::Scope Pass(Timers, "render");
   const Profile &Data = Samples.profile();
-  ScriptText Text(Samples, Events, Options, Run.Threads);
+  ScriptText Text(Samples, Events, Options);
   // By row of the samples; zero for one that is left out.
-  std::vector<uint32_t> Sizes;
-  Sizes.reserve(Data.Samples.size());
-  for (const SampleCount &Row : Data.Samples)
-    Sizes.push_back(llvm::is_contained(Events, Row.Key.Event) &&
-                            Samples.keeps(Row.Key)
-                        ? Text.estimateSize(Row.Key)
-                        : 0);
+  std::vector<uint32_t> Sizes(Data.Samples.size());
+  for (const EventId Event : Events)
+    for (const uint32_t Row : Samples.rowsOf(Event))
+      Sizes[Row] =
+          Samples.keeps(Row) ? Text.estimateSize(Data.Samples[Row]) : 0;
 
   std::vector<size_t> Starts{0};
   for (size_t Next = 0, Bytes = 0; Next < Data.Listing.size();) {
@@ -351,7 +353,7 @@ void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
       Bytes = 0;
     }
   }
-  writeInOrder(Out, Run.Threads, Starts.size() - 1,
+  writeInOrder(Out, Samples.threads(), Starts.size() - 1,
                [&](size_t Block, unsigned, std::string &Lines) {
                  for (size_t I = Starts[Block]; I < Starts[Block + 1]; ++I)
                    if (Sizes[Data.Listing[I].Row] != 0)

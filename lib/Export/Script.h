@@ -3,8 +3,8 @@
 #define LLPERF_EXPORT_SCRIPT_H
 
 #include "Support/Error.h"
-#include "Support/Runtime.h"
-#include "View/Filter.h"
+#include "Support/Timings.h"
+#include "View/View.h"
 
 #include <span>
 #include <string_view>
@@ -63,9 +63,9 @@ llvm::Error askForScript(const ScriptOptions &Options,
                          const FilterSettings &Filters, const Profile &Headers,
                          std::span<const EventId> Events, Query &Wanted);
 
-void writeScript(llvm::raw_ostream &Out, const Filter &Samples,
+void writeScript(llvm::raw_ostream &Out, const View &Samples,
                  std::span<const EventId> Events, const ScriptOptions &Options,
-                 const Runtime &Run);
+                 Timings &Timers);
 
 } // namespace llperf
 

@@ -2,9 +2,9 @@
 
 namespace llperf {
 
-AddressLocator::Stretch AddressLocator::stretchOf(const Mapping &Found,
-                                                  RuntimeAddress Inside,
-                                                  CpuMode Mode) {
+AddressLocator::Slice AddressLocator::sliceOf(const Mapping &Found,
+                                              RuntimeAddress Inside,
+                                              CpuMode Mode) {
   const uint64_t Position = Inside.Value + Found.Bias;
   const uint64_t Place = Position & LastInBlock;
   const uint64_t Before = std::min(Inside - Found.First, Place);
@@ -22,19 +22,19 @@ LocationId AddressLocator::locateCodeAfresh(RuntimeAddress Address,
                                             bool IsReturnAddress) {
   // A call can be the last instruction of its mapping.
   const RuntimeAddress Inside = Address - IsReturnAddress;
-  const Mapping *Found = Past.spaces().find(Now.spaceOf(Mode), Inside);
+  const Mapping *Found = Processes.spaces().find(Now.spaceOf(Mode), Inside);
   if (!Found || !Found->Executable)
     return {};
-  const MappedObject &Object = Past.objects()[Found->Object];
-  const Stretch Near = stretchOf(*Found, Inside, Mode);
+  const MappedObject &Object = Processes.objects()[Found->Object];
+  const Slice Near = sliceOf(*Found, Inside, Mode);
   const uint64_t Key = Near.keyOf(Inside, IsReturnAddress);
   if (!Object.JitDumpPath.empty() && Object.MonotonicClock) {
     Location Where = placeOf(Key);
     if (SampleTime)
       Where.Time = Code.jitLoads(Found->Object).standIn(Inside, *SampleTime);
-    return Counts.location(Where);
+    return Keys.location(Where);
   }
-  stretchNear(Inside, Near.Space) = Near;
+  sliceNear(Inside, Near.Space) = Near;
   return locateKey(Key);
 }
 
@@ -51,17 +51,17 @@ Location AddressLocator::placeOf(uint64_t Key) const {
 
 void AddressLocator::prefetch(RuntimeAddress Address,
                               AddressSpaces::State Space) {
-  if (const Stretch *Near = knownStretch(Address, Space)) {
+  if (const Slice *Near = knownSlice(Address, Space)) {
     const uint64_t Key = Near->keyOf(Address, /*IsReturnAddress=*/false);
     Places.prefetch(Key);
-    Counts.prefetch(placeOf(Key));
+    Keys.Locations.prefetch(placeOf(Key));
   }
 }
 
 LocationId AddressLocator::locateOutsideCode(RuntimeAddress Address,
                                              CpuMode Mode) {
-  const Mapping *Found = Past.spaces().find(Now.spaceOf(Mode), Address);
-  return Counts.location(
+  const Mapping *Found = Processes.spaces().find(Now.spaceOf(Mode), Address);
+  return Keys.location(
       {.Object = Found ? Found->Object : ObjectRegistry::Unknown,
        .Mode = Mode <= CpuMode::GuestUser ? Mode : CpuMode::Unknown,
        .Position = Address.Value + (Found ? Found->Bias : 0),
@@ -73,7 +73,7 @@ LocationId AddressLocator::locateInEitherMode(RuntimeAddress Address) {
     return Where;
   // Kernels lie in the upper half, or for 32 bits where their mapping says.
   bool InKernel = Address.Value > INT64_MAX ||
-                  Past.spaces().findInKernel(Now.Kernel, Address);
+                  Processes.spaces().findInKernel(Now.Kernel, Address);
   return locate(Address, InKernel ? CpuMode::Kernel : CpuMode::User);
 }
 

@@ -16,10 +16,10 @@ namespace llperf {
 /// thread.
 class AddressLocator {
 public:
-  AddressLocator(const History &Past, CountTables &Counts, CodeCatalog &Code,
+  AddressLocator(const History &Processes, KeyTables &Keys, CodeCatalog &Code,
                  bool KeepAddresses)
-      : Past(Past), Counts(Counts), Code(Code), KeepAddresses(KeepAddresses),
-        Stretches(1 << CacheBits) {}
+      : Processes(Processes), Keys(Keys), Code(Code),
+        KeepAddresses(KeepAddresses), Slices(1 << CacheBits) {}
 
   /// Without a time, JIT code is located by its address alone.
   void moveTo(const Moment &Next, std::optional<uint64_t> Time) {
@@ -31,7 +31,7 @@ public:
   LocationId locateCode(RuntimeAddress Address, CpuMode Mode,
                         bool IsReturnAddress) {
     const RuntimeAddress Inside = Address - IsReturnAddress;
-    if (const Stretch *Near = knownStretch(Inside, Now.spaceOf(Mode)))
+    if (const Slice *Near = knownSlice(Inside, Now.spaceOf(Mode)))
       return locateKey(Near->keyOf(Inside, IsReturnAddress));
     return locateCodeAfresh(Address, Mode, IsReturnAddress);
   }
@@ -53,7 +53,7 @@ private:
   static constexpr uint64_t LastInBlock = (uint64_t(1) << BlockBits) - 1;
 
   /// The part of an executable mapping that lies in one block of positions.
-  struct Stretch {
+  struct Slice {
     RuntimeAddress First;
     uint64_t Size = 0;
     /// Turns an address into the block's number and the place within it. Every
@@ -66,37 +66,36 @@ private:
     }
   };
 
-  Stretch &stretchNear(RuntimeAddress Address, AddressSpaces::State Space) {
+  Slice &sliceNear(RuntimeAddress Address, AddressSpaces::State Space) {
     const uint64_t Key = (Address.Value >> 16) + (uint64_t(Space.Index) << 32);
-    return Stretches[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
+    return Slices[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
   }
-  const Stretch *knownStretch(RuntimeAddress Address,
-                              AddressSpaces::State Space) {
-    const Stretch &Near = stretchNear(Address, Space);
+  const Slice *knownSlice(RuntimeAddress Address, AddressSpaces::State Space) {
+    const Slice &Near = sliceNear(Address, Space);
     return Near.Space == Space && Address - Near.First < Near.Size ? &Near
                                                                    : nullptr;
   }
   LocationId locateKey(uint64_t Key) {
     uint64_t &Known = Places[Key];
     if (Known == 0) [[unlikely]]
-      Known = Counts.location(placeOf(Key)).Index + uint64_t(1);
+      Known = Keys.location(placeOf(Key)).Index + uint64_t(1);
     return LocationId(Known - 1);
   }
   Location placeOf(uint64_t Key) const;
-  Stretch stretchOf(const Mapping &Found, RuntimeAddress Inside, CpuMode Mode);
+  Slice sliceOf(const Mapping &Found, RuntimeAddress Inside, CpuMode Mode);
   LocationId locateCodeAfresh(RuntimeAddress Address, CpuMode Mode,
                               bool IsReturnAddress);
   LocationId locateOutsideCode(RuntimeAddress Address, CpuMode Mode);
 
-  const History &Past;
-  CountTables &Counts;
+  const History &Processes;
+  KeyTables &Keys;
   CodeCatalog &Code;
   /// Whether locations keep their runtime addresses, as a listing shows them.
   bool KeepAddresses;
   Moment Now;
   std::optional<uint64_t> SampleTime;
   /// A cache of the mappings.
-  std::vector<Stretch> Stretches;
+  std::vector<Slice> Slices;
   /// By object, mode, the high bits of positions, and any bias that is kept.
   Interner<std::tuple<ObjectId, CpuMode, uint64_t, uint64_t>> Blocks;
   /// Locations, plus one, by their keys.

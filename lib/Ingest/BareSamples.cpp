@@ -3,17 +3,17 @@
 namespace llperf {
 namespace {
 
-// A key is a context's number plus one, the low bits of an address, and a bit
+// A key is an origin's number plus one, the low bits of an address, and a bit
 // for junk. So in order of keys, the sums of one address are adjacent.
-constexpr unsigned AddressBits = SampleContext::LowAddressBits;
+constexpr unsigned AddressBits = SampleOrigin::LowAddressBits;
 constexpr uint64_t LowAddress = (uint64_t(1) << AddressBits) - 1;
-constexpr unsigned ContextShift = AddressBits + 1;
-constexpr size_t MostContexts = (1 << (64 - ContextShift)) - 1;
-/// Contexts multiply the sums for a row, so past this they start over.
+constexpr unsigned OriginShift = AddressBits + 1;
+constexpr size_t MostOrigins = (1 << (64 - OriginShift)) - 1;
+/// Origins multiply the sums for a row, so past this they start over.
 constexpr size_t MostSums = 150'000;
 
 // A sum is packed into a word, with the samples above their periods. It is
-// settled once either half has reached its top bit, so neither can overflow.
+// counted once either half has reached its top bit, so neither can overflow.
 constexpr uint64_t OneSample = 2 * BareSamples::LargestPeriod;
 constexpr uint64_t TopBits = uint64_t(1) << 63 | BareSamples::LargestPeriod;
 
@@ -43,13 +43,14 @@ std::optional<SampleLayout> shortcutLayout(const Header &Head,
 
 BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
                          const Query &Wanted, ChainClassifier &Chains,
-                         CountTables &Counts,
-                         std::function<void(const Sum &)> Settle,
-                         std::function<void(const Sum &)> Foresee)
+                         KeyTables &Keys, SampleTable &Counts,
+                         std::function<void(const Sum &)> Count,
+                         std::function<void(const Sum &)> Prefetch)
     : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
       Lists(Wanted.Listing),
       AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
-      Counts(Counts), Settle(std::move(Settle)), Foresee(std::move(Foresee)) {}
+      Keys(Keys), Counts(Counts), Count(std::move(Count)),
+      Prefetch(std::move(Prefetch)) {}
 
 inline BareSamples::Signature BareSamples::signatureOf(const uint8_t *Body,
                                                        uint8_t Mode,
@@ -71,26 +72,26 @@ inline void BareSamples::addToSum(uint64_t Key, uint64_t Period) {
   uint64_t &Packed = Sums[Key];
   Packed += OneSample + Period;
   if (Packed & TopBits) [[unlikely]]
-    Settle(unpack({Key, std::exchange(Packed, 0)}));
+    Count(unpack({Key, std::exchange(Packed, 0)}));
 }
 
 inline void BareSamples::list(uint64_t Key, ListedSample Sample) {
   uint64_t &RowPlusOne = Sums[Key];
   if (RowPlusOne == 0) {
-    Settle(unpack({Key, 0}));
+    Count(unpack({Key, 0}));
     RowPlusOne = Counts.lastRow() + uint64_t(1);
   }
   Sample.Row = RowPlusOne - 1;
-  Counts.addTo(Sample.Row, {1, Sample.Period});
-  Counts.list(Sample);
+  addSaturating(Counts[Sample.Row].Cost, {1, Sample.Period});
+  Counts.Listing.push_back(Sample);
 }
 
 void BareSamples::add(const Record &From, uint64_t Number,
-                      const SampleHead &Sample, const SampleContext &Context,
+                      const SampleHead &Sample, const SampleOrigin &Origin,
                       TimeRange Valid, bool EndsInJunk) {
-  if (Contexts.size() == MostContexts || Sums.size() >= MostSums)
+  if (Origins.size() == MostOrigins || Sums.size() >= MostSums)
     flush();
-  const uint64_t KeyBits = uint64_t(Contexts(Context) + 1) << ContextShift;
+  const uint64_t KeyBits = uint64_t(Origins(Origin) + 1) << OriginShift;
   const uint64_t Key =
       KeyBits | (Sample.Ip.Value & AddressMask) << 1 | EndsInJunk;
   if (Lists)
@@ -100,9 +101,9 @@ void BareSamples::add(const Record &From, uint64_t Number,
   if (!Layout)
     return;
   const Signature Seen = signatureOf(From.Body.data(), Sample.CpuMode, *Layout);
-  shortcutFor(Seen) = {Seen,         Valid.First,   Valid.Last - Valid.First,
-                       KeyBits,      Sample.Period, Sample.Event,
-                       Context.Space};
+  shortcutFor(Seen) = {Seen,        Valid.First,   Valid.Last - Valid.First,
+                       KeyBits,     Sample.Period, Sample.Event,
+                       Origin.Space};
   HasShortcuts = true;
 }
 
@@ -176,10 +177,10 @@ void BareSamples::closeShortcuts() {
 
 BareSamples::Sum BareSamples::unpack(WordMap::Entry Packed) const {
   const auto [Key, PackedSum] = Packed;
-  const SampleContext &Context = Contexts[(Key >> ContextShift) - 1];
-  const uint64_t Address = uint64_t(Context.HighAddressBits) << AddressBits |
-                           (Key >> 1 & LowAddress);
-  return {Context,
+  const SampleOrigin &Origin = Origins[(Key >> OriginShift) - 1];
+  const uint64_t Address =
+      uint64_t(Origin.HighAddressBits) << AddressBits | (Key >> 1 & LowAddress);
+  return {Origin,
           RuntimeAddress(Address),
           (Key & 1) != 0,
           {PackedSum / OneSample, PackedSum % OneSample}};
@@ -190,12 +191,13 @@ void BareSamples::flush() {
     Sums = {};
   const std::vector<WordMap::Entry> Taken = Sums.take();
   Counts.expect(Taken.size());
+  Keys.Locations.expect(Taken.size());
   for (size_t Next = 0; Next < Taken.size(); ++Next) {
     if (Next + SumsFetchedAhead < Taken.size())
-      Foresee(unpack(Taken[Next + SumsFetchedAhead]));
-    Settle(unpack(Taken[Next]));
+      Prefetch(unpack(Taken[Next + SumsFetchedAhead]));
+    Count(unpack(Taken[Next]));
   }
-  Contexts = {};
+  Origins = {};
   closeShortcuts();
 }
 

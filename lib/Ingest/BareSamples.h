@@ -1,9 +1,17 @@
+// The quickest way to count, for samples that are no more than an address:
+// those of a flat report, and those whose chain has no caller.
+//
+// Such samples are only summed by their raw address, and each distinct address
+// is located at the end. Most are not even decoded. Once one sample of thread
+// 42 in user mode has been, a shortcut remembers its origin and how long that
+// holds (until the next mmap, say), and later records with the same thread and
+// mode go straight from their bytes to their sum.
 #ifndef LLPERF_INGEST_BARESAMPLES_H
 #define LLPERF_INGEST_BARESAMPLES_H
 
 #include "Ingest/ChainClassifier.h"
 #include "Ingest/RecordWindow.h"
-#include "Ingest/SampleContext.h"
+#include "Ingest/SampleOrigin.h"
 #include "Ingest/WordMap.h"
 #include "PerfData/SampleDecoder.h"
 #include "Profile/CountTables.h"
@@ -13,31 +21,30 @@
 
 namespace llperf {
 
-/// Sums the samples that are no more than an address, by that address. They are
-/// located later and in order, while the tables that this takes stay in the
-/// cache. For one thread.
+/// For one thread.
 class BareSamples {
 public:
   struct Sum {
-    const SampleContext &Context;
+    const SampleOrigin &Origin;
     RuntimeAddress Address;
     bool EndsInJunk;
     Weight Cost;
   };
 
-  /// Settle enters a sum in Counts. Foresee is told of most a little earlier.
+  /// Count locates a sum and enters it in Counts. Prefetch hears of most sums a
+  /// little earlier.
   BareSamples(const Header &Head, const SampleDecoder &Decoder,
-              const Query &Wanted, ChainClassifier &Chains, CountTables &Counts,
-              std::function<void(const Sum &)> Settle,
-              std::function<void(const Sum &)> Foresee);
+              const Query &Wanted, ChainClassifier &Chains, KeyTables &Keys,
+              SampleTable &Counts, std::function<void(const Sum &)> Count,
+              std::function<void(const Sum &)> Prefetch);
 
   /// Of a sample that can be added.
   static constexpr uint64_t LargestPeriod = uint64_t(1) << 43;
 
   /// Adds a sample, and opens a shortcut for those like it: records of the same
-  /// thread, event, CPU and mode have the same context throughout Valid.
+  /// thread, event, CPU and mode have the same origin throughout Valid.
   void add(const Record &From, uint64_t Number, const SampleHead &Sample,
-           const SampleContext &Context, TimeRange Valid, bool EndsInJunk);
+           const SampleOrigin &Origin, TimeRange Valid, bool EndsInJunk);
   /// Adds the records from First on that have a shortcut, without decoding
   /// them, and returns where it stopped. SamplesRead is by event.
   size_t addByShortcuts(const NumberedChunk &Records, size_t First,
@@ -45,11 +52,11 @@ public:
   /// For when the history has grown.
   void closeShortcuts();
 
-  /// Settles all the sums.
+  /// Counts all the sums.
   void flush();
 
 private:
-  /// The bytes of a record that decide its context, but for its time.
+  /// The bytes of a record that decide its origin, but for its time.
   struct Signature {
     uint64_t Task = 0, EventId = 0, CpuAndMode = UINT64_MAX;
 
@@ -80,10 +87,11 @@ private:
   /// The bits of an address that go into a key.
   uint64_t AddressMask;
   ChainClassifier &Chains;
-  CountTables &Counts;
-  std::function<void(const Sum &)> Settle, Foresee;
+  KeyTables &Keys;
+  SampleTable &Counts;
+  std::function<void(const Sum &)> Count, Prefetch;
 
-  ContextNumbers Contexts;
+  OriginNumbers Origins;
   /// Packed sums by key or, for a listing, which needs them at once, rows plus
   /// one.
   WordMap Sums;

@@ -21,8 +21,7 @@ public:
       : Objects(Objects), Finder(Finder) {}
 
   bool needsFile(ObjectId Object) const {
-    ObjectKind Kind = Objects[Object].Kind;
-    return Kind == ObjectKind::File || Kind == ObjectKind::Vdso;
+    return Objects[Object].hasFileOffsets();
   }
   /// Null if the object has no file, or it was not found.
   const CallFrameTable *callFrames(ObjectId Object);
@@ -35,7 +34,7 @@ private:
   struct Entry {
     std::once_flag Opened, Found;
     ImagePtr Image;
-    std::unique_ptr<CallFrameTable> CallFrames;
+    std::shared_ptr<const CallFrameTable> CallFrames;
     JitLoads Loads;
   };
 

@@ -9,9 +9,9 @@ using Space = AddressSpaces::State;
 /// The fault that grows a stack comes before the record of its new size.
 ObjectId DataLocator::unmapped(Space User, RuntimeAddress Address) const {
   constexpr uint64_t UsualStackLimit = 8 << 20;
-  const Mapping *Above = Past.spaces().above(User, Address);
+  const Mapping *Above = Processes.spaces().above(User, Address);
   return Above && Above->First - Address <= UsualStackLimit &&
-                 Past.objects()[Above->Object].Path == "[stack]"
+                 Processes.objects()[Above->Object].Path == "[stack]"
              ? Above->Object
              : ObjectRegistry::Unknown;
 }
@@ -20,7 +20,7 @@ ObjectId DataLocator::unmapped(Space User, RuntimeAddress Address) const {
 /// as anonymous memory.
 const Mapping *DataLocator::codeNear(Space User, const Mapping &Data) const {
   constexpr unsigned MostPieces = 8;
-  const AddressSpaces &Spaces = Past.spaces();
+  const AddressSpaces &Spaces = Processes.spaces();
   const Mapping *Start =
       Code.needsFile(Data.Object) ? &Data : Spaces.find(User, Data.First - 1);
   if (!Start || !Code.needsFile(Start->Object))
@@ -68,7 +68,7 @@ LocationId DataLocator::userVariable(Space User, const Mapping &Data,
   const bool IsFromFile = Data.Object == Where.Object;
   // With no place in it, it still gets its reason for having no name.
   if (!LastBinary.Image)
-    return IsFromFile ? Counts.location(Where) : LocationId();
+    return IsFromFile ? Keys.location(Where) : LocationId();
 
   Where.Position = Address.Value + LastBinary.Slide;
   for (const ElfSegment &Segment : LastBinary.Image->segments()) {
@@ -77,7 +77,7 @@ LocationId DataLocator::userVariable(Space User, const Mapping &Data,
     if (Segment.Type == llvm::ELF::PT_LOAD && Within < Segment.MemorySize &&
         (IsFromFile ? Segment.Offset.Value + Within == Address.Value + Data.Bias
                     : Within >= Segment.FileSize))
-      return Counts.location(Where);
+      return Keys.location(Where);
   }
   return {};
 }
@@ -87,21 +87,21 @@ LocationId DataLocator::kernelVariable(const Mapping *Found,
                                        RuntimeAddress Address) {
   constexpr uint64_t LargestKernel = 256 << 20;
   const RuntimeAddress Start =
-      Past.objects()[ObjectRegistry::Kernel].ReferenceAddress;
+      Processes.objects()[ObjectRegistry::Kernel].ReferenceAddress;
   if ((Found && Found->Object != ObjectRegistry::Kernel) || Start.Value == 0 ||
       Address - Start > LargestKernel)
     return {};
-  return Counts.location({.Object = ObjectRegistry::Kernel,
-                          .Mode = CpuMode::Kernel,
-                          .IsData = true,
-                          .Position = Address.Value});
+  return Keys.location({.Object = ObjectRegistry::Kernel,
+                        .Mode = CpuMode::Kernel,
+                        .IsData = true,
+                        .Position = Address.Value});
 }
 
 DataAccess DataLocator::locate(RuntimeAddress Address, const Moment &Now) {
   // The kernel touches users' memory too, so the sample's mode says nothing.
-  const Mapping *User = Past.spaces().find(Now.User, Address);
+  const Mapping *User = Processes.spaces().find(Now.User, Address);
   const Mapping *Kernel =
-      User ? nullptr : Past.spaces().findInKernel(Now.Kernel, Address);
+      User ? nullptr : Processes.spaces().findInKernel(Now.Kernel, Address);
   DataAccess Touched{
       .Mapping = User     ? User->Object
                  : Kernel ? Kernel->Object

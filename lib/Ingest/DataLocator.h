@@ -11,9 +11,9 @@ namespace llperf {
 /// thread.
 class DataLocator {
 public:
-  DataLocator(const History &Past, CountTables &Counts, CodeCatalog &Code,
+  DataLocator(const History &Processes, KeyTables &Keys, CodeCatalog &Code,
               const AccessParts &Wanted)
-      : Past(Past), Counts(Counts), Code(Code), Wanted(Wanted) {}
+      : Processes(Processes), Keys(Keys), Code(Code), Wanted(Wanted) {}
 
   /// Fills in all but Source and Latency.
   DataAccess locate(RuntimeAddress Address, const Moment &Now);
@@ -35,8 +35,8 @@ private:
                           RuntimeAddress Address);
   LocationId kernelVariable(const Mapping *Found, RuntimeAddress Address);
 
-  const History &Past;
-  CountTables &Counts;
+  const History &Processes;
+  KeyTables &Keys;
   CodeCatalog &Code;
   AccessParts Wanted;
 

@@ -4,13 +4,11 @@
 #include "Ingest/ObjectPoll.h"
 #include "Ingest/PayloadNames.h"
 #include "Ingest/SampleCounter.h"
+#include "Profile/InputWarnings.h"
 #include "Profile/Merge.h"
-#include "Support/Diagnostics.h"
+#include "Profile/Verify.h"
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
-
-#include "llvm/Support/Format.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,10 +20,9 @@ namespace {
 /// A deferred chain is kept until at least this many newer ones have come.
 constexpr size_t DeferredChainsKept = 1 << 16;
 
-/// Turns shares of the recording into times, and sorts the CPUs.
+/// Turns shares of the recording into times.
 llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
   const Header &Head = Input.header();
-  std::sort(Wanted.Cpus.begin(), Wanted.Cpus.end());
   if (!Wanted.TimeShares.empty() &&
       (Head.LastSampleTime == 0 || Head.LastSampleTime < Head.FirstSampleTime))
     return makeError(Input.name() +
@@ -51,8 +48,9 @@ public:
            const CodeFinder &Finder, const Runtime &Run)
       : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
         Finder(Finder), Run(Run),
-        Past(Input.header(), Input.modifiedAt(), Wanted.ByTask),
-        Code(Past.objects(), Finder), Window(Input, Decoder, Past, Wanted) {}
+        Processes(Input.header(), Input.modifiedAt(), Wanted.ByTask),
+        Code(Processes.objects(), Finder),
+        Window(Input, Decoder, Processes, Wanted) {}
 
   llvm::Error countAll();
   llvm::Expected<Profile> finish();
@@ -65,7 +63,7 @@ private:
   llvm::Error countBatch(std::span<const NumberedChunk> Batch,
                          Timings::Scope &Progress);
   void joinDeferredChains();
-  void warnOfLoss(Profile &Counted) const;
+  void noteLosses(Profile &Counted) const;
 
   Recording &Input;
   std::span<const TraceFormat> Formats;
@@ -74,7 +72,7 @@ private:
   const CodeFinder &Finder;
   const Runtime &Run;
 
-  History Past;
+  History Processes;
   CodeCatalog Code;
   RecordWindow Window;
   /// By lane. Null for one that got no work.
@@ -88,12 +86,12 @@ private:
 SampleCounter &Ingester::counter(size_t Lane) {
   if (!Counters[Lane])
     Counters[Lane] = std::make_unique<SampleCounter>(
-        Input.header(), Formats, Decoder, Wanted, Past, Code);
+        Input.header(), Formats, Decoder, Wanted, Processes, Code);
   return *Counters[Lane];
 }
 
 void Ingester::announceKernel() {
-  const MappedObject &Kernel = Past.objects()[ObjectRegistry::Kernel];
+  const MappedObject &Kernel = Processes.objects()[ObjectRegistry::Kernel];
   if (KernelAnnounced || (Kernel.Id.empty() && Kernel.ReferenceSymbol.empty()))
     return;
   KernelAnnounced = true;
@@ -115,7 +113,7 @@ void Ingester::pollBusiest(std::span<const NumberedChunk> Batch) {
 
 void Ingester::announceBusiest() {
   if (const ObjectId Busiest = Poll ? Poll->leader() : ObjectId())
-    Finder.AnnounceBusiest(Past.objects()[Busiest]);
+    Finder.AnnounceBusiest(Processes.objects()[Busiest]);
   Poll.reset();
 }
 
@@ -165,7 +163,7 @@ llvm::Error Ingester::countAll() {
   Counters.resize(Run.Threads.count());
   counter(0);
   if (Finder.AnnounceBusiest)
-    Poll.emplace(Decoder, Input.header().Order, Past);
+    Poll.emplace(Decoder, Input.header().Order, Processes);
   CounterDeltas Deltas(Input.header(), Decoder);
   std::vector<NumberedChunk> Batch;
   while (Window.advance(Batch)) {
@@ -183,7 +181,7 @@ llvm::Error Ingester::countAll() {
   return llvm::Error::success();
 }
 
-void Ingester::warnOfLoss(Profile &Counted) const {
+void Ingester::noteLosses(Profile &Counted) const {
   const RecordTally &Tally = Window.tally();
   auto Sum = [](const std::vector<uint64_t> &Counts) {
     return std::reduce(Counts.begin(), Counts.end());
@@ -193,18 +191,6 @@ void Ingester::warnOfLoss(Profile &Counted) const {
                                                         : Tally.LostInBuffer;
   for (size_t Event = 0; Event < ByEvent.size(); ++Event)
     Counted.Events[Event].LostSamples = ByEvent[Event];
-  uint64_t Lost = Sum(ByEvent);
-  if (Lost == 0)
-    return;
-  double All = double(Lost) + double(Tally.ByType[size_t(RecordType::Sample)]);
-  std::string Message;
-  llvm::raw_string_ostream(Message)
-      << Input.name() << ": " << Lost << (Lost == 1 ? " sample" : " samples")
-      << llvm::format(" (%.2f%%)", 100 * double(Lost) / All)
-      << (Lost == 1 ? " was" : " were")
-      << " lost while recording; record with larger buffers (-m) or at a "
-         "lower rate (-F)";
-  Run.Diags.warn(Message);
 }
 
 llvm::Expected<Profile> Ingester::finish() {
@@ -219,7 +205,7 @@ llvm::Expected<Profile> Ingester::finish() {
 
   uint64_t Damaged = Tally.Damaged, Readable = 0;
   bool MetUnknownMachine = false;
-  CountTables &Sum = counter(0).counts();
+  std::vector<CountTables> Shares;
   for (auto &Counter : Counters) {
     Damaged += Counter->damagedSamples();
     MetUnknownMachine |= Counter->metUnknownMachine();
@@ -227,18 +213,17 @@ llvm::Expected<Profile> Ingester::finish() {
       Counted.Events[Event].RecordedSamples += Counter->samplesRead()[Event];
       Readable += Counter->samplesRead()[Event];
     }
-    if (&Counter->counts() != &Sum)
-      Sum.add(std::move(Counter->counts()));
+    Shares.push_back(Counter->counts());
   }
+  const MappedObject Kernel = Processes.objects()[ObjectRegistry::Kernel];
+  std::move(Processes).moveInto(Counted);
+  Counted.HasStacks = Wanted.Stacks;
+  const std::vector<std::string> Payloads =
+      gather(Shares, Counted, Run.Threads);
   Timed.reset();
   namePayloads(
-      Sum, Input.header().Tracing, Formats, Wanted.Payloads,
-      [&] {
-        return Finder.KernelNames(Past.objects()[ObjectRegistry::Kernel]);
-      },
-      Run, Counted);
-  std::move(Sum).moveInto(Counted);
-  std::move(Past).moveInto(Counted);
+      Payloads, Input.header().Tracing, Formats, Wanted.Payloads,
+      [&] { return Finder.KernelNames(Kernel); }, Run, Counted);
 
   std::vector<std::string> Problems = Input.problems();
   if (Damaged != 0)
@@ -247,16 +232,15 @@ llvm::Expected<Profile> Ingester::finish() {
   if (Readable == 0 && !Problems.empty())
     return makeError(Input.name() + ": no samples can be read: " +
                      Problems.front() + "; copy or record it again");
-  for (const std::string &Problem : Problems) {
+  for (const std::string &Problem : Problems)
     Counted.Inputs[0].noteDamage(Problem);
-    Run.Diags.warn(Input.name() + ": " + Problem + "; using the " +
-                   std::to_string(Readable) + " samples that can be read");
-  }
   if (MetUnknownMachine)
-    Run.Diags.warn(Input.name() +
-                   ": only stacks of x86-64, i386 and AArch64 can be unwound; "
-                   "record with --call-graph fp");
-  warnOfLoss(Counted);
+    Counted.Inputs[0].Warnings.emplace_back(
+        "only stacks of x86-64, i386 and AArch64 can be unwound; record with "
+        "--call-graph fp");
+  noteLosses(Counted);
+  warnOfInput(Counted, Input.name(), Run.Diags);
+  assertValid(Counted);
   return Counted;
 }
 

@@ -21,7 +21,7 @@ class Recording;
 /// How counting gets at objects' files. Called on any thread.
 struct CodeFinder {
   /// Null if no file obeys the build-id rule.
-  std::function<std::unique_ptr<CallFrameTable>(const MappedObject &)>
+  std::function<std::shared_ptr<const CallFrameTable>(const MappedObject &)>
       CallFrames;
   std::function<std::shared_ptr<const ElfImage>(const MappedObject &)> Image;
   /// Of a Jit object with a jitdump.

@@ -12,8 +12,8 @@ void ObjectPoll::ask(const Chunk &Records) {
     if (From.Type != RecordType::Sample || !Decoder.decodeHead(From, Sample))
       continue;
     ++Asked;
-    const Moment Then = Past.at(Sample.Pid, Sample.Tid, Sample.Time);
-    if (const Mapping *Found = Past.spaces().find(Then.User, Sample.Ip))
+    const Moment Then = Processes.at(Sample.Pid, Sample.Tid, Sample.Time);
+    if (const Mapping *Found = Processes.spaces().find(Then.User, Sample.Ip))
       ++Votes[Found->Object];
   }
 }

@@ -13,8 +13,8 @@ namespace llperf {
 /// counted.
 class ObjectPoll {
 public:
-  ObjectPoll(const SampleDecoder &Decoder, ByteOrder Order, History &Past)
-      : Decoder(Decoder), Order(Order), Past(Past) {}
+  ObjectPoll(const SampleDecoder &Decoder, ByteOrder Order, History &Processes)
+      : Decoder(Decoder), Order(Order), Processes(Processes) {}
 
   void ask(const Chunk &Records);
   /// Whether enough were asked to get past a program's start.
@@ -25,7 +25,7 @@ public:
 private:
   const SampleDecoder &Decoder;
   ByteOrder Order;
-  History &Past;
+  History &Processes;
   std::map<ObjectId, uint64_t> Votes;
   uint64_t Asked = 0;
 };

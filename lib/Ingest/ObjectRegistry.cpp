@@ -189,6 +189,12 @@ Table<MappedObject> ObjectRegistry::finish() && {
           Object.DeviceMinor == Newest.DeviceMinor)
         Object.Id = BuildId();
     }
+  for (MappedObject &Object : Objects)
+    if (Object.Kind == ObjectKind::KernelModule) {
+      Object.KernelId = Objects[Kernel].Id;
+      Object.KernelSymbol = Objects[Kernel].ReferenceSymbol;
+      Object.KernelAddress = Objects[Kernel].ReferenceAddress;
+    }
   return std::move(Objects);
 }
 

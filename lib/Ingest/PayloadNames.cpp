@@ -1,7 +1,6 @@
 #include "Ingest/PayloadNames.h"
 
 #include "Ingest/PayloadReader.h"
-#include "Support/Diagnostics.h"
 #include "Support/Timings.h"
 
 #include "absl/container/flat_hash_map.h"
@@ -61,16 +60,17 @@ std::string listFields(const TraceFormat &Format, std::string_view Payload) {
 }
 
 void takeTexts(PrintBatch &Batch, std::span<const PayloadId> Whole,
-               const Event &Counted, Diagnostics &Diags, Profile &Into) {
+               const Event &Counted, Profile &Into) {
   if (Whole.empty())
     return;
   const bool Failed = Batch.Texts.empty();
   if (Failed || Batch.Texts.front().starts_with(NotUnderstoodMark))
-    Diags.warn(Into.Inputs.front().Path + ": libtraceevent " +
-               (Failed ? "fails on" : "does not understand") +
-               " the print format of " + Counted.Name +
-               ", so its fields are listed as recorded; a newer libtraceevent "
-               "may print it");
+    Into.Inputs.front().Warnings.push_back(
+        std::string("libtraceevent ") +
+        (Failed ? "fails on" : "does not understand") +
+        " the print format of " + Counted.Name +
+        ", so its fields are listed as recorded; a newer libtraceevent "
+        "may print it");
   for (size_t Row = 0; Row < Whole.size(); ++Row)
     Into.Payloads[Whole[Row]].Text =
         Failed ? listFields(*Batch.Format, Batch.Payloads[Row])
@@ -79,12 +79,13 @@ void takeTexts(PrintBatch &Batch, std::span<const PayloadId> Whole,
 
 } // namespace
 
-void namePayloads(const CountTables &Counts, const TracingData &Tracing,
+void namePayloads(std::span<const std::string> Stored,
+                  const TracingData &Tracing,
                   std::span<const TraceFormat> Formats,
                   const PayloadParts &Wanted,
                   llvm::function_ref<KernelNamer()> FindNames,
                   const Runtime &Run, Profile &Into) {
-  if (Counts.payloadCount() == 0)
+  if (Stored.empty())
     return;
   const Timings::Scope Pass(Run.Timers, "print payloads");
   std::vector<EventColumns> Events(Formats.size());
@@ -93,9 +94,9 @@ void namePayloads(const CountTables &Counts, const TracingData &Tracing,
       if (Wanted.hasField(Field.Name))
         Columns.Fields.push_back({&Field});
 
-  Into.Payloads.resize(Counts.payloadCount());
+  Into.Payloads.resize(Stored.size());
   for (size_t Row = 0; Row < Into.Payloads.size(); ++Row) {
-    const auto [Event, Payload] = PayloadReader::stored(Counts, PayloadId(Row));
+    const auto [Event, Payload] = PayloadReader::stored(Stored[Row]);
     for (FieldColumn &Column : Events[Event].Fields)
       Into.Payloads[Row].Fields.push_back(
           Column.valueIn(Payload, Into.FieldValues));
@@ -108,7 +109,8 @@ void namePayloads(const CountTables &Counts, const TracingData &Tracing,
   for (auto [Columns, Format] : llvm::zip(Events, Formats)) {
     PrintBatch &Whole = Batches.emplace_back(PrintBatch{&Format});
     for (const PayloadId Which : Columns.Whole)
-      Whole.Payloads.push_back(PayloadReader::stored(Counts, Which).Payload);
+      Whole.Payloads.push_back(
+          PayloadReader::stored(Stored[Which.Index]).Payload);
     for (const FieldColumn &Column : Columns.Fields)
       Batches.push_back({&Format,
                          Column.Field,
@@ -123,7 +125,7 @@ void namePayloads(const CountTables &Counts, const TracingData &Tracing,
 
   auto Batch = Batches.begin();
   for (auto [Columns, Counted] : llvm::zip(Events, Into.Events)) {
-    takeTexts(*Batch++, Columns.Whole, Counted, Run.Diags, Into);
+    takeTexts(*Batch++, Columns.Whole, Counted, Into);
     for (const FieldColumn &Column : Columns.Fields)
       Column.relabel(Batch++->Texts, Into.FieldValues);
   }

@@ -1,7 +1,7 @@
 #ifndef LLPERF_INGEST_PAYLOADNAMES_H
 #define LLPERF_INGEST_PAYLOADNAMES_H
 
-#include "Profile/CountTables.h"
+#include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Runtime.h"
 #include "Tracepoints/Printer.h"
@@ -10,10 +10,11 @@
 
 namespace llperf {
 
-/// Turns the payloads that a PayloadReader numbered into Into's Payloads and
+/// Turns the payloads that PayloadReaders stored into Into's Payloads and
 /// FieldValues. Each distinct value is printed once. FindNames is called only
 /// if a format names kernel functions.
-void namePayloads(const CountTables &Counts, const TracingData &Tracing,
+void namePayloads(std::span<const std::string> Stored,
+                  const TracingData &Tracing,
                   std::span<const TraceFormat> Formats,
                   const PayloadParts &Wanted,
                   llvm::function_ref<KernelNamer()> FindNames,

@@ -6,7 +6,7 @@ static std::string_view textOf(Bytes Raw) {
   return {reinterpret_cast<const char *>(Raw.data()), Raw.size()};
 }
 
-void PayloadReader::Plan::planSketch() {
+void PayloadReader::Plan::planWords() {
   constexpr size_t WordSize = sizeof(uint64_t);
   size_t Words = 0, Size = WordSize;
   for (const FieldLayout &Field : Kept) {
@@ -25,12 +25,12 @@ void PayloadReader::Plan::planSketch() {
                   0xff, Length);
     }
   }
-  SketchedSize = Size;
+  WordsEnd = Size;
 }
 
 PayloadReader::PayloadReader(std::span<const TraceFormat> Formats,
-                             const Query &Wanted, CountTables &Counts)
-    : Counts(Counts) {
+                             const Query &Wanted, KeyTables &Keys)
+    : Keys(Keys) {
   for (const TraceFormat &Format : Formats) {
     Plan &Next = Plans.emplace_back();
     for (const FieldLayout &Field : Format.Fields) {
@@ -43,7 +43,7 @@ PayloadReader::PayloadReader(std::span<const TraceFormat> Formats,
     // An event with no fields of its own still has a text.
     if (Wanted.Payloads.Text && Next.Kept.empty() && !Format.Fields.empty())
       Next.Kept.push_back(Format.Fields.front());
-    Next.planSketch();
+    Next.planWords();
   }
 }
 
@@ -54,7 +54,7 @@ bool PayloadReader::read(uint32_t Event, Bytes Raw, PayloadId &Into) {
   Scratch.assign(reinterpret_cast<const char *>(&Event), sizeof(Event));
   if (!appendOnly(Kept, textOf(Raw), Scratch))
     return false;
-  Into = Counts.payload(Scratch);
+  Into = PayloadId(Keys.PayloadBytes(Scratch));
   return true;
 }
 
@@ -65,9 +65,7 @@ std::optional<int64_t> PayloadReader::weightIn(uint32_t Event,
   return Value ? std::optional(Field->number(*Value)) : std::nullopt;
 }
 
-PayloadReader::Stored PayloadReader::stored(const CountTables &Counts,
-                                            PayloadId Which) {
-  const std::string_view All = Counts[Which];
+PayloadReader::Stored PayloadReader::stored(std::string_view All) {
   Stored Parts{0, All.substr(sizeof(Stored::Event))};
   std::memcpy(&Parts.Event, All.data(), sizeof(Parts.Event));
   return Parts;

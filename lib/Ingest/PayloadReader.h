@@ -14,7 +14,7 @@ namespace llperf {
 class PayloadReader {
 public:
   PayloadReader(std::span<const TraceFormat> Formats, const Query &Wanted,
-                CountTables &Counts);
+                KeyTables &Keys);
 
   /// False if the payload lacks a field that is wanted.
   bool read(uint32_t Event, Bytes Raw, PayloadId &Into);
@@ -24,10 +24,10 @@ public:
   std::optional<int64_t> weightIn(uint32_t Event, Bytes Raw) const;
 
   /// All that read would look at, where that is a few numbers.
-  using Sketch = std::array<uint64_t, 4>;
-  bool sketch(uint32_t Event, Bytes Raw, Sketch &Into) const {
+  using FieldWords = std::array<uint64_t, 4>;
+  bool readWords(uint32_t Event, Bytes Raw, FieldWords &Into) const {
     const Plan &Way = Plans[Event];
-    if (Raw.size() < Way.SketchedSize)
+    if (Raw.size() < Way.WordsEnd)
       return false;
     for (size_t Word = 0; Word < Into.size(); ++Word)
       Into[Word] =
@@ -40,20 +40,20 @@ public:
     uint32_t Event;
     std::string_view Payload;
   };
-  static Stored stored(const CountTables &Counts, PayloadId Which);
+  static Stored stored(std::string_view All);
 
 private:
   struct Plan {
     std::vector<FieldLayout> Kept;
     const FieldLayout *Weight = nullptr;
-    /// How much of a payload a sketch reads; SIZE_MAX if the fields need more.
-    size_t SketchedSize = SIZE_MAX;
-    Sketch Offsets{}, Masks{};
+    /// How much of a payload the words cover; SIZE_MAX if the fields need more.
+    size_t WordsEnd = SIZE_MAX;
+    FieldWords Offsets{}, Masks{};
 
-    void planSketch();
+    void planWords();
   };
 
-  CountTables &Counts;
+  KeyTables &Keys;
   /// By event.
   std::vector<Plan> Plans;
   std::string Scratch;

@@ -17,8 +17,9 @@ static size_t chunksInBatch(const Header &Head, const Query &Wanted) {
 }
 
 RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
-                           History &Past, const Query &Wanted)
-    : Input(Input), Decoder(Decoder), Past(Past), Order(Input.header().Order),
+                           History &Processes, const Query &Wanted)
+    : Input(Input), Decoder(Decoder), Processes(Processes),
+      Order(Input.header().Order),
       ChunksInBatch(chunksInBatch(Input.header(), Wanted)),
       WaitsForHistory(Wanted.needsHistory() && Decoder.isTimed()) {
   Tally.LostInBuffer.resize(Input.header().Events.size());
@@ -32,7 +33,7 @@ void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
     // A directory's files were written side by side, so rounds say nothing.
     if (!Input.header().IsDirectory) {
       ++Rounds;
-      Settled = std::exchange(NewestAtLastRound, Newest);
+      CompleteUntil = std::exchange(NewestAtLastRound, Newest);
     }
   } else if (Current.Type == RecordType::Lost) {
     uint32_t Event = Decoder.eventWithId(Fields.u64()).value_or(0);
@@ -98,7 +99,7 @@ llvm::Error RecordWindow::readMore(Timings::Scope &Progress) {
   return llvm::Error::success();
 }
 
-void RecordWindow::settle(uint64_t Until) {
+void RecordWindow::applyUntil(uint64_t Until) {
   auto Later = std::stable_partition(
       Pending.begin(), Pending.end(),
       [&](const PendingRecord &Held) { return Held.Time <= Until; });
@@ -107,7 +108,7 @@ void RecordWindow::settle(uint64_t Until) {
   });
   for (auto Next = Pending.begin(); Next != Later; ++Next)
     Tally.Damaged +=
-        !Past.apply(Record::at(Next->Data.data(), Order), Next->Time);
+        !Processes.apply(Record::at(Next->Data.data(), Order), Next->Time);
   Pending.erase(Pending.begin(), Later);
 }
 
@@ -123,7 +124,7 @@ bool RecordWindow::advance(std::vector<NumberedChunk> &Batch) {
     Ended = false;
   }
   bool AllKnown = Ended || Now == Phase::SamplesOnly || !WaitsForHistory;
-  uint64_t Until = AllKnown ? UINT64_MAX : Settled;
+  uint64_t Until = AllKnown ? UINT64_MAX : CompleteUntil;
   while (!Waiting.empty()) {
     NumberedChunk &Oldest = Waiting.front();
     if (!AllKnown && Oldest.Rounds + 2 > Rounds) {
@@ -136,7 +137,7 @@ bool RecordWindow::advance(std::vector<NumberedChunk> &Batch) {
     Waiting.pop_front();
   }
   if (!Batch.empty() || AllKnown)
-    settle(Until);
+    applyUntil(Until);
 
   if (Waiting.size() > MostWaitingInFile && Input.canRewind()) {
     Now = Phase::HistoryOnly;

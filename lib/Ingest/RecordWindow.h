@@ -27,7 +27,7 @@ struct RecordTally {
   uint64_t Damaged = 0;
 };
 
-/// Reads ahead of the counting, far enough that the history is settled for
+/// Reads ahead of the counting, far enough that the history is complete for
 /// every sample that it hands out.
 ///
 /// perf empties each CPU's buffer in turn and then marks a round, so a record
@@ -36,8 +36,8 @@ struct RecordTally {
 /// history and once for the samples. So memory does not follow its size.
 class RecordWindow {
 public:
-  RecordWindow(Recording &Input, const SampleDecoder &Decoder, History &Past,
-               const Query &Wanted);
+  RecordWindow(Recording &Input, const SampleDecoder &Decoder,
+               History &Processes, const Query &Wanted);
 
   /// Reads the next batch. It may run while the last one is counted.
   llvm::Error readMore(Timings::Scope &Progress);
@@ -58,12 +58,12 @@ private:
 
   void scan(NumberedChunk &Next);
   void noteOther(const uint8_t *Start, uint64_t Number);
-  void settle(uint64_t Until);
+  void applyUntil(uint64_t Until);
   void recycle(NumberedChunk &Used) { Spare.push_back(std::move(Used)); }
 
   Recording &Input;
   const SampleDecoder &Decoder;
-  History &Past;
+  History &Processes;
   ByteOrder Order;
   size_t ChunksInBatch;
   bool WaitsForHistory;
@@ -75,7 +75,7 @@ private:
   uint64_t RecordsRead = 0, RecordsHandedOut = 0;
 
   std::vector<PendingRecord> Pending;
-  uint64_t Rounds = 0, Newest = 0, NewestAtLastRound = 0, Settled = 0;
+  uint64_t Rounds = 0, Newest = 0, NewestAtLastRound = 0, CompleteUntil = 0;
   RecordTally Tally;
 };
 

@@ -17,8 +17,8 @@ SampleCounter::Need SampleCounter::findNeed(const Header &Head,
            (Wanted.Stacks &&
             (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack()));
   };
-  if (Wanted.Branches || Wanted.ByCgroup || Wanted.Accesses.any() ||
-      Wanted.WeighBy == LatencyName ||
+  if (Wanted.CountsPlainly || Wanted.Branches || Wanted.ByCgroup ||
+      Wanted.Accesses.any() || Wanted.WeighBy == LatencyName ||
       std::ranges::any_of(Head.Events, HasMoreInTail))
     return Need::Everything;
   if (!Wanted.WeighBy.empty() || (Wanted.Payloads.any() && Wanted.Stacks))
@@ -29,19 +29,19 @@ SampleCounter::Need SampleCounter::findNeed(const Header &Head,
 SampleCounter::SampleCounter(const Header &Head,
                              std::span<const TraceFormat> Formats,
                              const SampleDecoder &Decoder, const Query &Wanted,
-                             History &Past, CodeCatalog &Code)
-    : Head(Head), Decoder(Decoder), Wanted(Wanted), Past(Past),
+                             History &Processes, CodeCatalog &Code)
+    : Head(Head), Decoder(Decoder), Wanted(Wanted), Processes(Processes),
       Needs(findNeed(Head, Wanted)),
-      Locator(Past, Counts, Code, Wanted.Listing),
-      Stacks(Head, Wanted, Locator, Counts, Code), Chains(Past.spaces()),
+      Locator(Processes, Keys, Code, Wanted.Listing),
+      Stacks(Head, Wanted, Locator, Keys, Code), Chains(Processes.spaces()),
       Bare(
-          Head, Decoder, Wanted, Chains, Counts,
+          Head, Decoder, Wanted, Chains, Keys, Counts,
           [this](const BareSamples::Sum &Samples) { countBare(Samples); },
           [this](const BareSamples::Sum &Soon) {
-            Locator.prefetch(Soon.Address, Soon.Context.Space);
+            Locator.prefetch(Soon.Address, Soon.Origin.Space);
           }),
-      Payloads(Formats, Wanted, Counts),
-      Data(Past, Counts, Code, Wanted.Accesses),
+      Payloads(Formats, Wanted, Keys),
+      Data(Processes, Keys, Code, Wanted.Accesses),
       SamplesRead(Head.Events.size()) {
   for (const Attribute &Event : Head.Events)
     IsCounted.push_back(Wanted.countsEvent(Event.Name));
@@ -88,9 +88,7 @@ inline void SampleCounter::countRecord(const Record &From, uint64_t Number) {
 /// The selected time that the sample lies in. Nothing if it is not selected.
 inline std::optional<TimeRange>
 SampleCounter::selectionAround(const SampleHead &Sample) const {
-  if (!Wanted.Cpus.empty() &&
-      !std::binary_search(Wanted.Cpus.begin(), Wanted.Cpus.end(),
-                          uint32_t(Sample.Cpu)))
+  if (!Wanted.countsCpu(Sample.Cpu))
     return std::nullopt;
   for (const TimeRange Range : Wanted.Times)
     if (Range.First <= Sample.Time && Sample.Time <= Range.Last)
@@ -136,7 +134,8 @@ AccessId SampleCounter::findAccess(const SampleHead &Sample) {
                            : DataAccess();
   Touched.Source = Parts.Source && Event.hasDataSource() ? Tail.DataSource : 0;
   Touched.Latency = Parts.Latency ? Tail.Latency : 0;
-  return Touched == DataAccess() ? AccessId() : Counts.access(Touched);
+  return Touched == DataAccess() ? AccessId()
+                                 : AccessId(Keys.Accesses(Touched));
 }
 
 inline ChainShape SampleCounter::classify(const DecodedSample &Next) {
@@ -150,14 +149,14 @@ inline ChainShape SampleCounter::classify(const DecodedSample &Next) {
 }
 
 /// Makes Now the sample's moment.
-inline SampleContext SampleCounter::enter(const DecodedSample &Next) {
+inline SampleOrigin SampleCounter::enter(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
   const uint64_t Time = Decoder.isTimed() ? Sample.Time : Next.Number;
   if (!Now.Thread || Sample.Tid != NowTid || Sample.Pid != NowPid ||
       Time < Now.Valid.First || Time > Now.Valid.Last) {
     NowPid = Sample.Pid;
     NowTid = Sample.Tid;
-    Now = Past.at(NowPid, NowTid, Time);
+    Now = Processes.at(NowPid, NowTid, Time);
   }
   const auto Mode = CpuMode(Sample.CpuMode);
   return {Wanted.TimeQuantum == 0
@@ -168,7 +167,7 @@ inline SampleContext SampleCounter::enter(const DecodedSample &Next) {
           Wanted.ByCpu ? Sample.Cpu : -1,
           Now.spaceOf(Mode),
           Mode,
-          uint16_t(Sample.Ip.Value >> SampleContext::LowAddressBits)};
+          uint16_t(Sample.Ip.Value >> SampleOrigin::LowAddressBits)};
 }
 
 /// False if the sample is damaged.
@@ -178,72 +177,73 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
   // A sample that reads counters also counts for other events than its own.
   if (!Selected || (Needs != Need::Everything && !IsCounted[Sample.Event]))
     return true;
-  const SampleContext Context = enter(Next);
+  const SampleOrigin Origin = enter(Next);
   if (Needs == Need::Payload)
-    return countByPayload(Next, Context);
+    return countByPayload(Next, Origin);
   const ChainShape Shape =
       Needs == Need::Chain ? classify(Next) : ChainShape::HasCallers;
   if (Shape == ChainShape::HasCallers)
-    return countInFull(Next, Context.key());
+    return countInFull(Next, Origin.context());
 
   const bool EndsInJunk = Shape == ChainShape::BareThenJunk;
-  if (Past.objects().hasTimedCode() ||
+  if (Processes.objects().hasTimedCode() ||
       Sample.Period > BareSamples::LargestPeriod)
-    return countByLikeness(Next, Context, {EndsInJunk});
+    return countByRowCache(Next, Origin, {EndsInJunk});
   TimeRange Valid = overlap(*Selected, Now.Valid);
   if (Wanted.TimeQuantum != 0)
     Valid = overlap(
-        Valid, {Context.TimeSlot,
-                llvm::SaturatingAdd(Context.TimeSlot, Wanted.TimeQuantum - 1)});
-  Bare.add(Next.From, Next.Number, Sample, Context, Valid, EndsInJunk);
+        Valid, {Origin.TimeSlot,
+                llvm::SaturatingAdd(Origin.TimeSlot, Wanted.TimeQuantum - 1)});
+  Bare.add(Next.From, Next.Number, Sample, Origin, Valid, EndsInJunk);
   return true;
 }
 
 void SampleCounter::countBare(const BareSamples::Sum &Samples) {
-  const SampleContext &Context = Samples.Context;
-  SampleKey Key = Context.key();
-  Locator.moveTo({.User = Context.Space, .Kernel = Context.Space},
-                 std::nullopt);
-  Key.Where = Locator.locate(Samples.Address, Context.Mode);
+  const SampleOrigin &Origin = Samples.Origin;
+  SampleContext Context = Origin.context();
+  Locator.moveTo({.User = Origin.Space, .Kernel = Origin.Space}, std::nullopt);
+  const LocationId Where = Locator.locate(Samples.Address, Origin.Mode);
   if (Wanted.Stacks) {
-    Stacks.readBare(Context.Event, Key.Where, Samples.EndsInJunk, Stack);
-    Key.Stack = Counts.stack({}, Key.Where);
-    Key.End = Stack.End;
+    Stacks.readBare(Origin.Event, Where, Samples.EndsInJunk, Stack);
+    Context.End = Stack.End;
   }
-  Counts.count(Key, Samples.Cost);
+  Counts.count({Keys.context(Context), Where, {}, Samples.Cost}, {});
 }
 
 inline bool SampleCounter::countByPayload(const DecodedSample &Next,
-                                          const SampleContext &Context) {
+                                          const SampleOrigin &Origin) {
   const uint32_t Event = Next.Fields.Event;
-  PayloadReader::Sketch Fields;
+  PayloadReader::FieldWords Fields;
   return Decoder.decodePlainTail(Next.From, Event, Tail) &&
-                 Payloads.sketch(Event, Tail.Raw, Fields)
-             ? countByLikeness(Next, Context, Fields)
-             : countInFull(Next, Context.key());
+                 Payloads.readWords(Event, Tail.Raw, Fields)
+             ? countByRowCache(Next, Origin, Fields)
+             : countInFull(Next, Origin.context());
 }
 
-inline bool SampleCounter::countByLikeness(const DecodedSample &Next,
-                                           const SampleContext &Context,
-                                           const PayloadReader::Sketch &Rest) {
+inline bool
+SampleCounter::countByRowCache(const DecodedSample &Next,
+                               const SampleOrigin &Origin,
+                               const PayloadReader::FieldWords &Rest) {
   const SampleHead &Sample = Next.Fields;
-  uint32_t &Row = Rows.rowOf(Context, Sample.Ip, Rest);
-  if (Row != KnownRows::Unknown) {
-    Counts.addTo(Row, {1, Sample.Period});
+  uint32_t &Row = Rows.rowOf(Origin, Sample.Ip, Rest);
+  if (Row != RowCache::Unknown) {
+    addSaturating(Counts[Row].Cost, {1, Sample.Period});
     if (Wanted.Listing)
-      Counts.list({Sample.Time, Sample.Period, Row, uint32_t(Next.Number)});
+      Counts.Listing.push_back(
+          {Sample.Time, Sample.Period, Row, uint32_t(Next.Number)});
     return true;
   }
-  if (!countInFull(Next, Context.key()))
+  if (!countInFull(Next, Origin.context()))
     return false;
   // What a JIT address means depends on the time.
   if (const uint32_t Counted = Counts.lastRow();
-      Counts[Counts.keyOf(Counted).Where].Time == 0)
+      Keys[Counts[Counted].Where].Time == 0)
     Row = Counted;
   return true;
 }
 
-bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
+bool SampleCounter::countInFull(const DecodedSample &Next,
+                                SampleContext Context) {
   const SampleHead &Sample = Next.Fields;
   if ((Wanted.Stacks || Needs != Need::Chain) &&
       !(Needs == Need::Everything
@@ -251,9 +251,8 @@ bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
             : Decoder.decodePlainTail(Next.From, Sample.Event, Tail)))
     return false;
   Locator.moveTo(Now, Sample.Time);
-  Key.Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
   if (Wanted.ByCgroup)
-    Key.Cgroup = Past.cgroup(Tail.Cgroup);
+    Context.Cgroup = Processes.cgroup(Tail.Cgroup);
   findCosts(Sample);
   if (!Wanted.Events.empty())
     std::erase_if(Costs, [&](const EventCost &Cost) {
@@ -261,59 +260,59 @@ bool SampleCounter::countInFull(const DecodedSample &Next, SampleKey Key) {
     });
   if (!Wanted.WeighBy.empty() && !weighCosts(Sample))
     return false;
-  if (Wanted.Branches) {
-    if (!Head.Events[Sample.Event].hasBranchCallStack())
-      countBranches(Key);
-    if (!Wanted.SamplesToo)
-      return true;
-  }
-  if (!Payloads.read(Sample.Event, Tail.Raw, Key.Payload))
+  if (Wanted.Branches && !Head.Events[Sample.Event].hasBranchCallStack())
+    countBranches(Context);
+  if (Costs.empty() || (Wanted.Branches && !Wanted.SamplesToo))
+    return true;
+  if (!Payloads.read(Sample.Event, Tail.Raw, Context.Payload))
     return false;
   if (Wanted.Accesses.any())
-    Key.Access = findAccess(Sample);
+    Context.Access = findAccess(Sample);
+  const LocationId Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
   if (Wanted.Stacks)
-    Stacks.read(Sample, Tail, Key.Where, Stack);
+    Stacks.read(Sample, Tail, Where, Stack);
+  else
+    Stack.Frames.assign(1, Where);
   ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};
   if (Stack.Cookie)
-    Waiting.push_back({Key, Costs, Stack, Now, Sample.Tid, When});
+    Waiting.push_back({Context, Costs, Stack, Now, Sample.Tid, When});
   else
-    add(Key, Stack, Costs, When);
+    add(Context, Stack, Costs, When);
   return true;
 }
 
 /// Each branch weighs one, whatever its sample's period.
-void SampleCounter::countBranches(SampleKey Key) {
+void SampleCounter::countBranches(SampleContext Context) {
   const BranchStack &Branches = Tail.Branches;
   for (size_t Index = 0; Index < Branches.size(); ++Index) {
-    Key.BranchFrom = Locator.locateInEitherMode(Branches.from(Index));
-    Key.Where = Locator.locateInEitherMode(Branches.to(Index));
-    Key.Branch = Branches.mispredicted(Index) ? Prediction::Mispredicted
-                 : Branches.predicted(Index)  ? Prediction::Predicted
-                                              : Prediction::Unknown;
-    if (Wanted.Stacks)
-      Key.Stack = Counts.stack({}, Key.Where);
+    Context.BranchFrom = Locator.locateInEitherMode(Branches.from(Index));
+    const LocationId To = Locator.locateInEitherMode(Branches.to(Index));
+    Context.Branch = Branches.mispredicted(Index) ? Prediction::Mispredicted
+                     : Branches.predicted(Index)  ? Prediction::Predicted
+                                                  : Prediction::Unknown;
     for (const EventCost &Cost : Costs) {
-      Key.Event = Cost.Event;
-      Counts.count(Key, {1, 1});
+      Context.Event = Cost.Event;
+      Counts.count({Keys.context(Context), To, {}, {1, 1}}, {});
     }
   }
 }
 
-void SampleCounter::add(SampleKey Key, const CallStack &Frames,
+void SampleCounter::add(SampleContext Context, const CallStack &Whole,
                         const std::vector<EventCost> &Each, ListedSample When) {
-  if (Each.empty())
-    return;
-  Key.Stack = Counts.stack(Frames.Frames);
-  Key.End = Frames.End;
-  const SampleKey Sampled = Key;
+  Context.End = Whole.End;
   for (const EventCost &Cost : Each) {
+    SampleContext Own = Context;
+    Own.Event = Cost.Event;
     // A counter that was only read has no payload or data of its own.
-    Key.Event = Cost.Event;
-    Key.Payload = Key.Event == Sampled.Event ? Sampled.Payload : PayloadId();
-    Key.Access = Key.Event == Sampled.Event ? Sampled.Access : AccessId();
-    Counts.count(Key, {1, Cost.Period});
+    if (Own.Event != Context.Event) {
+      Own.Payload = {};
+      Own.Access = {};
+    }
+    Counts.count({Keys.context(Own), Whole.Frames[0], {}, {1, Cost.Period}},
+                 std::span(Whole.Frames).subspan(1));
     if (Wanted.Listing)
-      Counts.list({When.Time, Cost.Period, Counts.lastRow(), When.Number});
+      Counts.Listing.push_back(
+          {When.Time, Cost.Period, Counts.lastRow(), When.Number});
   }
 }
 
@@ -329,7 +328,7 @@ void SampleCounter::completeDeferred(const DeferredChains &Pooled) {
     Stack = Sample.KernelHalf;
     Stacks.addDeferredChain(
         {Chain->second.data(), Chain->second.size() / 8, Head.Order}, Stack);
-    add(Sample.Key, Stack, Sample.Costs, Sample.When);
+    add(Sample.Context, Stack, Sample.Costs, Sample.When);
     return true;
   });
 }
@@ -338,7 +337,7 @@ void SampleCounter::finish() {
   Bare.flush();
   for (WaitingSample &Sample : Waiting) {
     Sample.KernelHalf.End = StackEnd::UserChainLost;
-    add(Sample.Key, Sample.KernelHalf, Sample.Costs, Sample.When);
+    add(Sample.Context, Sample.KernelHalf, Sample.Costs, Sample.When);
   }
   Waiting.clear();
 }

@@ -1,12 +1,19 @@
+// One thread's share of the counting. Only integers are touched here.
+//
+// countInFull is the plain way, and can count any sample: it locates each
+// frame, fills in each dimension, and adds the cost to the row for those. Two
+// quicker ways give the same rows for samples that need less. BareSamples takes
+// those that are only an address, and RowCache those that a few numbers
+// describe. Query::CountsPlainly turns both off, so that tests can compare.
 #ifndef LLPERF_INGEST_SAMPLECOUNTER_H
 #define LLPERF_INGEST_SAMPLECOUNTER_H
 
 #include "Ingest/AddressLocator.h"
 #include "Ingest/BareSamples.h"
 #include "Ingest/DataLocator.h"
-#include "Ingest/KnownRows.h"
 #include "Ingest/PayloadReader.h"
 #include "Ingest/RecordWindow.h"
+#include "Ingest/RowCache.h"
 #include "Ingest/StackReader.h"
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
@@ -21,15 +28,12 @@ namespace llperf {
 using DeferredChains =
     std::map<std::pair<int32_t, uint64_t>, std::vector<uint8_t>>;
 
-/// One thread's share of the counting. Only integers are touched here. A sample
-/// takes the cheapest way that the query allows: BareSamples, KnownRows, or
-/// being counted in full.
 class SampleCounter {
 public:
   /// Wanted has no TimeShares left.
   SampleCounter(const Header &Head, std::span<const TraceFormat> Formats,
                 const SampleDecoder &Decoder, const Query &Wanted,
-                History &Past, CodeCatalog &Code);
+                History &Processes, CodeCatalog &Code);
 
   void count(const NumberedChunk &Records);
 
@@ -40,7 +44,7 @@ public:
   /// Counts what is still held back, such as samples whose chains never came.
   void finish();
 
-  CountTables &counts() { return Counts; }
+  CountTables counts() { return {&Keys, &Counts}; }
   /// SAMPLE records by event, and those that could not be read.
   const std::vector<uint64_t> &samplesRead() const { return SamplesRead; }
   uint64_t damagedSamples() const { return Damaged; }
@@ -52,7 +56,7 @@ private:
     uint64_t Period;
   };
   struct WaitingSample {
-    SampleKey Key;
+    SampleContext Context;
     std::vector<EventCost> Costs;
     CallStack KernelHalf;
     Moment Then;
@@ -73,32 +77,33 @@ private:
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
   std::optional<TimeRange> selectionAround(const SampleHead &Sample) const;
-  SampleContext enter(const DecodedSample &Next);
+  SampleOrigin enter(const DecodedSample &Next);
   ChainShape classify(const DecodedSample &Next);
   void countBare(const BareSamples::Sum &Samples);
-  bool countByPayload(const DecodedSample &Next, const SampleContext &Context);
-  bool countByLikeness(const DecodedSample &Next, const SampleContext &Context,
-                       const PayloadReader::Sketch &Rest);
-  bool countInFull(const DecodedSample &Next, SampleKey Key);
+  bool countByPayload(const DecodedSample &Next, const SampleOrigin &Origin);
+  bool countByRowCache(const DecodedSample &Next, const SampleOrigin &Origin,
+                       const PayloadReader::FieldWords &Rest);
+  bool countInFull(const DecodedSample &Next, SampleContext Context);
   void findCosts(const SampleHead &Sample);
   bool weighCosts(const SampleHead &Sample);
   AccessId findAccess(const SampleHead &Sample);
-  void countBranches(SampleKey Key);
-  void add(SampleKey Key, const CallStack &Frames,
+  void countBranches(SampleContext Context);
+  void add(SampleContext Context, const CallStack &Whole,
            const std::vector<EventCost> &Each, ListedSample When);
 
   const Header &Head;
   const SampleDecoder &Decoder;
   const Query &Wanted;
-  History &Past;
+  History &Processes;
   Need Needs;
 
-  CountTables Counts;
+  KeyTables Keys;
+  SampleTable Counts;
   AddressLocator Locator;
   StackReader Stacks;
   ChainClassifier Chains;
   BareSamples Bare;
-  KnownRows Rows;
+  RowCache Rows;
   PayloadReader Payloads;
   DataLocator Data;
   /// By event.

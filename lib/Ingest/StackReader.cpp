@@ -58,7 +58,7 @@ void noteKernelsLimit(const Attribute &Event, CallStack &Chain) {
 } // namespace
 
 const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
-  const Location &Place = Counts[Where];
+  const Location &Place = Keys[Where];
   const CallFrameTable *Table = Code.callFrames(Place.Object);
   KnownFrame Known{.BinaryIsMissing = !Table && Code.needsFile(Place.Object)};
   if (std::optional<FrameRule> Rule =
@@ -179,7 +179,7 @@ void StackReader::addBranchStack(const SampleTail &Tail, CallStack &Into) {
   const BranchStack &Calls = Tail.Branches;
   if (Calls.size() == 0)
     return;
-  if (Counts[Into.Frames.back()].Mode != CpuMode::User)
+  if (Keys[Into.Frames.back()].Mode != CpuMode::User)
     Into.Frames.push_back(Locator.locate(Calls.to(0), CpuMode::User));
   for (size_t Index = 0; Index < Calls.size(); ++Index)
     Into.Frames.push_back(Locator.locateInEitherMode(Calls.from(Index)));
@@ -203,7 +203,7 @@ void StackReader::unwind(const SampleTail &Tail, CallStack &Into) {
                       Tail.Stack, Tail.StackRoom});
   // With precise sampling the registers are a little later than the sample.
   LocationId Here = Locator.locate(Walker.address(), CpuMode::User);
-  if (Counts[Into.Frames.back()].Mode != CpuMode::User)
+  if (Keys[Into.Frames.back()].Mode != CpuMode::User)
     Into.Frames.push_back(Here);
 
   while (Into.Frames.size() <= MaxStack) {
@@ -216,7 +216,7 @@ void StackReader::unwind(const SampleTail &Tail, CallStack &Into) {
     bool IsSignalFrame = Rule && Rule->IsSignalFrame;
     // A handler returns to the first byte of the trampoline, which never
     // called.
-    if (IsSignalFrame && Counts[Here].IsReturnAddress)
+    if (IsSignalFrame && Keys[Here].IsReturnAddress)
       if (LocationId Exact = locateCaller(Walker.address(), false, *Machine))
         Into.Frames.back() = Exact;
 

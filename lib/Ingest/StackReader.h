@@ -26,10 +26,10 @@ struct CallStack {
 class StackReader {
 public:
   StackReader(const Header &Head, const Query &Wanted, AddressLocator &Locator,
-              const CountTables &Counts, CodeCatalog &Code)
+              const KeyTables &Keys, CodeCatalog &Code)
       : Head(Head), MaxStack(Wanted.MaxStack),
         FindsMissingCallers(Wanted.MissingCallers), Locator(Locator),
-        Counts(Counts), Code(Code) {}
+        Keys(Keys), Code(Code) {}
 
   /// Sampled is where the sample's own address lies.
   void read(const SampleHead &Sample, const SampleTail &Tail,
@@ -72,7 +72,7 @@ private:
   uint32_t MaxStack;
   bool FindsMissingCallers;
   AddressLocator &Locator;
-  const CountTables &Counts;
+  const KeyTables &Keys;
   CodeCatalog &Code;
 
   std::set<KnownFrame> DistinctFrames;

@@ -7,27 +7,27 @@ namespace {
 
 constexpr KeyValue Absent{.Form = ValueForm::Absent};
 
-uint64_t accessOf(const KeyContext &, const SampleKey &Sample) {
+uint64_t accessOf(const KeyContext &, const ShownContext &Sample) {
   return Sample.Access.Index;
 }
 
 /// An address means different memory in different processes.
-uint64_t accessInProcess(const KeyContext &Context, const SampleKey &Sample) {
+uint64_t accessInProcess(const KeyContext &Context,
+                         const ShownContext &Sample) {
   const auto Pid =
-      static_cast<uint32_t>(Context.profile().Threads[Sample.Thread].Pid);
+      static_cast<uint32_t>(Context.Data.Threads[Sample.Thread].Pid);
   return uint64_t(Pid) << 32 | Sample.Access.Index;
 }
 
 template <auto Member>
-uint64_t numberIn(const KeyContext &Context, const SampleKey &Sample) {
-  return Context.profile().access(Sample).*Member;
+uint64_t numberIn(const KeyContext &Context, const ShownContext &Sample) {
+  return Context.Data.access(Sample).*Member;
 }
 
 /// Null for a sample with no data address.
 const DataAccess *located(const KeyContext &Context, uint64_t Selected) {
   const AccessId Which(Selected);
-  const DataAccess *Touched =
-      Which ? &Context.profile().Accesses[Which] : nullptr;
+  const DataAccess *Touched = Which ? &Context.Data.Accesses[Which] : nullptr;
   return Touched && Touched->Mapping ? Touched : nullptr;
 }
 
@@ -40,7 +40,7 @@ KeyValue describeMapping(const KeyContext &Context, uint64_t Selected) {
 
 template <bool WithOffset>
 KeyValue describeVariable(const KeyContext &Context, uint64_t Selected) {
-  const Profile &Data = Context.profile();
+  const Profile &Data = Context.Data;
   const DataAccess *Touched = located(Context, Selected);
   if (!Touched)
     return Absent;
@@ -77,7 +77,7 @@ KeyValue describeAddress(const KeyContext &Context, uint64_t Selected) {
 
 template <auto Part>
 KeyValue describeSource(const KeyContext &Context, uint64_t Bits) {
-  return {.Name = Context.Samples.hold((DataSource{Bits}.*Part)())};
+  return {.Name = *Context.Texts.insert((DataSource{Bits}.*Part)()).first};
 }
 
 KeyValue describeLatency(const KeyContext &, uint64_t Latency) {
@@ -95,18 +95,18 @@ std::vector<SortKey> dataKeys() {
   constexpr uint64_t Line = AccessParts::CacheLine, Byte = AccessParts::Byte;
   // clang-format off
   return {
-    {"symbol_daddr", "", "Data Symbol",    Symbols, Address, accessOf,               describeVariable<true>,      {.Variable = true}},
-    {"variable",     "", "Variable",       Symbols, Address, accessOf,               describeVariable<false>,     {.Variable = true}},
-    {"dso_daddr",    "", "Data Object",    Objects, Address, accessOf,               describeMapping,             {.Mapping = true}},
-    {"dcacheline",   "", "Data Cacheline", Objects, Address, accessInProcess,        describeAddress<Line>,       {.AddressMask = Line}},
-    {"daddr",        "", "Data Address",   Objects, Address, accessInProcess,        describeAddress<Byte>,       {.AddressMask = Byte}},
-    {"mem",          "", "Memory access",  Objects, Source,  numberIn<&A::Source>,   describeSource<&D::level>,   {.Source = true}},
-    {"tlb",          "", "TLB access",     Objects, Source,  numberIn<&A::Source>,   describeSource<&D::tlb>,     {.Source = true}},
-    {"snoop",        "", "Snoop",          Objects, Source,  numberIn<&A::Source>,   describeSource<&D::snoop>,   {.Source = true}},
-    {"locked",       "", "Locked",         Objects, Source,  numberIn<&A::Source>,   describeSource<&D::locked>,  {.Source = true}},
-    {"blocked",      "", "Blocked",        Objects, Source,  numberIn<&A::Source>,   describeSource<&D::blocked>, {.Source = true}},
-    {"local_weight", "", "Local Weight",   Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsNumber=*/true},
-    {LatencyName,    "", "Weight",         Objects, Latency, numberIn<&A::Latency>,  describeLatency,             {.Latency = true}, {}, /*IsNumber=*/true, /*IsSummed=*/true},
+    {"symbol_daddr", "", "Data Symbol",    Symbols, Address, accessOf,               describeVariable<true>,      nullptr, {.Variable = true}},
+    {"variable",     "", "Variable",       Symbols, Address, accessOf,               describeVariable<false>,     nullptr, {.Variable = true}},
+    {"dso_daddr",    "", "Data Object",    Objects, Address, accessOf,               describeMapping,             nullptr, {.Mapping = true}},
+    {"dcacheline",   "", "Data Cacheline", Objects, Address, accessInProcess,        describeAddress<Line>,       nullptr, {.AddressMask = Line}},
+    {"daddr",        "", "Data Address",   Objects, Address, accessInProcess,        describeAddress<Byte>,       nullptr, {.AddressMask = Byte}},
+    {"mem",          "", "Memory access",  Objects, Source,  numberIn<&A::Source>,   describeSource<&D::level>,   nullptr, {.Source = true}},
+    {"tlb",          "", "TLB access",     Objects, Source,  numberIn<&A::Source>,   describeSource<&D::tlb>,     nullptr, {.Source = true}},
+    {"snoop",        "", "Snoop",          Objects, Source,  numberIn<&A::Source>,   describeSource<&D::snoop>,   nullptr, {.Source = true}},
+    {"locked",       "", "Locked",         Objects, Source,  numberIn<&A::Source>,   describeSource<&D::locked>,  nullptr, {.Source = true}},
+    {"blocked",      "", "Blocked",        Objects, Source,  numberIn<&A::Source>,   describeSource<&D::blocked>, nullptr, {.Source = true}},
+    {"local_weight", "", "Local Weight",   Objects, Latency, numberIn<&A::Latency>,  describeLatency,             nullptr, {.Latency = true}, {}, /*IsNumber=*/true},
+    {LatencyName,    "", "Weight",         Objects, Latency, numberIn<&A::Latency>,  describeLatency,             nullptr, {.Latency = true}, {}, /*IsNumber=*/true, /*IsSummed=*/true},
   };
   // clang-format on
 }

@@ -93,8 +93,8 @@ llvm::Expected<std::vector<EventId>> selectEvents(const Profile &Data,
 std::vector<EventId> withSamples(const Profile &Data,
                                  std::vector<EventId> Events) {
   std::vector<bool> Sampled(Data.Events.size());
-  for (const SampleCount &Sample : Data.Samples)
-    Sampled[Sample.Key.Event.Index] = true;
+  for (const SampleContext &Context : Data.Contexts)
+    Sampled[Context.Event.Index] = true;
   llvm::erase_if(Events, [&](EventId Which) { return !Sampled[Which.Index]; });
   return Events;
 }

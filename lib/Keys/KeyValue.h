@@ -43,7 +43,7 @@ enum class ValueForm : uint8_t {
   Absent,
 };
 
-/// Its strings belong to the profile, or to its Filter.
+/// Its strings belong to the profile, or to its View.
 struct KeyValue {
   int64_t Number = 0;
   std::string_view Name;

@@ -1,5 +1,7 @@
 #include "Keys/Sites.h"
 
+#include "Support/Interner.h"
+
 namespace llperf {
 
 SiteTable::SiteTable(const Profile &Data, bool Inlines) : Data(Data) {
@@ -26,6 +28,38 @@ SiteTable::SiteTable(const Profile &Data, bool Inlines) : Data(Data) {
     }
     FrameStart.push_back(static_cast<uint32_t>(Frames.size()));
   }
+
+  // The id of a name, whose object it is, and what kind of name.
+  using Key = std::pair<uint64_t, uint32_t>;
+  absl::flat_hash_map<Key, uint32_t> Known;
+  std::optional<Key> Last;
+  FunctionOf.reserve(Sites.size());
+  for (const Site &At : Sites) {
+    const Location &Where = At.Where ? Data.Locations[At.Where] : Location();
+    const uint32_t Name =
+        At.Inlined ? At.Source->Function.Index : Where.Function.Index;
+    const Key Own{uint64_t(Name) << 32 | Where.Object.Index,
+                  uint32_t(Where.Mode) << 2 | At.Inlined << 1 | isNamed(Where)};
+    // Sites are in address order, so neighbours often share a function.
+    const bool Repeats = std::exchange(Last, Own) == Own;
+    FunctionOf.push_back(
+        Name == NoIndex ? Functions.size()
+        : Repeats ? FunctionOf.back()
+                  : Known.try_emplace(Own, Functions.size()).first->second);
+    if (FunctionOf.back() == Functions.size())
+      Functions.emplace_back(&At - Sites.data());
+  }
+}
+
+std::vector<uint32_t>
+SiteTable::map(bool ByAddress,
+               llvm::function_ref<uint32_t(SiteId)> Number) const {
+  std::vector<uint32_t> Numbers(Sites.size());
+  for (size_t I = 0; I < Numbers.size(); ++I) {
+    const size_t Like = ByAddress ? I : Functions[FunctionOf[I]].Index;
+    Numbers[I] = Like == I ? Number(SiteId(I)) : Numbers[Like];
+  }
+  return Numbers;
 }
 
 std::string_view SiteTable::functionName(SiteId Which) const {

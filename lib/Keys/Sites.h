@@ -1,18 +1,23 @@
-// A location with inlined calls stands for several frames. Numbering them all
-// lets every later step work on integers and plain arrays.
+// A location with inlined calls stands for several frames. A site is one of
+// them: a function, inlined or not, at a location. Numbering all the sites lets
+// every later step work on integers and plain arrays.
+//
+// If `main` inlines `parse`, then the address 0x1139 in that copy has three:
+// `main` and `parse` as frames of a stack, and the one that a sample there is
+// charged to, which is `main` at the line of `parse`.
 #ifndef LLPERF_KEYS_SITES_H
 #define LLPERF_KEYS_SITES_H
 
 #include "Profile/Profile.h"
 
-#include <cstdint>
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 #include <span>
 #include <string_view>
 #include <vector>
 
 namespace llperf {
 
-/// A function, inlined or not, at a location.
 struct Site {
   /// Nothing for the root of truncated stacks.
   LocationId Where;
@@ -44,22 +49,24 @@ public:
   /// Not demangled. Empty when it has no name.
   std::string_view functionName(SiteId Which) const;
 
+  /// One site of each function. Its other sites have the same name, object and
+  /// mode, and differ only in their addresses and lines. Code with no name is a
+  /// function for each address.
+  std::span<const SiteId> functions() const { return Functions; }
+  /// Where its function is among those.
+  uint32_t functionOf(SiteId Which) const { return FunctionOf[Which.Index]; }
+
+  /// A number for each site. Unless ByAddress, Number is called only once for
+  /// each function, and there are usually far fewer of those.
+  std::vector<uint32_t> map(bool ByAddress,
+                            llvm::function_ref<uint32_t(SiteId)> Number) const;
+
 private:
   const Profile &Data;
   Table<Site> Sites;
-  std::vector<SiteId> Frames;
-  std::vector<uint32_t> FrameStart;
+  std::vector<SiteId> Frames, Functions;
+  std::vector<uint32_t> FrameStart, FunctionOf;
 };
-
-/// Whether Where has a true name, not one made up for stripped code.
-inline bool isNamed(const Location &Where) {
-  return Where.Function && Where.Reason == Unresolved::No;
-}
-
-/// Whether the positions of code in Object are offsets in its file.
-inline bool hasFileOffsets(const MappedObject &Object) {
-  return Object.Kind == ObjectKind::File || Object.Kind == ObjectKind::Vdso;
-}
 
 } // namespace llperf
 

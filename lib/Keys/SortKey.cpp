@@ -10,9 +10,9 @@ namespace {
 /// A site with what it refers to. Where is null for the truncated root.
 struct Code {
   Code(const KeyContext &Context, uint64_t SiteIndex)
-      : Data(Context.profile()), At(Context.Samples.sites()[SiteId(SiteIndex)]),
+      : Data(Context.Data), At(Context.Sites[SiteId(SiteIndex)]),
         Where(At.Where ? &Data.Locations[At.Where] : nullptr),
-        Name(Context.Samples.sites().functionName(SiteId(SiteIndex))) {}
+        Name(Context.Sites.functionName(SiteId(SiteIndex))) {}
 
   std::string_view objectName() const {
     return Data.Objects[Where->Object].Name;
@@ -79,21 +79,23 @@ KeyValue describeParent(const KeyContext &Context, uint64_t SiteIndex) {
   const SiteId Parent(SiteIndex);
   if (!Parent)
     return {.Name = "[other]"};
-  return {.Name = Context.Samples.sites().functionName(Parent),
-          .Form = ValueForm::Function};
+  const Code Here(Context, SiteIndex);
+  if (Here.Name.empty())
+    return {.Name = *Context.Texts.insert(bracketed(Here.objectName())).first};
+  return {.Name = Here.Name, .Form = ValueForm::Function};
 }
 
 KeyValue describeComm(const KeyContext &Context, uint64_t Index) {
-  return {.Name = Context.profile().Threads[Index].Comm};
+  return {.Name = Context.Data.Threads[Index].Comm};
 }
 
 KeyValue describeThread(const KeyContext &Context, uint64_t Index) {
-  const Thread &Task = Context.profile().Threads[Index];
+  const Thread &Task = Context.Data.Threads[Index];
   return {.Number = Task.Tid, .Name = Task.LastComm, .Form = ValueForm::Task};
 }
 
 KeyValue describeProcess(const KeyContext &Context, uint64_t Index) {
-  const Thread &Task = Context.profile().Threads[Index];
+  const Thread &Task = Context.Data.Threads[Index];
   return {
       .Number = Task.Pid, .Name = Task.ProcessComm, .Form = ValueForm::Task};
 }
@@ -109,7 +111,22 @@ KeyValue describeTime(const KeyContext &, uint64_t Time) {
 KeyValue describeCgroup(const KeyContext &Context, uint64_t Index) {
   if (!StringId(Index))
     return {.Name = "N/A"};
-  return {.Name = Context.profile().Strings[Index]};
+  return {.Name = Context.Data.Strings[Index]};
+}
+
+KeyValue describeInput(const KeyContext &Context, uint64_t Index) {
+  if (!InputId(Index))
+    return {.Form = ValueForm::Absent};
+  const RecordingInfo &Input = Context.Data.Inputs[Index];
+  return {.Name = Input.SavedIn.empty() || Input.SharesFile ? Input.Path
+                                                            : Input.SavedIn};
+}
+
+KeyValue describeHost(const KeyContext &Context, uint64_t Index) {
+  const std::string_view Name =
+      InputId(Index) ? Context.Data.Inputs[Index].describe("hostname") : "";
+  return {.Name = Name,
+          .Form = Name.empty() ? ValueForm::Absent : ValueForm::Text};
 }
 
 KeyValue describePrediction(const KeyContext &, uint64_t Outcome) {
@@ -120,10 +137,11 @@ KeyValue describePrediction(const KeyContext &, uint64_t Outcome) {
 KeyValue describeTrace(const KeyContext &Context, uint64_t Index) {
   if (!PayloadId(Index))
     return {.Form = ValueForm::Absent};
-  return {.Name = Context.profile().Payloads[Index].Text};
+  return {.Name = Context.Data.Payloads[Index].Text};
 }
 
-/// An event without branch records can stand beside one that has them.
+/// An event without branch records can stand beside one that has them. A
+/// location's index is also that of its sampled site.
 template <auto Describe>
 KeyValue ifPresent(const KeyContext &Context, uint64_t SiteIndex) {
   return SiteId(SiteIndex) ? Describe(Context, SiteIndex)
@@ -131,22 +149,13 @@ KeyValue ifPresent(const KeyContext &Context, uint64_t SiteIndex) {
 }
 
 template <auto Member>
-uint64_t indexIn(const KeyContext &, const SampleKey &Sample) {
+uint64_t indexIn(const KeyContext &, const ShownContext &Sample) {
   return (Sample.*Member).Index;
 }
 
 template <auto Member>
-uint64_t numberIn(const KeyContext &, const SampleKey &Sample) {
+uint64_t numberIn(const KeyContext &, const ShownContext &Sample) {
   return static_cast<uint64_t>(Sample.*Member);
-}
-
-template <auto Member>
-uint64_t siteIn(const KeyContext &, const SampleKey &Sample) {
-  return SiteTable::sampled(Sample.*Member).Index;
-}
-
-uint64_t parentOf(const KeyContext &Context, const SampleKey &Sample) {
-  return Context.Samples.parent(Sample).Index;
 }
 
 template <CpuMode Mode> uint64_t periodIn(const RowCost &Cost) {
@@ -155,8 +164,13 @@ template <CpuMode Mode> uint64_t periodIn(const RowCost &Cost) {
 
 } // namespace
 
+std::string bracketed(std::string_view ObjectName) {
+  const std::string Name(ObjectName);
+  return Name.starts_with('[') ? Name : "[" + Name + "]";
+}
+
 KeyValue describeObject(const KeyContext &Context, ObjectId Which) {
-  const MappedObject &Object = Context.profile().Objects[Which];
+  const MappedObject &Object = Context.Data.Objects[Which];
   const bool ByPath = Context.FullObjectPaths && !Object.Path.empty();
   return {.Name = ByPath ? Object.Path : Object.Name};
 }
@@ -199,38 +213,57 @@ KeyValue describeLine(const KeyContext &Context, uint64_t SiteIndex) {
 static std::vector<SortKey> basicKeys() {
   using enum Detail;
   using enum Recorded;
-  using S = SampleKey;
+  using S = ShownContext;
   // clang-format off
   return {
     {"pid",         "tid",      "    Pid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeThread},
     {"comm",        "",         "Command",              Objects, Always,   indexIn<&S::Thread>,    describeComm},
     {"dso",         "",         "Shared Object",        Objects, Always,   nullptr,                describeOwner},
     {"sym",         "symbol",   "Symbol",               Symbols, Always,   nullptr,                describeFunction},
-    {"parent",      "",         "Parent symbol",        Symbols, Stacks,   parentOf,               describeParent},
-    {"cpu",         "",         "CPU",                  Objects, Cpu,      numberIn<&S::Cpu>,      describeCpu},
+    {"parent",      "",         "Parent symbol",        Symbols, Stacks,   indexIn<&S::Parent>,    describeParent},
+    {"cpu",         "",         "CPU",                  Objects, Cpu,      numberIn<&S::Cpu>,      describeCpu, &Query::ByCpu},
     {"srcline",     "",         "Source:Line",          Lines,   Always,   nullptr,                describeLine},
     {"srcfile",     "",         "Source File",          Lines,   Always,   nullptr,                describeFile},
-    {"cgroup",      "",         "Cgroup",               Objects, Cgroup,   indexIn<&S::Cgroup>,    describeCgroup},
+    {"cgroup",      "",         "Cgroup",               Objects, Cgroup,   indexIn<&S::Cgroup>,    describeCgroup, &Query::ByCgroup},
     {"time",        "",         "Time",                 Objects, Time,     numberIn<&S::Time>,     describeTime},
     {"symoff",      "",         "Symbol Offset",        Symbols, Always,   nullptr,                describeOffset},
     {"tgid",        "",         "   Tgid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeProcess},
     {"inline",      "",         "Inlined Symbol",       Inlines, Always,   nullptr,                describeInline},
-    {"dso_from",    "",         "Source Shared Object", Objects, Branches, siteIn<&S::BranchFrom>, ifPresent<describeOwner>},
-    {"dso_to",      "",         "Target Shared Object", Objects, Branches, siteIn<&S::Where>,      describeOwner},
-    {"symbol_from", "sym_from", "Source Symbol",        Symbols, Branches, siteIn<&S::BranchFrom>, ifPresent<describeFunction>},
-    {"symbol_to",   "sym_to",   "Target Symbol",        Symbols, Branches, siteIn<&S::Where>,      describeFunction},
+    {"dso_from",    "",         "Source Shared Object", Objects, Branches, indexIn<&S::BranchFrom>,ifPresent<describeOwner>},
+    {"dso_to",      "",         "Target Shared Object", Objects, Branches, nullptr,                describeOwner},
+    {"symbol_from", "sym_from", "Source Symbol",        Symbols, Branches, indexIn<&S::BranchFrom>,ifPresent<describeFunction>},
+    {"symbol_to",   "sym_to",   "Target Symbol",        Symbols, Branches, nullptr,                describeFunction},
     {"mispredict",  "",         "Branch Mispredicted",  Objects, Branches, numberIn<&S::Branch>,   describePrediction},
-    {"srcline_from", "",        "From Source:Line",     Lines,   Branches, siteIn<&S::BranchFrom>, ifPresent<describeLine>},
-    {"srcline_to",  "",         "To Source:Line",       Lines,   Branches, siteIn<&S::Where>,      describeLine},
-    {"trace",       "",         "Trace output",         Objects, Payloads, indexIn<&S::Payload>,   describeTrace, {}, {.Text = true}},
+    {"srcline_from", "",        "From Source:Line",     Lines,   Branches, indexIn<&S::BranchFrom>,ifPresent<describeLine>},
+    {"srcline_to",  "",         "To Source:Line",       Lines,   Branches, nullptr,                describeLine},
+    {"trace",       "",         "Trace output",         Objects, Payloads, indexIn<&S::Payload>,   describeTrace, nullptr, {}, {.Text = true}},
   };
   // clang-format on
+}
+
+/// New keys go at the end of these, so that abbreviations keep their meanings.
+static std::vector<SortKey> laterKeys() {
+  using enum Detail;
+  using enum Recorded;
+  using S = ShownContext;
+  // clang-format off
+  return {
+    {"input", "", "Input", Objects, Always, indexIn<&S::Input>, describeInput, &Query::ByInput},
+    {"host",  "", "Host",  Objects, Always, indexIn<&S::Input>, describeHost,  &Query::ByInput},
+  };
+  // clang-format on
+}
+
+bool yieldsToField(const SortKey &Key) {
+  return llvm::any_of(laterKeys(), [&](const SortKey &Later) {
+    return Later.Name == Key.Name;
+  });
 }
 
 std::span<const KeyPtr> sortKeys() {
   static const std::vector<KeyPtr> Keys = [] {
     std::vector<KeyPtr> All;
-    for (std::vector<SortKey> Kind : {basicKeys(), dataKeys()})
+    for (std::vector<SortKey> Kind : {basicKeys(), dataKeys(), laterKeys()})
       for (SortKey &Key : Kind)
         All.push_back(std::make_shared<SortKey>(std::move(Key)));
     return All;
@@ -249,11 +282,11 @@ bool SortKey::isHeldBy(const Event &Counted) const {
 
 void SortKey::ask(Query &Wanted) const {
   Wanted.Depth = std::max(Wanted.Depth, Depth);
-  Wanted.ByThreadAndObject |= Needs <= Recorded::Tasks;
+  Wanted.ByThreadAndObject |= Needs <= Recorded::Tasks && !Dimension;
   // A data address means different memory in different processes.
   Wanted.ByTask |= Needs == Recorded::Tasks || Accesses.locates();
-  Wanted.ByCpu |= Needs == Recorded::Cpu;
-  Wanted.ByCgroup |= Needs == Recorded::Cgroup;
+  if (Dimension)
+    Wanted.*Dimension = true;
   Wanted.Accesses.add(Accesses);
   Wanted.Payloads.Text |= Payloads.Text;
   llvm::append_range(Wanted.Payloads.Fields, Payloads.Fields);
@@ -277,10 +310,12 @@ std::span<const Measure> measures() {
        [](const RowCost &Cost) { return Cost.Self.Samples; }},
       {"period", "Period", false,
        [](const RowCost &Cost) { return Cost.Self.Period; }},
-      {"overhead_sys", "sys", true, periodIn<CpuMode::Kernel>},
-      {"overhead_us", "usr", true, periodIn<CpuMode::User>},
-      {"overhead_guest_sys", "guest sys", true, periodIn<CpuMode::GuestKernel>},
-      {"overhead_guest_us", "guest usr", true, periodIn<CpuMode::GuestUser>},
+      {"overhead_sys", "sys", true, periodIn<CpuMode::Kernel>, true},
+      {"overhead_us", "usr", true, periodIn<CpuMode::User>, true},
+      {"overhead_guest_sys", "guest sys", true, periodIn<CpuMode::GuestKernel>,
+       true},
+      {"overhead_guest_us", "guest usr", true, periodIn<CpuMode::GuestUser>,
+       true},
   });
   return Measures;
 }

@@ -4,22 +4,30 @@
 
 #include "Keys/Events.h"
 #include "Keys/KeyValue.h"
+#include "Keys/Sites.h"
 #include "Profile/Query.h"
-#include "View/Filter.h"
 
 #include <array>
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string_view>
 
 namespace llperf {
 
 struct KeyContext {
-  const Filter &Samples;
+  const Profile &Data;
+  const SiteTable &Sites;
+  /// Holds the texts of values that have none in the profile.
+  std::set<std::string> &Texts;
   bool FullSourcePaths = false, FullObjectPaths = false;
+};
 
-  const Profile &profile() const { return Samples.profile(); }
+/// A sample's context, with the one dimension that a view adds to it.
+struct ShownContext : SampleContext {
+  /// The innermost frame that matches the parent pattern, if any does.
+  SiteId Parent;
 };
 
 struct SortKey {
@@ -29,9 +37,11 @@ struct SortKey {
   /// Picks the integer that decides the value. Null for a key that describes
   /// the row's own code, which is given a site's index: the sampled one or,
   /// for --children, a caller's.
-  std::function<uint64_t(const KeyContext &, const SampleKey &)> Select;
+  std::function<uint64_t(const KeyContext &, const ShownContext &)> Select;
   /// Runs once for each distinct integer.
   std::function<KeyValue(const KeyContext &, uint64_t)> Describe;
+  /// The dimension that it reads, if that is only counted on request.
+  bool Query::*Dimension = nullptr;
   /// What it reads of a sample's data access, and of its payload.
   AccessParts Accesses;
   PayloadParts Payloads;
@@ -41,6 +51,10 @@ struct SortKey {
   /// Of a field: the names of the events that have it.
   std::vector<std::string> Events;
 
+  /// Whether it tells apart the addresses in one function.
+  bool isByAddress() const {
+    return Depth >= Detail::Lines || Name == "symoff";
+  }
   /// Whether it is a tracepoint's field, whose name comes from the input and
   /// can be that of another key.
   bool isField() const { return !Payloads.Fields.empty(); }
@@ -58,10 +72,16 @@ using KeyPtr = std::shared_ptr<const SortKey>;
 /// The keys that every recording knows by name. An abbreviation means the first
 /// that it fits.
 std::span<const KeyPtr> sortKeys();
+/// Whether it came after the first release. A tracepoint's field of that name
+/// could be sorted by until then, so the field wins.
+bool yieldsToField(const SortKey &Key);
 
 /// The values of `sym` and `srcline`, which call graphs show too.
 KeyValue describeFunction(const KeyContext &Context, uint64_t SiteIndex);
 KeyValue describeLine(const KeyContext &Context, uint64_t SiteIndex);
+/// Code without a name goes by its object's, in brackets, as flame-graph tools
+/// expect.
+std::string bracketed(std::string_view ObjectName);
 /// The value of `dso`.
 KeyValue describeObject(const KeyContext &Context, ObjectId Which);
 
@@ -81,6 +101,8 @@ struct Measure {
   /// Shown as a percentage of the event's period.
   bool IsShare;
   uint64_t (*Read)(const RowCost &);
+  /// Whether it reads ByMode, which is otherwise left empty.
+  bool IsOfMode = false;
 };
 
 std::span<const Measure> measures();

@@ -5,6 +5,7 @@ llperf_library(Object
     ElfImage.cpp
     ElfSymbols.cpp
     ElfTables.cpp
+    GivenFiles.cpp
     GoFunctions.cpp
     Inflater.cpp
     JitCode.cpp

@@ -76,6 +76,7 @@ public:
         Id(this->Wanted.Id) {}
 
   const SearchOptions &options() const { return Context->Options; }
+  SearchContext &context() const { return *Context; }
   const WantedObject &wanted() const { return Wanted; }
 
   /// The first file that meets the need. Since the order is fixed, the answer
@@ -149,7 +150,7 @@ private:
       return binaryPaths(options(), Wanted);
     case Stage::ById:
       Reached = Stage::ByName;
-      return pathsById(options(), Wanted, Id);
+      return pathsById(*Context, Wanted, Id);
     default:
       Reached = Stage::Done;
       return pathsByName(options(), Wanted,
@@ -288,6 +289,13 @@ ImagePtr ObjectFiles::debugFrame() {
   return Self->find(hasDebugFrame, Reach::Servers);
 }
 
+ObjectFiles::Holdings ObjectFiles::holdings() {
+  const auto Has = [&](Need Meets) {
+    return Self->find(Meets, Reach::Local) != nullptr;
+  };
+  return {Has(hasDwarf), Has(hasSymbols), Has(hasCode), Has(isAnything)};
+}
+
 ImagePtr ObjectFiles::dwarf() { return Self->dwarf(); }
 
 std::vector<ImagePtr> ObjectFiles::symbols(Reach HowFar) {
@@ -306,7 +314,7 @@ ImagePtr ObjectFiles::supplement(const std::string &Path, const BuildId &Id) {
   if (!DebugFile)
     return nullptr;
   Candidates Paths = supplementPaths(options(), *DebugFile, Path);
-  llvm::append_range(Paths, pathsById(options(), {}, Id));
+  llvm::append_range(Paths, pathsById(Self->context(), {}, Id));
   return Self->findCompanion(Paths, Id);
 }
 

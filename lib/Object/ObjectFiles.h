@@ -4,6 +4,7 @@
 
 #include "Object/Debuginfod.h"
 #include "Object/ElfImage.h"
+#include "Object/GivenFiles.h"
 #include "Object/SearchOptions.h"
 
 #include <memory>
@@ -15,9 +16,11 @@ namespace llperf {
 
 /// What all the searches of one session share.
 struct SearchContext {
-  explicit SearchContext(SearchOptions Options) : Options(std::move(Options)) {}
+  explicit SearchContext(SearchOptions Options)
+      : Options(std::move(Options)), Given(this->Options.Binaries) {}
 
   const SearchOptions Options;
+  GivenFiles Given;
   Debuginfod Servers;
 };
 
@@ -82,6 +85,16 @@ public:
   std::vector<ImagePtr> symbols(Reach HowFar = Reach::Servers);
   ImagePtr dwarf();
   ImagePtr debugFrame();
+
+  /// What the files on this machine hold. More is greater, so that of several
+  /// copies of a binary the best can be chosen.
+  struct Holdings {
+    bool Dwarf, Symbols, Code, Anything;
+
+    bool isAll() const { return Dwarf && Symbols && Code; }
+    auto operator<=>(const Holdings &) const = default;
+  };
+  Holdings holdings();
 
   /// The file that dwarf() shares with others, as by dwz. Path is as recorded
   /// there, and Id may be empty.

@@ -13,12 +13,16 @@ struct SearchOptions {
   /// perf's cache.
   std::string BuildIdDir;
   std::vector<std::string> DebugDirs;
+  /// Binaries, debug files and folders of them, under any names.
+  std::vector<std::string> Binaries;
   std::string Vmlinux;
   std::string Kallsyms;
   /// A package of split DWARF to try before `BINARY.dwp`.
   std::string Dwp;
   /// Whether to ask the servers in DEBUGINFOD_URLS.
   bool Debuginfod = false;
+  /// Whether to look for nothing that a saved profile lacks.
+  bool SavedNamesOnly = false;
 };
 
 } // namespace llperf

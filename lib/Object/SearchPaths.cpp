@@ -1,7 +1,7 @@
 #include "Object/SearchPaths.h"
 
-#include "Object/ByteCursor.h"
 #include "Object/RunningSystem.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
@@ -217,11 +217,14 @@ Candidates binaryPaths(const SearchOptions &Options,
   return Out;
 }
 
-Candidates pathsById(const SearchOptions &Options, const WantedObject &Wanted,
+Candidates pathsById(SearchContext &Search, const WantedObject &Wanted,
                      const BuildId &Id) {
   Candidates Out;
   if (Id.empty())
     return Out;
+  const SearchOptions &Options = Search.Options;
+  for (std::string &Path : Search.Given.withId(Id))
+    Out.push_back({std::move(Path), Role::NamedByUser});
   // An old cache's entry for a kernel is its kallsyms.
   Role AsBinary = Wanted.Kind == Type::Kernel ? Role::Guess : Role::Binary;
   for (std::string &Path :

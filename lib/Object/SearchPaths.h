@@ -29,8 +29,8 @@ using Candidates = std::vector<Candidate>;
 /// Where the recording, or the user, says that the binary is.
 Candidates binaryPaths(const SearchOptions &Options,
                        const WantedObject &Wanted);
-/// perf's cache and the debug folders.
-Candidates pathsById(const SearchOptions &Options, const WantedObject &Wanted,
+/// The files of --binary, perf's cache and the debug folders.
+Candidates pathsById(SearchContext &Search, const WantedObject &Wanted,
                      const BuildId &Id);
 /// Debug links, and debug folders by path. Binary may be null.
 Candidates pathsByName(const SearchOptions &Options, const WantedObject &Wanted,

@@ -1,10 +1,13 @@
 llperf_library(Profile
   SOURCES
     CountTables.cpp
+    InputWarnings.cpp
+    MappedObject.cpp
     Merge.cpp
-    Normalize.cpp
     SavedReader.cpp
     SavedWriter.cpp
+    Verify.cpp
     ZstdText.cpp
   USES Support
   LINK PkgConfig::ZSTD)
+target_link_libraries(llperfProfile PRIVATE simdjson::simdjson)

@@ -91,6 +91,18 @@ struct FunctionCode {
   Table<CodeLine> Lines;
   /// By address. Found without a disassembler, so some are never referred to.
   std::vector<CodeTarget> Targets;
+  /// Whether this session has made it, so that there is no more to find.
+  bool IsLoadedHere = false;
+
+  bool hasBytes() const { return !Parts.empty() && !Parts[0].Bytes.empty(); }
+  bool isComplete() const { return hasBytes() && !Lines.empty(); }
+  /// For a kernel whose names were given at other addresses.
+  void moveBy(uint64_t Distance) {
+    for (CodePart &Part : Parts)
+      Part.Start = Part.Start + Distance;
+    for (CodeTarget &Target : Targets)
+      Target.Start = Target.Start + Distance;
+  }
 };
 using CodeId = Id<FunctionCode>;
 

@@ -1,4 +1,6 @@
-// One binary, or other source of code, as a recording knew it.
+// One binary, or other source of code, as a recording knew it. A binary that
+// ran under several paths has an object for each, since reports show paths.
+// Those have one identity, and share their symbols and code.
 #ifndef LLPERF_PROFILE_MAPPEDOBJECT_H
 #define LLPERF_PROFILE_MAPPEDOBJECT_H
 
@@ -35,6 +37,8 @@ struct FileFault {
   std::string Path;
   /// Such as "its build id is 12ab…".
   std::string Why;
+
+  bool operator==(const FileFault &) const = default;
 };
 
 /// How the search for an object's files went. Symbolize fills it in.
@@ -45,6 +49,16 @@ struct ObjectSources {
   std::vector<FileFault> Faults;
   /// What would mend missing names, and missing lines: a command if possible.
   std::string NameRemedy, LineRemedy;
+
+  // What the warnings about it are made from, so that they outlive saving.
+  /// How a file was found to be another build, or to look changed: clauses.
+  std::string Replacement, Change;
+  bool HasDamagedSymbols = false;
+  /// Whole messages about its files.
+  std::vector<std::string> Warnings;
+
+  /// Takes from Other whatever is empty here.
+  void fillFrom(const ObjectSources &Other);
 };
 
 struct MappedObject {
@@ -54,12 +68,15 @@ struct MappedObject {
   /// As reports show it: `libc.so.6`, `[kernel.kallsyms]`, `[JIT] tid 12`.
   std::string Name;
   BuildId Id;
+  /// Whether the recording had no id, and Id is that of the file that was used.
+  bool IdIsFromFile = false;
   bool Deleted = false;
 
   /// With no id, all there is to tell whether the file changed. Zero: unknown.
   uint32_t DeviceMajor = 0, DeviceMinor = 0;
   uint64_t Inode = 0, InodeGeneration = 0;
-  /// When the recording was last written, in nanoseconds since 1970, or zero.
+  /// When the recording was last written, in nanoseconds since 1970. Zero if
+  /// that is unknown, or once the file has been compared with it.
   int64_t RecordedAt = 0;
   /// The recording machine's `uname -r`, if known.
   std::string KernelRelease;
@@ -75,11 +92,31 @@ struct MappedObject {
   /// name, and where its text began.
   std::string ReferenceSymbol;
   RuntimeAddress ReferenceAddress;
+  /// KernelModule: those three of the kernel that it ran in.
+  BuildId KernelId;
+  std::string KernelSymbol;
+  RuntimeAddress KernelAddress;
 
   /// Special: the one function that fills the mapping, if it has a name.
   RecordedSymbol Symbol;
 
   ObjectSources Sources;
+
+  /// Equal for objects that are the same binary: by build id where there is
+  /// one, whatever their paths, inodes and load addresses.
+  std::string identity() const;
+  /// The id that the recording vouches for.
+  BuildId recordedId() const { return IdIsFromFile ? BuildId() : Id; }
+
+  bool isInKernel() const {
+    return Kind == ObjectKind::Kernel || Kind == ObjectKind::KernelModule;
+  }
+  /// Whether the positions of its code are offsets in its file.
+  bool hasFileOffsets() const {
+    return Kind == ObjectKind::File || Kind == ObjectKind::Vdso;
+  }
+  /// Whether its positions can be moved to another ReferenceAddress.
+  bool isRelocated() const;
 };
 
 using ObjectId = Id<MappedObject>;

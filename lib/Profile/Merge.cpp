@@ -1,10 +1,9 @@
 #include "Profile/Merge.h"
 
 #include "Profile/CountTables.h"
-#include "Profile/Normalize.h"
-#include "Support/Interner.h"
+#include "Profile/Verify.h"
 
-#include "absl/container/flat_hash_map.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -13,39 +12,22 @@
 namespace llperf {
 namespace {
 
-/// Joins parts into a key that is equal only if they all are.
-class Key {
-public:
-  Key &operator<<(uint64_t Number) {
-    Text.append(reinterpret_cast<const char *>(&Number), sizeof(Number));
-    return *this;
-  }
-  Key &operator<<(std::string_view Part) {
-    (*this << Part.size()).Text += Part;
-    return *this;
-  }
-  std::string Text;
-};
-
 /// Adds a row to a table unless one with its key is there. Unlike an Interner,
 /// it compares only a part of each row, and leaves the rows open to change.
-template <typename T> class RowsByKey {
+template <typename T, typename... Key> class RowsByKey {
 public:
-  Id<T> add(Table<T> &Rows, const std::string &Identity, const T &Row) {
-    Id<T> &Known = Ids[Identity];
-    if (!Known)
-      Known = Rows.add(Row);
-    return Known;
+  Id<T> add(Table<T> &Rows, const T &Row, const Key &...Parts) {
+    const uint32_t Number = Keys({Parts...});
+    return Number == Rows.size() ? Rows.add(Row) : Id<T>(Number);
   }
 
 private:
-  absl::flat_hash_map<std::string, Id<T>> Ids;
+  Interner<std::tuple<Key...>> Keys;
 };
 
 /// How much a copy of a function's code can show.
 auto richness(const FunctionCode &Code) {
-  return std::pair(!Code.Parts.empty() && !Code.Parts.front().Bytes.empty(),
-                   Code.Lines.size());
+  return std::pair(Code.hasBytes(), Code.Lines.size());
 }
 
 } // namespace
@@ -93,16 +75,30 @@ void noteWeights(Table<Event> &Events, const Query &Wanted) {
 }
 
 struct ProfileMerger::State {
+  /// All the objects with one identity. Hosts load a kernel or module at
+  /// different addresses, so the first to be seen says where the sum has it.
+  struct Binary {
+    size_t Number = 0;
+    ObjectId First;
+    /// What to add to a position for the address that the names have.
+    std::optional<uint64_t> NameBias;
+  };
+
   Query Wanted;
-  bool AreNamed = false;
+  Workers Threads;
   Profile Sum;
-  CountTables Counts;
-  RowsByKey<Thread> Threads;
-  RowsByKey<MappedObject> Objects;
-  RowsByKey<Symbol> Symbols;
-  RowsByKey<SourceFile> Sources;
-  RowsByKey<std::string> Strings;
-  absl::flat_hash_map<std::string, uint32_t> FrameRuns;
+  KeyTables Keys;
+  /// A sample's innermost caller chooses its shard, so equal ones meet.
+  std::vector<SampleTable> Shards;
+
+  using Text = std::string;
+  std::map<Text, Binary> Binaries;
+  RowsByKey<Thread, Text, int32_t, int32_t, Text, Text> Tasks;
+  RowsByKey<MappedObject, size_t, Text, Text, Text, uint64_t, int64_t> Objects;
+  RowsByKey<Symbol, size_t, LinkAddress, uint64_t, Text> Symbols;
+  RowsByKey<SourceFile, Text, Text> Sources;
+  Interner<Text> Strings;
+  absl::flat_hash_map<Text, uint32_t> FrameRuns;
   Interner<FieldValue> FieldValues;
   Interner<Payload> Payloads;
 };
@@ -112,338 +108,337 @@ class ProfileMerger::Importer {
 public:
   Importer(State &Into, const Profile &Other)
       : Into(Into), Sum(Into.Sum), Wanted(Into.Wanted), Other(Other),
-        Threads(Other.Threads.size()), Objects(Other.Objects.size()),
-        Symbols(Other.Symbols.size()), Strings(Other.Strings.size()),
-        Code(Other.Code.size()), Locations(Other.Locations.size()),
-        Stacks(Other.Stacks.size()), Payloads(Other.Payloads.size()) {}
-
-  void run(llvm::function_ref<bool(const SampleKey &)> Keep);
-
-private:
-  template <typename T, typename Maker>
-  static Id<T> once(std::vector<Id<T>> &Done, Id<T> Old, Maker Make) {
-    if (Old && !Done[Old.Index])
-      Done[Old.Index] = Make();
-    return Old ? Done[Old.Index] : Old;
+        FirstInput(Sum.Inputs.size()),
+        Events(mergeEvents(Sum.Events, Other.Events)),
+        Binaries(Other.Objects.size()) {
+    llvm::append_range(Sum.Inputs, Other.Inputs);
+    noteWeights(Sum.Events, Wanted);
   }
 
-  bool isWanted(const SampleKey &Sample) const;
-  void importInOrder(const std::vector<bool> &Kept);
-  StringId string(StringId Old);
-  ThreadId thread(ThreadId Old);
-  ObjectId object(ObjectId Old);
-  SourceId source(SourceId Old);
-  CodeId code(CodeId Old);
-  SymbolId symbol(SymbolId Old);
+  void run(llvm::function_ref<bool(size_t)> Keep);
+
+private:
+  /// The id in the sum of one of Other's rows. How is passed on to import.
+  template <typename T, typename... Arguments>
+  Id<T> newId(Id<T> Old, Arguments... How) {
+    if (!Old)
+      return Old;
+    std::vector<Id<T>> &Known = std::get<std::vector<Id<T>>>(NewIds);
+    Known.resize(Other.table<T>().size());
+    if (!Known[Old.Index])
+      Known[Old.Index] = import(Other.table<T>()[Old], How...);
+    return Known[Old.Index];
+  }
+  EventId newId(EventId Old) { return Events[Old.Index]; }
+  InputId newId(InputId Old) { return InputId(FirstInput + Old.Index); }
+
+  StringId import(const std::string &Text) {
+    return StringId(Into.Strings(Text));
+  }
+  ThreadId import(const Thread &Task);
+  ObjectId import(const MappedObject &Object);
+  SourceId import(const SourceFile &File);
+  CodeId import(FunctionCode Code, uint64_t Moved);
+  SymbolId import(Symbol Function, ObjectId Owner, uint64_t Moved);
+  LocationId import(const Location &Old);
+  PayloadId import(const Payload &Traced);
+  AccessId import(const DataAccess &All);
   void importFrames(const Location &Old, Location &New);
-  LocationId location(LocationId Old);
-  StackId stack(StackId Old, StackEnd &End);
-  PayloadId payload(PayloadId Old);
-  AccessId access(AccessId Old);
+  void importLocations(const std::vector<bool> &Kept);
+
+  std::span<const LocationId> callersOf(const SampleCount &Sample) const {
+    const size_t Most = Wanted.Stacks ? std::max(Wanted.MaxStack, 1U) - 1 : 0;
+    return {Sample.Callers.begin(), std::min(Sample.Callers.size(), Most)};
+  }
   Weight weighed(const SampleCount &Sample) const;
 
   State &Into;
   Profile &Sum;
   const Query &Wanted;
   const Profile &Other;
-  // New ids by old.
-  std::vector<ThreadId> Threads;
-  std::vector<ObjectId> Objects;
-  std::vector<SymbolId> Symbols;
-  std::vector<StringId> Strings;
-  std::vector<CodeId> Code;
-  std::vector<LocationId> Locations;
-  std::vector<StackId> Stacks;
-  std::vector<PayloadId> Payloads;
-  std::vector<uint32_t> Depths;
+  size_t FirstInput;
+  // By old id.
+  std::vector<EventId> Events;
+  std::vector<State::Binary *> Binaries;
+  template <typename... T> using Ids = std::tuple<std::vector<Id<T>>...>;
+  Ids<std::string, Thread, MappedObject, SourceFile, FunctionCode, Symbol,
+      Location, Payload, DataAccess>
+      NewIds;
 };
 
-StringId ProfileMerger::Importer::string(StringId Old) {
-  return once(Strings, Old, [&] {
-    return Into.Strings.add(Sum.Strings, Other.Strings[Old],
-                            Other.Strings[Old]);
-  });
+ThreadId ProfileMerger::Importer::import(const Thread &Task) {
+  const Thread &Key = Wanted.ByTask ? Task : Thread();
+  return Into.Tasks.add(Sum.Threads, Task, Task.Comm, Key.Pid, Key.Tid,
+                        Key.LastComm, Key.ProcessComm);
 }
 
-ThreadId ProfileMerger::Importer::thread(ThreadId Old) {
-  return once(Threads, Old, [&] {
-    const Thread &Task = Other.Threads[Old];
-    Key Identity;
-    Identity << Task.Comm;
-    if (Wanted.ByTask)
-      Identity << Task.Pid << Task.Tid << Task.LastComm << Task.ProcessComm;
-    return Into.Threads.add(Sum.Threads, Identity.Text, Task);
-  });
+ObjectId ProfileMerger::Importer::import(const MappedObject &Object) {
+  State::Binary &Binary =
+      Into.Binaries
+          .try_emplace(Object.identity(), State::Binary{Into.Binaries.size()})
+          .first->second;
+  Binaries[&Object - Other.Objects.data()] = &Binary;
+  // Without an id, what is found for it depends on more than its identity.
+  const MappedObject &Key = Object.Id.empty() ? Object : MappedObject();
+  const ObjectId New =
+      Into.Objects.add(Sum.Objects, Object, Binary.Number, Object.Path,
+                       Object.Name, Key.JitDumpPath, Key.InodeGeneration,
+                       Key.Kind == ObjectKind::File ? Key.RecordedAt : 0);
+  if (!Binary.First)
+    Binary.First = New;
+  MappedObject &Merged = Sum.Objects[New];
+  Merged.Sources.fillFrom(Object.Sources);
+  Merged.ReferenceAddress = Sum.Objects[Binary.First].ReferenceAddress;
+  Merged.KernelAddress = Sum.Objects[Binary.First].KernelAddress;
+  return New;
 }
 
-ObjectId ProfileMerger::Importer::object(ObjectId Old) {
-  return once(Objects, Old, [&] {
-    const MappedObject &Object = Other.Objects[Old];
-    Key Identity;
-    Identity << uint64_t(Object.Kind) << Object.Path << Object.Name
-             << Object.Id.bytes() << Object.ReferenceAddress.Value;
-    if (Object.Id.empty())
-      Identity << Object.DeviceMajor << Object.DeviceMinor << Object.Inode
-               << Object.InodeGeneration << Object.JitDumpPath;
-    // Whether a file without an id has changed depends on when it was recorded.
-    if (Object.Id.empty() && Object.Kind == ObjectKind::File && !Into.AreNamed)
-      Identity << Object.RecordedAt;
-    return Into.Objects.add(Sum.Objects, Identity.Text, Object);
-  });
-}
-
-SourceId ProfileMerger::Importer::source(SourceId Old) {
-  if (!Old)
-    return Old;
-  const SourceFile &File = Other.Sources[Old];
-  SourceId New = Into.Sources.add(
-      Sum.Sources, (Key() << File.Path << File.Checksum).Text, File);
+SourceId ProfileMerger::Importer::import(const SourceFile &File) {
+  const SourceId New =
+      Into.Sources.add(Sum.Sources, File, File.Path, File.Checksum);
   if (!Sum.Sources[New].Text)
     Sum.Sources[New].Text = File.Text;
   return New;
 }
 
-CodeId ProfileMerger::Importer::code(CodeId Old) {
-  return once(Code, Old, [&] {
-    FunctionCode Copy = Other.Code[Old];
-    for (CodePart &Part : Copy.Parts) {
-      Part.Name = string(Part.Name);
-      for (CodeReference &Reference : Part.References)
-        Reference.Name = string(Reference.Name);
-    }
-    for (CodeLine &Line : Copy.Lines) {
-      Line.Function = string(Line.Function);
-      Line.File = source(Line.File);
-    }
-    for (CodeTarget &Target : Copy.Targets)
-      Target.Name = string(Target.Name);
-    return Sum.Code.add(std::move(Copy));
-  });
+CodeId ProfileMerger::Importer::import(FunctionCode Code, uint64_t Moved) {
+  Code.moveBy(Moved);
+  for (CodePart &Part : Code.Parts) {
+    Part.Name = newId(Part.Name);
+    for (CodeReference &Reference : Part.References)
+      Reference.Name = newId(Reference.Name);
+  }
+  for (CodeLine &Line : Code.Lines) {
+    Line.Function = newId(Line.Function);
+    Line.File = newId(Line.File);
+  }
+  for (CodeTarget &Target : Code.Targets)
+    Target.Name = newId(Target.Name);
+  return Sum.Code.add(std::move(Code));
 }
 
-SymbolId ProfileMerger::Importer::symbol(SymbolId Old) {
-  return once(Symbols, Old, [&] {
-    Symbol Function = Other.Symbols[Old];
-    CodeId OldCode = std::exchange(Function.Code, {});
-    Function.Object = object(Function.Object);
-    Key Identity;
-    Identity << Function.Object.Index << Function.Start.Value << Function.Size
-             << Function.Name;
-    SymbolId New = Into.Symbols.add(Sum.Symbols, Identity.Text, Function);
-    CodeId &Known = Sum.Symbols[New].Code;
-    if (OldCode &&
-        (!Known || richness(Other.Code[OldCode]) > richness(Sum.Code[Known])))
-      Known = code(OldCode);
-    else if (OldCode) // This copy may bring the source text.
-      for (const CodeLine &Line : Other.Code[OldCode].Lines)
-        if (Line.File && Other.Sources[Line.File].Text)
-          source(Line.File);
-    return New;
-  });
+/// Owner is the old id of an object that has it.
+SymbolId ProfileMerger::Importer::import(Symbol Function, ObjectId Owner,
+                                         uint64_t Moved) {
+  const CodeId OldCode = std::exchange(Function.Code, {});
+  Function.Object = newId(Owner);
+  Function.Start = Function.Start + Moved;
+  const SymbolId New =
+      Into.Symbols.add(Sum.Symbols, Function, Binaries[Owner.Index]->Number,
+                       Function.Start, Function.Size, Function.Name);
+  CodeId &Known = Sum.Symbols[New].Code;
+  if (OldCode &&
+      (!Known || richness(Other.Code[OldCode]) > richness(Sum.Code[Known])))
+    Known = newId(OldCode, Moved);
+  else if (OldCode) // This copy may bring the source text.
+    for (const CodeLine &Line : Other.Code[OldCode].Lines)
+      if (Line.File && Other.Sources[Line.File].Text)
+        newId(Line.File);
+  return New;
 }
 
 void ProfileMerger::Importer::importFrames(const Location &Old, Location &New) {
   New.FirstFrame = New.FrameCount = 0;
   if (Old.FrameCount == 0 || Wanted.Depth < Detail::Lines)
     return;
-  bool WithInlines = Wanted.Depth == Detail::Inlines;
-  size_t First = Sum.Frames.size();
-  Key Identity;
-  for (Frame Next : Other.frames(Old).first(WithInlines ? Old.FrameCount : 1)) {
-    Next.Function = WithInlines ? string(Next.Function) : StringId();
-    Next.File = string(Next.File);
-    Identity << Next.Function.Index << Next.File.Index << Next.Line
-             << Next.Column;
+  const bool WithInlines = Wanted.Depth == Detail::Inlines;
+  const size_t First = Sum.Frames.size();
+  New.FrameCount = WithInlines ? Old.FrameCount : 1;
+  for (Frame Next : Other.frames(Old).first(New.FrameCount)) {
+    Next.Function = WithInlines ? newId(Next.Function) : StringId();
+    Next.File = newId(Next.File);
     Sum.Frames.push_back(Next);
   }
-  auto [Run, IsNew] = Into.FrameRuns.try_emplace(Identity.Text, First);
+  static_assert(std::has_unique_object_representations_v<Frame>);
+  const auto [Run, IsNew] = Into.FrameRuns.try_emplace(
+      {reinterpret_cast<const char *>(&Sum.Frames[First]),
+       New.FrameCount * sizeof(Frame)},
+      First);
   New.FirstFrame = Run->second;
-  New.FrameCount = Sum.Frames.size() - First;
   if (!IsNew)
     Sum.Frames.resize(First);
 }
 
-LocationId ProfileMerger::Importer::location(LocationId Old) {
-  return once(Locations, Old, [&] {
-    Location Where = Other.Locations[Old];
-    Where.Object = object(Where.Object);
-    Where.Function = symbol(Where.Function);
-    importFrames(Other.Locations[Old], Where);
-    return Into.Counts.location(Where);
-  });
-}
-
-StackId ProfileMerger::Importer::stack(StackId Old, StackEnd &End) {
-  bool TooDeep = Depths[Old.Index] > std::max(Wanted.MaxStack, 1U);
-  if (TooDeep)
-    End = StackEnd::DepthLimit;
-  std::vector<StackId> Path;
-  for (; Old && (TooDeep ? Path.size() < std::max(Wanted.MaxStack, 1U)
-                         : !Stacks[Old.Index]);
-       Old = Other.Stacks[Old].Caller)
-    Path.push_back(Old);
-  StackId New = Old && !TooDeep ? Stacks[Old.Index] : StackId();
-  for (; !Path.empty(); Path.pop_back()) {
-    New = Into.Counts.stack(New, location(Other.Stacks[Path.back()].Where));
-    if (!TooDeep)
-      Stacks[Path.back().Index] = New;
+LocationId ProfileMerger::Importer::import(const Location &Old) {
+  Location New = Old;
+  New.Object = newId(Old.Object);
+  const MappedObject &Object = Other.Objects[Old.Object];
+  if (Object.isRelocated())
+    New.Position +=
+        Sum.Objects[New.Object].ReferenceAddress - Object.ReferenceAddress;
+  const bool WithNames = Wanted.Depth != Detail::Objects;
+  if (!WithNames || (!Old.Function && Old.Address.Value == Old.Position)) {
+    New.Address = LinkAddress(New.Position);
+  } else if (Object.isRelocated()) {
+    // Names from kallsyms have their host's addresses, not the linker's.
+    std::optional<uint64_t> &Bias = Binaries[Old.Object.Index]->NameBias;
+    Bias = Bias.value_or(Old.Address.Value - New.Position);
+    New.Address = LinkAddress(New.Position + *Bias);
   }
-  return New;
+  New.Function = newId(WithNames ? Old.Function : SymbolId(), Old.Object,
+                       New.Address - Old.Address);
+  New.Reason = WithNames ? Old.Reason : Unresolved::No;
+  New.IsDoubtful &= WithNames;
+  importFrames(Old, New);
+  return Into.Keys.location(New);
 }
 
-PayloadId ProfileMerger::Importer::payload(PayloadId Old) {
-  const PayloadParts &Parts = Wanted.Payloads;
-  return once(Payloads, Parts.any() ? Old : PayloadId(), [&] {
-    Payload Kept{Parts.Text ? Other.Payloads[Old].Text : ""};
-    for (FieldValueId Field : Other.Payloads[Old].Fields)
-      if (Parts.hasField(Other.FieldValues[Field].Name))
-        Kept.Fields.emplace_back(Into.FieldValues(Other.FieldValues[Field]));
-    return PayloadId(Into.Payloads(Kept));
-  });
+PayloadId ProfileMerger::Importer::import(const Payload &Traced) {
+  Payload Kept{Wanted.Payloads.Text ? Traced.Text : ""};
+  for (const FieldValueId Field : Traced.Fields)
+    if (Wanted.Payloads.hasField(Other.FieldValues[Field].Name))
+      Kept.Fields.emplace_back(Into.FieldValues(Other.FieldValues[Field]));
+  return PayloadId(Into.Payloads(Kept));
 }
 
-AccessId ProfileMerger::Importer::access(AccessId Old) {
+AccessId ProfileMerger::Importer::import(const DataAccess &All) {
   const AccessParts &Parts = Wanted.Accesses;
-  if (!Old || !Parts.any())
-    return {};
-  const DataAccess &All = Other.Accesses[Old];
   const bool IsUnmapped =
       All.Mapping && Other.Objects[All.Mapping].Kind == ObjectKind::Unknown;
   const uint64_t Mask =
       Parts.Variable && IsUnmapped ? AccessParts::Byte : Parts.AddressMask;
-  return Into.Counts.access(
-      {.Mapping = object(Parts.locates() ? All.Mapping : ObjectId()),
-       .Variable = location(Parts.Variable ? All.Variable : LocationId()),
+  return AccessId(Into.Keys.Accesses(
+      {.Mapping = newId(Parts.locates() ? All.Mapping : ObjectId()),
+       .Variable = newId(Parts.Variable ? All.Variable : LocationId()),
        .Address = RuntimeAddress(All.Address.Value & Mask),
        .Source = Parts.Source ? All.Source : 0,
        .Latency = Parts.Latency ? All.Latency : 0,
-       .InKernel = Parts.locates() && All.InKernel});
+       .InKernel = Parts.locates() && All.InKernel}));
 }
 
 Weight ProfileMerger::Importer::weighed(const SampleCount &Sample) const {
   const std::string &By = Wanted.WeighBy;
-  const Event &Counted = Other.Events[Sample.Key.Event];
-  auto [Samples, Period] = Sample.Cost;
+  const SampleContext &Context = Other.context(Sample);
+  const auto [Samples, Period] = Sample.Cost;
   // Recordings were weighed as they were counted.
-  if (By == Counted.WeighedBy)
+  if (By == Other.Events[Context.Event].WeighedBy)
     return Sample.Cost;
-  if (FieldValueId Field = Other.field(Sample.Key.Payload, By))
+  if (const FieldValueId Field = Other.field(Context.Payload, By))
     return {Samples, llvm::SaturatingMultiply(
                          Period, weightOf(Other.FieldValues[Field].Number))};
-  uint64_t Each =
-      By == LatencyName ? weightOfLatency(Other.access(Sample.Key).Latency) : 0;
+  const uint64_t Each =
+      By == LatencyName ? weightOfLatency(Other.access(Context).Latency) : 0;
   return {Samples, llvm::SaturatingMultiply(Samples, Each)};
-}
-
-bool ProfileMerger::Importer::isWanted(const SampleKey &Sample) const {
-  // Recordings were counted for this very query.
-  if (!Into.AreNamed)
-    return true;
-  if (!Wanted.countsEvent(Other.Events[Sample.Event].Name))
-    return false;
-  if (!Wanted.Cpus.empty() &&
-      std::find(Wanted.Cpus.begin(), Wanted.Cpus.end(), uint32_t(Sample.Cpu)) ==
-          Wanted.Cpus.end())
-    return false;
-  return Sample.BranchFrom ? Wanted.Branches
-                           : !Wanted.Branches || Wanted.SamplesToo;
 }
 
 /// Names get their ids in the order of locations, which unlike that of samples
 /// does not depend on threads.
-void ProfileMerger::Importer::importInOrder(const std::vector<bool> &Kept) {
-  std::vector<bool> UsedLocations(Locations.size()), UsedStacks(Stacks.size());
-  std::vector<bool> UsedStrings(Strings.size());
-  auto Use = [](std::vector<bool> &Used, auto Row) {
-    if (Row)
-      Used[Row.Index] = true;
+void ProfileMerger::Importer::importLocations(const std::vector<bool> &Kept) {
+  std::vector<uint8_t> Locations(Other.Locations.size());
+  std::vector<uint8_t> Strings(Other.Strings.size());
+  std::vector<uint8_t> Contexts(Other.Contexts.size());
+  const auto Use = [&](LocationId Where) { Locations[Where.Index] = true; };
+  for (size_t Row = 0; Row < Kept.size(); ++Row)
+    if (const SampleCount &Sample = Other.Samples[Row]; Kept[Row]) {
+      Contexts[Sample.Context.Index] = true;
+      Use(Sample.Where);
+      llvm::for_each(callersOf(Sample), Use);
+    }
+  for (size_t Row = 0; Row < Contexts.size(); ++Row) {
+    const SampleContext Context =
+        Contexts[Row] ? narrowed(Other.Contexts[Row], Wanted) : SampleContext();
+    forEachId(Context, Use);
+    forEachId(Context, [&](StringId Text) { Strings[Text.Index] = true; });
+    if (const LocationId Variable = Other.access(Context).Variable;
+        Variable && Wanted.Accesses.Variable)
+      Use(Variable);
+  }
+  for (size_t Row = 0; Row < Strings.size(); ++Row)
+    if (Strings[Row])
+      newId(StringId(Row));
+  for (size_t Row = 0; Row < Locations.size(); ++Row)
+    if (Locations[Row])
+      newId(LocationId(Row));
+}
+
+void ProfileMerger::Importer::run(llvm::function_ref<bool(size_t)> Keep) {
+  std::vector<bool> Kept(Other.Samples.size(), true);
+  for (size_t Row = 0; Keep && Row < Kept.size(); ++Row)
+    Kept[Row] = Keep(Row);
+  importLocations(Kept);
+
+  // By old context, for a whole stack and then for one that is cut here.
+  std::vector<ContextId> Contexts(2 * Other.Contexts.size());
+  const auto ContextOf = [&](const SampleCount &Sample) -> ContextId & {
+    const bool IsCut =
+        Wanted.Stacks && Sample.Callers.size() >= Wanted.MaxStack;
+    return Contexts[2 * size_t(Sample.Context.Index) + IsCut];
   };
   for (size_t Row = 0; Row < Kept.size(); ++Row) {
-    if (!Kept[Row])
+    ContextId &New = ContextOf(Other.Samples[Row]);
+    if (New || !Kept[Row])
       continue;
-    const SampleKey &Sample = Other.Samples[Row].Key;
-    Use(UsedLocations, Sample.Where);
-    Use(UsedLocations, Sample.BranchFrom);
-    Use(UsedStacks, Wanted.Stacks ? Sample.Stack : StackId());
-    Use(UsedStrings, Sample.Cgroup);
-    if (Wanted.Accesses.Variable)
-      Use(UsedLocations, Other.access(Sample).Variable);
+    SampleContext Context = narrowed(Other.context(Other.Samples[Row]), Wanted);
+    forEachId(Context, [&]<typename T>(Id<T> &Old) { Old = newId(Old); });
+    if ((&New - Contexts.data()) % 2 != 0)
+      Context.End = StackEnd::DepthLimit;
+    New = Into.Keys.context(Context);
   }
-  for (size_t Row = Stacks.size(); Row-- > 0;)
-    if (UsedStacks[Row]) {
-      Use(UsedStacks, Other.Stacks[Row].Caller);
-      Use(UsedLocations, Other.Stacks[Row].Where);
+
+  const std::vector<LocationId> &Locations =
+      std::get<std::vector<LocationId>>(NewIds);
+  std::vector<uint32_t> NewRows(Wanted.Listing ? Kept.size() : 0);
+  const size_t Shards = Into.Shards.size();
+  parallelFor(Into.Threads, Shards, [&](size_t Shard, unsigned) {
+    std::vector<LocationId> Callers;
+    for (size_t Row = 0; Row < Kept.size(); ++Row) {
+      const SampleCount &Sample = Other.Samples[Row];
+      const std::span<const LocationId> Old = callersOf(Sample);
+      if (!Kept[Row] ||
+          Locations[(Old.empty() ? Sample.Where : Old[0]).Index].Index %
+                  Shards !=
+              Shard)
+        continue;
+      Callers.clear();
+      for (const LocationId Where : Old)
+        Callers.push_back(Locations[Where.Index]);
+      Into.Shards[Shard].count({ContextOf(Sample),
+                                Locations[Sample.Where.Index],
+                                {},
+                                weighed(Sample)},
+                               Callers);
+      if (Wanted.Listing)
+        NewRows[Row] = Into.Shards[Shard].lastRow();
     }
-  for (size_t Row = 0; Row < Strings.size(); ++Row)
-    if (UsedStrings[Row])
-      string(StringId(Row));
-  for (size_t Row = 0; Row < Locations.size(); ++Row)
-    if (UsedLocations[Row])
-      location(LocationId(Row));
-}
-
-void ProfileMerger::Importer::run(
-    llvm::function_ref<bool(const SampleKey &)> Keep) {
-  Sum.Inputs.insert(Sum.Inputs.end(), Other.Inputs.begin(), Other.Inputs.end());
-  std::vector<EventId> Events = mergeEvents(Sum.Events, Other.Events);
-  noteWeights(Sum.Events, Wanted);
-  for (const StackNode &Node : Other.Stacks)
-    Depths.push_back(Node.Caller ? Depths[Node.Caller.Index] + 1 : 1);
-  std::vector<bool> Kept;
-  Kept.reserve(Other.Samples.size());
-  for (const SampleCount &Sample : Other.Samples)
-    Kept.push_back(isWanted(Sample.Key) && (!Keep || Keep(Sample.Key)));
-  importInOrder(Kept);
-
-  std::vector<uint32_t> Rows(Kept.size());
-  for (size_t Row = 0; Row < Kept.size(); ++Row) {
-    if (!Kept[Row])
-      continue;
-    SampleKey Sample = Other.Samples[Row].Key;
-    Sample.Event = Events[Sample.Event.Index];
-    Sample.Thread = thread(Sample.Thread);
-    Sample.Where = location(Sample.Where);
-    Sample.BranchFrom = location(Sample.BranchFrom);
-    Sample.Cgroup = Wanted.ByCgroup ? string(Sample.Cgroup) : StringId();
-    Sample.Cpu = Wanted.ByCpu ? Sample.Cpu : -1;
-    Sample.End = Wanted.Stacks ? Sample.End : StackEnd::Whole;
-    Sample.Stack = Wanted.Stacks ? stack(Sample.Stack, Sample.End) : StackId();
-    Sample.Payload = payload(Sample.Payload);
-    Sample.Access = access(Sample.Access);
-    Into.Counts.count(Sample, weighed(Other.Samples[Row]));
-    if (!Other.Listing.empty())
-      Rows[Row] = Into.Counts.lastRow();
-  }
+  });
   for (ListedSample Sample : Other.Listing)
     if (Kept[Sample.Row]) {
-      Sample.Row = Rows[Sample.Row];
-      Into.Counts.list(Sample);
+      Sample.Row = NewRows[Sample.Row];
+      Into.Shards.front().Listing.push_back(Sample);
     }
 }
 
-ProfileMerger::ProfileMerger(const Query &Wanted, Stage Inputs,
+ProfileMerger::ProfileMerger(const Query &Wanted, Workers Threads,
                              Table<Event> Events)
-    : Self(std::make_unique<State>()) {
-  Self->Wanted = Wanted;
-  Self->AreNamed = Inputs == Stage::Named;
+    : Self(std::make_unique<State>(State{Wanted, Threads})) {
+  // Each shard looks at every sample, so more would gain little. With one,
+  // listed samples of the same time stay in the order of their inputs.
+  constexpr size_t MostShards = 8;
+  Self->Shards.resize(Threads.atMost(Wanted.Listing ? 1 : MostShards).count());
   for (Event &Known : Events)
     Known.RecordedSamples = Known.LostSamples = 0;
   Self->Sum.Events = std::move(Events);
+  Self->Sum.HasStacks = Wanted.Stacks;
 }
 
 ProfileMerger::~ProfileMerger() = default;
 
 void ProfileMerger::add(const Profile &Other,
-                        llvm::function_ref<bool(const SampleKey &)> Keep) {
+                        llvm::function_ref<bool(size_t)> Keep) {
   Importer(*Self, Other).run(Keep);
 }
 
 Profile ProfileMerger::finish() && {
-  std::move(Self->Counts).moveInto(Self->Sum);
-  Self->Sum.Payloads = {std::move(Self->Payloads).take()};
-  Self->Sum.FieldValues = {std::move(Self->FieldValues).take()};
-  normalize(Self->Sum);
-  return std::move(Self->Sum);
+  Profile &Sum = Self->Sum;
+  std::vector<CountTables> Shares;
+  for (SampleTable &Shard : Self->Shards)
+    Shares.push_back({&Self->Keys, &Shard});
+  gather(Shares, Sum, Self->Threads);
+  Sum.Strings = {std::move(Self->Strings).take()};
+  Sum.Payloads = {std::move(Self->Payloads).take()};
+  Sum.FieldValues = {std::move(Self->FieldValues).take()};
+  assertValid(Sum);
+  return std::move(Sum);
 }
 
 } // namespace llperf

@@ -3,8 +3,7 @@
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
-
-#include "llvm/ADT/STLFunctionalExtras.h"
+#include "Support/Parallel.h"
 
 #include <memory>
 #include <vector>
@@ -19,20 +18,18 @@ std::vector<EventId> mergeEvents(Table<Event> &Into,
 /// Says of each event that the query counts what it is weighed by.
 void noteWeights(Table<Event> &Events, const Query &Wanted);
 
-/// Adds profiles up, holding only the sum, and of that only what a query asks
-/// for. Rows are equal only if all their content is, so each sample keeps the
-/// names that its own profile gave it.
+/// Adds profiles up, holding only the sum, and of that only the dimensions and
+/// names that a query asks for. It selects nothing: each input did that as it
+/// was read. Each sample keeps the names that its own profile gave it.
 class ProfileMerger {
 public:
-  enum class Stage : uint8_t { Counted, Named };
-
   /// Events fixes the ids of the events in it.
-  ProfileMerger(const Query &Wanted, Stage Inputs, Table<Event> Events = {});
+  ProfileMerger(const Query &Wanted, Workers Threads, Table<Event> Events = {});
   ~ProfileMerger();
 
-  /// Without Keep, all its samples.
-  void add(const Profile &Other,
-           llvm::function_ref<bool(const SampleKey &)> Keep = nullptr);
+  /// Keep is asked of each row of the samples; without it, all are added.
+  void add(const Profile &Other, llvm::function_ref<bool(size_t)> Keep = {});
+  /// No two rows of its samples are equal, and each stack is stored once.
   Profile finish() &&;
 
 private:

@@ -18,7 +18,7 @@ inline void addSaturating(Weight &Sum, Weight More) {
 inline std::vector<EventId> overflowingEvents(const Profile &Data) {
   std::vector<Weight> Totals(Data.Events.size());
   for (const SampleCount &Sample : Data.Samples)
-    addSaturating(Totals[Sample.Key.Event.Index], Sample.Cost);
+    addSaturating(Totals[Data.context(Sample).Event.Index], Sample.Cost);
   std::vector<EventId> Found;
   for (size_t I = 0; I < Totals.size(); ++I)
     if (Totals[I].Samples == UINT64_MAX || Totals[I].Period == UINT64_MAX)

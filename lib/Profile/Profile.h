@@ -1,7 +1,7 @@
 // Counted samples, in tables that refer to each other by id. Ingest fills in
 // the counts, Symbolize the names, and every view reads only this.
 //
-// The order of stacks, samples, accesses and payloads depends on how threads
+// The order of samples, contexts, accesses and payloads depends on how threads
 // shared the work, so views break ties by content, never by id.
 #ifndef LLPERF_PROFILE_PROFILE_H
 #define LLPERF_PROFILE_PROFILE_H
@@ -10,6 +10,7 @@
 #include "Profile/MappedObject.h"
 #include "Profile/Payload.h"
 #include "Profile/RecordingInfo.h"
+#include "Profile/Stack.h"
 #include "Support/Address.h"
 #include "Support/Id.h"
 
@@ -31,8 +32,9 @@ struct Thread {
 };
 using ThreadId = Id<Thread>;
 
-/// A range of an object's code with one name.
+/// A range of a binary's code with one name.
 struct Symbol {
+  /// One of the objects that are that binary.
   ObjectId Object;
   /// Not demangled. For stripped code, such as `libfoo.so+0x1a20`.
   std::string Name;
@@ -88,8 +90,12 @@ struct Location {
   /// Whether it was read or written, not run.
   bool IsData = false;
   Unresolved Reason = Unresolved::No;
+  /// Whether its name may be wrong: its file looks changed, the kernel's place
+  /// was guessed, or a JIT used the address for other code too.
+  bool IsDoubtful = false;
   /// In a File or Vdso object the file offset or, for data, which need not be
-  /// in the file, the link address. Elsewhere the runtime address.
+  /// in the file, the link address. Elsewhere the runtime address, in
+  /// a kernel or module as if that lay at its object's ReferenceAddress.
   uint64_t Position = 0;
   /// In a Jit object with a jitdump, where addresses are reused: a moment at
   /// which this code was there. Else zero.
@@ -107,17 +113,29 @@ struct Location {
   /// Merged profiles can name one place in two ways, and keep both.
   auto identity() const {
     return std::tie(Object, Position, Time, RanAt, IsReturnAddress, IsData,
-                    Mode, Address, Reason, Function, FirstFrame, FrameCount);
+                    Mode, Address, Reason, Function, FirstFrame, FrameCount,
+                    IsDoubtful);
+  }
+  bool operator==(const Location &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const Location &L) {
+    return H::combine(std::move(State),
+                      L.Position ^ (L.Time ^ L.RanAt.Value) << 20,
+                      uint64_t(L.Object.Index) << 1 | L.IsReturnAddress);
   }
 };
 using LocationId = Id<Location>;
 
-/// The innermost frame of a stack. A caller's id is lower than its callees'.
-struct StackNode {
-  Id<StackNode> Caller;
-  LocationId Where;
-};
-using StackId = Id<StackNode>;
+/// Whether Where has a true name, not one made up for stripped code.
+inline bool isNamed(const Location &Where) {
+  return Where.Function && Where.Reason == Unresolved::No;
+}
+
+/// Whether Where's link address is known, as it is once a file gave its layout.
+inline bool hasAddress(const Location &Where) {
+  return Where.Reason == Unresolved::No ||
+         Where.Reason == Unresolved::Stripped ||
+         Where.Reason == Unresolved::BetweenSymbols;
+}
 
 /// Whether a stack is whole and, if not, why. What cut it short lies in the
 /// object of its outermost frame, except for MissingCaller.
@@ -159,6 +177,10 @@ struct DataAccess {
   bool InKernel = false;
 
   bool operator==(const DataAccess &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const DataAccess &A) {
+    return H::combine(std::move(State), A.Mapping, A.Variable, A.Address,
+                      A.Source, A.Latency);
+  }
 };
 using AccessId = Id<DataAccess>;
 
@@ -167,15 +189,14 @@ inline uint64_t weightOfLatency(uint64_t Latency) {
   return Latency == 0 ? 1 : Latency;
 }
 
-/// All that tells counts apart. A member that the query did not ask for keeps
-/// its default.
-struct SampleKey {
+/// All that tells samples apart, but for their code. Dimensions.h lists its
+/// members; one that the query did not ask for keeps its default.
+struct SampleContext {
   EventId Event;
   ThreadId Thread;
-  /// The sampled instruction or, for a branch, its target.
-  LocationId Where;
-  /// The whole stack. Its innermost node is at Where.
-  StackId Stack;
+  /// Nothing where a merged profile does not say.
+  InputId Input;
+  /// The source of a branch. The sample's own location is its target.
   LocationId BranchFrom;
   StringId Cgroup;
   PayloadId Payload;
@@ -186,8 +207,9 @@ struct SampleKey {
   /// The start of the time slot.
   uint64_t Time = 0;
 
-  bool operator==(const SampleKey &) const = default;
+  bool operator==(const SampleContext &) const = default;
 };
+using ContextId = Id<SampleContext>;
 
 struct Weight {
   uint64_t Samples = 0, Period = 0;
@@ -197,10 +219,17 @@ struct Weight {
     Period += Other.Period;
     return *this;
   }
+  Weight operator-(const Weight &Part) const {
+    return {Samples - Part.Samples, Period - Part.Period};
+  }
 };
 
+/// Equal samples. Each thread that counted some of them may have left a row.
 struct SampleCount {
-  SampleKey Key;
+  ContextId Context;
+  LocationId Where;
+  /// Innermost first.
+  Stack<LocationId> Callers;
   Weight Cost;
 };
 
@@ -214,13 +243,17 @@ struct ListedSample {
 };
 
 struct Profile {
-  std::vector<RecordingInfo> Inputs;
+  Table<RecordingInfo> Inputs;
   Table<Event> Events;
   Table<Thread> Threads;
   Table<MappedObject> Objects;
   Table<Location> Locations;
-  Table<StackNode> Stacks;
+  /// Each has samples.
+  Table<SampleContext> Contexts;
   std::vector<SampleCount> Samples;
+  /// Holds the samples' callers, if the query asked for them.
+  StackStore<LocationId> Stacks;
+  bool HasStacks = false;
   /// In time order. Empty unless the query asked for it.
   std::vector<ListedSample> Listing;
   Table<DataAccess> Accesses;
@@ -235,6 +268,15 @@ struct Profile {
   Table<FunctionCode> Code;
   Table<SourceFile> Sources;
 
+  /// The table that an Id<T> refers to.
+  template <typename T> const Table<T> &table() const {
+    return std::get<const Table<T> &>(std::tie(
+        Inputs, Events, Threads, Objects, Locations, Contexts, Accesses,
+        Payloads, FieldValues, Symbols, Strings, Code, Sources));
+  }
+  const SampleContext &context(const SampleCount &Sample) const {
+    return Contexts[Sample.Context];
+  }
   std::span<const Frame> frames(const Location &Where) const {
     return {Frames.data() + Where.FirstFrame, Where.FrameCount};
   }
@@ -246,7 +288,7 @@ struct Profile {
           return Value;
     return {};
   }
-  DataAccess access(const SampleKey &Sample) const {
+  DataAccess access(const SampleContext &Sample) const {
     return Sample.Access ? Accesses[Sample.Access] : DataAccess();
   }
 };

@@ -65,7 +65,12 @@ struct PayloadParts {
 struct Query {
   Detail Depth = Detail::Symbols;
 
-  // The dimensions of the counting key, beyond the event.
+  /// Whether functions' code will be wanted too.
+  bool ExpectsCode = false;
+  /// Whether to try no shortcut, and count each sample in full.
+  bool CountsPlainly = false;
+
+  // What tells samples apart, beyond the event: see Dimensions.h.
   bool ByThreadAndObject = true;
   /// If not, one thread may stand for all that have its Comm.
   bool ByTask = true;
@@ -79,7 +84,7 @@ struct Query {
   bool SamplesToo = false;
   /// Whether to keep each sample, in Profile::Listing.
   bool Listing = false;
-  bool ByCpu = false, ByCgroup = false;
+  bool ByInput = false, ByCpu = false, ByCgroup = false;
   /// The width of a time slot in nanoseconds, or zero for no slots.
   uint64_t TimeQuantum = 0;
   AccessParts Accesses;
@@ -94,10 +99,20 @@ struct Query {
 
   // Samples outside these are not counted at all. Empty means no selection.
   std::vector<std::string> Events;
+  /// Sorted.
   std::vector<uint32_t> Cpus;
   std::vector<TimeRange> Times;
   std::vector<TimeShare> TimeShares;
 
+  static bool always(const Query &) { return true; }
+  bool byPayload() const { return Payloads.any(); }
+  bool byAccess() const { return Accesses.any(); }
+  bool byTime() const { return TimeQuantum != 0; }
+
+  bool countsCpu(int32_t Cpu) const {
+    return Cpus.empty() ||
+           std::binary_search(Cpus.begin(), Cpus.end(), uint32_t(Cpu));
+  }
   bool countsEvent(const std::string &Name) const {
     return Events.empty() ||
            std::count(Events.begin(), Events.end(), Name) != 0;

@@ -4,7 +4,6 @@
 
 #include "Support/Id.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -63,10 +62,22 @@ struct RecordingInfo {
   std::string Path;
   /// The saved profile that it was read from, if it was. Messages name that.
   std::string SavedIn;
+  /// Whether that profile holds other recordings too.
+  bool SharesFile = false;
   /// For --header: labels as perf has them, and values.
   std::vector<std::pair<std::string, std::string>> Header;
   /// For --stats: record types as perf names them (`MMAP2`), by type number.
   std::vector<std::pair<std::string, uint64_t>> RecordCounts;
+  /// What else went wrong while it was read, each to follow "NAME: ".
+  std::vector<std::string> Warnings;
+
+  /// Empty if the header has no such entry.
+  std::string_view describe(std::string_view Label) const {
+    for (const auto &[Known, Value] : Header)
+      if (Known == Label)
+        return Value;
+    return {};
+  }
 
   /// In Header, says why part of the input could not be read. There it is shown
   /// by --header, and stays with a saved profile.
@@ -74,12 +85,9 @@ struct RecordingInfo {
   void noteDamage(const std::string &Why) {
     Header.emplace_back(DamageLabel, Why);
   }
-  bool isDamaged() const {
-    return std::any_of(Header.begin(), Header.end(), [](const auto &Entry) {
-      return Entry.first == DamageLabel;
-    });
-  }
+  bool isDamaged() const { return !describe(DamageLabel).empty(); }
 };
+using InputId = Id<RecordingInfo>;
 
 } // namespace llperf
 

@@ -3,6 +3,7 @@
 #define LLPERF_PROFILE_SAVED_H
 
 #include "Profile/Profile.h"
+#include "Profile/Query.h"
 #include "Profile/ZstdText.h"
 #include "Support/Error.h"
 
@@ -32,8 +33,11 @@ public:
   /// Inputs and Events, until next is called.
   const Profile &header() const;
 
-  /// The profile, then any that were appended to its file, then nothing.
-  llvm::Expected<std::optional<Profile>> next(Diagnostics &Diags);
+  /// The profile, then any that were appended to its file, then nothing. It has
+  /// the samples that Wanted selects. Rows that Wanted has no use for may be
+  /// blank, so it is only fit for a ProfileMerger with the same query.
+  llvm::Expected<std::optional<Profile>> next(const Query &Wanted,
+                                              Diagnostics &Diags);
 
 private:
   class Parser;

@@ -7,7 +7,7 @@
 #ifndef LLPERF_PROFILE_SAVEDFORMAT_H
 #define LLPERF_PROFILE_SAVEDFORMAT_H
 
-#include "Profile/Profile.h"
+#include "Profile/Dimensions.h"
 
 #include <array>
 #include <string_view>
@@ -66,12 +66,22 @@ constexpr const auto &namesOf(InstructionSet) { return InstructionSets; }
 struct FramedLocation : Location {
   std::vector<Frame> Frames;
 };
-struct StackedSample : SampleCount {
+struct StackedSample {
+  SampleContext Context;
+  Weight Cost;
   std::vector<LocationId> Stack;
+  /// Each input's part: its number, its samples and, unless those have the mean
+  /// period, their period. Hosts that ran the same stack thus share one line.
+  std::vector<std::vector<uint64_t>> Inputs;
   std::string Trace;
   std::vector<FieldValue> Fields;
   DataAccess Touched;
 };
+
+/// A part's period where Inputs gives none.
+inline uint64_t periodAtMean(uint64_t Samples, const Weight &Whole) {
+  return Whole.Samples == 0 ? 0 : Whole.Period / Whole.Samples * Samples;
+}
 
 /// Small and numerous, so written as arrays.
 template <typename T> constexpr bool IsTuple = false;
@@ -95,6 +105,7 @@ template <typename IO> void members(IO &Line, RecordingInfo &Row) {
   Line.field("path", Row.Path);
   Line.field("header", Row.Header);
   Line.field("records", Row.RecordCounts);
+  Line.field("warnings", Row.Warnings);
 }
 
 template <typename IO> void members(IO &Line, EventField &Row) {
@@ -146,16 +157,27 @@ template <typename IO> void members(IO &Line, MappedObject &Row) {
   Line.required("name", Row.Name);
   Line.required("path", Row.Path);
   Line.field("build_id", Row.Id);
+  Line.field("build_id_from_file", Row.IdIsFromFile);
   Line.field("device_major", Row.DeviceMajor);
   Line.field("device_minor", Row.DeviceMinor);
   Line.field("inode", Row.Inode);
   Line.field("reference", Row.ReferenceAddress);
+  Line.field("reference_symbol", Row.ReferenceSymbol);
+  if (Row.isInKernel() || Row.Kind == ObjectKind::Vdso)
+    Line.field("kernel_release", Row.KernelRelease);
+  Line.field("kernel_build_id", Row.KernelId);
+  Line.field("kernel_reference", Row.KernelAddress);
+  Line.field("kernel_reference_symbol", Row.KernelSymbol);
   Line.field("code_from", Row.Sources.Code);
   Line.field("symbols_from", Row.Sources.Symbols);
   Line.field("dwarf_from", Row.Sources.Dwarf);
   Line.field("refused", Row.Sources.Faults);
   Line.field("name_remedy", Row.Sources.NameRemedy);
   Line.field("line_remedy", Row.Sources.LineRemedy);
+  Line.field("replaced", Row.Sources.Replacement);
+  Line.field("changed", Row.Sources.Change);
+  Line.field("damaged_symbols", Row.Sources.HasDamagedSymbols);
+  Line.field("warnings", Row.Sources.Warnings);
 }
 
 template <typename IO> void members(IO &Line, std::string &Row) {
@@ -232,18 +254,18 @@ template <typename IO> void members(IO &Line, FramedLocation &Row) {
   Line.field("data", Row.IsData);
   Line.field("symbol", Row.Function);
   Line.field("unresolved", Row.Reason);
+  Line.field("doubtful", Row.IsDoubtful);
   Line.field("frames", Row.Frames);
 }
 
 template <typename IO> void members(IO &Line, StackedSample &Row) {
-  Line.required("event", Row.Key.Event);
-  Line.required("thread", Row.Key.Thread);
+  Line.required("event", Row.Context.Event);
+  Line.required("thread", Row.Context.Thread);
   Line.required("stack", Row.Stack);
-  Line.field("end", Row.Key.End);
-  Line.field("cpu", Row.Key.Cpu, -1);
-  Line.field("cgroup", Row.Key.Cgroup);
-  Line.field("from", Row.Key.BranchFrom);
-  Line.field("prediction", Row.Key.Branch);
+  forEachDimension([&](auto Member, auto, auto SavedAs) {
+    if constexpr (!std::is_null_pointer_v<decltype(SavedAs)>)
+      Line.field(SavedAs, Row.Context.*Member, SampleContext().*Member);
+  });
   Line.field("trace", Row.Trace);
   Line.field("fields", Row.Fields);
   Line.field("data_object", Row.Touched.Mapping);
@@ -254,6 +276,7 @@ template <typename IO> void members(IO &Line, StackedSample &Row) {
   Line.field("latency", Row.Touched.Latency);
   Line.required("samples", Row.Cost.Samples);
   Line.required("period", Row.Cost.Period);
+  Line.field("inputs", Row.Inputs);
 }
 
 /// Visits the tables that are saved as they are, each before any that refers to

@@ -1,25 +1,27 @@
-#include "Profile/CountTables.h"
+// Reads a saved profile. Most of one is symbols, locations and code that a
+// given report never looks at, so their lines are only set aside at first. Once
+// the samples have been read, those that something refers to are parsed.
+#include "Profile/InputWarnings.h"
 #include "Profile/Saved.h"
-#include "Profile/SavedFormat.h"
+#include "Profile/SavedMembers.h"
 #include "Support/Diagnostics.h"
 #include "Support/Interner.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/SaveAndRestore.h"
 
-#include <algorithm>
-#include <utility>
+#include <charconv>
+#include <map>
 
 namespace llperf {
 namespace {
 
 using namespace saved;
-namespace json = llvm::json;
 
-/// Our lines nest four deep. LLVM's parser recurses without a limit.
+/// Our lines nest four deep.
 constexpr int DeepestNesting = 32;
-/// It also takes some 40 bytes for each value.
+/// Each takes some 40 bytes while its line is read.
 constexpr size_t MostValues = 4'000'000;
 constexpr size_t MostFramesAtLocation = 4096;
 
@@ -44,122 +46,23 @@ std::string findExcess(std::string_view Line) {
   return "";
 }
 
-/// Reads the members of one object or tuple. An id must be that of a row that
-/// Known already has.
-class MemberReader {
-public:
-  MemberReader(const json::Value &From, const Profile &Known,
-               std::string_view &BadMember)
-      : From(From), Known(Known), BadMember(BadMember) {}
+/// Takes `{"type":"TYPE","id":NUMBER,` from a line as we write it.
+bool readStart(llvm::StringRef Line, llvm::StringRef &Type, int64_t &Number) {
+  if (!Line.consume_front(R"({"type":")"))
+    return false;
+  std::tie(Type, Line) = Line.split('"');
+  if (!Line.consume_front(R"(,"id":)"))
+    return false;
+  const auto [End, Error] = std::from_chars(Line.begin(), Line.end(), Number);
+  return Error == std::errc() && End != Line.end() && *End == ',';
+}
 
-  template <typename T> void required(std::string_view Name, T &&Into) {
-    const json::Value *Member = find(Name);
-    if ((!Member || !read(*Member, Into)) && BadMember.empty())
-      BadMember = Name;
-  }
-  template <typename T>
-  void field(std::string_view Name, T &Into, const T & /*Default*/ = T()) {
-    const json::Value *Member = find(Name);
-    if (Member && !Member->getAsNull() && !read(*Member, Into) &&
-        BadMember.empty())
-      BadMember = Name;
-  }
+template <typename T>
+constexpr bool IsReadLate =
+    llvm::is_one_of<T, std::string, SourceFile, FunctionCode, Symbol,
+                    Location>::value;
 
-private:
-  const json::Value *find(std::string_view Name) {
-    if (const json::Array *Tuple = From.getAsArray())
-      return Position < Tuple->size() ? &(*Tuple)[Position++] : nullptr;
-    const json::Object *Members = From.getAsObject();
-    return Members ? Members->get(Name) : nullptr;
-  }
-
-  template <typename T> size_t rowsOf() const {
-    size_t Count = std::same_as<T, Location>   ? Known.Locations.size()
-                   : std::same_as<T, CodeLine> ? UINT32_MAX // See isSound.
-                                               : 0;
-    plainTables(Known, [&]<typename U>(const char *, const Table<U> &Rows) {
-      Count += std::same_as<T, U> ? Rows.size() : 0;
-    });
-    return Count;
-  }
-
-  static bool read(const json::Value &Text, bool &Into) {
-    Into = Text.getAsBoolean().value_or(false);
-    return Text.getAsBoolean().has_value();
-  }
-  template <std::integral T>
-  static bool read(const json::Value &Text, T &Into) {
-    auto Take = [&](auto Number) {
-      Into = static_cast<T>(Number);
-      return std::in_range<T>(Number);
-    };
-    if (std::optional<int64_t> Number = Text.getAsInteger())
-      return Take(*Number);
-    std::optional<uint64_t> Large = Text.getAsUINT64();
-    return Large && Take(*Large);
-  }
-  template <typename T>
-    requires std::is_enum_v<T>
-  static bool read(const json::Value &Text, T &Into) {
-    const auto &Names = namesOf(Into);
-    auto Found = llvm::find(Names, Text.getAsString().value_or(""));
-    Into = Found == Names.end() ? T() : T(Found - Names.begin());
-    return Found != Names.end();
-  }
-  static bool read(const json::Value &Text, HexNumber Into) {
-    llvm::StringRef Digits = Text.getAsString().value_or("");
-    return Digits.consume_front("0x") &&
-           llvm::to_integer(Digits, Into.Value, 16);
-  }
-  template <typename Space>
-  static bool read(const json::Value &Text, Address<Space> &Into) {
-    return read(Text, HexNumber{Into.Value});
-  }
-  static bool read(const json::Value &Text, HexBytes Into) {
-    return llvm::tryGetFromHex(Text.getAsString().value_or("?"), Into.Value);
-  }
-  static bool read(const json::Value &Text, BuildId &Into) {
-    Into =
-        BuildId::fromHex(Text.getAsString().value_or("")).value_or(BuildId());
-    return !Into.empty();
-  }
-  static bool read(const json::Value &Text, std::string &Into) {
-    if (const json::Object *Raw = Text.getAsObject())
-      return Raw->get("hex") && read(*Raw->get("hex"), HexBytes{Into});
-    Into = Text.getAsString().value_or("");
-    return Text.getAsString().has_value();
-  }
-  static bool read(const json::Value &Text, std::optional<std::string> &Into) {
-    return read(Text, Into.emplace());
-  }
-  template <typename T> bool read(const json::Value &Text, Id<T> &Into) {
-    return read(Text, Into.Index) && Into.Index < rowsOf<T>();
-  }
-  template <typename T>
-  bool read(const json::Value &Text, T &Into)
-    requires(requires { Into.emplace_back(); })
-  {
-    const json::Array *Elements = Text.getAsArray();
-    return Elements && llvm::all_of(*Elements, [&](const json::Value &Element) {
-             return read(Element, Into.emplace_back());
-           });
-  }
-  template <typename T>
-    requires(IsTuple<T> || std::same_as<T, FileFault> ||
-             std::same_as<T, CodePart>)
-  bool read(const json::Value &Text, T &Into) {
-    MemberReader Inner(Text, Known, BadMember);
-    members(Inner, Into);
-    return BadMember.empty() && (Text.getAsArray() || Text.getAsObject());
-  }
-
-  const json::Value &From;
-  const Profile &Known;
-  std::string_view &BadMember;
-  size_t Position = 0;
-};
-
-/// Whether a row that is about to be added keeps the promises of its type.
+/// Whether a row that has just been read keeps the promises of its type.
 template <typename T> bool isSound(const T &, const Table<T> &) { return true; }
 
 bool isSound(const Event &Row, const Table<Event> &Earlier) {
@@ -184,50 +87,101 @@ bool isSound(const FunctionCode &Row, const Table<FunctionCode> &) {
   return !Row.Parts.empty();
 }
 
+/// Older profiles do not say these of their kernels.
+void completeKernels(Profile &Data) {
+  const RecordingInfo &First = Data.Inputs.front();
+  const llvm::StringRef Machine = First.describe("arch");
+  for (MappedObject &Object : Data.Objects) {
+    if (Object.isInKernel() && Object.KernelRelease.empty())
+      Object.KernelRelease = First.describe("os release");
+    // perf takes `_text` or else `_stext`, which on x86 are at one address.
+    if (Object.Kind == ObjectKind::Kernel && Object.ReferenceSymbol.empty() &&
+        Object.ReferenceAddress.Value != 0 && Machine.contains("86"))
+      Object.ReferenceSymbol = "_text";
+  }
+}
+
 } // namespace
 
-class SavedProfileReader::Parser {
+class SavedProfileReader::Parser : public ReadState {
 public:
   Parser(std::string Name, LineSource Lines)
       : Name(std::move(Name)), Lines(std::move(Lines)) {}
 
   llvm::Error advance();
   llvm::Error readHeader();
-  llvm::Expected<std::optional<Profile>> readRest(Diagnostics &Diags);
+  llvm::Expected<std::optional<Profile>> readRest(const Query &Asked,
+                                                  Diagnostics &Diags);
 
   std::string Name;
-  Profile Data;
 
 private:
   llvm::Error failure(const llvm::Twine &What) const {
     return makeError(Name + ": line " + llvm::Twine(LineNumber) + ": " + What);
   }
+  llvm::Error parse();
   template <typename T> llvm::Error readRow(T &Row);
-  template <typename T, typename Row>
-  llvm::Error readNumbered(const Table<T> &Earlier, Row &Into);
-  llvm::Error addLocation();
+  template <typename T> llvm::Error readRow(T &Row, const Table<T> &Earlier);
+  llvm::Error readRow(Location &Row, const Table<Location> &);
+  template <typename T> llvm::Error addNumbered(Table<T> &Rows);
+  template <typename T> llvm::Error readLate(const char *Kind, Table<T> &Rows);
   llvm::Error addSample();
   llvm::Error addLine();
   llvm::Error addLineAndAdvance() {
-    if (llvm::Error Failure = addLine())
-      return Failure;
-    return advance();
+    llvm::Error Failure = addLine();
+    return Failure ? std::move(Failure) : advance();
   }
 
   LineSource Lines;
+  simdjson::dom::parser Trees;
+  /// The line in hand. Its type is empty at the end, and it has no tree until
+  /// it is parsed.
   size_t LineNumber = 0;
-  /// The line in hand and its type, which is empty at the end.
-  json::Value Line = nullptr;
-  llvm::StringRef Type;
+  llvm::StringRef Text, Type;
+  int64_t Number = -1;
+  std::optional<Json> Line;
   bool InProfile = false;
-  std::optional<CountTables> Counts;
+
+  struct LateLine {
+    size_t Number;
+    llvm::StringRef Text;
+  };
+  /// By type.
+  std::map<std::string, std::vector<LateLine>, std::less<>> Late;
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 1 << 16> LateTexts;
+
+  Query Wanted;
+  Interner<SampleContext> Contexts;
+  Interner<DataAccess> Accesses;
   Interner<FieldValue> FieldValues;
   Interner<Payload> Payloads;
+  bool HasSamples = false, SharesFile = false;
 };
 
+llvm::Error SavedProfileReader::Parser::parse() {
+  if (Line)
+    return llvm::Error::success();
+  std::string Excess = Text.size() > MostValues ? findExcess(Text) : "";
+  simdjson::error_code Fault = simdjson::SUCCESS;
+  if (Trees.max_depth() != DeepestNesting + 1)
+    Fault = Trees.allocate(Text.size(), DeepestNesting + 1);
+  if (Excess.empty() && !Fault)
+    Fault = Trees.parse(Text.data(), Text.size()).get(Line.emplace());
+  if (Fault)
+    Excess = Fault == simdjson::MEMALLOC ? "out of memory" : findExcess(Text);
+  if (!Excess.empty())
+    return failure(Excess);
+  if (!Fault)
+    return llvm::Error::success();
+  return failure(InProfile ? "not JSON; the saved profile is damaged"
+                           : "neither a recording nor a saved profile, which "
+                             "has one JSON object on each line (as from `jq "
+                             "-c`)");
+}
+
 llvm::Error SavedProfileReader::Parser::advance() {
-  Type = {};
-  for (llvm::StringRef Text; Text.empty();) {
+  Line.reset();
+  for (Type = Text = {}; Text.empty();) {
     ++LineNumber;
     auto Next = Lines.next();
     if (!Next)
@@ -235,31 +189,28 @@ llvm::Error SavedProfileReader::Parser::advance() {
     if (!*Next)
       return llvm::Error::success();
     Text = llvm::StringRef(withoutByteOrderMark(**Next)).trim();
-    if (Text.empty())
-      continue;
-    if (LineNumber == 1 && Text.starts_with("PERFILE2"))
-      return makeError(Name + ": a recording that was compressed whole; pipe "
-                              "it in through `zstdcat`");
-    if (Text.starts_with("PERFILE2") ||
-        startsLikeZstd(llvm::arrayRefFromStringRef(Text)))
-      return failure("a file of another kind is joined on here; give each of "
-                     "them with -i");
-    if (std::string Excess = findExcess(Text); !Excess.empty())
-      return failure(Excess);
-    llvm::Expected<json::Value> Parsed = json::parse(Text);
-    if (!Parsed) {
-      consumeError(Parsed.takeError());
-      if (InProfile && Lines.lacksLineFeed()) // Cut short, which is told later.
-        return llvm::Error::success();
-      return failure(InProfile
-                         ? "not JSON; the saved profile is damaged"
-                         : "neither a recording nor a saved profile, which has "
-                           "one JSON object on each line (as from `jq -c`)");
-    }
-    Line = std::move(*Parsed);
   }
-  if (const json::Object *Members = Line.getAsObject())
-    Type = Members->getString("type").value_or("");
+  if (InProfile && !Lines.lacksLineFeed() && readStart(Text, Type, Number) &&
+      !Type.empty())
+    return llvm::Error::success();
+  Type = {};
+  if (LineNumber == 1 && Text.starts_with("PERFILE2"))
+    return makeError(Name + ": a recording that was compressed whole; pipe it "
+                            "in through `zstdcat`");
+  if (Text.starts_with("PERFILE2") ||
+      startsLikeZstd(llvm::arrayRefFromStringRef(Text)))
+    return failure("a file of another kind is joined on here; give each of "
+                   "them with -i");
+  if (llvm::Error Failure = parse()) {
+    if (!InProfile || !Lines.lacksLineFeed() || !findExcess(Text).empty())
+      return Failure;
+    consumeError(std::move(Failure)); // Cut short, which is told later.
+    return llvm::Error::success();
+  }
+  if (std::string_view Found; !(*Line)["type"].get(Found))
+    Type = Found;
+  if ((*Line)["id"].get(Number))
+    Number = -1;
   if (Type.empty())
     return failure("it has no \"type\", so this is not a saved profile; make "
                    "one with --format=profile");
@@ -267,8 +218,9 @@ llvm::Error SavedProfileReader::Parser::advance() {
 }
 
 template <typename T> llvm::Error SavedProfileReader::Parser::readRow(T &Row) {
-  std::string_view BadMember;
-  MemberReader Members(Line, Data, BadMember);
+  if (llvm::Error Failure = parse())
+    return Failure;
+  MemberReader Members(*Line, *this);
   members(Members, Row);
   if (!BadMember.empty())
     return failure("the \"" + llvm::Twine(BadMember) + "\" of this " + Type +
@@ -276,27 +228,69 @@ template <typename T> llvm::Error SavedProfileReader::Parser::readRow(T &Row) {
   return llvm::Error::success();
 }
 
-template <typename T, typename Row>
-llvm::Error SavedProfileReader::Parser::readNumbered(const Table<T> &Earlier,
-                                                     Row &Into) {
-  if (Line.getAsObject()->getInteger("id") != int64_t(Earlier.size()))
-    return failure("expected the " + Type + " with id " +
-                   llvm::Twine(Earlier.size()) +
-                   "; only samples and branches can be removed or moved");
-  return readRow(Into);
+template <typename T>
+llvm::Error SavedProfileReader::Parser::readRow(T &Row,
+                                                const Table<T> &Earlier) {
+  if (llvm::Error Failure = readRow(Row))
+    return Failure;
+  return isSound(Row, Earlier)
+             ? llvm::Error::success()
+             : failure("this " + Type + " contradicts itself");
 }
 
-llvm::Error SavedProfileReader::Parser::addLocation() {
-  FramedLocation Row;
-  if (llvm::Error Failure = readNumbered(Data.Locations, Row))
+llvm::Error SavedProfileReader::Parser::readRow(Location &Row,
+                                                const Table<Location> &) {
+  FramedLocation Framed;
+  if (llvm::Error Failure = readRow(Framed))
     return Failure;
-  if (Row.Frames.size() > MostFramesAtLocation)
+  if (Framed.Frames.size() > MostFramesAtLocation)
     return failure("more inlined frames than the limit of " +
                    llvm::Twine(MostFramesAtLocation));
-  Row.FirstFrame = Data.Frames.size();
-  Row.FrameCount = Row.Frames.size();
-  llvm::append_range(Data.Frames, Row.Frames);
-  Data.Locations.add(static_cast<const Location &>(Row));
+  Framed.FirstFrame = Data.Frames.size();
+  Framed.FrameCount = Framed.Frames.size();
+  llvm::append_range(Data.Frames, Framed.Frames);
+  Row = static_cast<const Location &>(Framed);
+  return llvm::Error::success();
+}
+
+template <typename T>
+llvm::Error SavedProfileReader::Parser::addNumbered(Table<T> &Rows) {
+  if (Number != int64_t(referred<T>().size()))
+    return failure("expected the " + Type + " with id " +
+                   llvm::Twine(referred<T>().size()) +
+                   "; only samples and branches can be removed or moved");
+  if constexpr (IsReadLate<T>) {
+    // Code is large, and most views have no use for it.
+    const bool IsCode = llvm::is_one_of<T, FunctionCode, SourceFile>::value;
+    if (!IsCode || Wanted.ExpectsCode)
+      Late[Type.str()].push_back({LineNumber, Text.copy(LateTexts)});
+  } else {
+    T Row;
+    if (llvm::Error Failure = readRow(Row, Rows))
+      return Failure;
+    Rows.add(std::move(Row));
+  }
+  // A line that is long enough to pass a limit is read in any case.
+  referred<T>().push_back(std::same_as<T, Location> &&
+                          Text.size() > 3 * MostFramesAtLocation);
+  return llvm::Error::success();
+}
+
+template <typename T>
+llvm::Error SavedProfileReader::Parser::readLate(const char *Kind,
+                                                 Table<T> &Rows) {
+  const llvm::SaveAndRestore Place(LineNumber);
+  Type = Kind;
+  const std::vector<LateLine> &Texts = Late[Kind];
+  Rows.resize(Texts.size());
+  for (size_t Row = 0; Row < Rows.size(); ++Row)
+    if (referred<T>()[Row]) {
+      LineNumber = Texts[Row].Number;
+      Text = Texts[Row].Text;
+      Line.reset();
+      if (llvm::Error Failure = readRow(Rows[Row], Rows))
+        return Failure;
+    }
   return llvm::Error::success();
 }
 
@@ -304,19 +298,45 @@ llvm::Error SavedProfileReader::Parser::addSample() {
   StackedSample Row;
   if (llvm::Error Failure = readRow(Row))
     return Failure;
-  if (Row.Stack.empty() || bool(Row.Key.BranchFrom) != (Type == "branch"))
+  SampleContext &Context = Row.Context;
+  if (Row.Stack.empty() || bool(Context.BranchFrom) != (Type == "branch"))
     return failure("this " + Type + " has no stack, or the wrong \"from\"");
-  Row.Key.Where = Row.Stack.front();
-  for (LocationId Where : llvm::reverse(Row.Stack))
-    Row.Key.Stack = Counts->stack(Row.Key.Stack, Where);
+  HasSamples = true;
+  if (!Wanted.countsEvent(Data.Events[Context.Event].Name) ||
+      !Wanted.countsCpu(Context.Cpu) ||
+      (Context.BranchFrom ? !Wanted.Branches
+                          : Wanted.Branches && !Wanted.SamplesToo))
+    return llvm::Error::success();
+
   if (Row.Touched != DataAccess())
-    Row.Key.Access = Counts->access(Row.Touched);
+    Context.Access = AccessId(Accesses(Row.Touched));
   Payload Traced{std::move(Row.Trace)};
   for (const FieldValue &Field : Row.Fields)
     Traced.Fields.emplace_back(FieldValues(Field));
   if (Traced != Payload())
-    Row.Key.Payload = PayloadId(Payloads(Traced));
-  Counts->count(Row.Key, Row.Cost);
+    Context.Payload = PayloadId(Payloads(Traced));
+  const Stack<LocationId> Callers =
+      Row.Stack.size() == 1 ? Stack<LocationId>()
+                            : Data.Stacks.add(std::span(Row.Stack).subspan(1));
+  const auto Add = [&](InputId From, Weight Cost) {
+    Context.Input = From;
+    Data.Samples.push_back(
+        {ContextId(Contexts(Context)), Row.Stack.front(), Callers, Cost});
+  };
+  // Whatever the parts do not account for came from an unknown input.
+  Weight Rest = Row.Cost;
+  for (const std::vector<uint64_t> &Part : Row.Inputs) {
+    if (!Wanted.ByInput || Part.size() < 2 || Part[0] >= Data.Inputs.size())
+      continue;
+    const Weight Cost{
+        Part[1], Part.size() > 2 ? Part[2] : periodAtMean(Part[1], Row.Cost)};
+    if (Cost.Samples > Rest.Samples || Cost.Period > Rest.Period)
+      continue;
+    Add(InputId(Part[0]), Cost);
+    Rest = Rest - Cost;
+  }
+  if (Rest.Samples != 0 || Rest.Period != 0 || Row.Inputs.empty())
+    Add(Data.Inputs.size() == 1 ? InputId(0) : InputId(), Rest);
   return llvm::Error::success();
 }
 
@@ -324,21 +344,14 @@ llvm::Error SavedProfileReader::Parser::addLine() {
   if (Type == "sample" || Type == "branch")
     return addSample();
   if (Type == "location")
-    return addLocation();
+    return addNumbered(Data.Locations);
   if (Type == "input")
     return readRow(Data.Inputs.emplace_back(RecordingInfo{.SavedIn = Name}));
   // A type that we do not know was added later, and can be done without.
   llvm::Error Result = llvm::Error::success();
-  plainTables(Data, [&]<typename T>(const char *Kind, Table<T> &Rows) {
-    if (Type != Kind || Result)
-      return;
-    T Row;
-    Result = readNumbered(Rows, Row);
-    if (Result)
-      return;
-    if (!isSound(Row, Rows))
-      Result = failure("this " + Type + " contradicts itself");
-    Rows.add(std::move(Row));
+  plainTables(Data, [&](const char *Kind, auto &Rows) {
+    if (Type == Kind && !Result)
+      Result = addNumbered(Rows);
   });
   return Result;
 }
@@ -348,8 +361,10 @@ llvm::Error SavedProfileReader::Parser::readHeader() {
     return failure("neither a recording nor a saved profile, which starts "
                    "with a line of type \"" +
                    llvm::Twine(HeaderType) + "\"");
-  int64_t Found = Line.getAsObject()->getInteger("version").value_or(0);
-  if (Found < 1)
+  if (llvm::Error Failure = parse())
+    return Failure;
+  int64_t Found = 0;
+  if ((*Line)["version"].get(Found) || Found < 1)
     return failure("the saved profile does not give its version");
   if (Found > Version)
     return makeError(Name + ": a saved profile of version " +
@@ -357,12 +372,14 @@ llvm::Error SavedProfileReader::Parser::readHeader() {
                      ", but this llperf reads up to version " +
                      llvm::Twine(Version) + "; upgrade llperf");
   InProfile = true;
-  Data = {};
-  Counts.emplace();
+  static_cast<ReadState &>(*this) = {};
   if (llvm::Error Failure = advance())
     return Failure;
+  // What follows depends on the query.
   while (!llvm::is_contained<llvm::StringRef>(
-      {"", "thread", "object", "end", llvm::StringRef(HeaderType)}, Type))
+      {"", "thread", "object", "source", "code", "sample", "branch", "end",
+       llvm::StringRef(HeaderType)},
+      Type))
     if (llvm::Error Failure = addLineAndAdvance())
       return Failure;
   if (Data.Inputs.empty())
@@ -371,27 +388,53 @@ llvm::Error SavedProfileReader::Parser::readHeader() {
 }
 
 llvm::Expected<std::optional<Profile>>
-SavedProfileReader::Parser::readRest(Diagnostics &Diags) {
+SavedProfileReader::Parser::readRest(const Query &Asked, Diagnostics &Diags) {
   if (!InProfile && Type.empty())
     return std::nullopt;
   if (!InProfile)
     if (llvm::Error Failure = readHeader())
       return Failure;
-  bool SawEnd = false;
+  Wanted = Asked;
+  // One frame too many shows that a stack is to be cut.
+  MostFrames = Wanted.Stacks ? size_t(Wanted.MaxStack) + 1 : 1;
+  bool SawEnd = HasSamples = false;
   while (!Type.empty() && Type != llvm::StringRef(HeaderType)) {
     SawEnd |= Type == "end";
     if (llvm::Error Failure = addLineAndAdvance())
       return Failure;
   }
-  InProfile = false;
-  Table<Location> Locations = std::move(Data.Locations);
-  std::move(*Counts).moveInto(Data);
-  Data.Locations = std::move(Locations);
-  Data.FieldValues = {std::exchange(FieldValues, {}).take()};
-  Data.Payloads = {std::exchange(Payloads, {}).take()};
-  if (!SawEnd && Data.Samples.empty())
+
+  // The line in hand may begin the next profile.
+  const llvm::StringRef NextType = Type.empty() ? "" : HeaderType;
+  const llvm::StringRef NextText = Text;
+  // Each refers only to those that follow it here.
+  llvm::Error Failure = readLate("location", Data.Locations);
+  Failure = Failure ? std::move(Failure) : readLate("symbol", Data.Symbols);
+  Failure = Failure ? std::move(Failure) : readLate("code", Data.Code);
+  Failure = Failure ? std::move(Failure) : readLate("source", Data.Sources);
+  Failure = Failure ? std::move(Failure) : readLate("string", Data.Strings);
+  if (Failure)
+    return Failure;
+  if (!SawEnd && !HasSamples)
     return makeError(Name + ": the saved profile is cut short before its "
                             "samples; copy or export it again");
+  std::tie(Type, Text, InProfile) = std::tuple(NextType, NextText, false);
+  Line.reset();
+  Late.clear();
+  LateTexts.Reset();
+
+  if (!Wanted.ExpectsCode)
+    for (Symbol &Function : Data.Symbols)
+      Function.Code = {};
+  Data.Contexts = {std::exchange(Contexts, {}).take()};
+  Data.Accesses = {std::exchange(Accesses, {}).take()};
+  Data.FieldValues = {std::exchange(FieldValues, {}).take()};
+  Data.Payloads = {std::exchange(Payloads, {}).take()};
+  SharesFile |= Data.Inputs.size() > 1 || !Type.empty();
+  for (RecordingInfo &Input : Data.Inputs)
+    Input.SharesFile = SharesFile;
+  completeKernels(Data);
+  warnOfInput(Data, Name, Diags);
   if (!SawEnd) {
     Data.Inputs.back().noteDamage("its saved profile is cut short");
     Diags.warn(Name + ": the saved profile is cut short, so some samples are "
@@ -429,8 +472,8 @@ const std::string &SavedProfileReader::name() const { return Self->Name; }
 const Profile &SavedProfileReader::header() const { return Self->Data; }
 
 llvm::Expected<std::optional<Profile>>
-SavedProfileReader::next(Diagnostics &Diags) {
-  return Self->readRest(Diags);
+SavedProfileReader::next(const Query &Wanted, Diagnostics &Diags) {
+  return Self->readRest(Wanted, Diags);
 }
 
 } // namespace llperf

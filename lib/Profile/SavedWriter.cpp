@@ -1,12 +1,14 @@
+// Writes a saved profile: a line of JSON for each row, with the members that
+// SavedFormat.h lists.
 #include "Profile/Saved.h"
 #include "Profile/SavedFormat.h"
-#include "Support/Text.h"
+#include "Support/Interner.h"
+#include "Support/JsonWriter.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace llperf {
 namespace {
@@ -16,14 +18,11 @@ using namespace saved;
 /// Writes the members of one object or tuple.
 class MemberWriter {
 public:
-  MemberWriter(std::string &Out, bool AsTuple, bool IsFirst)
-      : Out(Out), AsTuple(AsTuple), IsFirst(IsFirst) {}
+  MemberWriter(JsonWriter &Json, bool AsTuple) : Json(Json), AsTuple(AsTuple) {}
 
   template <typename T> void required(std::string_view Name, T &&Value) {
-    if (!std::exchange(IsFirst, false))
-      Out += ',';
     if (!AsTuple)
-      Out.append("\"").append(Name).append("\":");
+      Json.key(Name);
     write(Value);
   }
   template <typename T>
@@ -37,42 +36,27 @@ public:
   }
 
 private:
-  void quoted(std::string_view Plain) {
-    Out.append("\"").append(Plain).append("\"");
-  }
-  void write(bool Value) { Out += Value ? "true" : "false"; }
-  void write(std::integral auto Value) {
-    std::array<char, 24> Digits;
-    Out.append(Digits.data(),
-               std::to_chars(Digits.begin(), Digits.end(), Value).ptr);
-  }
+  void write(std::integral auto Value) { Json.value(Value); }
   template <typename T>
     requires std::is_enum_v<T>
   void write(T Value) {
-    quoted(namesOf(Value).at(size_t(Value)));
+    Json.value(namesOf(Value).at(size_t(Value)));
   }
-  // JSON's numbers are doubles to many readers, and too short for addresses.
-  void write(HexNumber Number) {
-    quoted("0x" + llvm::utohexstr(Number.Value, /*LowerCase=*/true));
-  }
+  void write(HexNumber Number) { Json.hex(Number.Value); }
   template <typename Space> void write(Address<Space> Where) {
-    write(HexNumber{Where.Value});
+    Json.hex(Where.Value);
   }
-  void write(HexBytes Data) { quoted(llvm::toHex(Data.Value, true)); }
-  void write(BuildId &Value) { quoted(Value.hex()); }
+  void write(HexBytes Data) { Json.value(llvm::toHex(Data.Value, true)); }
+  void write(BuildId &Value) { Json.value(Value.hex()); }
   template <typename T> void write(Id<T> Row) {
-    if (Row)
-      write(Row.Index);
-    else
-      Out += "null";
+    Row ? Json.value(Row.Index) : Json.null();
   }
   void write(std::string &Text) {
     const auto *Start = reinterpret_cast<const llvm::UTF8 *>(Text.data());
     if (llvm::isLegalUTF8String(&Start, Start + Text.size()))
-      return appendJsonString(Out, Text);
-    Out += R"({"hex":)";
-    write(HexBytes{Text});
-    Out += '}';
+      Json.value(Text);
+    else
+      Json.object([&] { Json.member("hex", llvm::toHex(Text, true)); });
   }
   void write(std::optional<std::string> &Text) {
     if (Text)
@@ -82,67 +66,98 @@ private:
   void write(T &Rows)
     requires requires { Rows.emplace_back(); }
   {
-    Out += '[';
-    MemberWriter Elements(Out, /*AsTuple=*/true, /*IsFirst=*/true);
+    Json.beginArray();
     for (auto &Row : Rows)
-      Elements.required("", Row);
-    Out += ']';
+      write(Row);
+    Json.endArray();
   }
   template <typename T>
     requires(IsTuple<T> || std::same_as<T, FileFault> ||
              std::same_as<T, CodePart>)
   void write(T &Row) {
-    Out += IsTuple<T> ? '[' : '{';
-    MemberWriter Inner(Out, IsTuple<T>, /*IsFirst=*/true);
+    IsTuple<T> ? Json.beginArray() : Json.beginObject();
+    MemberWriter Inner(Json, IsTuple<T>);
     members(Inner, Row);
-    Out += IsTuple<T> ? ']' : '}';
+    IsTuple<T> ? Json.endArray() : Json.endObject();
   }
 
-  std::string &Out;
-  bool AsTuple, IsFirst;
+  JsonWriter &Json;
+  bool AsTuple;
 };
 
 /// Row is a copy, since one list of members serves reading too.
 template <typename T>
 void writeLine(std::string &Out, std::string_view Type, T Row,
                std::optional<size_t> Number = std::nullopt) {
-  Out.append(R"({"type":")").append(Type).append("\"");
-  MemberWriter Line(Out, /*AsTuple=*/false, /*IsFirst=*/false);
+  JsonWriter Json(Out);
+  Json.beginObject().member("type", Type);
   if (Number)
-    Line.required("id", *Number);
+    Json.member("id", *Number);
+  MemberWriter Line(Json, /*AsTuple=*/false);
   members(Line, Row);
-  Out += "}\n";
+  Json.endObject().endLine();
+}
+
+/// Parts differ only in their inputs.
+StackedSample joinInputs(const Profile &Data,
+                         std::span<const SampleCount *const> Parts) {
+  const SampleCount &First = *Parts.front();
+  StackedSample Row{.Context = Data.context(First), .Stack = {First.Where}};
+  llvm::append_range(Row.Stack, First.Callers);
+  Row.Touched = Data.access(Row.Context);
+  if (Row.Context.Payload) {
+    Row.Trace = Data.Payloads[Row.Context.Payload].Text;
+    for (const FieldValueId Field : Data.Payloads[Row.Context.Payload].Fields)
+      Row.Fields.push_back(Data.FieldValues[Field]);
+  }
+  for (const SampleCount *Part : Parts)
+    Row.Cost += Part->Cost;
+  for (const SampleCount *Part : Parts)
+    if (const InputId From = Data.context(*Part).Input;
+        From && Data.Inputs.size() > 1) {
+      Row.Inputs.push_back({From.Index, Part->Cost.Samples});
+      if (Part->Cost.Period != periodAtMean(Part->Cost.Samples, Row.Cost))
+        Row.Inputs.back().push_back(Part->Cost.Period);
+    }
+  llvm::sort(Row.Inputs);
+  return Row;
 }
 
 /// Sorted as text, since the order of the table depends on threads.
 void writeSamples(std::string &Out, const Profile &Data) {
-  std::string Text;
-  for (const SampleCount &Sample : Data.Samples) {
-    StackedSample Row{Sample, {}, {}, {}, Data.access(Sample.Key)};
-    if (Sample.Key.Payload) {
-      Row.Trace = Data.Payloads[Sample.Key.Payload].Text;
-      for (FieldValueId Field : Data.Payloads[Sample.Key.Payload].Fields)
-        Row.Fields.push_back(Data.FieldValues[Field]);
-    }
-    for (StackId Node = Sample.Key.Stack; Node; Node = Data.Stacks[Node].Caller)
-      Row.Stack.push_back(Data.Stacks[Node].Where);
-    if (Row.Stack.empty())
-      Row.Stack.push_back(Sample.Key.Where);
-    writeLine(Text, Sample.Key.BranchFrom ? "branch" : "sample",
-              std::move(Row));
+  Interner<SampleContext> Contexts;
+  std::vector<uint32_t> ButForInput;
+  for (SampleContext Context : Data.Contexts) {
+    Context.Input = {};
+    ButForInput.push_back(Contexts(Context));
   }
+  Interner<std::tuple<uint32_t, LocationId, Stack<LocationId>>> Distinct;
+  std::vector<llvm::SmallVector<const SampleCount *, 1>> PartsOfLine;
+  for (const SampleCount &Sample : Data.Samples) {
+    const uint32_t Line = Distinct(
+        {ButForInput[Sample.Context.Index], Sample.Where, Sample.Callers});
+    PartsOfLine.resize(Distinct.size());
+    PartsOfLine[Line].push_back(&Sample);
+  }
+  std::string Text;
+  for (const auto &Parts : PartsOfLine)
+    writeLine(Text, Data.context(*Parts[0]).BranchFrom ? "branch" : "sample",
+              joinInputs(Data, Parts));
   std::vector<std::string_view> Lines = contentLines(Text);
-  std::sort(Lines.begin(), Lines.end());
+  llvm::sort(Lines);
   Out.reserve(Out.size() + Text.size() + 64);
-  for (std::string_view Line : Lines)
+  for (const std::string_view Line : Lines)
     Out.append(Line) += '\n';
 }
 
 } // namespace
 
 std::string savedProfileText(const Profile &Data, bool WithSourceText) {
-  std::string Out = R"({"type":")" + std::string(HeaderType) +
-                    R"(","version":)" + std::to_string(Version) + "}\n";
+  std::string Out;
+  JsonWriter Json(Out);
+  Json.object(
+          [&] { Json.member("type", HeaderType).member("version", Version); })
+      .endLine();
   for (const RecordingInfo &Input : Data.Inputs)
     writeLine(Out, "input", Input);
   plainTables(Data, [&]<typename T>(const char *Type, const Table<T> &Rows) {
@@ -161,7 +176,8 @@ std::string savedProfileText(const Profile &Data, bool WithSourceText) {
               FramedLocation{Where, {Frames.begin(), Frames.end()}}, Number);
   }
   writeSamples(Out, Data);
-  return Out += "{\"type\":\"end\"}\n";
+  Json.object([&] { Json.member("type", "end"); }).endLine();
+  return Out;
 }
 
 } // namespace llperf

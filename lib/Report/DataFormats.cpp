@@ -126,52 +126,19 @@ void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data) {
   }
 }
 
-void writeAddresses(llvm::raw_ostream &Out, const Filter &Samples,
-                    EventId Event, const ReportOptions &Options) {
-  const Profile &Data = Samples.profile();
-  std::vector<Weight> Costs(Data.Locations.size());
-  uint64_t Total = 0;
-  for (const auto &[Key, Cost] : Data.Samples) {
-    if (Key.Event != Event || Samples.hides(SiteTable::sampled(Key.Where)))
-      continue;
-    const bool Kept = Samples.keeps(Key);
-    if (Kept)
-      Costs[Key.Where.Index] += Cost;
-    if (Kept || !Options.Relative)
-      Total += Cost.Period;
-  }
-
-  // Locations that share an address stand next to each other.
-  std::vector<std::pair<const Location *, Weight>> Hot;
-  for (size_t I = 0; I < Costs.size(); ++I) {
-    const Location &Where = Data.Locations[I];
-    if (Costs[I].Samples == 0)
-      continue;
-    if (Hot.empty() || Hot.back().first->Object != Where.Object ||
-        Hot.back().first->Address != Where.Address)
-      Hot.emplace_back(&Where, Weight());
-    Hot.back().second += Costs[I];
-  }
-  std::stable_sort(Hot.begin(), Hot.end(), [](const auto &A, const auto &B) {
-    return A.second.Period > B.second.Period;
-  });
-
-  for (const auto &[Where, Cost] : Hot) {
-    if (percent(Cost.Period, Total) < Options.PercentLimit.value_or(0))
-      break;
+void writeAddresses(llvm::raw_ostream &Out, const Profile &Data,
+                    std::span<const HotAddress> Hot) {
+  for (const auto &[Which, Cost] : Hot) {
+    const Location *Where = &Data.Locations[Which];
     const MappedObject &Object = Data.Objects[Where->Object];
     Out << terminalSafe(Object.Path.empty() ? Object.Name : Object.Path)
         << "\t0x";
     Out.write_hex(Where->Address.Value)
         << '\t' << Cost.Samples << '\t' << Cost.Period;
-    if (!Object.Id.empty())
+    if (!Object.recordedId().empty())
       Out << "\tBUILDID:" << Object.Id.hex();
     // Without the file, the link address is unknown.
-    if (hasFileOffsets(Object) &&
-        llvm::is_contained({Unresolved::FileNotFound, Unresolved::FileReplaced,
-                            Unresolved::FileUnreadable,
-                            Unresolved::OutsideSegments},
-                           Where->Reason))
+    if (Object.hasFileOffsets() && !hasAddress(*Where))
       Out << "\tFILEOFFSET";
     Out << '\n';
   }

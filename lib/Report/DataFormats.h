@@ -2,7 +2,8 @@
 #ifndef LLPERF_REPORT_DATAFORMATS_H
 #define LLPERF_REPORT_DATAFORMATS_H
 
-#include "View/Report.h"
+#include "View/Addresses.h"
+#include "View/Histogram.h"
 
 namespace llvm {
 class raw_ostream;
@@ -17,10 +18,9 @@ void askForPlainRows(ReportOptions &Options);
 void writeJson(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data);
 void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data);
 
-/// The sampled addresses of one event as perf-symbolize reads them, hottest
-/// first. Of Options, only the limit and the kind of percentage apply.
-void writeAddresses(llvm::raw_ostream &Out, const Filter &Samples,
-                    EventId Event, const ReportOptions &Options);
+/// As perf-symbolize reads them.
+void writeAddresses(llvm::raw_ostream &Out, const Profile &Data,
+                    std::span<const HotAddress> Hot);
 
 } // namespace llperf
 

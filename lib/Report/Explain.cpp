@@ -16,7 +16,7 @@ namespace {
 std::array<std::pair<const char *, std::string>, 5>
 filesOf(const MappedObject &Object) {
   return {{{"path", Object.Path},
-           {"build_id", Object.Id.hex()},
+           {"build_id", Object.recordedId().hex()},
            {"code", Object.Sources.Code},
            {"symbols", Object.Sources.Symbols},
            {"dwarf", Object.Sources.Dwarf}}};

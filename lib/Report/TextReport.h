@@ -2,7 +2,7 @@
 #ifndef LLPERF_REPORT_TEXTREPORT_H
 #define LLPERF_REPORT_TEXTREPORT_H
 
-#include "View/Report.h"
+#include "View/Histogram.h"
 
 #include <string>
 #include <vector>

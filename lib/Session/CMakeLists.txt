@@ -1,4 +1,5 @@
 llperf_library(Session
   SOURCES
+    Save.cpp
     Session.cpp
-  USES Ingest Symbolize)
+  USES Ingest Symbolize View)

@@ -4,15 +4,19 @@
 #include "Ingest/JitLoads.h"
 #include "PerfData/Recording.h"
 #include "Profile/Merge.h"
-#include "Profile/Normalize.h"
 #include "Profile/Overflow.h"
 #include "Profile/Saved.h"
 #include "Support/Diagnostics.h"
 #include "Support/Timings.h"
 #include "Symbolize/ProfileSymbolizer.h"
+#include "Symbolize/Warnings.h"
 #include "Unwind/CallFrameTable.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace llperf {
 namespace {
@@ -106,25 +110,27 @@ struct Session::State {
   State(const SearchOptions &Search, const Runtime &Run)
       : Run(Run), Symbolizer(Search, this->Run) {}
 
+  std::shared_ptr<const CallFrameTable>
+  callFramesOf(const MappedObject &Object);
   llvm::Expected<Profile> count(Input &From, const Query &Wanted);
-  llvm::Error loadRecordings(const Query &Wanted);
-  llvm::Error mergeSaved(const Query &Wanted);
+  llvm::Expected<Profile> loadRecordings(const Query &Wanted);
+  llvm::Expected<Profile> mergeSaved(const Query &Wanted,
+                                     const Profile &Recorded);
 
   Runtime Run;
   ProfileSymbolizer Symbolizer;
   std::vector<Input> Recordings, SavedProfiles;
-  /// The symbolizer refers to its rows, so they are never copied or dropped.
-  Profile Recorded;
   Profile Result;
-  bool ExpectsCode = false;
+  /// By build id and size, so that copies of a file share one.
+  std::map<std::pair<BuildId, size_t>, std::shared_ptr<const CallFrameTable>>
+      CallFrames;
+  std::mutex CallFramesLock;
   std::function<void(const std::string &)> OnInputRead = [](const auto &) {};
 };
 
 Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
 
 Session::~Session() = default;
-
-void Session::expectCode() { Self->ExpectsCode = true; }
 
 void Session::onInputRead(std::function<void(const std::string &)> Listener) {
   Self->OnInputRead = std::move(Listener);
@@ -161,6 +167,24 @@ Session::open(const std::vector<std::string> &Paths,
   return std::unique_ptr<Session>(new Session(std::move(Self)));
 }
 
+std::shared_ptr<const CallFrameTable>
+Session::State::callFramesOf(const MappedObject &Object) {
+  const std::shared_ptr<ObjectFiles> Files = Symbolizer.filesOf(Object);
+  const ImagePtr Code = Files->code();
+  if (!Code)
+    return nullptr;
+  const auto Make = [&] {
+    return std::make_shared<CallFrameTable>(
+        Code, [Files] { return Files->debugFrame(); });
+  };
+  if (Code->buildId().empty())
+    return Make();
+  const std::scoped_lock Guard(CallFramesLock);
+  std::shared_ptr<const CallFrameTable> &Known =
+      CallFrames[{Code->buildId(), Code->bytes().size()}];
+  return Known ? Known : Known = Make();
+}
+
 llvm::Expected<Profile> Session::State::count(Input &From,
                                               const Query &Wanted) {
   llvm::Expected<OpenInput> Opened = From.resume();
@@ -170,16 +194,10 @@ llvm::Expected<Profile> Session::State::count(Input &From,
     return makeError(From.Path + ": it changed while it was read");
   CodeFinder Finder{
       .CallFrames =
-          [&](const MappedObject &Object) -> std::unique_ptr<CallFrameTable> {
-        CodeFiles Files = Symbolizer.codeFor(Object);
-        if (!Files.Code)
-          return nullptr;
-        return std::make_unique<CallFrameTable>(Files.Code,
-                                                Files.FindDebugFrame);
-      },
+          [&](const MappedObject &Object) { return callFramesOf(Object); },
       .Image =
           [&](const MappedObject &Object) {
-            return Symbolizer.codeFor(Object).Code;
+            return Symbolizer.filesOf(Object)->code();
           },
       .Loads =
           [&](const MappedObject &Object) {
@@ -198,7 +216,7 @@ llvm::Expected<Profile> Session::State::count(Input &From,
               Symbolizer.prefetch(Kernel);
           },
       .IsBusy = [&] { return Symbolizer.isPrefetching(); }};
-  if ((ExpectsCode || Wanted.Depth == Detail::Inlines) &&
+  if ((Wanted.ExpectsCode || Wanted.Depth == Detail::Inlines) &&
       Recordings.size() == 1)
     Finder.AnnounceBusiest = [&](const MappedObject &Object) {
       Symbolizer.prefetchDebugInfo(Object);
@@ -206,33 +224,27 @@ llvm::Expected<Profile> Session::State::count(Input &From,
   llvm::Expected<Profile> Counted =
       ingest(*Opened->Recorded, Opened->Formats, Wanted, Finder, Run);
   OnInputRead(From.Path);
-  Timings::Scope Timed(Run.Timers, "merge");
-  if (Counted)
-    normalize(*Counted);
   return Counted;
 }
 
-llvm::Error Session::State::loadRecordings(const Query &Wanted) {
-  if (Recordings.size() == 1) {
-    if (llvm::Error Failure = count(Recordings[0], Wanted).moveInto(Recorded))
-      return Failure;
-  } else {
-    ProfileMerger Sum(Wanted, ProfileMerger::Stage::Counted);
-    for (Input &From : Recordings) {
-      llvm::Expected<Profile> Counted = count(From, Wanted);
-      if (!Counted)
-        return Counted.takeError();
-      Sum.add(*Counted);
-    }
-    Recorded = std::move(Sum).finish();
+llvm::Expected<Profile> Session::State::loadRecordings(const Query &Wanted) {
+  if (Recordings.size() == 1)
+    return count(Recordings[0], Wanted);
+  ProfileMerger Sum(Wanted, Run.Threads);
+  for (Input &From : Recordings) {
+    llvm::Expected<Profile> Counted = count(From, Wanted);
+    if (!Counted)
+      return Counted.takeError();
+    const Timings::Scope Timed(Run.Timers, "merge");
+    Sum.add(*Counted);
   }
-  Symbolizer.symbolize(Recorded, Wanted.Depth);
-  return llvm::Error::success();
+  return std::move(Sum).finish();
 }
 
-llvm::Error Session::State::mergeSaved(const Query &Wanted) {
+llvm::Expected<Profile> Session::State::mergeSaved(const Query &Wanted,
+                                                   const Profile &Recorded) {
   Timings::Scope Timed(Run.Timers, "read saved profiles");
-  ProfileMerger Sum(Wanted, ProfileMerger::Stage::Named, Result.Events);
+  ProfileMerger Sum(Wanted, Run.Threads, Result.Events);
   Sum.add(Recorded);
   for (Input &From : SavedProfiles) {
     llvm::Expected<OpenInput> Opened = From.resume();
@@ -242,7 +254,8 @@ llvm::Error Session::State::mergeSaved(const Query &Wanted) {
       return makeError(From.Path + ": it changed while it was read");
     for (;;) {
       std::optional<Profile> Part;
-      if (llvm::Error Failure = Opened->Saved->next(Run.Diags).moveInto(Part))
+      if (llvm::Error Failure =
+              Opened->Saved->next(Wanted, Run.Diags).moveInto(Part))
         return Failure;
       if (!Part)
         break;
@@ -250,22 +263,31 @@ llvm::Error Session::State::mergeSaved(const Query &Wanted) {
     }
     OnInputRead(From.Path);
   }
-  Result = std::move(Sum).finish();
-  return llvm::Error::success();
+  return std::move(Sum).finish();
 }
 
 llvm::Error Session::load(const Query &Wanted) {
-  if (!Self->SavedProfiles.empty())
+  using Origin = ProfileSymbolizer::Origin;
+  const bool HasSaved = !Self->SavedProfiles.empty();
+  if (HasSaved)
     if (llvm::Error Failure =
             checkSavedCanAnswer(Wanted, Self->SavedProfiles[0].Path))
       return Failure;
-  if (!Self->Recordings.empty())
-    if (llvm::Error Failure = Self->loadRecordings(Wanted))
-      return Failure;
-  if (Self->SavedProfiles.empty())
-    Self->Result = std::move(Self->Recorded);
-  else if (llvm::Error Failure = Self->mergeSaved(Wanted))
+  Profile Loaded;
+  if (llvm::Error Failure = Self->loadRecordings(Wanted).moveInto(Loaded))
     return Failure;
+  if (!HasSaved &&
+      llvm::none_of(Loaded.Objects, std::mem_fn(&MappedObject::isInKernel)))
+    Self->Symbolizer.stopPrefetching();
+  Self->Symbolizer.symbolize(Loaded, Wanted, Origin::Recording);
+  if (HasSaved) {
+    if (llvm::Error Failure = Self->mergeSaved(Wanted, Loaded).moveInto(Loaded))
+      return Failure;
+    Self->Symbolizer.symbolize(Loaded, Wanted, Origin::SavedProfile);
+  }
+  Self->Result = std::move(Loaded);
+  if (Wanted.Depth != Detail::Objects)
+    warnOfNames(Self->Result, Self->Run);
   for (const EventId Which : overflowingEvents(Self->Result))
     Self->Run.Diags.warn(
         "the samples or periods of " + Self->Result.Events[Which].Name +

@@ -24,18 +24,15 @@ public:
        const Runtime &Run);
   ~Session();
 
-  /// Before load: says that loadCode will follow, so that a core that would be
-  /// idle can begin on it.
-  void expectCode();
-
   /// Before load: Listener hears of each input that has been read to its end.
   void onInputRead(std::function<void(const std::string &Path)> Listener);
 
   /// Counts, merges and names the samples. Call it once.
   llvm::Error load(const Query &Wanted);
 
-  /// After load: adds the code and lines of these functions to the profile,
-  /// unless it has them, and their source text if that is asked for.
+  /// After a load that ExpectsCode: adds the code and lines of these functions
+  /// to the profile, where it lacks them, and their source text if that is
+  /// asked for.
   void loadCode(std::span<const SymbolId> Functions,
                 const SourceSearch &Sources);
 

@@ -28,6 +28,13 @@ public:
   /// how perf cuts and pads ids. A file without an id never is.
   bool accepts(const BuildId &Found) const;
 
+  /// Cut or padded as by perf, so that all forms of one id are equal.
+  BuildId asRecorded() const {
+    std::string Stored = Bytes;
+    Stored.resize(RecordedSize);
+    return BuildId(Stored);
+  }
+
   auto operator<=>(const BuildId &) const = default;
   template <typename H> friend H AbslHashValue(H State, const BuildId &Id) {
     return H::combine(std::move(State), Id.Bytes);

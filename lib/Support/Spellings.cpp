@@ -34,4 +34,31 @@ std::vector<std::string> spellings(std::string_view Symbol) {
   return All;
 }
 
+// Ukkonen's algorithm. LLVM's fills in a whole table, which for two names of a
+// template's instances can have millions of cells.
+unsigned editDistance(std::string_view A, std::string_view B, unsigned Most) {
+  const ptrdiff_t SizeA = std::ssize(A), SizeB = std::ssize(B);
+  const ptrdiff_t Middle = ptrdiff_t(Most) + 1;
+  if (std::abs(SizeB - SizeA) >= Middle)
+    return Most + 1;
+  // By how far B is ahead of A: how much of A that many edits can get through.
+  std::vector<ptrdiff_t> Reach(2 * Middle + 1, PTRDIFF_MIN / 2), Before;
+  Reach[Middle] = -1;
+  for (ptrdiff_t Edits = 0; Edits < Middle; ++Edits) {
+    Before = Reach;
+    for (ptrdiff_t Ahead = -std::min(Edits, SizeA);
+         Ahead <= std::min(Edits, SizeB); ++Ahead) {
+      const ptrdiff_t *Near = &Before[Middle + Ahead];
+      ptrdiff_t At = std::min({std::max({Near[-1], Near[0] + 1, Near[1] + 1}),
+                               SizeA, SizeB - Ahead});
+      while (At < SizeA && At + Ahead < SizeB && A[At] == B[At + Ahead])
+        ++At;
+      Reach[Middle + Ahead] = At;
+    }
+    if (Reach[Middle + SizeB - SizeA] == SizeA)
+      return Edits;
+  }
+  return Most + 1;
+}
+
 } // namespace llperf

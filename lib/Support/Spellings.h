@@ -15,6 +15,10 @@ std::string withoutSpaces(std::string Name);
 /// its parameters, its version and its clone ending.
 std::vector<std::string> spellings(std::string_view Symbol);
 
+/// How many bytes must be added, dropped or replaced to make A into B, or Most
+/// + 1 if it is more than Most.
+unsigned editDistance(std::string_view A, std::string_view B, unsigned Most);
+
 } // namespace llperf
 
 #endif

@@ -14,13 +14,9 @@ void describeSources(ObjectNames &Work, Detail Depth);
 void describeLines(MappedObject &Object, Module *Names);
 
 /// What follows the name of a file that looks changed, and the remedy.
-std::string describeChange(const ObjectNames &Work);
+std::string describeChange(const ObjectSources &Sources);
 constexpr const char *ChangeRemedy =
     "record with `perf record --buildid-mmap` to have it checked";
-
-/// In a fixed order, worst first, and only a few for each cause.
-void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,
-                        Diagnostics &Diags);
 
 } // namespace llperf
 

@@ -10,6 +10,7 @@ llperf_library(Symbolize
     ModuleCache.cpp
     ModulePrefetch.cpp
     NameIndex.cpp
+    NameJoiner.cpp
     ObjectNames.cpp
     ProfileSymbolizer.cpp
     Remedies.cpp

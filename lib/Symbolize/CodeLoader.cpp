@@ -35,6 +35,15 @@ InstructionSet instructionSet(uint32_t Machine, bool Is64Bit, bool IsThumb) {
   }
 }
 
+/// Whether Names has something that a function's code lacks.
+bool canGain(const Profile &Named, const Symbol &Function, Module &Names) {
+  if (!Function.Code)
+    return true;
+  const FunctionCode &Code = Named.Code[Function.Code];
+  return !Code.IsLoadedHere && ((!Code.hasBytes() && Names.files().code()) ||
+                                (Code.Lines.empty() && Names.debugInfo()));
+}
+
 class CodeLoader {
 public:
   CodeLoader(Profile &Named, const Runtime &Run)
@@ -54,7 +63,8 @@ public:
 
   /// Gives Function a code of one part, with nothing in it yet.
   FunctionCode &loadRange(Symbol &Function) {
-    Function.Code = Named.Code.add({.Parts = {partFor(Function)}});
+    Function.Code =
+        Named.Code.add({.Parts = {partFor(Function)}, .IsLoadedHere = true});
     KnownLines.clear();
     return Named.Code.back();
   }
@@ -96,6 +106,10 @@ private:
   }
 
   void loadRows(FunctionCode &Code, CodePart &Part, Module &Names);
+  /// A saved code, and one of its parts that has bytes, by that part's end.
+  using SavedParts = std::map<LinkAddress, std::pair<CodeId, size_t>>;
+  void takeSavedBytes(FunctionCode &Code, const SavedParts &Saved);
+  void takeSavedTargets(FunctionCode &Code, const SavedParts &Saved);
 
   Profile &Named;
   const Runtime &Run;
@@ -126,6 +140,38 @@ void CodeLoader::loadRows(FunctionCode &Code, CodePart &Part, Module &Names) {
   }
 }
 
+/// A stripped host saved a function's bytes, and a debug file has none.
+void CodeLoader::takeSavedBytes(FunctionCode &Code, const SavedParts &Saved) {
+  for (CodePart &Part : Code.Parts)
+    if (const auto Found = Saved.upper_bound(Part.Start);
+        Found != Saved.end()) {
+      const FunctionCode &Old = Named.Code[Found->second.first];
+      const CodePart &From = Old.Parts[Found->second.second];
+      if (From.Start > Part.Start)
+        continue;
+      Part.Bytes = From.Bytes.substr(Part.Start - From.Start, Part.Size);
+      Code.Machine = Old.Machine;
+    }
+}
+
+/// Only the binary names PLT stubs and GOT slots.
+void CodeLoader::takeSavedTargets(FunctionCode &Code, const SavedParts &Saved) {
+  const auto AddMissing = [](auto &Known, const auto &More, auto Key) {
+    llvm::append_range(Known, More);
+    std::ranges::stable_sort(Known, {}, Key);
+    Known.erase(std::ranges::unique(Known, {}, Key).begin(), Known.end());
+  };
+  for (CodePart &Part : Code.Parts)
+    if (const auto Found = Saved.upper_bound(Part.Start);
+        Found != Saved.end() && !Part.Bytes.empty()) {
+      const FunctionCode &Old = Named.Code[Found->second.first];
+      const CodePart &From = Old.Parts[Found->second.second];
+      AddMissing(Code.Targets, Old.Targets, &CodeTarget::Start);
+      if (From.Start == Part.Start)
+        AddMissing(Part.References, From.References, &CodeReference::Offset);
+    }
+}
+
 void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
                                 Module &Names) {
   const ColdParts Cold(*Names.symbols().Table);
@@ -137,16 +183,23 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
 
   const ImagePtr Image = Names.files().code();
   const ObjectId Object = Named.Symbols[Functions.front()].Object;
-  std::optional<TargetFinder> Targets;
-  if (Image)
-    Targets.emplace(Names, *Image, Named.Objects[Object].Name, Strings);
   std::multimap<LinkAddress, Symbol *> ByStart;
-  for (Symbol *Each : SymbolsOf[Object.Index])
-    if (!Each->Code)
+  SavedParts Saved;
+  for (Symbol *Each : SymbolsOf[Object.Index]) {
+    if (canGain(Named, *Each, Names))
       ByStart.emplace(Each->Start, Each);
+    if (Each->Code && !Image)
+      for (const auto [Number, Part] :
+           llvm::enumerate(Named.Code[Each->Code].Parts))
+        if (!Part.Bytes.empty())
+          Saved.try_emplace(Part.Start + Part.Bytes.size(), Each->Code, Number);
+  }
+  std::optional<TargetFinder> Targets;
+  if (const ImagePtr Layout = Saved.empty() ? Image : Names.files().primary())
+    Targets.emplace(Names, *Layout, Named.Objects[Object].Name, Strings);
   for (SymbolId Which : Functions) {
     Symbol &Function = Named.Symbols[Which];
-    if (Function.Code)
+    if (!canGain(Named, Function, Names))
       continue;
     Starts = Cold.partsWith(Function.Start);
     FunctionCode &Code = loadRange(Function);
@@ -166,14 +219,16 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
         if (Sibling->Size == Part.Size)
           Sibling->Code = Function.Code;
     }
-    if (!Targets)
-      continue;
     const SymbolEntry *Entry = Names.symbolAt(Function.Start);
     // Stripped ARM code is taken to be of the kind that the program starts in.
-    Code.Machine = instructionSet(Image->machine(), Image->addressSize() == 8,
-                                  Entry ? Entry->IsThumb
-                                        : (Image->entryPoint().Value & 1) != 0);
-    Targets->addTo(Code);
+    if (Image)
+      Code.Machine = instructionSet(
+          Image->machine(), Image->addressSize() == 8,
+          Entry ? Entry->IsThumb : (Image->entryPoint().Value & 1) != 0);
+    takeSavedBytes(Code, Saved);
+    if (Targets)
+      Targets->addTo(Code);
+    takeSavedTargets(Code, Saved);
   }
 }
 
@@ -209,33 +264,39 @@ void CodeLoader::loadFromJit(std::span<const SymbolId> Functions,
 
 } // namespace
 
-void loadFunctionCode(
-    Profile &Named, std::span<const SymbolId> Functions,
-    llvm::function_ref<const ObjectNames *(const MappedObject &)> NamesOf,
-    const Runtime &Run) {
+void loadFunctionCode(Profile &Named, std::span<const SymbolId> Functions,
+                      const CodeSources &Sources, const Runtime &Run) {
   std::map<ObjectId, std::vector<SymbolId>> ByObject;
   for (SymbolId Which : std::set(Functions.begin(), Functions.end()))
-    if (!Named.Symbols[Which].Code)
-      ByObject[Named.Symbols[Which].Object].push_back(Which);
-  if (ByObject.empty())
-    return;
+    ByObject[Named.Symbols[Which].Object].push_back(Which);
 
-  CodeLoader Loader(Named, Run);
-  for (const auto &[Which, Own] : ByObject) {
+  std::optional<CodeLoader> Loader;
+  for (auto &[Which, Own] : ByObject) {
     MappedObject &Object = Named.Objects[Which];
-    const ObjectNames *Work = NamesOf(Object);
-    if (Work && Work->Names) {
-      Loader.loadFromModule(Own, *Work->Names);
-      for (const std::string &Message : Work->Names->takeWarnings())
-        Run.Diags.warn(Message);
-    } else if (Work && !Work->JitFiles.empty()) {
-      Loader.loadFromJit(Own, Work->JitFiles.front());
+    const auto Found = Sources.find(Object.identity());
+    Module *Names =
+        Found == Sources.end() ? nullptr : Found->second.Names.get();
+    llvm::erase_if(Own, [&](SymbolId Function) {
+      return Names ? !canGain(Named, Named.Symbols[Function], *Names)
+                   : bool(Named.Symbols[Function].Code);
+    });
+    if (Own.empty())
+      continue;
+    if (!Loader)
+      Loader.emplace(Named, Run);
+    if (Names) {
+      Loader->loadFromModule(Own, *Names);
+      for (std::string &Message : Names->takeWarnings())
+        Run.Diags.warn(
+            Object.Sources.Warnings.emplace_back(std::move(Message)));
+    } else if (Found != Sources.end()) {
+      Loader->loadFromJit(Own, Found->second.JitFiles.front());
     } else {
       for (SymbolId Function : Own)
-        Loader.loadRange(Named.Symbols[Function]);
+        Loader->loadRange(Named.Symbols[Function]);
     }
-    if (Work)
-      describeLines(Object, Work->Names.get());
+    if (Found != Sources.end())
+      describeLines(Object, Names);
   }
 }
 

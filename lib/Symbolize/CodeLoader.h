@@ -7,12 +7,18 @@
 
 namespace llperf {
 
-/// Gives each of Functions its Code, unless it has one. NamesOf gives null for
-/// an object that was not named here; its functions get a range and no more.
-void loadFunctionCode(
-    Profile &Named, std::span<const SymbolId> Functions,
-    llvm::function_ref<const ObjectNames *(const MappedObject &)> NamesOf,
-    const Runtime &Run);
+/// What named a binary.
+struct CodeSource {
+  std::shared_ptr<Module> Names;
+  std::vector<JitCode> JitFiles;
+};
+/// By identity.
+using CodeSources = std::map<std::string, CodeSource>;
+
+/// Gives each of Functions its Code, or what a saved one lacks. The functions
+/// of a binary that was not named here get a range and no more.
+void loadFunctionCode(Profile &Named, std::span<const SymbolId> Functions,
+                      const CodeSources &Sources, const Runtime &Run);
 
 /// Reads the source files of Functions that have no text yet, and warns of any
 /// that differ from their checksums.

@@ -38,7 +38,7 @@ bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
   }
   const JitCode &Code = Work.JitFiles.emplace_back(std::move(*Source));
   if (!Code.damage().empty())
-    Work.Warnings.push_back(Path + ": " + Code.damage());
+    Work.Object->Sources.Warnings.push_back(Path + ": " + Code.damage());
   if (Work.Object->Sources.Symbols.empty())
     Work.Object->Sources.Symbols = Path;
 
@@ -65,8 +65,7 @@ bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
       Work.Object->Sources.Code = Path;
     if (Work.JitLines[I])
       Work.Object->Sources.Dwarf = Path;
-    if (Answers[I].WasReused && Questions[I].When == UINT64_MAX)
-      Work.ReusedAddresses.push_back(I);
+    Where.IsDoubtful = Answers[I].WasReused && Questions[I].When == UINT64_MAX;
   }
   return AllNamed;
 }

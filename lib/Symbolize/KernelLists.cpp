@@ -4,6 +4,8 @@ namespace llperf {
 
 void KernelLists::prefetch(std::shared_ptr<ObjectFiles> Kernel) {
   std::scoped_lock Guard(Lock);
+  if (!Announced.insert(Kernel.get()).second)
+    return;
   ++Prefetching;
   Readers.emplace_back([this, Kernel = std::move(Kernel)] {
     if (!prefersVmlinux(*Kernel))

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 
 namespace llperf {
@@ -39,6 +40,7 @@ private:
   const SearchOptions &Options;
   std::mutex Lock;
   std::map<Key, Entry> Entries;
+  std::set<const ObjectFiles *> Announced;
   std::atomic<bool> Abandon = false;
   std::atomic<unsigned> Prefetching = 0;
   /// Last, so that they are joined first.

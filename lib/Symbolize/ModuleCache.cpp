@@ -86,9 +86,28 @@ Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files,
 
 } // namespace
 
+std::shared_ptr<Module> ModuleCache::share(std::shared_ptr<Module> Fresh) {
+  const ElfImage &Image = *Fresh->files().primary();
+  if (Image.buildId().empty())
+    return Fresh;
+  if (Copies.size() > 2 * Limit)
+    std::erase_if(Copies,
+                  [](const auto &Each) { return Each.second.expired(); });
+  std::weak_ptr<Module> &Last = Copies[{Image.buildId(), Image.bytes().size()}];
+  if (std::shared_ptr<Module> Known = Last.lock())
+    if (const ElfImage &Other = *Known->files().primary();
+        FileIdentity::of(Other.path()) == Other.identity() &&
+        Known->files().holdings() == Fresh->files().holdings())
+      return Known;
+  Last = Fresh;
+  return Fresh;
+}
+
 Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
   std::optional<FileIdentity> AtPath = FileIdentity::of(Path);
-  if (auto Known = Entries.find({Path, Id}); Known != Entries.end()) {
+  const auto Known = Entries.find({Path, Id});
+  const bool IsReopened = Known != Entries.end();
+  if (IsReopened) {
     Entry &Kept = Known->second;
     if (Kept.AtPath == AtPath &&
         (Kept.UsedPath == Path ||
@@ -103,13 +122,15 @@ Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
   Opened Result = openAnyKind(Files, Lists);
   if (!Result)
     return Result;
+  // A file that is opened again has changed.
+  const bool IsFile = Files->wanted().Kind == WantedObject::Type::File &&
+                      !isJitMapPath(Path) && Files->primary();
+  if (IsFile && !IsReopened)
+    *Result = share(*Result);
   if (Entries.size() == Limit)
     Entries.erase(std::ranges::min_element(
         Entries, {}, [](const auto &Each) { return Each.second.LastUse; }));
-  std::string UsedPath =
-      Files->wanted().Kind == WantedObject::Type::File && Files->primary()
-          ? Files->primary()->path()
-          : Path;
+  std::string UsedPath = IsFile ? (*Result)->files().primary()->path() : Path;
   Entries[{Path, Id}] = {UsedPath, AtPath, FileIdentity::of(UsedPath), *Result,
                          ++Uses};
   return Result;

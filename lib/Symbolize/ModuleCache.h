@@ -44,9 +44,14 @@ private:
     uint64_t LastUse = 0;
   };
 
+  /// An open module of a file with the same build id, size and debug files, or
+  /// else Fresh. So one binary under many paths is loaded once.
+  std::shared_ptr<Module> share(std::shared_ptr<Module> Fresh);
+
   std::shared_ptr<SearchContext> Context;
   KernelLists Lists;
   std::map<std::pair<std::string, BuildId>, Entry> Entries;
+  std::map<std::pair<BuildId, size_t>, std::weak_ptr<Module>> Copies;
   uint64_t Uses = 0;
   std::shared_ptr<Module> Kernel;
 };

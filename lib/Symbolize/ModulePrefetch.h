@@ -16,8 +16,7 @@ public:
   explicit ModulePrefetch(std::shared_ptr<ObjectFiles> Wanted);
 
   bool isBusy() const { return Busy; }
-  /// Null for other files, and after the first time: objects can share their
-  /// files, but not a module. Safe on any thread.
+  /// Null for other files, and after the first time. Safe on any thread.
   std::shared_ptr<Module> take(const std::shared_ptr<ObjectFiles> &Wanted);
 
 private:

@@ -1,5 +1,6 @@
 #include "Symbolize/ObjectNames.h"
 
+#include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -34,9 +35,10 @@ void nameSlid(ObjectNames &Work, uint64_t Slide) {
                 LinkAddress(Where.Position - stepBack(Where) - Slide));
 }
 
-void leaveWithoutFile(ObjectNames &Work, ObjectFiles &Files) {
+void leaveWithoutFile(ObjectNames &Work) {
+  ObjectFiles &Files = *Work.Files;
   for (const auto &[Path, Message] : Files.takeProblems())
-    Work.Warnings.push_back((Path + ": ").append(Message));
+    Work.Object->Sources.Warnings.push_back((Path + ": ").append(Message));
   std::vector<Refusal> All = Files.refusals();
   llvm::append_range(All, Work.Refused);
   // A debug file of another build says nothing about the binary.
@@ -69,7 +71,7 @@ bool isAnotherInode(const MappedObject &Object, const ElfImage &Image) {
 }
 
 std::string findChange(const MappedObject &Object, ObjectFiles &Files) {
-  if (!Object.Id.empty() || Object.Kind == ObjectKind::Vdso)
+  if (Object.Kind == ObjectKind::Vdso)
     return "";
   ImagePtr Image = Files.primary();
   if (Object.RecordedAt != 0 &&
@@ -94,6 +96,31 @@ std::optional<uint64_t> kernelSlide(const MappedObject &Kernel,
   return Reference ? Kernel.ReferenceAddress.Value - Reference->Start.Value : 0;
 }
 
+/// Older saved profiles give the address of `_text` or `_stext`, and not which.
+/// Kernels move by multiples of 2 MiB, which tells them apart.
+std::optional<uint64_t> guessKernelSlide(const MappedObject &Kernel,
+                                         const SymbolTable &Table) {
+  for (const char *Name : {"_text", "_stext"})
+    if (const SymbolEntry *Reference = Table.scanFor(Name))
+      if (const uint64_t Slide =
+              Kernel.ReferenceAddress.Value - Reference->Start.Value;
+          Slide % (2 << 20) == 0)
+        return Slide;
+  return std::nullopt;
+}
+
+/// kallsyms gives only names, which a saved profile may have already.
+bool canUseList(const ObjectNames &Work) {
+  return Work.Saved.empty() || !llvm::all_of(Work.Saved, hasAddress);
+}
+
+void takeId(MappedObject &Object, const BuildId &OfFile) {
+  if (Object.Id.empty() && !OfFile.empty()) {
+    Object.Id = OfFile;
+    Object.IdIsFromFile = true;
+  }
+}
+
 /// A list's symbols have no sizes, so its last would cover whatever follows. It
 /// has `_end` only if it has the variables.
 void unnameDataPastKernel(ObjectNames &Work) {
@@ -108,9 +135,9 @@ void unnameDataPastKernel(ObjectNames &Work) {
 }
 
 /// False if the list does not hold the module, or holds another build of it.
-bool nameModuleFromList(ObjectNames &Work,
-                        const std::shared_ptr<ObjectFiles> &Files,
-                        const MappedObject &Kernel, const Kallsyms &List) {
+bool nameModuleFromList(ObjectNames &Work, const MappedObject &Kernel,
+                        const Kallsyms &List) {
+  const std::shared_ptr<ObjectFiles> &Files = Work.Files;
   const MappedObject &Object = *Work.Object;
   std::string Name = kernelModuleName(Files->wanted().Path);
   std::optional<LinkAddress> Start = List.moduleStart(Name);
@@ -122,8 +149,9 @@ bool nameModuleFromList(ObjectNames &Work,
   }
   // Modules move when they are loaded again. A saved list that has the kernel
   // where the recording does is taken to be of the same moment.
-  bool MayHaveMoved =
-      List.IsRunningKernel || kernelSlide(Kernel, *List.Table).value_or(0) != 0;
+  const std::optional<uint64_t> Slide = kernelSlide(Kernel, *List.Table);
+  const bool MayHaveMoved =
+      List.IsRunningKernel || (Slide ? *Slide != 0 : !Work.Saved.empty());
   Work.Names = std::make_shared<Module>(Files, List);
   nameSlid(Work, MayHaveMoved && Object.ReferenceAddress.Value != 0
                      ? Object.ReferenceAddress.Value - Start->Value
@@ -146,6 +174,11 @@ void ObjectNames::leaveUnnamed(Unresolved Why) {
     Where.Reason = Why;
 }
 
+void ObjectNames::doubt() {
+  for (Location &Where : Locations)
+    Where.IsDoubtful = true;
+}
+
 std::string strippedName(std::string_view Object, LinkAddress Start) {
   return std::string(Object) + "+0x" +
          llvm::utohexstr(Start.Value, /*LowerCase=*/true);
@@ -166,16 +199,27 @@ WantedObject wantedFor(const MappedObject &Object) {
   return Wanted;
 }
 
-void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files) {
-  if (!Files->primary()) {
-    leaveWithoutFile(Work, *Files);
+void identifyFile(ObjectNames &Work) {
+  MappedObject &Object = *Work.Object;
+  if (!Object.Id.empty() || !Work.Files->primary())
+    return;
+  Object.Sources.Change = findChange(Object, *Work.Files);
+  if (!Object.Sources.Change.empty())
+    Work.doubt();
+  takeId(Object, Work.Files->primary()->buildId());
+}
+
+void nameFile(ObjectNames &Work) {
+  if (!Work.Names) {
+    leaveWithoutFile(Work);
     return;
   }
-  if (!Work.Names)
-    Work.Names = std::make_shared<Module>(Files);
-  Work.Change = findChange(*Work.Object, *Files);
-  for (Location &Where : Work.Locations) {
-    if (Where.IsData)
+  for (size_t I = 0; I < Work.Locations.size(); ++I) {
+    Location &Where = Work.Locations[I];
+    // The binary knew its layout better than a debug file alone may.
+    if (!Work.Saved.empty() && hasAddress(Work.Saved[I]))
+      nameAddress(Work, Where, Work.Saved[I].Address - stepBack(Where));
+    else if (Where.IsData)
       nameAddress(Work, Where, LinkAddress(Where.Position));
     else if (std::optional<LinkAddress> Inside = Work.Names->linkAddress(
                  FileOffset(Where.Position - stepBack(Where))))
@@ -185,16 +229,17 @@ void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files) {
   }
 }
 
-void nameKernel(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files,
-                KernelLists &Lists) {
-  const MappedObject &Kernel = *Work.Object;
+void nameKernel(ObjectNames &Work, KernelLists &Lists) {
+  const std::shared_ptr<ObjectFiles> &Files = Work.Files;
+  MappedObject &Kernel = *Work.Object;
   // Without the kernel's place, the running kernel's list is the better guess.
   bool IsPlaced =
       Kernel.ReferenceAddress.Value != 0 || !Files->options().Vmlinux.empty();
   const Kallsyms Unread;
-  const Kallsyms &List = IsPlaced && prefersVmlinux(*Files)
-                             ? Unread
-                             : Lists.forKernel(Files->wanted());
+  const Kallsyms &List =
+      !canUseList(Work) || (IsPlaced && prefersVmlinux(*Files))
+          ? Unread
+          : Lists.forKernel(Files->wanted());
   Work.Refused = List.Refused;
   if (List.Table)
     Work.Names = std::make_shared<Module>(Files, List);
@@ -203,36 +248,52 @@ void nameKernel(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files,
   else if (List.WasHidden)
     Work.leaveUnnamed(Unresolved::KernelAddressesHidden);
   else
-    leaveWithoutFile(Work, *Files);
+    leaveWithoutFile(Work);
   if (!Work.Names)
     return;
-  std::optional<uint64_t> Slide =
-      kernelSlide(Kernel, *Work.Names->symbols().Table);
-  Work.KernelPlaceUnknown =
-      !Slide && !Kernel.ReferenceSymbol.empty() && !List.IsRunningKernel;
+  const SymbolTable &Table = *Work.Names->symbols().Table;
+  const bool LacksSymbol = !Work.Saved.empty() && Kernel.isRelocated() &&
+                           Kernel.ReferenceSymbol.empty();
+  const std::optional<uint64_t> Slide =
+      (LacksSymbol ? guessKernelSlide : kernelSlide)(Kernel, Table);
+  if (LacksSymbol && !Slide) {
+    Work.Names = nullptr;
+    return;
+  }
+  // The running kernel may have been booted again since a profile was saved.
+  if (!Slide && (!Work.Saved.empty() ||
+                 (!Kernel.ReferenceSymbol.empty() && !List.IsRunningKernel)))
+    Work.doubt();
   nameSlid(Work, Slide.value_or(0));
   unnameDataPastKernel(Work);
+  if (!List.Table || List.IsRunningKernel)
+    takeId(Kernel,
+           List.Table ? running::kernelId() : Files->primary()->buildId());
 }
 
-void nameKernelModule(ObjectNames &Work,
-                      const std::shared_ptr<ObjectFiles> &Files,
-                      ObjectFiles::Reach HowFar, const MappedObject &Kernel,
+void nameKernelModule(ObjectNames &Work, ObjectFiles::Reach HowFar,
                       KernelLists &Lists) {
+  const MappedObject &Object = *Work.Object;
   bool WasHidden = false;
-  if (Files->symbols(HowFar).empty()) {
+  if (Work.Files->symbols(HowFar).empty() && canUseList(Work)) {
+    const MappedObject Kernel{.Kind = ObjectKind::Kernel,
+                              .Id = Object.KernelId,
+                              .KernelRelease = Object.KernelRelease,
+                              .ReferenceSymbol = Object.KernelSymbol,
+                              .ReferenceAddress = Object.KernelAddress};
     const Kallsyms &List = Lists.forModules(wantedFor(Kernel));
-    if (nameModuleFromList(Work, Files, Kernel, List))
+    if (nameModuleFromList(Work, Kernel, List))
       return;
     WasHidden = List.WasHidden && !List.Table;
   }
-  if (!Files->symbols().empty()) {
-    Work.Names = std::make_shared<Module>(Files);
-    Work.Change = findChange(*Work.Object, *Files);
-    nameSlid(Work, Work.Object->ReferenceAddress.Value);
+  if (!Work.Files->symbols().empty()) {
+    Work.Names = std::make_shared<Module>(Work.Files);
+    identifyFile(Work);
+    nameSlid(Work, Object.ReferenceAddress.Value);
   } else if (WasHidden) {
     Work.leaveUnnamed(Unresolved::KernelAddressesHidden);
   } else {
-    leaveWithoutFile(Work, *Files);
+    leaveWithoutFile(Work);
   }
 }
 

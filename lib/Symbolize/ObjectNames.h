@@ -20,27 +20,26 @@ struct ObjectNames {
   std::span<Location> Locations;
   Table<Symbol> Symbols;
 
+  /// What a saved profile had at those locations. Empty for a recording.
+  std::vector<Location> Saved;
+
+  /// The search at its own path. Null for an object that is not a file.
+  std::shared_ptr<ObjectFiles> Files;
   /// Null if no source of names was found.
   std::shared_ptr<Module> Names;
   /// One for each location.
   dwarf::FrameTable Frames;
   std::vector<JitCode> JitFiles;
   std::vector<const JitLine *> JitLines;
-  /// Of Locations: those at a JIT address that held other code at some time.
-  std::vector<size_t> ReusedAddresses;
 
   std::vector<Refusal> Refused;
-  /// Why a file that could not be verified looks changed, if it does.
-  std::string Change;
-  /// Whether the kernel's place had to be guessed.
-  bool KernelPlaceUnknown = false;
-  std::vector<std::string> Warnings;
 
   /// Gives Where the symbol with that range, making it on first use. Serial
   /// tells apart different code with one range.
   void setSymbol(Location &Where, LinkRange Range, uint64_t Serial,
                  llvm::function_ref<std::string()> MakeName);
   void leaveUnnamed(Unresolved Why);
+  void doubt();
 
 private:
   std::map<std::tuple<LinkAddress, LinkAddress, uint64_t>, SymbolId> Known;
@@ -51,13 +50,13 @@ inline uint64_t stepBack(const Location &Where) {
   return Where.IsReturnAddress ? 1 : 0;
 }
 
-void nameFile(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files);
-void nameKernel(ObjectNames &Work, const std::shared_ptr<ObjectFiles> &Files,
-                KernelLists &Lists);
-/// Kernel is the one that the module ran in.
-void nameKernelModule(ObjectNames &Work,
-                      const std::shared_ptr<ObjectFiles> &Files,
-                      ObjectFiles::Reach HowFar, const MappedObject &Kernel,
+/// Where the recording has no id for a file, takes that of the file found, and
+/// notes whether that looks changed.
+void identifyFile(ObjectNames &Work);
+/// Work.Names is the module of its binary, if any file of that was found.
+void nameFile(ObjectNames &Work);
+void nameKernel(ObjectNames &Work, KernelLists &Lists);
+void nameKernelModule(ObjectNames &Work, ObjectFiles::Reach HowFar,
                       KernelLists &Lists);
 void nameJitCode(ObjectNames &Work, const SearchOptions &Options);
 /// Special and Unknown objects.

@@ -1,31 +1,45 @@
+// The naming pass. The objects of a profile are grouped into binaries by their
+// identity, and binaries are named side by side: symbols first, then lines and
+// inlined calls. NameJoiner then puts the results into the profile.
 #include "Symbolize/ProfileSymbolizer.h"
 
-#include "Support/Parallel.h"
+#include "Profile/Verify.h"
 #include "Support/Timings.h"
 #include "Symbolize/Advice.h"
 #include "Symbolize/CodeLoader.h"
 #include "Symbolize/ModulePrefetch.h"
-#include "Symbolize/ProfileStrings.h"
+#include "Symbolize/NameJoiner.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 namespace llperf {
 namespace {
 
-bool isInKernel(const ObjectNames &Work) {
-  return Work.Object->Kind == ObjectKind::Kernel ||
-         Work.Object->Kind == ObjectKind::KernelModule;
+/// The objects with one identity. They share a module, so one thread names
+/// them.
+using Binary = std::vector<ObjectNames *>;
+
+/// Whether looking for a saved object's files could add anything.
+bool lacksNames(const Profile &Data, const ObjectNames &Work,
+                const Query &Wanted) {
+  if (Work.Object->Id.empty() || Work.Object->Kind > ObjectKind::KernelModule)
+    return false;
+  return llvm::any_of(Work.Locations, [&](const Location &Where) {
+    // A vmlinux is not worth fetching for the gaps between its functions.
+    if (!isNamed(Where) && (Where.Reason != Unresolved::BetweenSymbols ||
+                            !Work.Object->isInKernel()))
+      return true;
+    if (Where.IsData || !Where.Function)
+      return false;
+    const CodeId Code = Data.Symbols[Where.Function].Code;
+    return (Wanted.Depth >= Detail::Lines && Where.FrameCount == 0) ||
+           (Wanted.Depth == Detail::Inlines &&
+            !Data.frames(Where)[0].Function) ||
+           (Wanted.ExpectsCode && (!Code || !Data.Code[Code].isComplete()));
+  });
 }
 
-/// What an object is known by after its profile has been merged with others.
-using ObjectIdentity = std::tuple<std::string, std::string, BuildId, uint64_t>;
-
-ObjectIdentity identityOf(const MappedObject &Object) {
-  return {Object.Name, Object.Path, Object.Id,
-          Object.Id.empty() ? Object.Inode : 0};
-}
-
-/// One for each object that has locations, in an order that their content sets.
+/// One for each object that has locations.
 std::vector<ObjectNames> splitByObject(Profile &Counted) {
   std::vector<ObjectNames> Work;
   for (std::span<Location> Rest = Counted.Locations; !Rest.empty();) {
@@ -38,85 +52,96 @@ std::vector<ObjectNames> splitByObject(Profile &Counted) {
         Rest.begin());
     Rest = Rest.subspan(Next.Locations.size());
   }
-  // The kernel goes last, since its list may still be on its way.
-  std::stable_sort(Work.begin(), Work.end(),
-                   [](const ObjectNames &A, const ObjectNames &B) {
-                     if (isInKernel(A) != isInKernel(B))
-                       return isInKernel(B);
-                     return std::tie(A.Object->Path, A.Object->Id) <
-                            std::tie(B.Object->Path, B.Object->Id);
-                   });
   return Work;
 }
 
-void findFrames(ObjectNames &Work, Detail Depth, Workers Threads) {
-  std::vector<LinkAddress> Addresses;
-  Addresses.reserve(Work.Locations.size());
-  for (const Location &Where : Work.Locations)
-    Addresses.push_back(Where.Address - stepBack(Where));
-  Work.Frames = Work.Names->frames(
-      Addresses,
-      Depth == Detail::Lines ? dwarf::Depth::Lines : dwarf::Depth::Inlines,
-      Threads);
+std::vector<Binary> groupByIdentity(std::span<ObjectNames> Work) {
+  std::vector<Binary> Binaries;
+  Interner<std::string> Identities;
+  for (ObjectNames &Object : Work) {
+    const uint32_t Number = Identities(Object.Object->identity());
+    Binaries.resize(Identities.size());
+    Binaries[Number].push_back(&Object);
+  }
+  return Binaries;
+}
+
+/// Some copies of a binary may be stripped, or gone.
+std::shared_ptr<ObjectFiles> bestFiles(const Binary &Copies) {
+  std::shared_ptr<ObjectFiles> Best = Copies.front()->Files;
+  for (const ObjectNames *Copy : llvm::drop_begin(Copies))
+    if (!Best->holdings().isAll() && Copy->Files->holdings() > Best->holdings())
+      Best = Copy->Files;
+  return Best;
+}
+
+void findFrames(const Binary &Copies, Detail Depth, Workers Threads) {
+  for (ObjectNames *Work : Copies) {
+    std::vector<LinkAddress> Addresses;
+    Addresses.reserve(Work->Locations.size());
+    for (const Location &Where : Work->Locations)
+      Addresses.push_back(Where.Address - stepBack(Where));
+    if (Work->Names)
+      Work->Frames = Work->Names->frames(
+          Addresses,
+          Depth == Detail::Lines ? dwarf::Depth::Lines : dwarf::Depth::Inlines,
+          Threads);
+  }
 }
 
 /// Large debug files take all the threads in turn; small ones take one each.
-void findAllFrames(std::span<ObjectNames> Work, Detail Depth, Workers Threads) {
+void findAllFrames(std::span<const Binary> Binaries, Detail Depth,
+                   Workers Threads) {
   constexpr size_t LargeFile = size_t(8) << 20;
-  std::vector<ImagePtr> Images(Work.size());
-  parallelFor(Threads, Work.size(), [&](size_t I, unsigned) {
-    Images[I] = Work[I].Names ? Work[I].Names->files().dwarf() : nullptr;
+  std::vector<ImagePtr> Images(Binaries.size());
+  parallelFor(Threads, Binaries.size(), [&](size_t I, unsigned) {
+    for (const ObjectNames *Work : Binaries[I])
+      if (Work->Names && !Images[I])
+        Images[I] = Work->Names->files().dwarf();
   });
-  std::vector<ObjectNames *> Small;
-  for (size_t I = 0; I < Work.size(); ++I)
+  std::vector<const Binary *> Small;
+  for (size_t I = 0; I < Binaries.size(); ++I)
     if (Images[I] && Images[I]->bytes().size() >= LargeFile)
-      findFrames(Work[I], Depth, Threads);
+      findFrames(Binaries[I], Depth, Threads);
     else if (Images[I])
-      Small.push_back(&Work[I]);
+      Small.push_back(&Binaries[I]);
   parallelFor(Threads, Small.size(), [&](size_t I, unsigned) {
     findFrames(*Small[I], Depth,
                Small.size() <= Threads.count() ? Threads : Workers());
   });
 }
 
-/// Moves each object's symbols and frames into the profile's tables.
-class TableJoiner {
-public:
-  TableJoiner(Profile &Named, Detail Depth)
-      : Named(Named), Depth(Depth), Strings(Named) {}
+/// Notes the files that were used or refused, and what is to be said of them.
+void noteSources(ObjectNames &Work, Detail Depth) {
+  if (Work.Files)
+    llvm::append_range(Work.Refused, Work.Files->refusals());
+  describeSources(Work, Depth);
+  std::vector<std::string> &Warnings = Work.Object->Sources.Warnings;
+  for (const Refusal &File : llvm::reverse(Work.Refused))
+    if (File.IsNotable)
+      Warnings.insert(Warnings.begin(), File.message());
+  if (Work.Names)
+    llvm::append_range(Warnings, Work.Names->takeWarnings());
+}
 
-  void add(ObjectNames &Work) {
-    size_t FirstSymbol = Named.Symbols.size();
-    for (Symbol &Function : Work.Symbols)
-      Named.Symbols.push_back(std::move(Function));
-    for (size_t I = 0; I < Work.Locations.size(); ++I) {
-      Location &Where = Work.Locations[I];
-      if (Where.Function)
-        Where.Function = SymbolId(FirstSymbol + Where.Function.Index);
-      Where.FirstFrame = Named.Frames.size();
-      if (I < Work.Frames.size() && Where.Reason != Unresolved::OutsideSegments)
-        for (const dwarf::Frame &Source : Work.Frames[I])
-          addFrame(Source, *Work.Names->debugInfo());
-      else if (I < Work.JitLines.size() && Depth >= Detail::Lines)
-        if (const JitLine *Row = Work.JitLines[I])
-          Named.Frames.push_back(
-              {{}, Strings.intern(Row->File), Row->Line, Row->Column});
-      Where.FrameCount = Named.Frames.size() - Where.FirstFrame;
-    }
-    Work.Frames = {};
+/// A search that added nothing leaves the story of a saved object as it was,
+/// but for the files here that might have named it.
+void keepSavedSources(ObjectNames &Work, ObjectSources Saved, bool Gained,
+                      Diagnostics &Diags) {
+  ObjectSources &Fresh = Work.Object->Sources;
+  if (Gained) {
+    Fresh.fillFrom(
+        {.Code = Saved.Code, .Dwarf = Saved.Dwarf, .Change = Saved.Change});
+    return;
   }
-
-private:
-  void addFrame(const dwarf::Frame &Source, dwarf::DebugInfo &Dwarf) {
-    Named.Frames.push_back({Strings.nameOf(Source.Function, Dwarf),
-                            Strings.pathOf(Source.File), Source.Line,
-                            Source.Column});
-  }
-
-  Profile &Named;
-  Detail Depth;
-  ProfileStrings Strings;
-};
+  for (const std::string &Message : Fresh.Warnings)
+    Diags.warn(Message);
+  if (!llvm::all_of(Work.Locations, isNamed))
+    for (const FileFault &File : Fresh.Faults)
+      if (!llvm::is_contained(Saved.Faults, File))
+        Saved.Faults.push_back(File);
+  Fresh = std::move(Saved);
+}
 
 } // namespace
 
@@ -131,76 +156,56 @@ struct ProfileSymbolizer::State {
   std::map<std::tuple<std::string, BuildId, uint64_t, std::string>,
            std::shared_ptr<ObjectFiles>>
       Searches;
-  /// A module's names can come from a kernel that has no samples of its own.
-  std::vector<MappedObject> Kernels;
   KernelLists Lists;
   std::optional<ModulePrefetch> Prefetched;
-  std::vector<ObjectNames> Retained;
-  std::map<ObjectIdentity, const ObjectNames *> RetainedByObject;
+  CodeSources Retained;
 
-  /// Null for an object that is not a file.
-  std::shared_ptr<ObjectFiles> filesOf(const MappedObject &Object) {
-    if (Object.Kind > ObjectKind::KernelModule)
+  std::shared_ptr<Module> moduleOf(const Binary &Copies) {
+    if (const auto Known = Retained.find(Copies.front()->Object->identity());
+        Known != Retained.end())
+      return Known->second.Names;
+    const std::shared_ptr<ObjectFiles> Files = bestFiles(Copies);
+    if (!Files->primary())
       return nullptr;
-    std::scoped_lock Guard(Lock);
-    auto &Slot =
-        Searches[{Object.Path, Object.Id, Object.Inode, Object.KernelRelease}];
-    if (!Slot)
-      Slot = std::make_shared<ObjectFiles>(Context, wantedFor(Object));
-    return Slot;
+    std::shared_ptr<Module> Names =
+        Prefetched ? Prefetched->take(Files) : nullptr;
+    return Names ? Names : std::make_shared<Module>(Files);
   }
 
-  MappedObject kernelOf(const MappedObject &KernelModule) const {
-    for (const MappedObject &Kernel : llvm::reverse(Kernels))
-      if (Kernel.KernelRelease == KernelModule.KernelRelease)
-        return Kernel;
-    return {.Kind = ObjectKind::Kernel,
-            .KernelRelease = KernelModule.KernelRelease};
-  }
-
-  void findNames(ObjectNames &Work, Detail Depth) {
-    const MappedObject &Object = *Work.Object;
-    std::shared_ptr<ObjectFiles> Files = filesOf(Object);
-    if (Prefetched)
-      Work.Names = Prefetched->take(Files);
+  void findNames(const Binary &Copies, Detail Depth) {
     // A download is worth it only for what kallsyms cannot give.
-    auto HowFar = Depth >= Detail::Lines ? ObjectFiles::Reach::Servers
-                                         : ObjectFiles::Reach::Local;
-    if (Object.Kind == ObjectKind::Kernel)
-      nameKernel(Work, Files, Lists);
-    else if (Object.Kind == ObjectKind::KernelModule)
-      nameKernelModule(Work, Files, HowFar, kernelOf(Object), Lists);
-    else if (Object.Kind == ObjectKind::Jit)
-      nameJitCode(Work, Context->Options);
-    else if (Files)
-      nameFile(Work, Files);
-    else
-      nameFromRecording(Work);
+    const auto HowFar = Depth >= Detail::Lines ? ObjectFiles::Reach::Servers
+                                               : ObjectFiles::Reach::Local;
+    const std::shared_ptr<Module> Shared =
+        Copies.front()->Object->hasFileOffsets() ? moduleOf(Copies) : nullptr;
+    for (ObjectNames *Work : Copies) {
+      Work->Names = Shared;
+      if (Work->Object->Kind == ObjectKind::Kernel)
+        nameKernel(*Work, Lists);
+      else if (Work->Object->Kind == ObjectKind::KernelModule)
+        nameKernelModule(*Work, HowFar, Lists);
+      else if (Work->Object->Kind == ObjectKind::Jit)
+        nameJitCode(*Work, Context->Options);
+      else if (Work->Files)
+        nameFile(*Work);
+      else
+        nameFromRecording(*Work);
+    }
   }
 
   void resolve(std::span<ObjectNames> Work, Detail Depth, const char *Pass) {
-    {
-      Timings::Scope Timer(Run.Timers, Pass);
-      parallelFor(Run.Threads, Work.size(),
-                  [&](size_t I, unsigned) { findNames(Work[I], Depth); });
-    }
+    std::optional<Timings::Scope> Timer(std::in_place, Run.Timers, Pass);
+    parallelFor(Run.Threads, Work.size(), [&](size_t I, unsigned) {
+      if (Work[I].Object->hasFileOffsets())
+        identifyFile(Work[I]);
+    });
+    const std::vector<Binary> Binaries = groupByIdentity(Work);
+    parallelFor(Run.Threads, Binaries.size(),
+                [&](size_t I, unsigned) { findNames(Binaries[I], Depth); });
     if (Depth < Detail::Lines)
       return;
-    Timings::Scope Timer(Run.Timers, "debug information");
-    findAllFrames(Work, Depth, Run.Threads);
-  }
-
-  void report(ObjectNames &Work, Detail Depth) {
-    if (std::shared_ptr<ObjectFiles> Files = filesOf(*Work.Object))
-      llvm::append_range(Work.Refused, Files->refusals());
-    describeSources(Work, Depth);
-    for (const Refusal &File : Work.Refused)
-      if (File.IsNotable)
-        Run.Diags.warn(File.message());
-    if (Work.Names)
-      llvm::append_range(Work.Warnings, Work.Names->takeWarnings());
-    for (const std::string &Message : Work.Warnings)
-      Run.Diags.warn(Message);
+    Timer.emplace(Run.Timers, "debug information");
+    findAllFrames(Binaries, Depth, Run.Threads);
   }
 };
 
@@ -210,11 +215,21 @@ ProfileSymbolizer::ProfileSymbolizer(const SearchOptions &Options,
 
 ProfileSymbolizer::~ProfileSymbolizer() = default;
 
+std::shared_ptr<ObjectFiles>
+ProfileSymbolizer::filesOf(const MappedObject &Object) {
+  if (Object.Kind > ObjectKind::KernelModule)
+    return nullptr;
+  const std::scoped_lock Guard(Self->Lock);
+  auto &Slot = Self->Searches[{Object.Path, Object.Id, Object.Inode,
+                               Object.KernelRelease}];
+  if (!Slot)
+    Slot = std::make_shared<ObjectFiles>(Self->Context, wantedFor(Object));
+  return Slot;
+}
+
 void ProfileSymbolizer::prefetch(const MappedObject &Kernel) {
-  MappedObject &Known = Self->Kernels.emplace_back(Kernel);
-  Known.Kind = ObjectKind::Kernel;
   if (Self->Run.Threads.count() > 1)
-    Self->Lists.prefetch(Self->filesOf(Known));
+    Self->Lists.prefetch(filesOf(Kernel));
 }
 
 bool ProfileSymbolizer::isPrefetching() const {
@@ -227,14 +242,7 @@ void ProfileSymbolizer::prefetchDebugInfo(const MappedObject &Object) {
   if (Self->Run.Threads.count() == 1 || Object.Kind != ObjectKind::File ||
       Self->Context->Options.Debuginfod)
     return;
-  Self->Prefetched.emplace(Self->filesOf(Object));
-}
-
-CodeFiles ProfileSymbolizer::codeFor(const MappedObject &Object) {
-  std::shared_ptr<ObjectFiles> Files = Self->filesOf(Object);
-  if (!Files)
-    return {};
-  return {Files->code(), [Files] { return Files->debugFrame(); }};
+  Self->Prefetched.emplace(filesOf(Object));
 }
 
 std::optional<JitCode>
@@ -249,7 +257,8 @@ ProfileSymbolizer::kernelFunctions(MappedObject Kernel) {
   ObjectNames Work;
   Work.Object = &Kernel;
   Work.Locations = {&Probe, 1};
-  Self->findNames(Work, Detail::Symbols);
+  Work.Files = filesOf(Kernel);
+  nameKernel(Work, Self->Lists);
   if (!Work.Names)
     return nullptr;
   uint64_t Slide = Probe.Position - Probe.Address.Value;
@@ -267,45 +276,68 @@ ProfileSymbolizer::kernelFunctions(MappedObject Kernel) {
   };
 }
 
-void ProfileSymbolizer::symbolize(Profile &Counted, Detail Depth) {
-  for (Location &Where : Counted.Locations)
-    Where.Address = LinkAddress(Where.Position);
-  if (Depth == Detail::Objects) {
-    Self->Lists.abandonPrefetch();
-    return;
-  }
-  for (const MappedObject &Object : Counted.Objects)
-    if (Object.Kind == ObjectKind::Kernel)
-      Self->Kernels.push_back(Object);
+void ProfileSymbolizer::symbolize(Profile &Counted, const Query &Wanted,
+                                  Origin From) {
+  const bool IsSaved = From == Origin::SavedProfile;
+  if (!IsSaved)
+    for (Location &Where : Counted.Locations)
+      Where.Address = LinkAddress(Where.Position);
+  std::vector<ObjectNames> Work;
+  if (Wanted.Depth != Detail::Objects &&
+      !(IsSaved && Self->Context->Options.SavedNamesOnly))
+    Work = splitByObject(Counted);
+  if (IsSaved)
+    llvm::erase_if(Work, [&](const ObjectNames &Object) {
+      return !lacksNames(Counted, Object, Wanted);
+    });
+  // The kernel goes last, since its list may still be on its way.
+  const auto InKernel =
+      std::ranges::stable_partition(Work, [](const ObjectNames &Object) {
+        return !Object.Object->isInKernel();
+      });
 
-  std::vector<ObjectNames> &Work = Self->Retained = splitByObject(Counted);
-  size_t UserObjects = llvm::find_if(Work, isInKernel) - Work.begin();
-  if (UserObjects == Work.size())
-    Self->Lists.abandonPrefetch();
-  Self->resolve(std::span(Work).first(UserObjects), Depth, "symbols");
-  Self->resolve(std::span(Work).subspan(UserObjects), Depth, "kernel symbols");
-
-  TableJoiner Tables(Counted, Depth);
-  Self->RetainedByObject.clear();
+  std::vector<ObjectSources> SavedSources;
   for (ObjectNames &Object : Work) {
-    Self->RetainedByObject.emplace(identityOf(*Object.Object), &Object);
-    Tables.add(Object);
-    Self->report(Object, Depth);
+    Object.Files = filesOf(*Object.Object);
+    if (!IsSaved)
+      continue;
+    SavedSources.push_back(std::exchange(Object.Object->Sources, {}));
+    Object.Saved.assign(Object.Locations.begin(), Object.Locations.end());
+    for (Location &Where : Object.Locations) {
+      Where.Reason = Unresolved::No;
+      Where.Function = {};
+    }
   }
-  warnOfMissingNames(Counted, Work, Self->Run.Diags);
+  if (!Work.empty()) {
+    Self->resolve({Work.begin(), InKernel.begin()}, Wanted.Depth, "symbols");
+    Self->resolve(InKernel, Wanted.Depth, "kernel symbols");
+    NameJoiner Tables(Counted, Wanted.Depth);
+    for (const auto [Number, Object] : llvm::enumerate(Work)) {
+      const bool Gained = Tables.add(Object);
+      noteSources(Object, Wanted.Depth);
+      if (IsSaved)
+        keepSavedSources(Object, std::move(SavedSources[Number]), Gained,
+                         Self->Run.Diags);
+      if (Object.Names || !Object.JitFiles.empty())
+        Self->Retained[Object.Object->identity()] = {
+            Object.Names, std::move(Object.JitFiles)};
+    }
+  }
+  for (MappedObject &Object : Counted.Objects)
+    Object.RecordedAt = 0;
+  assertValid(Counted);
 }
+
+void ProfileSymbolizer::stopPrefetching() { Self->Lists.abandonPrefetch(); }
 
 void ProfileSymbolizer::loadCode(Profile &Named,
                                  std::span<const SymbolId> Functions,
                                  const SourceSearch &Sources) {
   Timings::Scope Timer(Self->Run.Timers, "code and source");
-  auto NamesOf = [&](const MappedObject &Object) {
-    auto Found = Self->RetainedByObject.find(identityOf(Object));
-    return Found == Self->RetainedByObject.end() ? nullptr : Found->second;
-  };
-  loadFunctionCode(Named, Functions, NamesOf, Self->Run);
+  loadFunctionCode(Named, Functions, Self->Retained, Self->Run);
   if (Sources.WithText)
     loadSourceText(Named, Functions, Sources, *Self->Context, Self->Run.Diags);
+  assertValid(Named);
 }
 
 } // namespace llperf

@@ -2,9 +2,8 @@
 #ifndef LLPERF_SYMBOLIZE_PROFILESYMBOLIZER_H
 #define LLPERF_SYMBOLIZE_PROFILESYMBOLIZER_H
 
-#include "Object/ElfImage.h"
 #include "Object/JitCode.h"
-#include "Object/SearchOptions.h"
+#include "Object/ObjectFiles.h"
 #include "Object/SymbolTable.h"
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
@@ -15,16 +14,7 @@
 
 namespace llperf {
 
-/// What an unwinder needs of an object, verified by build id.
-struct CodeFiles {
-  /// Null if no file with the code was found.
-  ImagePtr Code;
-  /// Searches on, for an image with .debug_frame, and gives null if there is
-  /// none. Safe on any thread. Empty for objects that are not files.
-  std::function<ImagePtr()> FindDebugFrame;
-};
-
-/// Opens each object once, and keeps it.
+/// Loads each binary once, and keeps it.
 class ProfileSymbolizer {
 public:
   ProfileSymbolizer(const SearchOptions &Options, const Runtime &Run);
@@ -34,15 +24,18 @@ public:
 
   /// Starts reading the kernel's names on another thread. That takes as long as
   /// counting a million samples, so call it early: only Id and KernelRelease
-  /// need be known. The work is abandoned if no kernel address turns up.
+  /// need be known.
   void prefetch(const MappedObject &Kernel);
   /// Starts inflating one object's DWARF on another thread.
   void prefetchDebugInfo(const MappedObject &Object);
   /// Whether either still keeps a core busy.
   bool isPrefetching() const;
+  /// Gives up on the kernel. Name no address of it after this.
+  void stopPrefetching();
 
-  /// Safe on any thread. It takes a lock, so ask once for each object.
-  CodeFiles codeFor(const MappedObject &Object);
+  /// The search for an object's files; null if it has none. Safe on any thread.
+  /// It takes a lock, so ask once for each object.
+  std::shared_ptr<ObjectFiles> filesOf(const MappedObject &Object);
   /// A Jit object's jitdump as it now stands. Safe on any thread, and silent.
   std::optional<JitCode> jitDumpFor(const MappedObject &Object) const;
 
@@ -51,12 +44,16 @@ public:
   std::function<std::optional<SymbolEntry>(RuntimeAddress)>
   kernelFunctions(MappedObject Kernel);
 
-  /// Fills in the locations, Symbols, Frames, Strings and each object's
-  /// Sources; then warns of what is unnamed or doubtful. A return address keeps
-  /// its own Address, and has the names of the byte before.
-  void symbolize(Profile &Counted, Detail Depth);
+  /// A recording's locations have no names yet. A saved profile's may have, and
+  /// only a build id can vouch for a file here, so the others are left alone.
+  enum class Origin : uint8_t { Recording, SavedProfile };
 
-  /// After symbolize: gives a Code to each of Functions that has none, and
+  /// Fills in what Wanted asks for and the profile lacks: the locations,
+  /// Symbols, Frames, Strings and each object's Sources. A return address keeps
+  /// its own Address, and has the names of the byte before.
+  void symbolize(Profile &Counted, const Query &Wanted, Origin From);
+
+  /// After symbolize: gives each of Functions its Code, or what that lacks, and
   /// reads the source text that they lack if that is asked for.
   void loadCode(Profile &Named, std::span<const SymbolId> Functions,
                 const SourceSearch &Sources);

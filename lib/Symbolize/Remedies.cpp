@@ -11,8 +11,7 @@ constexpr const char *KernelDebugPackage =
     "install the kernel's debug package, or set DEBUGINFOD_URLS";
 
 bool isPartOfKernel(const MappedObject &Object) {
-  return Object.Kind == ObjectKind::Kernel || Object.Kind == ObjectKind::Vdso ||
-         Object.Kind == ObjectKind::KernelModule;
+  return Object.isInKernel() || Object.Kind == ObjectKind::Vdso;
 }
 
 /// OwnBuild is the advice for a binary that no distribution installed.
@@ -38,7 +37,7 @@ std::string missingFileRemedy(const MappedObject &Object) {
   if (Object.Kind == ObjectKind::Kernel)
     return "give the recorded kernel with --vmlinux FILE, or a copy of its "
            "/proc/kallsyms with --kallsyms FILE";
-  if (Object.Id.empty())
+  if (Object.recordedId().empty())
     return "give a copy of the recording machine's files, each at its full "
            "path under DIR, with --symfs DIR";
   return "run `perf archive` where it was recorded and unpack that into "
@@ -49,7 +48,7 @@ std::string nameRemedy(const MappedObject &Object, Unresolved Reason) {
   switch (Reason) {
   case Unresolved::FileReplaced:
     if (Object.Kind == ObjectKind::File)
-      return Object.Id.empty()
+      return Object.recordedId().empty()
                  ? "put the binary that ran back at its path, or record again"
                  : "add a copy of the binary that ran with `perf buildid-cache "
                    "--add FILE`, or record again";
@@ -73,10 +72,11 @@ std::string nameRemedy(const MappedObject &Object, Unresolved Reason) {
            "--perf-basic-prof`, `java -XX:+UnlockDiagnosticVMOptions "
            "-XX:+DumpPerfMapAtExit`, `python -X perf`)";
   case Unresolved::OutsideSegments:
-    return Object.Id.empty() ? "this may not be the file that ran; record with "
-                               "`perf record --buildid-mmap`"
-                             : "only its debug file may be here; give the "
-                               "binary too, with --symfs DIR";
+    return Object.recordedId().empty()
+               ? "this may not be the file that ran; record with "
+                 "`perf record --buildid-mmap`"
+               : "only its debug file may be here; give the "
+                 "binary too, with --symfs DIR";
   case Unresolved::BetweenSymbols:
     return isPartOfKernel(Object)
                ? ""
@@ -95,6 +95,24 @@ std::string lineRemedy(const MappedObject &Object, const Module *Names) {
   return debugFileRemedy(Object, "build it with -g");
 }
 
+std::string describeReplacement(const ObjectNames &Work) {
+  const MappedObject &Object = *Work.Object;
+  auto Other = llvm::find_if(Work.Refused, [](const Refusal &File) {
+    return File.FoundId.has_value();
+  });
+  std::string Wanted =
+      Object.Id.empty() ? "" : ": build id " + Object.Id.hex() + " is wanted";
+  if (Other == Work.Refused.end() || !Other->FoundId)
+    return "was deleted or replaced while it ran" + Wanted;
+  return (Object.Kind == ObjectKind::File
+              ? "was replaced since the recording"
+              : "is not the one that was recorded") +
+         Wanted + ", but " +
+         (Other->Path == Object.Path ? "the file there" : Other->Path) +
+         (Other->FoundId->empty() ? " has none"
+                                  : " has " + Other->FoundId->hex());
+}
+
 void addProblems(ObjectSources &Sources, Module &Names) {
   for (const FileProblem &Problem : Names.problems())
     if (llvm::none_of(Sources.Faults, [&](const FileFault &Known) {
@@ -105,8 +123,8 @@ void addProblems(ObjectSources &Sources, Module &Names) {
 
 } // namespace
 
-std::string describeChange(const ObjectNames &Work) {
-  return "looks changed (" + Work.Change +
+std::string describeChange(const ObjectSources &Sources) {
+  return "looks changed (" + Sources.Change +
          "), and the recording has no build id for it; it is used all the "
          "same, so names may be wrong";
 }
@@ -118,14 +136,13 @@ void describeSources(ObjectNames &Work, Detail Depth) {
   if (Work.Names) {
     ObjectFiles &Files = Work.Names->files();
     Sources.Symbols = Work.Names->symbols().Source;
-    bool HasFile = Work.Object->Kind == ObjectKind::File ||
-                   Work.Object->Kind == ObjectKind::Vdso;
-    if (ImagePtr Code = HasFile ? Files.code() : nullptr)
+    Sources.HasDamagedSymbols = Work.Names->symbols().IsDamaged;
+    if (ImagePtr Code = Work.Object->hasFileOffsets() ? Files.code() : nullptr)
       Sources.Code = Code->path();
-    if (!Work.Change.empty())
+    if (!Sources.Change.empty())
       Sources.Faults.push_back(
           {Sources.Code.empty() ? Sources.Symbols : Sources.Code,
-           "it " + describeChange(Work) + "; " + ChangeRemedy});
+           "it " + describeChange(Sources) + "; " + ChangeRemedy});
     addProblems(Sources, *Work.Names);
   }
 
@@ -134,7 +151,9 @@ void describeSources(ObjectNames &Work, Detail Depth) {
   for (const Location &Where : Work.Locations)
     if (Where.Reason != Unresolved::No)
       Worst = std::min(Worst.value_or(Where.Reason), Where.Reason);
-  if (Worst && Work.Names && Work.Names->symbols().IsDamaged)
+  if (Worst == Unresolved::FileReplaced)
+    Sources.Replacement = describeReplacement(Work);
+  if (Worst && Sources.HasDamagedSymbols)
     Sources.NameRemedy =
         "put a good copy of " + Sources.Symbols + " in its place";
   else if (Worst)

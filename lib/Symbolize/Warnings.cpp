@@ -1,8 +1,9 @@
+#include "Symbolize/Warnings.h"
+
+#include "Support/Numbers.h"
 #include "Symbolize/Advice.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Format.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <array>
 #include <bit>
@@ -39,7 +40,7 @@ static_assert(CauseOfMany.size() * (ShownForEachCause + 1) <= 64);
 bool isEveryday(Cause Why) { return Why >= Cause::Stripped; }
 
 struct Trouble {
-  const ObjectNames *Work = nullptr;
+  const MappedObject *Object = nullptr;
   std::vector<size_t> Locations;
   uint64_t OwnSamples = 0;
 };
@@ -51,11 +52,12 @@ struct Warning {
   uint64_t Samples = 0;
 };
 
-std::optional<Cause> causeOf(const ObjectNames &Work, const Location &Where) {
-  if (!Work.Change.empty())
-    return Cause::Changed;
-  if (Work.KernelPlaceUnknown)
-    return Cause::KernelPlaceUnknown;
+std::optional<Cause> causeOf(const MappedObject &Object,
+                             const Location &Where) {
+  if (Where.IsDoubtful)
+    return Object.Kind == ObjectKind::Jit      ? Cause::ReusedJitAddress
+           : Object.Kind == ObjectKind::Kernel ? Cause::KernelPlaceUnknown
+                                               : Cause::Changed;
   switch (Where.Reason) {
   case Unresolved::FileReplaced:
     return Cause::Replaced;
@@ -77,40 +79,36 @@ std::optional<Cause> causeOf(const ObjectNames &Work, const Location &Where) {
 using TroubleByCause = std::array<std::vector<Trouble>, CauseOfMany.size()>;
 
 /// Each cause's objects, the costliest first.
-TroubleByCause findTrouble(const Profile &Named,
-                           std::span<const ObjectNames> Objects) {
-  std::vector<uint64_t> OwnSamples(Named.Locations.size());
-  for (const SampleCount &Count : Named.Samples)
-    if (Count.Key.Where)
-      OwnSamples[Count.Key.Where.Index] += Count.Cost.Samples;
-
+TroubleByCause findTrouble(const Profile &Named) {
+  std::vector<uint64_t> OwnSamples;
   TroubleByCause Found;
-  for (const ObjectNames &Work : Objects) {
-    auto Add = [&](Cause Why, const Location &Where) {
-      std::vector<Trouble> &List = Found[static_cast<size_t>(Why)];
-      if (List.empty() || List.back().Work != &Work)
-        List.push_back({&Work});
-      size_t Index = &Where - Named.Locations.data();
-      List.back().Locations.push_back(Index);
-      List.back().OwnSamples += OwnSamples[Index];
-    };
-    for (const Location &Where : Work.Locations)
-      if (std::optional<Cause> Why = causeOf(Work, Where))
-        Add(*Why, Where);
-    for (size_t Index : Work.ReusedAddresses)
-      Add(Cause::ReusedJitAddress, Work.Locations[Index]);
+  for (const auto [Index, Where] : llvm::enumerate(Named.Locations)) {
+    const MappedObject &Object = Named.Objects[Where.Object];
+    const std::optional<Cause> Why = causeOf(Object, Where);
+    if (!Why)
+      continue;
+    if (OwnSamples.empty()) {
+      OwnSamples.resize(Named.Locations.size());
+      for (const SampleCount &Count : Named.Samples)
+        OwnSamples[Count.Where.Index] += Count.Cost.Samples;
+    }
+    std::vector<Trouble> &List = Found[static_cast<size_t>(*Why)];
+    if (List.empty() || List.back().Object != &Object)
+      List.push_back({&Object});
+    List.back().Locations.push_back(Index);
+    List.back().OwnSamples += OwnSamples[Index];
   }
   for (std::vector<Trouble> &List : Found)
-    std::sort(List.begin(), List.end(), [](const Trouble &A, const Trouble &B) {
-      const MappedObject &Left = *A.Work->Object, &Right = *B.Work->Object;
-      return std::tie(B.OwnSamples, Left.Path, Left.Name, Left.Id) <
-             std::tie(A.OwnSamples, Right.Path, Right.Name, Right.Id);
+    llvm::stable_sort(List, [](const Trouble &A, const Trouble &B) {
+      return std::tie(B.OwnSamples, A.Object->Path, A.Object->Name) <
+             std::tie(A.OwnSamples, B.Object->Path, B.Object->Name);
     });
   return Found;
 }
 
 /// Counts, for each warning, the samples that touch it anywhere in their stack.
-void countAffected(const Profile &Named, std::span<Warning> Warnings) {
+void countAffected(const Profile &Named, std::span<Warning> Warnings,
+                   Workers Threads) {
   std::vector<uint64_t> AtLocation(Named.Locations.size());
   bool NeedsStacks = false;
   for (size_t Bit = 0; Bit < Warnings.size(); ++Bit)
@@ -126,64 +124,57 @@ void countAffected(const Profile &Named, std::span<Warning> Warnings) {
   if (!NeedsStacks)
     return;
 
-  std::vector<uint64_t> InStack;
-  InStack.reserve(Named.Stacks.size());
-  auto BitsOf = [](const std::vector<uint64_t> &Bits, auto Id) {
-    return Id ? Bits[Id.Index] : 0;
+  const auto BitsOf = [&](LocationId Where) {
+    return Where ? AtLocation[Where.Index] : 0;
   };
-  for (const StackNode &Node : Named.Stacks)
-    InStack.push_back(BitsOf(AtLocation, Node.Where) |
-                      BitsOf(InStack, Node.Caller));
-  for (const auto &[Key, Cost] : Named.Samples)
-    for (uint64_t Bits = BitsOf(AtLocation, Key.Where) |
-                         BitsOf(AtLocation, Key.BranchFrom) |
-                         BitsOf(AtLocation, Named.access(Key).Variable) |
-                         BitsOf(InStack, Key.Stack);
-         Bits != 0; Bits &= Bits - 1)
-      Warnings[std::countr_zero(Bits)].Samples += Cost.Samples;
-}
-
-std::string describeReplacement(const ObjectNames &Work) {
-  const MappedObject &Object = *Work.Object;
-  auto Other = llvm::find_if(Work.Refused, [](const Refusal &File) {
-    return File.FoundId.has_value();
-  });
-  std::string Wanted =
-      Object.Id.empty() ? "" : ": build id " + Object.Id.hex() + " is wanted";
-  if (Other == Work.Refused.end() || !Other->FoundId)
-    return "was deleted or replaced while it ran" + Wanted;
-  return (Object.Kind == ObjectKind::File
-              ? "was replaced since the recording"
-              : "is not the one that was recorded") +
-         Wanted + ", but " +
-         (Other->Path == Object.Path ? "the file there" : Other->Path) +
-         (Other->FoundId->empty() ? " has none"
-                                  : " has " + Other->FoundId->hex());
+  std::vector<std::array<uint64_t, 64>> Parts(Threads.count());
+  parallelRanges(Threads, Named.Samples.size(),
+                 [&](unsigned Part, size_t First, size_t End) {
+                   for (const SampleCount &Sample :
+                        std::span(Named.Samples).subspan(First, End - First)) {
+                     const SampleContext &Context = Named.context(Sample);
+                     uint64_t Bits = BitsOf(Sample.Where) |
+                                     BitsOf(Context.BranchFrom) |
+                                     BitsOf(Named.access(Context).Variable);
+                     for (const LocationId Caller : Sample.Callers)
+                       Bits |= AtLocation[Caller.Index];
+                     for (; Bits != 0; Bits &= Bits - 1)
+                       Parts[Part][std::countr_zero(Bits)] +=
+                           Sample.Cost.Samples;
+                   }
+                 });
+  for (const auto &Part : Parts)
+    for (const auto &[Next, Samples] : llvm::zip(Warnings, Part))
+      Next.Samples += Samples;
 }
 
 /// What follows the object's name.
-std::string describe(Cause Why, const ObjectNames &Work) {
-  const BuildId &Id = Work.Object->Id;
+std::string describe(Cause Why, const MappedObject &Object) {
+  const ObjectSources &Sources = Object.Sources;
   switch (Why) {
   case Cause::Replaced:
-    return describeReplacement(Work);
+    return Sources.Replacement.empty() ? "was replaced since the recording"
+                                       : Sources.Replacement;
   case Cause::NotFound:
     return "was not found" +
-           (Id.empty() ? "" : ", nor any file with build id " + Id.hex());
+           (Object.Id.empty()
+                ? ""
+                : ", nor any file with build id " + Object.Id.hex());
   case Cause::Unreadable:
-    return "cannot be read: " + Work.Refused.front().Why;
+    return "cannot be read" +
+           (Sources.Faults.empty() ? "" : ": " + Sources.Faults.front().Why);
   case Cause::KernelHidden:
     return "has no names, since kernel.kptr_restrict hides their addresses";
   case Cause::KernelPlaceUnknown:
     return "may have wrong names, since kernel.kptr_restrict kept the kernel's "
            "address out of the recording";
   case Cause::Changed:
-    return describeChange(Work);
+    return describeChange(Sources);
   case Cause::ReusedJitAddress:
     return "reused addresses for other code, so samples there take the last "
            "name";
   case Cause::Stripped:
-    return Work.Names && Work.Names->symbols().IsDamaged
+    return Sources.HasDamagedSymbols
                ? "has damaged symbols, so some functions have no name"
                : "is stripped, so some functions have no name";
   case Cause::NoJitSymbol:
@@ -192,7 +183,7 @@ std::string describe(Cause Why, const ObjectNames &Work) {
   return "";
 }
 
-std::string remedyFor(Cause Why, const ObjectNames &Work) {
+std::string remedyFor(Cause Why, const MappedObject &Object) {
   switch (Why) {
   case Cause::KernelPlaceUnknown:
     return "run `sudo sysctl kernel.kptr_restrict=0`, and record again";
@@ -201,35 +192,26 @@ std::string remedyFor(Cause Why, const ObjectNames &Work) {
   case Cause::ReusedJitAddress:
     return "record a jitdump with `perf record -k mono` to name code by time";
   default:
-    return Work.Object->Sources.NameRemedy;
+    return Object.Sources.NameRemedy;
   }
-}
-
-std::string describeShare(uint64_t Samples, uint64_t Total) {
-  double Percent =
-      100.0 * static_cast<double>(Samples) / static_cast<double>(Total);
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  if (Percent < 0.1)
-    Out << " (under 0.1% of samples)";
-  else
-    Out << llvm::format(" (%.1f%% of samples)", Percent);
-  return Text;
 }
 
 std::string compose(const Warning &Next, uint64_t Total,
                     std::string &LastRemedy) {
-  std::string Share = describeShare(Next.Samples, Total);
+  const double Percent = percent(Next.Samples, Total);
+  const std::string Share = Percent < 0.1
+                                ? " (under 0.1% of samples)"
+                                : printed(" (%.1f%% of samples)", Percent);
   if (Next.About.size() > 1)
     return std::to_string(Next.About.size()) + " more objects " +
            CauseOfMany[static_cast<size_t>(Next.Why)] + Share +
            "; `perf-hist --explain` lists them";
-  const ObjectNames &Work = *Next.About.front().Work;
-  const MappedObject &Object = *Work.Object;
+  const MappedObject &Object = *Next.About.front().Object;
   std::string Text =
       (Object.Kind == ObjectKind::File ? Object.Path : Object.Name) + " " +
-      describe(Next.Why, Work) + Share;
-  if (std::string Remedy = remedyFor(Next.Why, Work); Remedy != LastRemedy) {
+      describe(Next.Why, Object) + Share;
+  if (std::string Remedy = remedyFor(Next.Why, Object);
+      Remedy != LastRemedy && !Remedy.empty()) {
     Text += "; " + Remedy;
     LastRemedy = std::move(Remedy);
   }
@@ -238,8 +220,11 @@ std::string compose(const Warning &Next, uint64_t Total,
 
 } // namespace
 
-void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,
-                        Diagnostics &Diags) {
+void warnOfNames(const Profile &Named, const Runtime &Run) {
+  for (const MappedObject &Object : Named.Objects)
+    for (const std::string &Message : Object.Sources.Warnings)
+      Run.Diags.warn(Message);
+
   uint64_t Total = 0;
   for (const SampleCount &Count : Named.Samples)
     Total += Count.Cost.Samples;
@@ -247,7 +232,7 @@ void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,
     return Samples == 0 || (isEveryday(Why) && Samples < (Total + 99) / 100);
   };
 
-  TroubleByCause Found = findTrouble(Named, Work);
+  TroubleByCause Found = findTrouble(Named);
   std::vector<Warning> Warnings;
   for (size_t Index = 0; Index < Found.size(); ++Index) {
     auto Why = static_cast<Cause>(Index);
@@ -262,12 +247,12 @@ void warnOfMissingNames(const Profile &Named, std::span<const ObjectNames> Work,
     if (!Rest.empty() && Rest.size() != Found[Index].size())
       Warnings.push_back({Why, Rest});
   }
-  countAffected(Named, Warnings);
+  countAffected(Named, Warnings, Run.Threads);
 
   std::string LastRemedy;
   for (const Warning &Next : Warnings)
     if (!IsNegligible(Next.Why, Next.Samples))
-      Diags.warn(compose(Next, Total, LastRemedy));
+      Run.Diags.warn(compose(Next, Total, LastRemedy));
 }
 
 } // namespace llperf

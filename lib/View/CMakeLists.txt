@@ -1,13 +1,17 @@
 llperf_library(View
   SOURCES
-    CallPaths.cpp
+    Addresses.cpp
     CallTree.cpp
-    Count.cpp
     Filter.cpp
     Gaps.cpp
+    Histogram.cpp
+    HistogramRows.cpp
     KeyTest.cpp
+    KeyedView.cpp
     Options.cpp
     Plan.cpp
     RecordedKeys.cpp
-    Report.cpp
+    Totals.cpp
+    Traces.cpp
+    View.cpp
   USES Keys)

@@ -37,11 +37,11 @@ private:
   };
 
   const Weight &costOf(const Chain &Path) const {
-    return Source.Costs[Path.Cost];
+    return Source.Traces[Path.Trace].Cost;
   }
 
   uint32_t labelAt(const Chain &Path, uint32_t Ahead) const {
-    return Source.LabelOfSite[Path.Next[Step * Ahead].Index];
+    return Source.LabelOfClass[Path.Next[Step * Ahead].Index];
   }
 
   bool reachesThreshold(const Weight &Cost, const CallBranch &Parent) const {
@@ -79,6 +79,8 @@ private:
     };
     llvm::SmallDenseMap<uint32_t, Group, 8> ByLabel;
     forEach(Chains, [&](const Chain &Path) {
+      if (labelAt(Path, 0) == NoIndex)
+        return;
       Group &Same = ByLabel[labelAt(Path, 0)];
       Same.Cost += costOf(Path);
       Same.Chains.push_back(Path);
@@ -102,14 +104,17 @@ private:
       (Shared == Path.Left ? Taken.Ending : Taken.Turning) += costOf(Path);
       if (Shared != Path.Left)
         Taken.Chains.push_back(
-            {Path.Next + Step * Shared, Path.Left - Shared, Path.Cost});
+            {Path.Next + Step * Shared, Path.Left - Shared, Path.Trace});
     });
     return Exits;
   }
 
   /// Chains all begin with the same label, and weigh Cost.
   CallBranch follow(std::vector<Chain> Chains, Weight Cost) const {
-    const Chain Guide = Chains[Chains.size() / 2];
+    Chain Guide = Chains[Chains.size() / 2];
+    for (uint32_t Depth = 1; Depth < Guide.Left; ++Depth)
+      if (labelAt(Guide, Depth) == NoIndex)
+        Guide.Left = Depth;
     std::vector<Exit> Exits = findExits(Chains, Guide);
     Chains = std::vector<Chain>();
 

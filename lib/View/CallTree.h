@@ -4,8 +4,8 @@
 #define LLPERF_VIEW_CALLTREE_H
 
 #include "Keys/KeyValue.h"
-#include "Keys/Sites.h"
 #include "View/Options.h"
+#include "View/Traces.h"
 
 #include <compare>
 #include <cstdint>
@@ -30,10 +30,6 @@ struct FrameLabel {
   }
 };
 
-inline Weight operator-(const Weight &Whole, const Weight &Part) {
-  return {Whole.Samples - Part.Samples, Whole.Period - Part.Period};
-}
-
 /// A run of frames along which no chain forks or ends.
 struct CallBranch {
   /// Indices of labels. Empty for the root.
@@ -47,17 +43,18 @@ struct CallBranch {
 
 /// The frames of a path that are still to be followed.
 struct Chain {
-  const SiteId *Next;
+  const ClassId *Next;
   /// At least one.
   uint32_t Left;
-  /// An index into CallTreeSource::Costs.
-  uint32_t Cost;
+  /// An index into CallTreeSource::Traces.
+  uint32_t Trace;
 };
 
 struct CallTreeSource {
   std::span<const FrameLabel> Labels;
-  std::span<const uint32_t> LabelOfSite;
-  std::span<const Weight> Costs;
+  /// NoIndex for frames that are known to be below the threshold.
+  std::span<const uint32_t> LabelOfClass;
+  std::span<const Trace> Traces;
   /// Callee: chains run towards lower addresses.
   GraphOrder Order;
   /// In percent of Total or, when Fractal, of what leaves the fork.

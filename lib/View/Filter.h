@@ -1,16 +1,14 @@
-// The filters that every tool shares, turned into tables so that testing a
-// sample compares no text.
+// The filters that every tool shares, and what they need of an input. View.h
+// applies them.
 #ifndef LLPERF_VIEW_FILTER_H
 #define LLPERF_VIEW_FILTER_H
 
-#include "Keys/Sites.h"
+#include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Demangle.h"
 #include "Support/Error.h"
 #include "View/KeyTest.h"
 
-#include <functional>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -55,57 +53,6 @@ void askForStacks(const FilterSettings &Settings, Query &Wanted);
 /// the CPUs and times that Wanted already selects by.
 llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
                           std::span<const EventId> Events, Query &Wanted);
-
-/// Applies every filter but Event. Patterns must have passed checkPattern, and
-/// the settings askForFilters.
-class Filter {
-public:
-  Filter(const Profile &Data, const FilterSettings &Settings);
-  Filter(const Filter &) = delete;
-  Filter &operator=(const Filter &) = delete;
-
-  const Profile &profile() const { return Data; }
-  const SiteTable &sites() const { return Sites; }
-
-  /// Whether it is left out of totals and stacks, as if never recorded.
-  bool hides(SiteId Which) const;
-  /// The filters on objects and symbols.
-  bool keepsCode(SiteId Which) const { return KeptCode[Which.Index]; }
-  /// The filters on threads, keys and whole stacks.
-  bool keepsContext(const SampleKey &Sample) const;
-  /// All three. A branch is kept for the code at either end.
-  bool keeps(const SampleKey &Sample) const;
-
-  /// The innermost frame that matches the parent pattern, if any does.
-  SiteId parent(const SampleKey &Sample) const { return Parent.in(Sample); }
-
-  /// Holds a text for a KeyValue that has none in the profile. For one thread.
-  std::string_view hold(std::string Text) const {
-    return *Texts.insert(std::move(Text)).first;
-  }
-
-private:
-  /// The innermost frame that matches one pattern.
-  struct Matches {
-    std::vector<SiteId> ByLocation, ByStack;
-
-    bool inUse() const { return !ByLocation.empty(); }
-    SiteId in(const SampleKey &Sample) const;
-  };
-
-  void selectThreads(const FilterSettings &Settings);
-  void selectCode(const FilterSettings &Settings);
-  void selectByKeys(const FilterSettings &Settings);
-  Matches search(const std::string &Pattern, NameStyle Names) const;
-
-  const Profile &Data;
-  SiteTable Sites;
-  bool HideUnresolved, OnlyWithParent;
-  std::vector<bool> KeptThreads, KeptCode;
-  std::vector<std::function<bool(const SampleKey &)>> KeyTests;
-  Matches Focus, Ignore, Parent;
-  mutable std::set<std::string> Texts;
-};
 
 } // namespace llperf
 

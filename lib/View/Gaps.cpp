@@ -4,6 +4,8 @@
 #include "Support/Diagnostics.h"
 #include "Support/Numbers.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -78,11 +80,11 @@ static_assert(StackCauses.size() == size_t(StackEnd::BranchStackFull) + 1);
 /// A period that one sample adds to once, however many of its frames ask.
 struct OncePerSample {
   uint64_t Period = 0;
-  const SampleKey *Last = nullptr;
+  const SampleCount *Last = nullptr;
 
-  void add(const SampleKey &Sample, uint64_t More) {
+  void add(const SampleCount &Sample) {
     if (std::exchange(Last, &Sample) != &Sample)
-      Period += More;
+      Period += Sample.Cost.Period;
   }
 };
 
@@ -93,29 +95,31 @@ struct ObjectTally {
   std::array<OncePerSample, NameCauses.size()> UnnamedInStacks{};
   std::array<uint64_t, StackCauses.size()> Cut{};
 };
+using ObjectTallies = absl::flat_hash_map<ObjectId, ObjectTally>;
 
 bool hasLine(const Profile &Data, const Location &Where) {
   return Where.FrameCount != 0 && Data.frames(Where).front().Line != 0;
 }
 
-void tallyStack(const Profile &Data, const SampleKey &Sample, uint64_t Period,
-                std::vector<ObjectTally> &Tallies) {
+void tallyStack(const Profile &Data, const SampleCount &Sample,
+                ObjectTallies &Tallies) {
+  const StackEnd End = Data.context(Sample).End;
   ObjectId Outermost, InnermostUser;
   const auto Visit = [&](const Location &Where) {
-    ObjectTally &Tally = Tallies[Where.Object.Index];
-    Tally.InStacks.add(Sample, Period);
+    ObjectTally &Tally = Tallies[Where.Object];
+    Tally.InStacks.add(Sample);
     if (!isNamed(Where))
-      Tally.UnnamedInStacks[size_t(Where.Reason)].add(Sample, Period);
+      Tally.UnnamedInStacks[size_t(Where.Reason)].add(Sample);
     Outermost = Where.Object;
     if (!InnermostUser && Where.Mode == CpuMode::User)
       InnermostUser = Where.Object;
   };
   Visit(Data.Locations[Sample.Where]);
-  for (StackId Node = Sample.Stack; Node; Node = Data.Stacks[Node].Caller)
-    Visit(Data.Locations[Data.Stacks[Node].Where]);
-  const bool InLeaf = Sample.End == StackEnd::MissingCaller && InnermostUser;
-  Tallies[(InLeaf ? InnermostUser : Outermost).Index].Cut[size_t(Sample.End)] +=
-      Period;
+  for (const LocationId Caller : Sample.Callers)
+    Visit(Data.Locations[Caller]);
+  const bool InLeaf = End == StackEnd::MissingCaller && InnermostUser;
+  Tallies[InLeaf ? InnermostUser : Outermost].Cut[size_t(End)] +=
+      Sample.Cost.Period;
 }
 
 std::vector<Gap> describe(const ObjectTally &Tally,
@@ -152,51 +156,49 @@ std::vector<Gap> describe(const ObjectTally &Tally,
 
 } // namespace
 
-EventGaps findGaps(const Filter &Samples, EventId Event) {
+EventGaps findGaps(const View &Samples, EventId Event) {
   const Profile &Data = Samples.profile();
   EventGaps Found{.Event = Event};
-  std::vector<ObjectTally> Tallies(Data.Objects.size());
-  for (const auto &[Key, Cost] : Data.Samples) {
-    if (Key.Event != Event || !Samples.keeps(Key))
+  ObjectTallies Tallies;
+  for (const uint32_t Row : Samples.rowsOf(Event)) {
+    if (!Samples.keeps(Row))
       continue;
-    const Location &Where = Data.Locations[Key.Where];
-    ObjectTally &Tally = Tallies[Where.Object.Index];
+    const SampleCount &Sample = Data.Samples[Row];
+    const Weight &Cost = Sample.Cost;
+    const Location &Where = Data.Locations[Sample.Where];
+    ObjectTally &Tally = Tallies[Where.Object];
     Found.Total += Cost;
     Tally.Period += Cost.Period;
     (isNamed(Where) ? Found.Named : Tally.Unnamed[size_t(Where.Reason)]) +=
         Cost.Period;
     (hasLine(Data, Where) ? Found.WithLine : Tally.WithoutLine) += Cost.Period;
-    Found.HasStacks |= static_cast<bool>(Key.Stack);
-    if (Key.End == StackEnd::Whole)
+    Found.HasStacks = Data.HasStacks;
+    if (Data.context(Sample).End == StackEnd::Whole)
       Found.WithWholeStack += Cost.Period;
-    tallyStack(Data, Key, Cost.Period, Tallies);
+    tallyStack(Data, Sample, Tallies);
   }
 
-  for (size_t I = 0; I < Tallies.size(); ++I)
-    if (Tallies[I].InStacks.Last)
-      Found.Objects.push_back({ObjectId(I), Tallies[I].Period,
-                               Tallies[I].InStacks.Period,
-                               describe(Tallies[I], Data.Objects[I].Sources)});
-  std::stable_sort(Found.Objects.begin(), Found.Objects.end(),
-                   [&](const ObjectGaps &A, const ObjectGaps &B) {
-                     return std::tie(B.Period, B.PeriodInStacks,
-                                     Data.Objects[A.Object].Name) <
-                            std::tie(A.Period, A.PeriodInStacks,
-                                     Data.Objects[B.Object].Name);
-                   });
+  for (const auto &[Object, Tally] : Tallies)
+    Found.Objects.push_back({Object, Tally.Period, Tally.InStacks.Period,
+                             describe(Tally, Data.Objects[Object].Sources)});
+  llvm::sort(Found.Objects, [&](const ObjectGaps &A, const ObjectGaps &B) {
+    return std::tie(B.Period, B.PeriodInStacks, Data.Objects[A.Object].Name,
+                    A.Object) < std::tie(A.Period, A.PeriodInStacks,
+                                         Data.Objects[B.Object].Name, B.Object);
+  });
   return Found;
 }
 
-void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
+void warnOfCutStacks(const View &Samples, std::span<const EventId> Events,
                      bool DepthWasChosen, Diagnostics &Diags) {
   const Profile &Data = Samples.profile();
   // For each cause, the event that it costs most.
   std::array<std::pair<double, EventId>, StackCauses.size()> Worst{};
   std::vector<std::array<uint64_t, StackCauses.size()>> ByEvent(
       Data.Events.size());
-  for (const auto &[Key, Cost] : Data.Samples)
-    if (Samples.keepsContext(Key))
-      ByEvent[Key.Event.Index][size_t(Key.End)] += Cost.Period;
+  for (const auto [Number, Context] : llvm::enumerate(Data.Contexts))
+    ByEvent[Context.Event.Index][size_t(Context.End)] +=
+        Samples.costs(ContextId(Number)).ForCallers.Period;
   for (const EventId Event : Events) {
     if (!Event)
       continue;
@@ -221,20 +223,18 @@ void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
   }
 }
 
-llvm::Error requireNames(const Filter &Samples, std::span<const EventId> Events,
+llvm::Error requireNames(const View &Samples, std::span<const EventId> Events,
                          double Percent) {
   const Profile &Data = Samples.profile();
   bool Measured = false;
   for (const EventId Event : Events) {
     uint64_t Named = 0, Total = 0;
-    for (const auto &[Key, Cost] : Data.Samples) {
-      // What -U hides still counts, or the gate could never trip.
-      if (Key.Event != Event || !Samples.keepsContext(Key) ||
-          !Samples.keepsCode(SiteTable::sampled(Key.Where)))
-        continue;
-      Total += Cost.Period;
-      Named += isNamed(Data.Locations[Key.Where]) ? Cost.Period : 0;
-    }
+    // What -U hides still counts, or the gate could never trip.
+    for (const uint32_t Row : Samples.rowsOf(Event))
+      if (const SampleCount &Sample = Data.Samples[Row]; Samples.selects(Row)) {
+        Total += Sample.Cost.Period;
+        Named += isNamed(Data.Locations[Sample.Where]) ? Sample.Cost.Period : 0;
+      }
     Measured |= Total != 0;
     if (Named != Total && percent(Named, Total) < Percent)
       return makeError(

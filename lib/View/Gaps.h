@@ -2,7 +2,7 @@
 #ifndef LLPERF_VIEW_GAPS_H
 #define LLPERF_VIEW_GAPS_H
 
-#include "View/Filter.h"
+#include "View/View.h"
 
 #include <span>
 #include <string>
@@ -43,15 +43,15 @@ struct EventGaps {
   std::vector<ObjectGaps> Objects;
 };
 
-EventGaps findGaps(const Filter &Samples, EventId Event);
+EventGaps findGaps(const View &Samples, EventId Event);
 
 /// Warns of each cause that cuts short a share of stacks that matters, but not
 /// of the depth limit when the user chose it.
-void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events,
+void warnOfCutStacks(const View &Samples, std::span<const EventId> Events,
                      bool DepthWasChosen, Diagnostics &Diags);
 
 /// Fails when less than Percent of one of the events has a name.
-llvm::Error requireNames(const Filter &Samples, std::span<const EventId> Events,
+llvm::Error requireNames(const View &Samples, std::span<const EventId> Events,
                          double Percent);
 
 } // namespace llperf

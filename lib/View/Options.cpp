@@ -58,8 +58,11 @@ bool applyGraphWord(StringRef Word, GraphOptions &Options) {
 
 Field findField(std::string_view Name) {
   const std::string Lower = StringRef(Name).lower();
-  if (const auto Exact = firstField([&](StringRef N) { return N == Lower; }))
+  if (auto Exact = firstField([&](StringRef N) { return N == Lower; })) {
+    if (Exact->Key && yieldsToField(*Exact->Key))
+      Exact->Word = Name;
     return *Exact;
+  }
   Field Guess = firstField([&](StringRef N) {
                   return N.starts_with(Lower);
                 }).value_or(Field());

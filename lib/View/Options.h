@@ -17,8 +17,8 @@ namespace llperf {
 struct Field {
   KeyPtr Key;
   const Measure *Amount = nullptr;
-  /// What was typed, unless it is the whole name of one of those. It may turn
-  /// out to be a tracepoint's field, which comes before an abbreviation.
+  /// What was typed, if it may turn out to be a tracepoint's field. A field
+  /// comes before an abbreviation, and before a key that yields to it.
   std::string Word;
 
   bool operator==(const Field &) const = default;

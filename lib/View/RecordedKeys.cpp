@@ -37,7 +37,7 @@ KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
                       const KeyContext &Context, uint64_t Index) -> KeyValue {
     if (!FieldValueId(Index))
       return {.Form = ValueForm::Absent};
-    const FieldValue &Value = Context.profile().FieldValues[Index];
+    const FieldValue &Value = Context.Data.FieldValues[Index];
     const std::string &Text =
         Raw && !Value.Raw.empty() ? Value.Raw : Value.Text;
     if (IsNumber && Text == std::to_string(Value.Number))
@@ -50,8 +50,8 @@ KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
   };
   const bool IsOfAnyEvent = Choice.Title == Choice.Name;
   Key->Select = [IsOfAnyEvent, Choice = std::move(Choice)](
-                    const KeyContext &Context, const SampleKey &Sample) {
-    const Profile &Data = Context.profile();
+                    const KeyContext &Context, const ShownContext &Sample) {
+    const Profile &Data = Context.Data;
     return (IsOfAnyEvent || llvm::is_contained(Choice.Events,
                                                Data.Events[Sample.Event].Name)
                 ? Data.field(Sample.Payload, Choice.Name)
@@ -130,9 +130,11 @@ llvm::Expected<KeyPtr> findSampleKey(const std::string &Word,
   if (Fields.size() == 1)
     return fieldKey(Fields.front(), "", /*Raw=*/false);
   const Field Named = findField(Word);
-  if (!Named.Word.empty())
+  if (!Named.Word.empty() &&
+      !(Named.Key && StringRef(Word).equals_insensitive(Named.Key->Name)))
     return unknownKey(Word, Data, Events);
-  if (!Named.Key || (!Named.Key->Accesses.any() && !Named.Key->Payloads.any()))
+  if (!Named.Key || (!Named.Key->Accesses.any() && !Named.Key->Payloads.any() &&
+                     !Named.Key->Dimension))
     return makeError(Option +
                      " takes a tracepoint's field or a key of data, not '" +
                      Word + "'; --help lists the other filters");

@@ -14,7 +14,8 @@ llvm::Expected<ReportOptions> withTraceKeys(ReportOptions Options,
                                             std::span<const EventId> Events);
 
 /// The one key that Word names in Option, which takes only the keys of
-/// tracepoints and of data. Fails unless Events can supply it.
+/// tracepoints, of data, and of dimensions that are counted on request. Fails
+/// unless Events can supply it.
 llvm::Expected<KeyPtr> findSampleKey(const std::string &Word,
                                      const std::string &Option,
                                      const Profile &Data,

@@ -54,7 +54,7 @@ static std::string offer(const OptionHelp &Option, const HelpPage &Page) {
     return "-W '" + llvm::join(Option.Words, " ") + "'";
   if (Option.ValueName == "DIR")
     return "-d";
-  return Option.ValueName == "FILE" ? "-f" : "";
+  return Option.ValueName == "FILE" || Option.ValueName == "PATH" ? "-f" : "";
 }
 
 std::string bashCompletion(const HelpPage &Page) {

@@ -28,6 +28,7 @@ struct Spec {
   std::string ValueName;
   bool TakesKnownWord = false;
   bool Given = false;
+  unsigned AddedIn = 0;
 
   const CommandLine::WordChoice *choice() const {
     return OnValue.target<CommandLine::WordChoice>();
@@ -135,6 +136,10 @@ CommandLine::State::completeName(Text Prefix) const {
     if (Name.starts_with(Prefix) && Option->Value != Takes::Refused &&
         Matches.emplace(Option, Name).second)
       Names.push_back(Name);
+  const auto Age = [&](Text Name) { return ByName.at(Name)->AddedIn; };
+  if (!Names.empty())
+    std::erase_if(Names, [&, Oldest = Age(std::ranges::min(Names, {}, Age))](
+                             Text Name) { return Age(Name) != Oldest; });
   if (Names.size() > 1)
     return makeError("'" + Prefix + "' could be " + llvm::join(Names, " or "));
   return Names.empty() ? Prefix : Names.front();
@@ -396,6 +401,11 @@ void CommandLine::unsupported(Text Names, Text Advice) {
     if (Name.consume_front("--") && !Name.starts_with("no-"))
       All += ",--no-" + Name.str();
   Self->add({Takes::Refused, All, nullptr, Advice}, "", "");
+}
+
+void CommandLine::addedLater(Text Names, unsigned Release) {
+  for (const StringRef Name : llvm::split(Names, ','))
+    Self->ByName.at(Name.str())->AddedIn = Release;
 }
 
 Error CommandLine::parse(const std::vector<std::string> &Words) {

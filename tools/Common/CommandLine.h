@@ -22,8 +22,9 @@ namespace llperf {
 /// last one wins. An option with empty Help is left out of --help. A name that
 /// is added twice keeps its first meaning.
 ///
-/// The shell completes a value that is named FILE or DIR, the words of oneOf,
-/// and KEYS, from each such option's Help that ends as in ", or comm dso sym".
+/// The shell completes a value that is named FILE, DIR or PATH, the words of
+/// oneOf, and KEYS, from each such option's Help that ends as in ", or comm dso
+/// sym".
 class CommandLine {
 public:
   using Text = const std::string &;
@@ -98,6 +99,10 @@ public:
 
   /// Flags of the tool that we stand in for, which are refused by name.
   void unsupported(Text Names, Text Advice = "");
+
+  /// Options that came after the first release. They take no abbreviation from
+  /// those of an earlier one.
+  void addedLater(Text Names, unsigned Release = 1);
 
   /// Words leaves out the program's name. An error is one of usage.
   llvm::Error parse(const std::vector<std::string> &Words);

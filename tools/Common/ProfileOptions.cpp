@@ -142,6 +142,12 @@ void ProfileOptions::addInputs() {
   Line.option("--weight", "FIELD", Filters.WeighBy,
               "Weigh samples by this field of a tracepoint, such as bytes_req; "
               "`weight` is a sample's latency");
+  Line.flag(
+      "--saved-names-only", Self.search().SavedNamesOnly,
+      "Do not look for the names, lines and code that saved profiles lack");
+  // For tests, which compare the quick ways of counting with the plain one.
+  Line.flag("--count-plainly", Selection.CountsPlainly, "");
+  Line.addedLater("--saved-names-only,--count-plainly");
   Line.ignored("-f,--force", "Accepted, as by perf; changes nothing");
   Line.ignored("--stdio", "Accepted, as by perf; changes nothing");
 }
@@ -181,8 +187,9 @@ void ProfileOptions::addFilters() {
       [this](const std::string &Value) {
         return KeyTest::parse(Value).moveInto(Filters.Tests.emplace_back());
       },
-      "Only samples whose field or data passes this test, such as fd=1,2, "
-      "'count>4096' or variable=table; repeatable");
+      "Only samples whose field, data or origin passes this test, such as "
+      "fd=1,2, "
+      "'count>4096', variable=table or host=web7; repeatable");
   Line.flag("-U,--hide-unresolved", Filters.HideUnresolved,
             "Leave out samples and frames that have no name");
 }
@@ -277,7 +284,7 @@ void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
                           "often with `perf record -F`"));
 }
 
-void ProfileOptions::warnOfCutStacks(const Filter &Samples,
+void ProfileOptions::warnOfCutStacks(const View &Samples,
                                      std::span<const EventId> Events) {
   llperf::warnOfCutStacks(Samples, Events,
                           Self.commandLine().given("--max-stack"),

@@ -5,6 +5,7 @@
 #include "Common/Tool.h"
 #include "Session/Session.h"
 #include "View/Options.h"
+#include "View/View.h"
 
 #include <memory>
 #include <string>
@@ -47,7 +48,7 @@ public:
                            std::span<const EventId> Events);
   /// Says why there is nothing to show.
   void warnOfEmptyOutput(const Profile &Data);
-  void warnOfCutStacks(const Filter &Samples, std::span<const EventId> Events);
+  void warnOfCutStacks(const View &Samples, std::span<const EventId> Events);
 
 private:
   void addInputs();

@@ -132,6 +132,7 @@ Error parseCpus(StringRef Text, std::vector<uint32_t> &Cpus) {
     while (First <= Last)
       Cpus.push_back(First++);
   }
+  llvm::sort(Cpus);
   return Error::success();
 }
 

@@ -2,6 +2,7 @@
 
 #include "Common/Exhaustion.h"
 #include "Common/Terminal.h"
+#include "Object/GivenFiles.h"
 #include "Support/Parallel.h"
 #include "Support/Text.h"
 
@@ -54,6 +55,11 @@ void Tool::addSearchOptions() {
   Options.group("Finding binaries");
   Options.option("--symfs", "DIR", Search.SymFs,
                  "Look for files under this root");
+  Options.repeatable(
+      "--binary", "PATH", Search.Binaries,
+      "A binary, a debug file or a folder of them, under any name; "
+      "repeatable");
+  Options.addedLater("--binary");
   Options.option("--buildid-dir", "DIR", Search.BuildIdDir,
                  "perf's cache of binaries (default: ~/.debug)");
   Options.repeatable(
@@ -125,6 +131,8 @@ void Tool::completeSearch() {
        {&Search.SymFs, &Search.Vmlinux, &Search.Kallsyms})
     if (!Path->empty() && ::access(Path->c_str(), R_OK) != 0)
       fail("cannot read " + *Path + ": " + llvm::errnoAsErrorCode().message());
+  for (const std::string &Path : Search.Binaries)
+    check(GivenFiles::check(Path));
 }
 
 void Tool::parse(int Argc, char **Argv) {

@@ -115,6 +115,7 @@ Query plan(const Options &Chosen, const ProfileOptions &Input,
   Query Wanted = Input.selection();
   // Only the functions that are shown need their debug information.
   Wanted.Depth = Detail::Symbols;
+  Wanted.ExpectsCode = true;
   Wanted.Stacks = Chosen.Calls && anyHolds(Headers, Events, Recorded::Stacks);
   Wanted.ByTask = Wanted.MissingCallers = false;
   Wanted.Branches = Wanted.SamplesToo =
@@ -165,21 +166,19 @@ int main(int Argc, char **Argv) {
   if (Chosen.Top == 0)
     Self.failUsage("--top: give at least 1");
   Chosen.Content.Names = Self.nameStyle();
-  Chosen.Content.Threads = Self.runtime().Threads;
   Chosen.Style.Table.Color = Self.color();
   if (!Self.commandLine().given("--width"))
     Chosen.Style.Table.Width = Self.out().columns();
 
   const std::unique_ptr<Session> Opened = Input.open();
   const FilterSettings Filters = Input.filters();
-  Opened->expectCode();
   Self.check(Opened->load(plan(Chosen, Input, Opened->profile(), Self)));
   const Profile &Data = Opened->profile();
   const std::vector<EventId> Events =
       withSamples(Data, Self.check(selectEvents(Data, Filters.Event)));
   Self.check(
       checkFitSideBySide(Data, Events.size(), "choose one with --event"));
-  const Filter Samples(Data, Filters);
+  const View Samples(Data, Filters, Self.runtime().Threads);
 
   const SubjectFinder Finder(Samples, Events,
                              [&](std::span<const SymbolId> Functions) {

@@ -94,7 +94,8 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
   const EventId Event = Self.check(Runs->chooseEvent(Data, Diags));
   if (llvm::is_contained(overflowingEvents(Data), Event))
     Self.fail(Path + ": its sums overflow 64 bits, so it cannot be compared");
-  const Filter Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data));
+  const View Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data),
+                     Run.Threads);
   if (Plan.Wanted.Stacks && IsFirstOfSide)
     Input.warnOfCutStacks(Samples, {&Event, 1});
   Runs->add(Of, Plan, Samples, Event);
@@ -141,7 +142,8 @@ int main(int Argc, char **Argv) {
   std::optional<Timings::Scope> Pass(std::in_place, Self.runtime().Timers,
                                      "compare");
   const Matching Matched = matchValues(Runs, Self.nameStyle(), Self.runtime());
-  const Comparison Diff = compare(Runs, Matched, Options.Tests);
+  const Comparison Diff =
+      compare(Runs, Matched, Options.Tests, Self.runtime().Threads);
   checkGate(Diff, Options.Gate, Self);
 
   Pass.emplace(Self.runtime().Timers, "render");
@@ -159,7 +161,8 @@ int main(int Argc, char **Argv) {
     writeDiffMarkdown(Self.out(), Diff);
     break;
   case DiffFormat::FlameGraph:
-    writeDiffFlameGraph(Self.out(), Runs, Matched, Diff);
+    writeDiffFlameGraph(Self.out(), Runs, Matched, Diff,
+                        Self.runtime().Threads);
     break;
   }
   Pass.reset();

@@ -2,7 +2,6 @@
 #include "Common/ProfileOptions.h"
 #include "Common/SaveProfile.h"
 #include "Common/Tool.h"
-#include "Export/Common.h"
 #include "Export/FlameGraph.h"
 #include "Export/Folded.h"
 #include "Export/Pprof.h"
@@ -52,22 +51,24 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
   const Profile &Data = Opened.profile();
   // Saved profiles joined in one file can bring more events than its header.
   Events = Self.check(selectEvents(Data, Filters.Event));
-  const Filter Samples(Data, Filters);
   const Runtime &Run = Self.runtime();
+  const View Samples(Data, Filters, Run.Threads);
   const std::vector<EventId> Shown =
       Format == ExportFormat::FlameGraph
           ? withSamples(Data, Events)
           : std::vector{chooseOneEvent(Data, Events, Run.Diags)};
   Input.warnOfCutStacks(Samples, Shown);
-  if (keptSamples(Samples, Shown).empty())
+  if (llvm::none_of(Shown, [&](EventId Event) {
+        return Event && Samples.kept(Event).Samples != 0;
+      }))
     Input.warnOfEmptyOutput(Data);
 
   if (Format == ExportFormat::FlameGraph)
-    writeFlameGraph(Self.out(), Samples, Shown, Filters.Names, Run);
+    writeFlameGraph(Self.out(), Samples, Shown, Run.Timers);
   else if (Format == ExportFormat::Pprof)
-    writePprof(Self.out(), Samples, Shown.front(), Filters.Names, Run);
+    writePprof(Self.out(), Samples, Shown.front(), Run.Timers);
   else
-    writeFolded(Self.out(), Samples, Shown.front(), Filters.Names, Run);
+    writeFolded(Self.out(), Samples, Shown.front(), Run.Timers);
 }
 
 void addFormatOption(CommandLine &Line, ExportFormat &Format) {
@@ -135,10 +136,10 @@ void exportScript(ScriptOptions Script, Session &Opened, ProfileOptions &Input,
     Input.warnOfUnreadFormats(Opened.profile(), Events);
 
   Self.check(Opened.load(Wanted));
-  const Filter Samples(Opened.profile(), Filters);
+  const View Samples(Opened.profile(), Filters, Self.runtime().Threads);
   if (Wanted.Stacks)
     Input.warnOfCutStacks(Samples, Events);
-  writeScript(Self.out(), Samples, Events, Script, Self.runtime());
+  writeScript(Self.out(), Samples, Events, Script, Self.runtime().Timers);
   if (Self.out().tell() == 0)
     Input.warnOfEmptyOutput(Opened.profile());
 }

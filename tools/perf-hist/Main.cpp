@@ -8,8 +8,8 @@
 #include "Report/DataFormats.h"
 #include "Report/Explain.h"
 #include "Report/RecordingText.h"
+#include "View/Histogram.h"
 #include "View/Plan.h"
-#include "View/Report.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -89,7 +89,7 @@ void load(const HistOptions &Options, const Query &Wanted, Session &Opened,
     writeHeaders(Self.out(), Opened.profile());
 }
 
-void explain(const HistOptions &Options, const Filter &Samples,
+void explain(const HistOptions &Options, const View &Samples,
              std::span<const EventId> Events, Tool &Self) {
   std::vector<EventGaps> Gaps;
   for (const EventId Event : Events)
@@ -115,7 +115,7 @@ void writeRows(const HistOptions &Options, const Report &Rows,
   const ReportPlan Plan = plan(Options, Opened.profile(), Self);
   load(Options, Plan.Wanted, Opened, Self);
   const Profile &Data = Opened.profile();
-  const Filter Samples(Data, Plan.Options.Filters);
+  const View Samples(Data, Plan.Options.Filters, Self.runtime().Threads);
   const std::vector<EventId> Events = withSamples(
       Data, Self.check(selectEvents(Data, Plan.Options.Filters.Event)));
   if (Events.empty())
@@ -132,15 +132,16 @@ void writeRows(const HistOptions &Options, const Report &Rows,
     Self.finish();
   }
   if (Options.Format == HistFormat::Addresses) {
-    writeAddresses(Self.out(), Samples,
-                   chooseOneEvent(Data, Events, Self.runtime().Diags),
-                   Plan.Options);
+    const EventId Event = chooseOneEvent(Data, Events, Self.runtime().Diags);
+    writeAddresses(Self.out(), Data,
+                   findHotAddresses(Samples, Event, Plan.Options.Relative,
+                                    Plan.Options.PercentLimit.value_or(0)));
     Self.finish();
   }
   if (!Self.commandLine().given("--sort"))
     Input.warnOfUnreadFormats(Data, Events);
   Self.check(checkGroupSizes(Data, Plan.Options));
-  const Report Rows = buildReport(Plan, Samples, Self.runtime());
+  const Report Rows = buildReport(Plan, Samples, Self.runtime().Timers);
   if (llvm::all_of(Rows.Histograms,
                    [](const Histogram &Counts) { return Counts.Rows.empty(); }))
     Input.warnOfEmptyOutput(Data);

@@ -4,7 +4,7 @@
 #include "Support/Diagnostics.h"
 #include "Support/Fit.h"
 #include "Support/Timings.h"
-#include "View/Report.h"
+#include "View/Histogram.h"
 
 #include <algorithm>
 #include <map>
@@ -47,6 +47,7 @@ struct RandomStacks {
   explicit RandomStacks(unsigned Seed) {
     const EventId Cycles = Data.Events.add({.HasCallChains = true});
     const ThreadId Task = Data.Threads.add({});
+    const ContextId Context = Data.Contexts.add({Cycles, Task});
     const ObjectId Object = Data.Objects.add({});
     for (size_t I = 0; I < Functions; ++I) {
       const SymbolId Function = Data.Symbols.add(
@@ -57,15 +58,17 @@ struct RandomStacks {
 
     std::mt19937 Chance(Seed);
     for (int Sample = 0; Sample < 200; ++Sample) {
-      SampleKey Key{.Event = Cycles, .Thread = Task};
+      std::vector<LocationId> Frames;
       std::string Letters;
       for (size_t Depth = 1 + Chance() % 6; Depth > 0; --Depth) {
-        Key.Where = LocationId(Chance() % Data.Locations.size());
-        Key.Stack = Data.Stacks.add({Key.Stack, Key.Where});
-        Letters += Data.Symbols[Data.Locations[Key.Where].Function].Name;
+        Frames.emplace(Frames.begin(), Chance() % Data.Locations.size());
+        Letters += Data.Symbols[Data.Locations[Frames[0]].Function].Name;
       }
       const uint64_t Period = 1 + Chance() % 100;
-      Data.Samples.push_back({Key, {1, Period}});
+      Data.Samples.push_back({Context, Frames[0], {}, {1, Period}});
+      if (Frames.size() > 1)
+        Data.Samples.back().Callers =
+            Data.Stacks.add(std::span(Frames).subspan(1));
       Stacks[Letters] += Period;
       Total += Period;
     }
@@ -74,7 +77,7 @@ struct RandomStacks {
   Report report(const ReportOptions &Options) const {
     Host Tool;
     const ReportPlan Plan = valueOf(planReport(Options, Data, Tool.Diags));
-    return buildReport(Plan, Filter(Data, Plan.Options.Filters), Tool.Run);
+    return buildReport(Plan, View(Data, Plan.Options.Filters), Tool.Timers);
   }
 
   /// The weight of each beginning of the chains under one function's row.
@@ -128,10 +131,10 @@ TEST_CASE("Two sessions in one process keep their own settings") {
   const auto PlanB = valueOf(planReport(ByCpu, B->profile(), ToolB.Diags));
   REQUIRE(llvm::toString(A->load(PlanA.Wanted)).empty());
   REQUIRE(llvm::toString(B->load(PlanB.Wanted)).empty());
-  const Filter KeptA(A->profile(), ByComm.Filters);
-  const Filter KeptB(B->profile(), ByCpu.Filters);
-  const Report ReportA = buildReport(PlanA, KeptA, ToolA.Run);
-  const Report ReportB = buildReport(PlanB, KeptB, ToolB.Run);
+  const View KeptA(A->profile(), ByComm.Filters);
+  const View KeptB(B->profile(), ByCpu.Filters);
+  const Report ReportA = buildReport(PlanA, KeptA, ToolA.Timers);
+  const Report ReportB = buildReport(PlanB, KeptB, ToolB.Timers);
 
   CHECK(totalsOf(ReportA) == Periods{{"one", 7}, {"two", 11}});
   CHECK(totalsOf(ReportB) == Periods{{"0", 5}, {"1", 7}});

@@ -57,8 +57,8 @@ public:
         llvm::expectedToOptional(planReport(Options, profile(), Diags));
     if (!Plan || !load(Plan->Wanted))
       return;
-    const Filter Samples(profile(), Plan->Options.Filters);
-    const Report Rows = buildReport(*Plan, Samples, Run);
+    const View Samples(profile(), Plan->Options.Filters);
+    const Report Rows = buildReport(*Plan, Samples, Timers);
     writeText(Out, Rows, profile(), {.LineWidth = 200});
     writeJson(Out, Rows, profile());
     for (const EventId Event : withSamples(profile(), events()))
@@ -72,25 +72,27 @@ public:
             askForScript(Options, {}, profile(), events(), Wanted)) ||
         !load(Wanted))
       return;
-    writeScript(Out, Filter(profile(), {}), events(), Options, Run);
+    writeScript(Out, View(profile(), {}), events(), Options, Timers);
   }
 
   /// Whatever is saved must open again. False if the input does not load.
   bool exportAll() {
     const Query Wanted{.Depth = Detail::Inlines,
+                       .ExpectsCode = true,
                        .Stacks = true,
+                       .ByInput = true,
                        .ByCpu = true,
                        .ByCgroup = true,
                        .Accesses = AccessParts::all(),
                        .Payloads = {.Text = true, .AllFields = true}};
     if (!load(Wanted))
       return false;
-    const Filter Samples(profile(), {});
+    const View Samples(profile(), {});
     const std::vector<EventId> Sampled = withSamples(profile(), events());
-    writeFlameGraph(Out, Samples, Sampled, NameStyle::Short, Run);
+    writeFlameGraph(Out, Samples, Sampled, Timers);
     if (!Sampled.empty())
-      writePprof(Out, Samples, Sampled.front(), NameStyle::Short, Run);
-    ProfileMerger Kept(Wanted, ProfileMerger::Stage::Named);
+      writePprof(Out, Samples, Sampled.front(), Timers);
+    ProfileMerger Kept(Wanted, Run.Threads);
     Kept.add(profile());
     Views Saved(savedProfileText(std::move(Kept).finish(), true));
     require(Saved.isOpen() && Saved.load(Wanted));

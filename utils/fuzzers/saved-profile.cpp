@@ -7,7 +7,7 @@ using namespace llperf;
 
 static void annotateAll(Views &Loaded) {
   const Profile &Data = Loaded.profile();
-  const Filter Samples(Data, {});
+  const View Samples(Data, {});
   const std::vector<EventId> Events = withSamples(Data, Loaded.events());
   const SubjectFinder Finder(Samples, Events,
                              [&](std::span<const SymbolId> Functions) {
@@ -17,8 +17,8 @@ static void annotateAll(Views &Loaded) {
   llvm::raw_null_ostream Out;
   Diagnostics Diags(touch);
   writeAnnotationJson(Out, All, Data);
-  for (const CodeView View : {CodeView::Mixed, CodeView::Source})
-    writeAnnotationText(Out, All, Data, {.View = View}, Diags);
+  for (const CodeView Layout : {CodeView::Mixed, CodeView::Source})
+    writeAnnotationText(Out, All, Data, {.View = Layout}, Diags);
 }
 
 void llperf::fuzz(std::string_view Input) {

@@ -1,5 +1,5 @@
-#ifndef LLPERF_INGEST_SAMPLECONTEXT_H
-#define LLPERF_INGEST_SAMPLECONTEXT_H
+#ifndef LLPERF_INGEST_SAMPLEORIGIN_H
+#define LLPERF_INGEST_SAMPLEORIGIN_H
 
 #include "Ingest/AddressSpaces.h"
 #include "Profile/Profile.h"
@@ -7,8 +7,8 @@
 
 namespace llperf {
 
-/// All that decides a sample's row, but for its address and what follows that.
-struct SampleContext {
+/// What a sample's fixed fields decide of its row, but for its address.
+struct SampleOrigin {
   uint64_t TimeSlot = 0;
   EventId Event;
   ThreadId Thread;
@@ -16,39 +16,43 @@ struct SampleContext {
   /// Of Mode.
   AddressSpaces::State Space;
   CpuMode Mode = CpuMode::Unknown;
-  /// Kept here so that the rest of an address fits a word beside a context's
+  /// Kept here so that the rest of an address fits a word beside an origin's
   /// number.
   uint16_t HighAddressBits = 0;
 
   static constexpr unsigned LowAddressBits = 48;
 
-  SampleKey key() const {
-    return {.Event = Event, .Thread = Thread, .Cpu = Cpu, .Time = TimeSlot};
+  SampleContext context() const {
+    return {.Event = Event,
+            .Thread = Thread,
+            .Input = InputId(0),
+            .Cpu = Cpu,
+            .Time = TimeSlot};
   }
 
-  bool operator==(const SampleContext &) const = default;
+  bool operator==(const SampleOrigin &) const = default;
   template <typename H>
-  friend H AbslHashValue(H State, const SampleContext &Of) {
+  friend H AbslHashValue(H State, const SampleOrigin &Of) {
     return H::combine(std::move(State), Of.TimeSlot, Of.Event, Of.Thread,
                       Of.Cpu, Of.Space, Of.Mode, Of.HighAddressBits);
   }
 };
 
-/// Numbers contexts from zero. Samples mostly have the context of the last.
-class ContextNumbers {
+/// Numbers origins from zero. Samples mostly have the origin of the last.
+class OriginNumbers {
 public:
-  uint32_t operator()(const SampleContext &Next) {
+  uint32_t operator()(const SampleOrigin &Next) {
     if (Known.size() == 0 || Known[Last] != Next)
       Last = Known(Next);
     return Last;
   }
-  const SampleContext &operator[](uint32_t Number) const {
+  const SampleOrigin &operator[](uint32_t Number) const {
     return Known[Number];
   }
   size_t size() const { return Known.size(); }
 
 private:
-  Interner<SampleContext> Known;
+  Interner<SampleOrigin> Known;
   uint32_t Last = 0;
 };
 

@@ -1,8 +1,7 @@
-#include "View/Report.h"
+#include "View/Histogram.h"
 
 #include "Support/Numbers.h"
 #include "Support/Timings.h"
-#include "View/Count.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -231,18 +230,18 @@ llvm::Error checkGroupSizes(const Profile &Data, const ReportOptions &Options) {
       Data, Largest, "part them with --no-group, or choose one with --event");
 }
 
-Report buildReport(const ReportPlan &Plan, const Filter &Samples,
-                   const Runtime &Run) {
+Report buildReport(const ReportPlan &Plan, const View &Samples,
+                   Timings &Timers) {
   Report Result{.Plan = Plan,
                 .Histograms = emptyHistograms(Samples.profile(), Plan.Options)};
-  countRows(Result, Samples, Run);
+  makeRows(Result, Samples, Timers);
 
-  const Timings::Scope Pass(Run.Timers, "sort");
+  const Timings::Scope Pass(Timers, "sort");
   const Arranger Rows(Result);
   for (Histogram &Counts : Result.Histograms)
     Rows.arrange(Counts, Counts.Totals.front().Period, 0);
   Result.Names = FunctionNames(NameCollector(Result).take(),
-                               Plan.Options.Filters.Names, Run.Threads);
+                               Plan.Options.Filters.Names, Samples.threads());
   return Result;
 }
 

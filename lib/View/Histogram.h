@@ -1,12 +1,13 @@
 // A finished report: rows counted, sorted and cut, ready for any renderer. It
-// is a plain value that borrows strings from its profile.
-#ifndef LLPERF_VIEW_REPORT_H
-#define LLPERF_VIEW_REPORT_H
+// is a plain value that borrows strings from its profile and view.
+#ifndef LLPERF_VIEW_HISTOGRAM_H
+#define LLPERF_VIEW_HISTOGRAM_H
 
 #include "Keys/KeyValue.h"
 #include "Support/Runtime.h"
 #include "View/CallTree.h"
 #include "View/Plan.h"
+#include "View/View.h"
 
 #include "llvm/ADT/SmallVector.h"
 
@@ -62,10 +63,14 @@ struct Report {
 /// Fails for a loaded profile with a group that is too large for a report.
 llvm::Error checkGroupSizes(const Profile &Data, const ReportOptions &Options);
 
-/// Samples must filter a profile loaded for Plan.Wanted, with the filters in
+/// Samples must view a profile loaded for Plan.Wanted, with the filters in
 /// Plan.Options.
-Report buildReport(const ReportPlan &Plan, const Filter &Samples,
-                   const Runtime &Run);
+Report buildReport(const ReportPlan &Plan, const View &Samples,
+                   Timings &Timers);
+
+/// buildReport's first step. Given Result's plan and its histograms' events, it
+/// fills in their totals, their rows in no order, and the rows' call graphs.
+void makeRows(Report &Result, const View &Samples, Timings &Timers);
 
 } // namespace llperf
 

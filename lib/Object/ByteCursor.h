@@ -1,1 +1,0 @@
-#include "Support/ByteCursor.h"

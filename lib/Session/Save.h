@@ -1,0 +1,20 @@
+// Making a saved profile from a session's inputs.
+#ifndef LLPERF_SESSION_SAVE_H
+#define LLPERF_SESSION_SAVE_H
+
+#include "Session/Session.h"
+#include "View/Filter.h"
+
+namespace llperf {
+
+/// Loads Opened with all that any later view may ask for, and returns the
+/// samples that pass Filters, for savedProfileText. Wanted has the CPUs and
+/// times to count, and the limit on stacks.
+llvm::Expected<Profile> loadForSaving(Session &Opened, Query Wanted,
+                                      const FilterSettings &Filters,
+                                      const SourceSearch &Sources,
+                                      const Runtime &Run);
+
+} // namespace llperf
+
+#endif

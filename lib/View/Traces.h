@@ -1,0 +1,44 @@
+// Samples as one view tells them apart. There are usually far fewer traces than
+// samples, since most views look at functions and not at addresses.
+#ifndef LLPERF_VIEW_TRACES_H
+#define LLPERF_VIEW_TRACES_H
+
+#include "Profile/StackCounter.h"
+#include "Support/Parallel.h"
+
+namespace llperf {
+
+/// The numbers that a Grouping gives to contexts and to sites.
+using GroupId = Id<struct Group>;
+using ClassId = Id<struct SiteClass>;
+
+struct Trace {
+  GroupId Group;
+  /// The sampled code. Nothing where the filters keep only its callers.
+  ClassId Own;
+  /// Outermost first, with inlined frames and the root of a truncated stack.
+  Stack<ClassId> Path;
+  Weight Cost;
+};
+
+/// Each thread that made it may have left a copy of a trace, in any order.
+struct TraceSet {
+  std::vector<Trace> Traces;
+  StackStore<ClassId> Paths;
+};
+
+using TraceCounter = StackCounter<Trace, ClassId>;
+
+constexpr size_t RowsWorthAThread = 8192;
+
+/// Has Count go through the indices below Size, a range for each thread.
+TraceSet collectTraces(
+    Workers Threads, size_t Size,
+    llvm::function_ref<void(size_t First, size_t End, TraceCounter &)> Count);
+
+/// Sorts by path and then group, and joins the traces that are equal in those.
+void sortTraces(TraceSet &Set, Workers Threads);
+
+} // namespace llperf
+
+#endif

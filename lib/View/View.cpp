@@ -1,0 +1,354 @@
+#include "View/View.h"
+
+#include "Support/Numbers.h"
+#include "Support/Spellings.h"
+#include "Support/Text.h"
+
+#include "absl/container/flat_hash_set.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Regex.h"
+
+#include <cinttypes>
+
+namespace llperf {
+namespace {
+
+/// An option's list. An empty one allows everything.
+template <typename T> struct Allowed : absl::flat_hash_set<T> {
+  template <typename Range>
+  explicit Allowed(const Range &List)
+      : absl::flat_hash_set<T>(List.begin(), List.end()) {}
+
+  bool operator()(const T &Value) const {
+    return this->empty() || this->contains(Value);
+  }
+};
+
+/// Test runs on every thread, since it may demangle.
+std::vector<uint8_t> testFunctions(const View &Shown,
+                                   llvm::function_ref<bool(SiteId)> Test) {
+  constexpr size_t WorthAThread = 1000;
+  const std::span<const SiteId> Functions = Shown.sites().functions();
+  std::vector<uint8_t> Results(Functions.size());
+  parallelRanges(Shown.threads().atMost(Functions.size() / WorthAThread),
+                 Functions.size(), [&](unsigned, size_t First, size_t End) {
+                   for (size_t I = First; I < End; ++I)
+                     Results[I] = Test(Functions[I]);
+                 });
+  return Results;
+}
+
+/// The classes of the frames that each location puts on a stack, laid out so
+/// that the usual one with a single frame takes one load.
+class LocationClasses {
+public:
+  LocationClasses(const View &Shown, std::span<const uint32_t> ClassOfSite) {
+    Entries.reserve(Shown.profile().Locations.size());
+    for (size_t I = 0; I < Shown.profile().Locations.size(); ++I) {
+      const size_t First = Lists.size();
+      for (const SiteId Which : Shown.sites().frames(LocationId(I)))
+        if (ClassOfSite[Which.Index] != NoIndex && !Shown.hides(Which))
+          Lists.emplace_back(ClassOfSite[Which.Index]);
+      Longest = std::max(Longest, Lists.size() - First);
+      if (Lists.size() > First + 1) {
+        Entries.push_back(IsList | First);
+        Lists.emplace_back();
+      } else {
+        Entries.push_back(Lists.size() == First ? IsList : Lists.back().Index);
+        Lists.resize(First);
+      }
+    }
+  }
+
+  size_t longest() const { return Longest; }
+  ClassId *append(LocationId Where, ClassId *Out) const {
+    const uint32_t Entry = Entries[Where.Index];
+    if (Entry < IsList) [[likely]]
+      *Out++ = ClassId(Entry);
+    else
+      for (const ClassId *Next = &Lists[Entry - IsList]; *Next; ++Next)
+        *Out++ = *Next;
+    return Out;
+  }
+
+private:
+  static constexpr uint32_t IsList = 1U << 31;
+
+  std::vector<uint32_t> Entries;
+  /// Each list ends with an id of nothing. The first is empty.
+  std::vector<ClassId> Lists{ClassId()};
+  size_t Longest = 0;
+};
+
+} // namespace
+
+View::View(const Profile &Data, const FilterSettings &Settings, Workers Threads)
+    : Data(Data), Threads(Threads), Sites(Data, Settings.Inlines),
+      Style(Settings.Names), HideUnresolved(Settings.HideUnresolved),
+      Costs(Data.Contexts.size()), Sums(Data.Events.size()) {
+  selectCode(Settings);
+  selectSamples(Settings);
+  for (size_t Row = 0; Row < Passed.size(); ++Row) {
+    const SampleCount &Sample = Data.Samples[Row];
+    const SampleContext &Context = Data.context(Sample);
+    EventSums &OfEvent = Sums[Context.Event.Index][bool(Context.BranchFrom)];
+    OfEvent.Recorded += Sample.Cost;
+    if (Passed[Row] & NameTest)
+      OfEvent.Whole += Sample.Cost;
+    if (!keepsForCallers(Row))
+      continue;
+    ContextCosts &OfContext = Costs[Sample.Context.Index];
+    OfContext.IsShown = true;
+    OfContext.ForCallers += Sample.Cost;
+    if (keeps(Row)) {
+      OfContext.Kept += Sample.Cost;
+      OfEvent.Kept += Sample.Cost;
+    }
+  }
+}
+
+bool View::hides(SiteId Which) const {
+  return HideUnresolved && Sites[Which].Where &&
+         !isNamed(Data.Locations[Sites[Which].Where]);
+}
+
+const FunctionNames &View::names() const {
+  if (Names)
+    return *Names;
+  std::vector<std::string_view> All;
+  for (const SiteId Function : Sites.functions())
+    All.push_back(Sites.functionName(Function));
+  return Names.emplace(std::move(All), Style, Threads);
+}
+
+std::string View::shownName(SiteId Which) const {
+  if (const std::string_view Name = Sites.functionName(Which); !Name.empty())
+    return names()[Name];
+  return bracketed(
+      Data.Objects[Data.Locations[Sites[Which].Where].Object].Name);
+}
+
+std::vector<uint8_t>
+View::selectContexts(const FilterSettings &Settings) const {
+  const Allowed<std::string_view> Comms(Settings.Comms);
+  const Allowed<int32_t> Pids(Settings.Pids), Tids(Settings.Tids);
+  std::vector<uint8_t> KeptThreads, Kept;
+  for (const Thread &Task : Data.Threads)
+    KeptThreads.push_back(Comms(Task.Comm) && Pids(Task.Pid) && Tids(Task.Tid));
+  for (const SampleContext &Context : Data.Contexts)
+    Kept.push_back(KeptThreads[Context.Thread.Index]);
+
+  const KeyContext Keys = keyContext();
+  for (const KeyTest &Test : Settings.Tests) {
+    absl::flat_hash_map<uint64_t, bool> Passes;
+    for (const auto &[Context, IsKept] : llvm::zip(Data.Contexts, Kept)) {
+      const auto [Entry, IsNew] =
+          Passes.try_emplace(Test.Key->Select(Keys, {Context}));
+      if (IsNew)
+        Entry->second = Test.accepts(Test.Key->Describe(Keys, Entry->first));
+      IsKept &= Entry->second;
+    }
+  }
+  return Kept;
+}
+
+void View::selectCode(const FilterSettings &Settings) {
+  const Allowed<std::string_view> Objects(Settings.Objects);
+  const Allowed<std::string> Symbols(llvm::to_vector(llvm::map_range(
+      Settings.Symbols, [](auto &Name) { return withoutSpaces(Name); })));
+  const std::string &Part = Settings.SymbolPart;
+  const std::string PartAsName = withoutSpaces(Part);
+  const FunctionNames *Shown = Part.empty() ? nullptr : &names();
+  KeptFunctions = testFunctions(*this, [&](SiteId Which) {
+    if (const LocationId Where = Sites[Which].Where; !Objects.empty()) {
+      const MappedObject *Object =
+          Where ? &Data.Objects[Data.Locations[Where].Object] : nullptr;
+      if (!Object || (!Objects(Object->Name) && !Objects(Object->Path)))
+        return false;
+    }
+    if (Symbols.empty() && !Shown)
+      return true;
+    const std::string_view Name = Sites.functionName(Which);
+    const auto Spelt = spellings(Name);
+    return !Name.empty() && llvm::any_of(Spelt, std::cref(Symbols)) &&
+           (!Shown || llvm::StringRef((*Shown)[Name]).contains(Part) ||
+            llvm::StringRef(demangle(Name, Style)).contains(Part) ||
+            llvm::is_contained(Spelt, PartAsName));
+  });
+}
+
+/// A pattern finds a function by any name that an output gives it.
+View::Matches View::search(const std::string &Pattern) const {
+  Matches Found;
+  if (Pattern.empty())
+    return Found;
+  const llvm::Regex Expression(Pattern);
+  const bool NamesParameters = llvm::StringRef(Pattern).contains("\\(");
+  // Else `add` would find the addresses that happen to hold those digits.
+  const bool NamesAddress = llvm::StringRef(Pattern).contains("0x");
+  names();
+  const std::vector<uint8_t> IsMatch = testFunctions(*this, [&](SiteId Which) {
+    const std::string Shown = shownName(Which);
+    const auto AlsoMatches = [&](const std::string &Other) {
+      return Other != Shown && Expression.match(Other);
+    };
+    if (Expression.match(Shown) || AlsoMatches(terminalSafe(Shown)))
+      return true;
+    if (const std::string_view Name = Sites.functionName(Which); !Name.empty())
+      return AlsoMatches(demangle(Name, Style)) ||
+             (NamesParameters && AlsoMatches(demangle(Name, NameStyle::Full)));
+    const uint64_t Position = Data.Locations[Sites[Which].Where].Position;
+    return NamesAddress && (AlsoMatches(printed("0x%" PRIx64, Position)) ||
+                            AlsoMatches(printed("0x%016" PRIx64, Position)));
+  });
+
+  Found.ByLocation.resize(Data.Locations.size() + 1);
+  for (size_t I = 0; I < Data.Locations.size(); ++I)
+    for (const SiteId Which : Sites.frames(LocationId(I)))
+      if (IsMatch[Sites.functionOf(Which)] && !hides(Which))
+        Found.ByLocation[I] = Which;
+  if (IsMatch[Sites.functionOf(Sites.truncatedRoot())])
+    Found.Truncated = Sites.truncatedRoot();
+  return Found;
+}
+
+SiteId View::Matches::in(const SampleCount &Sample, StackEnd End) const {
+  if (!inUse())
+    return {};
+  if (const SiteId Own = ByLocation[Sample.Where.Index])
+    return Own;
+  for (const LocationId Caller : Sample.Callers)
+    if (const SiteId Found = ByLocation[Caller.Index])
+      return Found;
+  return End == StackEnd::StackCopyTooSmall ? Truncated : SiteId();
+}
+
+void View::selectSamples(const FilterSettings &Settings) {
+  const std::vector<uint8_t> KeptContexts = selectContexts(Settings);
+  const Matches Focus = search(Settings.Focus),
+                Ignore = search(Settings.Ignore),
+                Parent = search(Settings.Parent);
+  const bool KeepsAllCode = !llvm::is_contained(KeptFunctions, false);
+  Passed.resize(Data.Samples.size());
+  std::vector<SiteId> Parents(Parent.inUse() ? Passed.size() : 0);
+  const auto Test = [&](size_t Row) {
+    const SampleCount &Sample = Data.Samples[Row];
+    const SampleContext &Context = Data.context(Sample);
+    const SiteId Own = SiteTable::sampled(Sample.Where);
+    if (Parent.inUse())
+      Parents[Row] = Parent.in(Sample, Context.End);
+    const bool InContext =
+        KeptContexts[Sample.Context.Index] &&
+        (!Focus.inUse() || Focus.in(Sample, Context.End)) &&
+        !Ignore.in(Sample, Context.End) &&
+        (!Settings.OnlyWithParent || (Parent.inUse() && Parents[Row]));
+    const bool InCode = KeepsAllCode || keepsCode(Own) ||
+                        (Context.BranchFrom &&
+                         keepsCode(SiteTable::sampled(Context.BranchFrom)));
+    Passed[Row] =
+        InContext * ContextTest + InCode * CodeTest + !hides(Own) * NameTest;
+  };
+  parallelRanges(Threads.atMost(Passed.size() / RowsWorthAThread),
+                 Passed.size(), [&](unsigned, size_t First, size_t End) {
+                   for (size_t Row = First; Row < End; ++Row)
+                     Test(Row);
+                 });
+
+  Interner<std::pair<ContextId, SiteId>> Distinct;
+  for (size_t Row = 0; Row < Parents.size(); ++Row)
+    ShownContextOfRow.push_back(
+        Distinct({Data.Samples[Row].Context, Parents[Row]}));
+  WithParents = std::move(Distinct).take();
+}
+
+std::span<const uint32_t> View::rowsOf(EventId Event) const {
+  if (RowsByEvent.empty()) {
+    RowsByEvent.resize(Data.Events.size());
+    for (uint32_t Row = 0; Row < Data.Samples.size(); ++Row)
+      RowsByEvent[Data.context(Data.Samples[Row]).Event.Index].push_back(Row);
+  }
+  return RowsByEvent[Event.Index];
+}
+
+std::vector<uint8_t>
+View::reachedLocations(std::span<const EventId> Events) const {
+  std::vector<uint8_t> Reached(Data.Locations.size());
+  for (const EventId Event : Events)
+    for (const uint32_t Row : rowsOf(Event)) {
+      const SampleCount &Sample = Data.Samples[Row];
+      if (!keepsForCallers(Row))
+        continue;
+      const LocationId From = Data.context(Sample).BranchFrom;
+      Reached[(From ? From : Sample.Where).Index] = true;
+      for (const LocationId Caller : Sample.Callers)
+        Reached[Caller.Index] = true;
+    }
+  return Reached;
+}
+
+std::vector<uint32_t> View::mapContexts(
+    llvm::function_ref<uint32_t(const ShownContext &)> Number) const {
+  std::vector<uint32_t> Numbers(std::max(Costs.size(), WithParents.size()));
+  for (size_t I = 0; I < Numbers.size(); ++I) {
+    const auto [Context, Parent] = I < WithParents.size()
+                                       ? WithParents[I]
+                                       : std::pair(ContextId(I), SiteId());
+    Numbers[I] = costs(Context).IsShown
+                     ? Number({Data.Contexts[Context], Parent})
+                     : NoIndex;
+  }
+  return Numbers;
+}
+
+std::vector<uint32_t>
+View::groupByEvent(std::span<const EventId> Events) const {
+  std::vector<uint32_t> Places(Data.Events.size(), NoIndex);
+  for (const auto [Place, Event] : llvm::enumerate(Events))
+    if (Event)
+      Places[Event.Index] = Place;
+  return mapContexts(
+      [&](const ShownContext &Context) { return Places[Context.Event.Index]; });
+}
+
+TraceSet View::trace(const Grouping &How) const {
+  constexpr size_t FetchedAhead = 8;
+  std::optional<LocationClasses> Classes;
+  if (How.Paths != Grouping::Frames::None)
+    Classes.emplace(*this, How.ClassOfSite);
+  const ClassId Truncated(How.ClassOfSite[Sites.truncatedRoot().Index]);
+  const auto TraceRows = [&](size_t First, size_t End, TraceCounter &Counter) {
+    std::vector<ClassId> Path;
+    for (size_t Row = First; Row < End; ++Row) {
+      const SampleCount &Sample = Data.Samples[Row];
+      const uint32_t Context =
+          WithParents.empty() ? Sample.Context.Index : ShownContextOfRow[Row];
+      const GroupId Group(How.GroupOfContext[Context]);
+      if (!Group || !(How.ForCallers ? keepsForCallers(Row) : keeps(Row)))
+        continue;
+      ClassId *Next = Path.data();
+      if (Classes) {
+        Data.Samples[std::min(Row + FetchedAhead, End - 1)].Callers.prefetch();
+        const size_t Most =
+            2 + (Sample.Callers.size() + 1) * Classes->longest();
+        if (Path.size() < Most)
+          Path.resize(Most);
+        Next = Path.data();
+        if (!How.RootOfContext.empty())
+          *Next++ = ClassId(How.RootOfContext[Context]);
+        if (Data.context(Sample).End == StackEnd::StackCopyTooSmall &&
+            Truncated)
+          *Next++ = Truncated;
+        for (const LocationId Caller : llvm::reverse(Sample.Callers))
+          Next = Classes->append(Caller, Next);
+        if (How.Paths == Grouping::Frames::All)
+          Next = Classes->append(Sample.Where, Next);
+      }
+      const ClassId Own(keeps(Row) ? How.ClassOfSite[Sample.Where.Index]
+                                   : NoIndex);
+      Counter.count({Group, Own, {}, Sample.Cost}, {Path.data(), Next});
+    }
+  };
+  return collectTraces(Threads, Data.Samples.size(), TraceRows);
+}
+
+} // namespace llperf
