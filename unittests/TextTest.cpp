@@ -2,6 +2,7 @@
 #include "Testing.h"
 
 #include "Support/Demangle.h"
+#include "Support/Spellings.h"
 #include "Support/Text.h"
 
 #include <random>
@@ -124,4 +125,20 @@ TEST_CASE("Text: a CSV cell stays one cell, and is no formula") {
 TEST_CASE("Text: lines as users save them") {
   CHECK(contentLines("\xef\xbb\xbfone\r\n\r\n \t\n  two words \nlast") ==
         std::vector<std::string_view>{"one", "two words", "last"});
+}
+
+TEST_CASE("Edit distances are those of the whole table, up to the limit") {
+  std::mt19937 Chance(1);
+  const auto Word = [&] {
+    std::string Text(Chance() % 9, ' ');
+    for (char &Letter : Text)
+      Letter = "abc"[Chance() % 3];
+    return Text;
+  };
+  for (int Round = 0; Round < 5000; ++Round) {
+    const std::string A = Word(), B = Word();
+    const unsigned Most = Chance() % 8;
+    REQUIRE(editDistance(A, B, Most) ==
+            std::min(llvm::StringRef(A).edit_distance(B), Most + 1));
+  }
 }

@@ -183,6 +183,8 @@ public:
              Line = Function->Lines[Line].Caller)
           Own.push_back(Sums(&Function->Lines[Line].Spent));
       }
+      llvm::sort(Own);
+      Own.erase(llvm::unique(Own), Own.end());
     }
     How.ClassOfSite =
         Samples.sites().map(/*ByAddress=*/true, [&](SiteId Which) {

@@ -3,6 +3,7 @@
 #include "Diff/StableNames.h"
 #include "Export/Common.h"
 #include "Export/FlameGraph.h"
+#include "Profile/StackCounter.h"
 
 namespace llperf {
 

@@ -7,7 +7,7 @@
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
-#include <charconv>
+#include "llvm/Support/MathExtras.h"
 
 namespace llperf {
 

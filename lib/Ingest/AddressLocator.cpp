@@ -53,7 +53,7 @@ void AddressLocator::prefetch(RuntimeAddress Address,
                               AddressSpaces::State Space) {
   if (const Slice *Near = knownSlice(Address, Space)) {
     const uint64_t Key = Near->keyOf(Address, /*IsReturnAddress=*/false);
-    Places.prefetch(Key);
+    Places[0].prefetch(Key);
     Keys.Locations.prefetch(placeOf(Key));
   }
 }

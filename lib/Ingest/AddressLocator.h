@@ -4,6 +4,7 @@
 #include "Ingest/CodeCatalog.h"
 #include "Ingest/History.h"
 #include "Ingest/WordMap.h"
+#include "PerfData/Format.h"
 #include "Profile/CountTables.h"
 #include "Support/Interner.h"
 
@@ -36,6 +37,50 @@ public:
     return locateCodeAfresh(Address, Mode, IsReturnAddress);
   }
 
+  /// The inner loop of counting call chains: locates the return addresses from
+  /// First on, for as long as they were seen before and Accepts says yes. That
+  /// must not change its mind. Returns where it stopped.
+  template <typename Test>
+  size_t locateKnownCallers(Words Chain, size_t First, CpuMode Mode,
+                            std::vector<LocationId> &Into, Test Accepts) {
+    const AddressSpaces::State Space = Now.spaceOf(Mode);
+    if (!Space || Chain.Order.Swapped)
+      return First;
+    if (LastChain.size() < Chain.Count)
+      LastChain.resize(Chain.Count);
+    std::array<uint32_t, 64> Found;
+    const size_t Most = std::min(Found.size(), Chain.Count - First);
+    const uint8_t *const Addresses = Chain.Data + 8 * First;
+    KnownCaller *const Outward = LastChain.data() + (Chain.Count - First - 1);
+    size_t Count = 0;
+    for (; Count < Most; ++Count) {
+      const uint64_t Address =
+          ByteOrder().load<uint64_t>(Addresses + 8 * Count);
+      KnownCaller &Last = *(Outward - Count);
+      if (Last.Address != Address || Last.Space != Space) {
+        const RuntimeAddress Inside(Address - 1);
+        const Slice *Near = knownSlice(Inside, Space);
+        if (!Near || Address >= chain_marker::Lowest)
+          break;
+        const LocationId Where(Places[1].find(Near->keyOf(Inside, true)) - 1);
+        if (!Where || !Accepts(Where))
+          break;
+        Last = {Address, Space, Where};
+      }
+      Found[Count] = Last.Where.Index;
+    }
+    const size_t Had = Into.size();
+    Into.resize(Had + Count);
+    std::memcpy(static_cast<void *>(Into.data() + Had), Found.data(),
+                Count * sizeof(LocationId));
+    return First + Count;
+  }
+
+  /// Fetches what locating a sampled address again will read.
+  void prefetchKnown(RuntimeAddress Address, AddressSpaces::State Space) {
+    if (const Slice *Near = knownSlice(Address, Space))
+      Places[0].prefetch(Near->keyOf(Address, /*IsReturnAddress=*/false));
+  }
   /// Fetches what locating a sampled address for the first time will read.
   void prefetch(RuntimeAddress Address, AddressSpaces::State Space);
 
@@ -66,6 +111,12 @@ private:
     }
   };
 
+  struct KnownCaller {
+    uint64_t Address = 0;
+    AddressSpaces::State Space;
+    LocationId Where;
+  };
+
   Slice &sliceNear(RuntimeAddress Address, AddressSpaces::State Space) {
     const uint64_t Key = (Address.Value >> 16) + (uint64_t(Space.Index) << 32);
     return Slices[Key * 0x9e3779b97f4a7c15 >> (64 - CacheBits)];
@@ -76,7 +127,7 @@ private:
                                                                    : nullptr;
   }
   LocationId locateKey(uint64_t Key) {
-    uint64_t &Known = Places[Key];
+    uint64_t &Known = Places[Key % 2][Key];
     if (Known == 0) [[unlikely]]
       Known = Keys.location(placeOf(Key)).Index + uint64_t(1);
     return LocationId(Known - 1);
@@ -94,12 +145,15 @@ private:
   bool KeepAddresses;
   Moment Now;
   std::optional<uint64_t> SampleTime;
+  /// By distance from a chain's end, where most chains are like the one before.
+  std::vector<KnownCaller> LastChain;
   /// A cache of the mappings.
   std::vector<Slice> Slices;
   /// By object, mode, the high bits of positions, and any bias that is kept.
   Interner<std::tuple<ObjectId, CpuMode, uint64_t, uint64_t>> Blocks;
-  /// Locations, plus one, by their keys.
-  WordMap Places;
+  /// Locations, plus one, by their keys: of sampled addresses, and of return
+  /// addresses, which are fewer and far more often looked for.
+  std::array<WordMap, 2> Places;
 };
 
 } // namespace llperf

@@ -57,17 +57,27 @@ void SampleCounter::count(const NumberedChunk &Records) {
   // The history may have grown.
   Now.Thread = {};
   Bare.closeShortcuts();
-  constexpr size_t FetchedAhead = 8;
   const std::span<const uint32_t> Starts = Records.Starts;
-  for (size_t Index = 0; Index < Starts.size();
-       Index = Bare.addByShortcuts(Records, Index + 1, SamplesRead)) {
-    const uint8_t *const Ahead =
-        &Records
-             .Data[Starts[std::min(Index + FetchedAhead, Starts.size() - 1)]];
-    __builtin_prefetch(Ahead);
-    __builtin_prefetch(Ahead + 63);
-    countRecord(Record::at(&Records.Data[Starts[Index]], Head.Order),
+  const auto Ahead = [&](size_t Index) {
+    return &Records.Data[Starts[std::min(Index, Starts.size() - 1)]];
+  };
+  for (size_t Index = 0; Index < Starts.size();) {
+    const uint8_t *const Later = Ahead(Index + 8);
+    prefetch(Later), prefetch(Later + 64);
+    if (expectsCallers()) {
+      prefetch(Later + 128), prefetch(Later + 192);
+      // In most recordings a sample begins with its address.
+      if (const Record Soon = Record::at(Ahead(Index + 3), Head.Order);
+          Soon.Body.size() >= sizeof(uint64_t))
+        Locator.prefetchKnown(
+            RuntimeAddress(Head.Order.load<uint64_t>(Soon.Body.data())),
+            Now.User);
+    }
+    countRecord(Record::at(Ahead(Index), Head.Order),
                 Records.FirstNumber + Index);
+    if (const size_t Next = ++Index; !expectsCallers())
+      if ((Index = Bare.addByShortcuts(Records, Next, SamplesRead)) != Next)
+        WithCallersInARow = 0;
   }
 }
 
@@ -142,7 +152,7 @@ inline ChainShape SampleCounter::classify(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
   if (!Wanted.Stacks)
     return ChainShape::Bare;
-  if (CpuMode(Sample.CpuMode) != CpuMode::User)
+  if (CpuMode(Sample.CpuMode) != CpuMode::User || expectsCallers())
     return ChainShape::HasCallers;
   return Chains.classify(Decoder.layout(Sample.Event).chainOf(Next.From),
                          Sample.Ip, Now.User);
@@ -185,6 +195,7 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
   if (Shape == ChainShape::HasCallers)
     return countInFull(Next, Origin.context());
 
+  WithCallersInARow = 0;
   const bool EndsInJunk = Shape == ChainShape::BareThenJunk;
   if (Processes.objects().hasTimedCode() ||
       Sample.Period > BareSamples::LargestPeriod)
@@ -273,6 +284,7 @@ bool SampleCounter::countInFull(const DecodedSample &Next,
     Stacks.read(Sample, Tail, Where, Stack);
   else
     Stack.Frames.assign(1, Where);
+  WithCallersInARow = Stack.Frames.size() > 1 ? WithCallersInARow + 1 : 0;
   ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};
   if (Stack.Cookie)
     Waiting.push_back({Context, Costs, Stack, Now, Sample.Tid, When});

@@ -73,6 +73,8 @@ private:
   enum class Need : uint8_t { Chain, Payload, ChainAndPayload, Everything };
 
   static Need findNeed(const Header &Head, const Query &Wanted);
+  /// If so, finding out whether a chain is bare is not worth its time.
+  bool expectsCallers() const { return WithCallersInARow >= 8; }
   void countRecord(const Record &From, uint64_t Number);
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
@@ -119,7 +121,7 @@ private:
   DeferredChains Arrived;
   std::vector<WaitingSample> Waiting;
   std::vector<uint64_t> SamplesRead;
-  uint64_t Damaged = 0;
+  uint64_t Damaged = 0, WithCallersInARow = 0;
 };
 
 } // namespace llperf

@@ -74,6 +74,8 @@ const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
   }
   if (Where.Index >= Frames.size())
     Frames.resize(size_t(Where.Index) * 2 + 1);
+  IsOrdinary.resize(Frames.size());
+  IsOrdinary[Where.Index] = !Known.HidesCaller && !IsPlain;
   return *(Frames[Where.Index] =
                &*DistinctFrames.insert(std::move(Known)).first);
 }
@@ -113,7 +115,8 @@ LocationId StackReader::locateCaller(RuntimeAddress Address,
 void StackReader::addHiddenCaller(const SampledRegisters &Registers,
                                   CallStack &Into) {
   // Only a register can supply the caller.
-  if (!FindsMissingCallers && Registers.Mask == 0)
+  if ((!FindsMissingCallers && Registers.Mask == 0) ||
+      isOrdinary(Into.Frames.back()))
     return;
   const KnownFrame &Known = frameAt(Into.Frames.back());
   if (!Known.HidesCaller)
@@ -136,6 +139,12 @@ void StackReader::addChain(Words Chain, CpuMode Mode,
   // the last function of a chain has none.
   bool IsFirst = true, LastHidesCaller = false;
   for (size_t Index = 0; Index < Chain.Count; ++Index) {
+    if (!IsFirst && !LastHidesCaller)
+      Index = Locator.locateKnownCallers(
+          Chain, Index, Mode, Into.Frames,
+          [&](LocationId Where) { return isOrdinary(Where); });
+    if (Index == Chain.Count)
+      return;
     uint64_t Entry = Chain[Index];
     // Once in user code there is no other mode, so a marker there is junk.
     bool InUserChain = Mode == CpuMode::User && !IsFirst;

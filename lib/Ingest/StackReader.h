@@ -28,8 +28,9 @@ public:
   StackReader(const Header &Head, const Query &Wanted, AddressLocator &Locator,
               const KeyTables &Keys, CodeCatalog &Code)
       : Head(Head), MaxStack(Wanted.MaxStack),
-        FindsMissingCallers(Wanted.MissingCallers), Locator(Locator),
-        Keys(Keys), Code(Code) {}
+        FindsMissingCallers(Wanted.MissingCallers),
+        IsPlain(Wanted.CountsPlainly), Locator(Locator), Keys(Keys),
+        Code(Code) {}
 
   /// Sampled is where the sample's own address lies.
   void read(const SampleHead &Sample, const SampleTail &Tail,
@@ -64,13 +65,16 @@ private:
   void addInnermost(RuntimeAddress Address, CpuMode Mode, CallStack &Into);
   LocationId locateCaller(RuntimeAddress Address, bool IsReturnAddress,
                           const Architecture &Machine);
+  bool isOrdinary(LocationId Where) const {
+    return Where.Index < IsOrdinary.size() && IsOrdinary[Where.Index];
+  }
   void limit(CallStack &Stack) const;
   const KnownFrame &frameAt(LocationId Where);
   const KnownFrame &lookUpFrame(LocationId Where);
 
   const Header &Head;
   uint32_t MaxStack;
-  bool FindsMissingCallers;
+  bool FindsMissingCallers, IsPlain;
   AddressLocator &Locator;
   const KeyTables &Keys;
   CodeCatalog &Code;
@@ -78,6 +82,9 @@ private:
   std::set<KnownFrame> DistinctFrames;
   /// By location; null until it is looked up.
   std::vector<const KnownFrame *> Frames;
+  /// By location: known to be an ordinary frame, which does not hide its
+  /// caller. Unlike the pointers, these fit in the processor's cache.
+  std::vector<bool> IsOrdinary;
   /// Of the sample being read.
   CpuMode SampledMode = CpuMode::Unknown;
   bool MetUnknownMachine = false;

@@ -1,6 +1,8 @@
 #ifndef LLPERF_INGEST_WORDMAP_H
 #define LLPERF_INGEST_WORDMAP_H
 
+#include "Support/Prefetch.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -18,7 +20,7 @@ public:
   WordMap() { replaceEntries(Smallest); }
 
   size_t size() const { return Used; }
-  void prefetch(uint64_t Key) const { __builtin_prefetch(&Entries[home(Key)]); }
+  void prefetch(uint64_t Key) const { llperf::prefetch(&Entries[home(Key)]); }
 
   /// Zero at first. The reference holds until the next call.
   uint64_t &operator[](uint64_t Key) {
@@ -26,6 +28,9 @@ public:
       return Found.Value;
     return insert(Key).Value;
   }
+
+  /// Zero if there is none.
+  uint64_t find(uint64_t Key) { return probe(Key).Value; }
 
   /// Empties the map. Gives the entries whose value is not zero, by key.
   std::vector<Entry> take();

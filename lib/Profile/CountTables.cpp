@@ -224,22 +224,36 @@ void Gatherer::joinContexts() {
   Into.Accesses = {std::move(Accesses).take()};
 }
 
+/// Puts the rows of a stack together, so that views read each stack once.
 void Gatherer::joinSamples() {
+  std::vector<size_t> Firsts{0};
+  for (const Share &Own : Shares)
+    Firsts.push_back(Firsts.back() + Own.Rows.size());
+  const bool InPlace = Shares.size() == 1 && !Into.HasStacks;
+  Into.Samples.resize(InPlace ? 0 : Firsts.back());
   parallelFor(Threads, Shares.size(), [&](size_t I, unsigned) {
-    const Source &From = Sources[Shares[I].Keys];
+    Share &Own = Shares[I];
+    const Source &From = Sources[Own.Keys];
     const auto Renumber = [New = From.NewLocations.data()](LocationId &Where) {
       Where = New[Where.Index];
     };
-    Shares[I].Counts->Store.forEachFrame(Renumber);
-    for (SampleCount &Sample : Shares[I].Rows) {
+    Own.Counts->Store.forEachFrame(Renumber);
+    for (SampleCount &Sample : Own.Rows) {
       Sample.Context = From.NewContexts[Sample.Context.Index];
       Renumber(Sample.Where);
     }
-  });
-  for (Share &Own : Shares) {
+    if (InPlace) {
+      Into.Samples = std::move(Own.Rows);
+      return;
+    }
+    const std::vector<uint32_t> Places =
+        Own.Counts->takePlaces(Own.Rows.size());
+    for (const auto &[Sample, Place] : llvm::zip(Own.Rows, Places))
+      Into.Samples[Firsts[I] + Place] = Sample;
     for (ListedSample &Sample : Own.Counts->Listing)
-      Sample.Row += Into.Samples.size();
-    appendAll(Into.Samples, std::move(Own.Rows));
+      Sample.Row = Firsts[I] + Places[Sample.Row];
+  });
+  for (const Share &Own : Shares) {
     appendAll(Into.Listing, std::move(Own.Counts->Listing));
     Into.Stacks.adopt(Own.Counts->Store);
   }

@@ -4,7 +4,11 @@
 #ifndef LLPERF_PROFILE_STACK_H
 #define LLPERF_PROFILE_STACK_H
 
+#include "Support/Prefetch.h"
+
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -27,8 +31,8 @@ public:
   /// Fetches a stack of the usual depth into the processor's cache.
   void prefetch() const {
     constexpr size_t InCacheLine = 64 / sizeof(FrameId);
-    __builtin_prefetch(Length);
-    __builtin_prefetch(reinterpret_cast<const FrameId *>(
+    llperf::prefetch(Length);
+    llperf::prefetch(reinterpret_cast<const FrameId *>(
         reinterpret_cast<uintptr_t>(Length) + sizeof(FrameId) * InCacheLine));
   }
 
@@ -42,21 +46,28 @@ private:
   const FrameId *Length = nullptr;
 };
 
-/// Owns stacks. Copies share them.
+/// Owns stacks. Copies share them, so add to only one.
 template <typename FrameId> class StackStore {
 public:
   /// Frames is not empty.
   Stack<FrameId> add(std::span<const FrameId> Frames) {
     constexpr size_t LargestBlock = 1 << 18;
-    const size_t Room = Blocks.empty() ? 0 : Blocks.back()->capacity();
-    if (Room == 0 || Blocks.back()->size() + Frames.size() >= Room)
-      Blocks.emplace_back(std::make_shared<std::vector<FrameId>>())
-          ->reserve(
-              std::max(std::min(2 * Room, LargestBlock), Frames.size() + 256));
-    std::vector<FrameId> &Block = *Blocks.back();
-    const Stack<FrameId> Added(&Block.emplace_back(Frames.size()));
-    Block.insert(Block.end(), Frames.begin(), Frames.end());
-    return Added;
+    if (Blocks.empty() ||
+        Blocks.back().Used + Frames.size() >= Blocks.back().Room) {
+      const size_t Room = std::max(
+          std::min(Blocks.empty() ? 0 : 2 * Blocks.back().Room, LargestBlock),
+          Frames.size() + 256);
+      Blocks.push_back({{std::allocator<FrameId>().allocate(Room),
+                         [Room](FrameId *Start) {
+                           std::allocator<FrameId>().deallocate(Start, Room);
+                         }},
+                        Room});
+    }
+    FrameId *const Length = Blocks.back().Start.get() + Blocks.back().Used;
+    std::construct_at(Length, Frames.size());
+    std::memcpy(Length + 1, Frames.data(), Frames.size_bytes());
+    Blocks.back().Used += 1 + Frames.size();
+    return Stack<FrameId>(Length);
   }
 
   void adopt(const StackStore &Other) {
@@ -65,14 +76,19 @@ public:
 
   /// Visit may change the frames.
   template <typename Visitor> void forEachFrame(Visitor Visit) {
-    for (const auto &Block : Blocks)
-      for (auto Next = Block->begin(); Next != Block->end();)
+    for (const auto &[Start, Room, Used] : Blocks)
+      for (FrameId *Next = Start.get(), *End = Next + Used; Next != End;)
         for (uint32_t Left = Next++->Index; Left != 0; --Left)
           Visit(*Next++);
   }
 
 private:
-  std::vector<std::shared_ptr<std::vector<FrameId>>> Blocks;
+  struct Block {
+    std::shared_ptr<FrameId> Start;
+    size_t Room, Used = 0;
+  };
+
+  std::vector<Block> Blocks;
 };
 
 } // namespace llperf

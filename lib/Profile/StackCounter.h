@@ -13,6 +13,8 @@
 
 #include "llvm/Support/xxhash.h"
 
+#include <numeric>
+
 namespace llperf {
 
 /// Row has four members: two ids, a Stack<FrameId> and a Weight. For one
@@ -28,13 +30,17 @@ public:
           llvm::ArrayRef(reinterpret_cast<const uint8_t *>(Frames.data()),
                          Frames.size_bytes()));
       StackIndex.prefetch(StackHash);
-      QueuedFrames.insert(QueuedFrames.end(), Frames.begin(), Frames.end());
+      if (QueuedFrames.size() < QueuedDepth + Frames.size())
+        QueuedFrames.resize(QueuedDepth + Frames.size());
+      std::memcpy(&QueuedFrames[QueuedDepth], Frames.data(),
+                  Frames.size_bytes());
+      QueuedDepth += Frames.size();
     }
     const uint32_t RowHash = absl::Hash<uint64_t>()(
         StackHash ^ First.Index ^ uint64_t(Second.Index) << 32);
     RowIndex.prefetch(RowHash);
-    Queue.push_back({Next, RowHash, uint32_t(StackHash), Frames.size()});
-    if (Queue.size() == QueueLength)
+    Queue[Waiting++] = {Next, RowHash, uint32_t(StackHash), Frames.size()};
+    if (Waiting == Queue.size())
       flush();
   }
 
@@ -55,15 +61,24 @@ public:
   std::vector<Row> takeRows() {
     flush();
     RowIndex = StackIndex = {};
-    Stacks = decltype(Stacks)();
     return std::move(Rows);
+  }
+  /// After that: for each row, its place in an order in which the rows of a
+  /// stack stand together, and stacks as they are stored.
+  std::vector<uint32_t> takePlaces(size_t RowCount) {
+    std::vector<uint32_t> Next(Stacks.size());
+    StackOfRow.resize(RowCount);
+    for (const uint32_t Number : StackOfRow)
+      ++Next[Number];
+    std::exclusive_scan(Next.begin(), Next.end(), Next.begin(), 0U);
+    for (uint32_t &Number : StackOfRow)
+      Number = Next[Number]++;
+    return std::move(StackOfRow);
   }
 
   StackStore<FrameId> Store;
 
 private:
-  static constexpr size_t QueueLength = 32;
-
   struct Queued {
     Row Added;
     uint32_t RowHash, StackHash;
@@ -71,7 +86,7 @@ private:
     uint32_t LikelyStack = NoIndex;
   };
 
-  Stack<FrameId> intern(std::span<const FrameId> Frames, uint32_t Hash) {
+  uint32_t intern(std::span<const FrameId> Frames, uint32_t Hash) {
     const uint32_t Number =
         StackIndex.findOrAdd(Hash, Stacks.size(), [&](uint32_t Known) {
           return Stacks[Known].size() == Frames.size() &&
@@ -80,33 +95,46 @@ private:
         });
     if (Number == Stacks.size())
       Stacks.push_back(Store.add(Frames));
-    return Stacks[Number];
+    return Number;
   }
 
   void prefetchQueue() {
-    for (Queued &Next : Queue) {
+    for (Queued &Next : std::span(Queue).first(Waiting)) {
       if (const uint32_t Likely = RowIndex.likelyRow(Next.RowHash);
           Likely != NoIndex) {
-        __builtin_prefetch(&Rows[Likely]);
-        __builtin_prefetch(&Rows[Likely].Cost.Period);
+        llperf::prefetch(&Rows[Likely]);
+        llperf::prefetch(&Rows[Likely].Cost.Period);
       }
       if (Next.Depth != 0)
         Next.LikelyStack = StackIndex.likelyRow(Next.StackHash);
       if (Next.LikelyStack != NoIndex)
-        __builtin_prefetch(&Stacks[Next.LikelyStack]);
+        llperf::prefetch(&Stacks[Next.LikelyStack]);
     }
-    for (const Queued &Next : Queue)
+    for (const Queued &Next : std::span(Queue).first(Waiting))
       if (Next.LikelyStack != NoIndex)
         Stacks[Next.LikelyStack].prefetch();
+  }
+
+  void addRow(const Row &Added, uint32_t StackNumber) {
+    // Room that is never touched is free, and copying to new room is not.
+    constexpr size_t Large = 1 << 21;
+    if (Rows.size() == Rows.capacity() && Rows.size() < Large)
+      Rows.reserve(std::min(8 * Rows.size(), Large));
+    Rows.push_back(Added);
+    if (StackNumber != 0) {
+      StackOfRow.resize(Rows.size());
+      StackOfRow.back() = StackNumber;
+    }
   }
 
   void flush() {
     prefetchQueue();
     const FrameId *Frames = QueuedFrames.data();
-    for (Queued &Next : Queue) {
+    for (Queued &Next : std::span(Queue).first(Waiting)) {
       auto &[First, Second, Interned, Cost] = Next.Added;
-      if (Next.Depth != 0)
-        Interned = intern({Frames, Next.Depth}, Next.StackHash);
+      const uint32_t Number =
+          Next.Depth == 0 ? 0 : intern({Frames, Next.Depth}, Next.StackHash);
+      Interned = Stacks[Number];
       Frames += Next.Depth;
       const auto Key = std::tie(First, Second, Interned);
       LastRow = RowIndex.findOrAdd(Next.RowHash, Rows.size(), [&](uint32_t At) {
@@ -114,19 +142,22 @@ private:
         return std::tie(A, B, C) == Key;
       });
       if (LastRow == Rows.size())
-        Rows.push_back(Next.Added);
+        addRow(Next.Added, Number);
       else
         addSaturating(Rows[LastRow].Cost, Cost);
     }
-    Queue.clear();
-    QueuedFrames.clear();
+    Waiting = QueuedDepth = 0;
   }
 
   std::vector<Row> Rows;
-  std::vector<Stack<FrameId>> Stacks;
+  /// The first is empty.
+  std::vector<Stack<FrameId>> Stacks{Stack<FrameId>()};
+  /// As far as the last row that has one.
+  std::vector<uint32_t> StackOfRow;
   HashIndex RowIndex, StackIndex;
-  std::vector<Queued> Queue;
+  std::array<Queued, 32> Queue;
   std::vector<FrameId> QueuedFrames;
+  size_t Waiting = 0, QueuedDepth = 0;
   uint32_t LastRow = 0;
 };
 

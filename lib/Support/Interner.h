@@ -3,6 +3,8 @@
 #ifndef LLPERF_SUPPORT_INTERNER_H
 #define LLPERF_SUPPORT_INTERNER_H
 
+#include "Support/Prefetch.h"
+
 #include "absl/container/flat_hash_map.h"
 
 #include <bit>
@@ -39,7 +41,7 @@ public:
       growTo(std::bit_ceil(Rows * 2 + 8));
   }
   void prefetch(uint32_t Hash) const {
-    __builtin_prefetch(Slots.data() + (Hash & Mask));
+    llperf::prefetch(Slots.data() + (Hash & Mask));
   }
   /// The first row with that hash, or NoIndex.
   uint32_t likelyRow(uint32_t Hash) const {

@@ -2,6 +2,7 @@ llperf_library(View
   SOURCES
     Addresses.cpp
     CallTree.cpp
+    Chains.cpp
     Filter.cpp
     Gaps.cpp
     Histogram.cpp

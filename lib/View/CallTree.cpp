@@ -16,13 +16,12 @@ namespace {
 class TreeGrower {
 public:
   TreeGrower(const CallTreeSource &Source, uint64_t Total)
-      : Source(Source), Total(Total),
-        Step(Source.Order == GraphOrder::Caller ? 1 : -1) {}
+      : Source(Source), Total(Total) {}
 
   CallBranch growRoot(std::vector<Chain> Chains) const {
     CallBranch Root;
     for (const Chain &Path : Chains)
-      Root.Cost += costOf(Path);
+      Root.Cost += Path.Cost;
     addBranches(Root, std::move(Chains));
     sortBranches(Root);
     return Root;
@@ -36,12 +35,8 @@ private:
     std::vector<Chain> Chains;
   };
 
-  const Weight &costOf(const Chain &Path) const {
-    return Source.Traces[Path.Trace].Cost;
-  }
-
-  uint32_t labelAt(const Chain &Path, uint32_t Ahead) const {
-    return Source.LabelOfClass[Path.Next[Step * Ahead].Index];
+  static uint32_t labelAt(const Chain &Path, uint32_t Ahead) {
+    return Path.Next[Ahead].Index;
   }
 
   bool reachesThreshold(const Weight &Cost, const CallBranch &Parent) const {
@@ -56,7 +51,7 @@ private:
     constexpr size_t Ahead = 16;
     for (size_t I = 0; I < Chains.size(); ++I) {
       if (I + Ahead < Chains.size())
-        __builtin_prefetch(Chains[I + Ahead].Next);
+        prefetch(Chains[I + Ahead].Next);
       Visit(Chains[I]);
     }
   }
@@ -82,7 +77,7 @@ private:
       if (labelAt(Path, 0) == NoIndex)
         return;
       Group &Same = ByLabel[labelAt(Path, 0)];
-      Same.Cost += costOf(Path);
+      Same.Cost += Path.Cost;
       Same.Chains.push_back(Path);
     });
     Chains = std::vector<Chain>();
@@ -101,10 +96,10 @@ private:
       while (Shared < Limit && labelAt(Path, Shared) == labelAt(Guide, Shared))
         ++Shared;
       Exit &Taken = Exits[Shared];
-      (Shared == Path.Left ? Taken.Ending : Taken.Turning) += costOf(Path);
-      if (Shared != Path.Left)
+      (Shared == Path.Left ? Taken.Ending : Taken.Turning) += Path.Cost;
+      if (Shared != Path.Left && labelAt(Path, Shared) != NoIndex)
         Taken.Chains.push_back(
-            {Path.Next + Step * Shared, Path.Left - Shared, Path.Trace});
+            {Path.Next + Shared, Path.Left - Shared, Path.Cost});
     });
     return Exits;
   }
@@ -125,7 +120,7 @@ private:
       Run.Frames.push_back(labelAt(Guide, Depth - 1));
       Exit &Taken = Exits[Depth];
       if (Depth < Guide.Left && Taken.Ending.Samples == 0 &&
-          Taken.Chains.empty())
+          Taken.Turning.Samples == 0)
         continue;
       Run.Ending = Taken.Ending;
       if (reachesThreshold(Taken.Turning, Run))
@@ -146,7 +141,6 @@ private:
 
   const CallTreeSource &Source;
   uint64_t Total;
-  ptrdiff_t Step;
 };
 
 } // namespace

@@ -43,20 +43,15 @@ struct CallBranch {
 
 /// The frames of a path that are still to be followed.
 struct Chain {
+  /// Indices of labels. Nothing for a frame known to be below the threshold.
   const ClassId *Next;
   /// At least one.
   uint32_t Left;
-  /// An index into CallTreeSource::Traces.
-  uint32_t Trace;
+  Weight Cost;
 };
 
 struct CallTreeSource {
   std::span<const FrameLabel> Labels;
-  /// NoIndex for frames that are known to be below the threshold.
-  std::span<const uint32_t> LabelOfClass;
-  std::span<const Trace> Traces;
-  /// Callee: chains run towards lower addresses.
-  GraphOrder Order;
   /// In percent of Total or, when Fractal, of what leaves the fork.
   double Threshold;
   bool Fractal;

@@ -1,11 +1,13 @@
 // Fills in a report's rows and their call graphs from what a view gives.
 #include "Support/Numbers.h"
 #include "Support/Timings.h"
+#include "View/Chains.h"
 #include "View/Histogram.h"
 #include "View/KeyedView.h"
 #include "View/Totals.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace llperf {
 namespace {
@@ -56,10 +58,6 @@ private:
   }
   std::vector<uint32_t> labelFrames();
   std::vector<bool> findHeavyLabels(uint64_t LeastTotal) const;
-  void dropLightFrames(const std::vector<bool> &IsHeavy,
-                       const std::vector<bool> &HasGraph);
-  std::vector<std::vector<Chain>>
-  collectChains(const std::vector<bool> &WantsGraph);
 
   uint64_t totalOf(uint32_t RowId) const {
     return Result.Histograms[std::get<0>(RowIds[RowId])].Totals.front().Period;
@@ -175,124 +173,63 @@ void RowMaker::addRows() {
         Sums.Charged[I];
 }
 
-/// The labels that can reach the threshold in some call graph.
+/// The labels that may reach the threshold in some call graph. One weighs no
+/// more than all the rows that its frames count for.
 std::vector<bool> RowMaker::findHeavyLabels(uint64_t LeastTotal) const {
-  std::vector<bool> IsHeavy(Result.Labels.size(), true);
-  if (Plan.Options.Graph.Type == GraphType::Fractal)
-    return IsHeavy;
-  Accounts OfFrames(Classes.size());
+  std::vector<uint64_t> OfPart(Keyed.CodeParts.size()),
+      Most(Result.Labels.size());
+  for (uint32_t RowId = 0; RowId < Rows.size(); ++RowId) {
+    uint64_t &Sum = OfPart[std::get<2>(RowIds[RowId])];
+    Sum = llvm::SaturatingAdd(Sum, Rows[RowId].Costs.front().Total.Period);
+  }
   for (uint32_t I = 0; I < Classes.size(); ++I)
-    OfFrames[I] = {Classes[I].Label};
-  std::vector<uint64_t> Periods(IsHeavy.size());
-  for (const AccountCost &Sum :
-       addUp(Traced, Accounts(Classes.size()), OfFrames, Samples.threads())
-           .Rows)
-    Periods[Sum.Account] =
-        llvm::SaturatingAdd(Periods[Sum.Account], Sum.Total.Period);
-  for (size_t Label = 0; Label < Periods.size(); ++Label)
-    IsHeavy[Label] = percent(Periods[Label], LeastTotal) >= Plan.GraphThreshold;
+    Most[Classes[I].Label] = llvm::SaturatingAdd(
+        Most[Classes[I].Label],
+        Classes[I].Counts ? OfPart[Classes[I].Part] : UINT64_MAX);
+  std::vector<bool> IsHeavy;
+  for (const uint64_t Period : Most)
+    IsHeavy.push_back(Plan.Options.Graph.Type == GraphType::Fractal ||
+                      percent(Period, LeastTotal) >= Plan.GraphThreshold);
   return IsHeavy;
-}
-
-/// Most frames are too light ever to be drawn, and are in no row that has a
-/// graph. Once those look alike, few distinct traces are left.
-void RowMaker::dropLightFrames(const std::vector<bool> &IsHeavy,
-                               const std::vector<bool> &HasGraph) {
-  Interner<CodeClass> Coarse;
-  std::vector<ClassId> NewClasses;
-  for (uint32_t I = 0; I < Classes.size(); ++I) {
-    const CodeClass &Old = Classes[I];
-    NewClasses.emplace_back(Coarse({HasGraph[Old.Part] ? Old.Part : NoIndex,
-                                    IsHeavy[Old.Label] ? Old.Label : NoIndex,
-                                    {},
-                                    Old.Counts && HasGraph[Old.Part]}));
-  }
-  Classes = std::move(Coarse);
-  const auto Recount = [&](size_t First, size_t End, TraceCounter &Counter) {
-    std::vector<ClassId> Path;
-    for (const Trace &Old :
-         std::span(Traced.Traces).subspan(First, End - First)) {
-      Path.clear();
-      for (const ClassId Frame : Old.Path)
-        if (const ClassId New = NewClasses[Frame.Index];
-            Path.empty() || Path.back() != New ||
-            Classes[New.Index].Label != NoIndex)
-          Path.push_back(New);
-      if (Groups[Old.Group.Index].Member == 0 && !Path.empty())
-        Counter.count({Old.Group,
-                       Old.Own ? NewClasses[Old.Own.Index] : Old.Own,
-                       {},
-                       Old.Cost},
-                      Path);
-    }
-  };
-  Traced = collectTraces(Samples.threads(), Traced.Traces.size(), Recount);
-}
-
-/// As in perf, a row's own samples show their whole stacks, and those under it
-/// the part from its frame on: the frame nearest to where chains begin.
-std::vector<std::vector<Chain>>
-RowMaker::collectChains(const std::vector<bool> &WantsGraph) {
-  const bool Outward = Plan.ChainOrder == GraphOrder::Callee;
-  std::vector<std::vector<Chain>> Chains(Rows.size());
-  struct LastUse {
-    GroupId Group;
-    uint32_t Row = 0, TraceId = NoIndex;
-  };
-  std::vector<LastUse> Recent(Keyed.CodeParts.size());
-  for (uint32_t TraceId = 0; TraceId < Traced.Traces.size(); ++TraceId) {
-    const Trace &Next = Traced.Traces[TraceId];
-    const uint32_t Depth = Next.Path.size();
-    const auto AddChain = [&](uint32_t Part, uint32_t Skipped) {
-      if (Part == NoIndex ||
-          std::exchange(Recent[Part].TraceId, TraceId) == TraceId)
-        return;
-      LastUse &Last = Recent[Part];
-      if (std::exchange(Last.Group, Next.Group) != Next.Group)
-        Last.Row = rowOf(Groups[Next.Group.Index], Part);
-      if (WantsGraph[Last.Row])
-        Chains[Last.Row].push_back(
-            {Next.Path.begin() + (Outward ? Depth - 1 - Skipped : Skipped),
-             Depth - Skipped, TraceId});
-    };
-    if (Next.Own)
-      AddChain(Classes[Next.Own.Index].Part, 0);
-    for (uint32_t I = 0; Plan.Children && I < Depth; ++I)
-      if (const CodeClass &Code =
-              Classes[Next.Path[Outward ? Depth - 1 - I : I].Index];
-          Code.Counts)
-        AddChain(Code.Part, I);
-  }
-  return Chains;
 }
 
 void RowMaker::growCallGraphs() {
   const bool IsFractal = Plan.Options.Graph.Type == GraphType::Fractal;
-  std::vector<bool> WantsGraph(Rows.size()), HasGraph(Keyed.CodeParts.size());
+  ChainSource Source{.Order = Plan.ChainOrder};
+  std::vector<bool> HasGraph(Keyed.CodeParts.size());
+  absl::flat_hash_map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t>
+      Graphs;
   uint64_t LeastTotal = UINT64_MAX;
   for (uint32_t RowId = 0; RowId < Rows.size(); ++RowId) {
     const double Share =
         percent(Rows[RowId].Costs.front().Total.Period, totalOf(RowId));
-    WantsGraph[RowId] = Share >= Plan.Options.PercentLimit.value_or(0) &&
-                        (IsFractal || Share >= Plan.GraphThreshold);
-    if (WantsGraph[RowId]) {
-      HasGraph[std::get<2>(RowIds[RowId])] = true;
-      LeastTotal = std::min(LeastTotal, std::max<uint64_t>(totalOf(RowId), 1));
-    }
+    if (Share < Plan.Options.PercentLimit.value_or(0) ||
+        (!IsFractal && Share < Plan.GraphThreshold))
+      continue;
+    Graphs[RowIds[RowId]] = RowId;
+    HasGraph[std::get<2>(RowIds[RowId])] = true;
+    LeastTotal = std::min(LeastTotal, std::max<uint64_t>(totalOf(RowId), 1));
   }
-  dropLightFrames(findHeavyLabels(LeastTotal), HasGraph);
+  const std::vector<bool> IsHeavy = findHeavyLabels(LeastTotal);
+  for (uint32_t I = 0; I < Classes.size(); ++I) {
+    const CodeClass &Code = Classes[I];
+    Source.Classes.push_back({IsHeavy[Code.Label] ? Code.Label : NoIndex,
+                              HasGraph[Code.Part] ? Code.Part : NoIndex,
+                              Code.Counts});
+  }
+  const auto RowOf = [&](GroupId Which, uint32_t Part) {
+    const RowGroup &Group = Groups[Which.Index];
+    const auto Found = Graphs.find({Group.Table, Group.Part, Part});
+    return Group.Member != 0 || Found == Graphs.end() ? NoIndex : Found->second;
+  };
+  RowChains Chains = findChains(std::move(Traced), Source, Rows.size(), RowOf,
+                                Samples.threads());
 
-  std::vector<std::vector<Chain>> Chains = collectChains(WantsGraph);
-  std::vector<uint32_t> LabelOfClass;
-  for (uint32_t I = 0; I < Classes.size(); ++I)
-    LabelOfClass.push_back(Classes[I].Label);
-  const CallTreeSource Source{Result.Labels,       LabelOfClass,
-                              Traced.Traces,       Plan.ChainOrder,
-                              Plan.GraphThreshold, IsFractal};
+  const CallTreeSource Tree{Result.Labels, Plan.GraphThreshold, IsFractal};
   parallelFor(Samples.threads(), Rows.size(), [&](size_t RowId, unsigned) {
-    if (!Chains[RowId].empty())
+    if (!Chains.ByRow[RowId].empty())
       Rows[RowId].Calls = std::make_unique<CallBranch>(
-          growCallTree(std::move(Chains[RowId]), Source, totalOf(RowId)));
+          growCallTree(std::move(Chains.ByRow[RowId]), Tree, totalOf(RowId)));
   });
 }
 

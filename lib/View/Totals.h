@@ -13,7 +13,7 @@
 
 namespace llperf {
 
-/// By class: the numbers of its accounts.
+/// By class: the numbers of its accounts, each once.
 using Accounts = std::vector<llvm::SmallVector<uint32_t, 2>>;
 
 /// Gives each of that many classes the account with its own number.

@@ -3,7 +3,8 @@
 #ifndef LLPERF_VIEW_TRACES_H
 #define LLPERF_VIEW_TRACES_H
 
-#include "Profile/StackCounter.h"
+#include "Profile/Profile.h"
+#include "Support/Interner.h"
 #include "Support/Parallel.h"
 
 namespace llperf {
@@ -27,6 +28,7 @@ struct TraceSet {
   StackStore<ClassId> Paths;
 };
 
+template <typename Row, typename FrameId> class StackCounter;
 using TraceCounter = StackCounter<Trace, ClassId>;
 
 constexpr size_t RowsWorthAThread = 8192;

@@ -1,5 +1,6 @@
 #include "View/View.h"
 
+#include "Profile/StackCounter.h"
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
 #include "Support/Text.h"
@@ -43,24 +44,26 @@ std::vector<uint8_t> testFunctions(const View &Shown,
 class LocationClasses {
 public:
   LocationClasses(const View &Shown, std::span<const uint32_t> ClassOfSite) {
-    Entries.reserve(Shown.profile().Locations.size());
-    for (size_t I = 0; I < Shown.profile().Locations.size(); ++I) {
+    Entries.resize(ClassOfSite.empty() ? 0 : Shown.profile().Locations.size());
+    for (size_t I = 0; I < Entries.size(); ++I) {
       const size_t First = Lists.size();
       for (const SiteId Which : Shown.sites().frames(LocationId(I)))
         if (ClassOfSite[Which.Index] != NoIndex && !Shown.hides(Which))
           Lists.emplace_back(ClassOfSite[Which.Index]);
       Longest = std::max(Longest, Lists.size() - First);
       if (Lists.size() > First + 1) {
-        Entries.push_back(IsList | First);
+        Entries[I] = IsList | First;
         Lists.emplace_back();
       } else {
-        Entries.push_back(Lists.size() == First ? IsList : Lists.back().Index);
+        Entries[I] = Lists.size() == First ? IsList : Lists.back().Index;
         Lists.resize(First);
       }
     }
   }
 
   size_t longest() const { return Longest; }
+  /// Equal only for locations that have the same.
+  uint32_t keyOf(LocationId Where) const { return Entries[Where.Index]; }
   ClassId *append(LocationId Where, ClassId *Out) const {
     const uint32_t Entry = Entries[Where.Index];
     if (Entry < IsList) [[likely]]
@@ -311,13 +314,18 @@ View::groupByEvent(std::span<const EventId> Events) const {
 }
 
 TraceSet View::trace(const Grouping &How) const {
-  constexpr size_t FetchedAhead = 8;
-  std::optional<LocationClasses> Classes;
-  if (How.Paths != Grouping::Frames::None)
-    Classes.emplace(*this, How.ClassOfSite);
+  const bool WithCallers = How.Paths != Grouping::Frames::None;
+  const bool WithOwnFrames = How.Paths == Grouping::Frames::All;
+  const LocationClasses Classes(
+      *this, WithCallers ? How.ClassOfSite : std::span<const uint32_t>());
   const ClassId Truncated(How.ClassOfSite[Sites.truncatedRoot().Index]);
   const auto TraceRows = [&](size_t First, size_t End, TraceCounter &Counter) {
+    // Neighbours mostly differ only in their address within one function. So a
+    // trace waits here for as long as the next sample has the same.
+    Trace Waiting;
+    std::tuple<uint32_t, Stack<LocationId>, uint32_t> Last;
     std::vector<ClassId> Path;
+    ClassId *PathEnd = nullptr;
     for (size_t Row = First; Row < End; ++Row) {
       const SampleCount &Sample = Data.Samples[Row];
       const uint32_t Context =
@@ -325,28 +333,35 @@ TraceSet View::trace(const Grouping &How) const {
       const GroupId Group(How.GroupOfContext[Context]);
       if (!Group || !(How.ForCallers ? keepsForCallers(Row) : keeps(Row)))
         continue;
-      ClassId *Next = Path.data();
-      if (Classes) {
-        Data.Samples[std::min(Row + FetchedAhead, End - 1)].Callers.prefetch();
-        const size_t Most =
-            2 + (Sample.Callers.size() + 1) * Classes->longest();
-        if (Path.size() < Most)
-          Path.resize(Most);
-        Next = Path.data();
-        if (!How.RootOfContext.empty())
-          *Next++ = ClassId(How.RootOfContext[Context]);
-        if (Data.context(Sample).End == StackEnd::StackCopyTooSmall &&
-            Truncated)
-          *Next++ = Truncated;
-        for (const LocationId Caller : llvm::reverse(Sample.Callers))
-          Next = Classes->append(Caller, Next);
-        if (How.Paths == Grouping::Frames::All)
-          Next = Classes->append(Sample.Where, Next);
-      }
       const ClassId Own(keeps(Row) ? How.ClassOfSite[Sample.Where.Index]
                                    : NoIndex);
-      Counter.count({Group, Own, {}, Sample.Cost}, {Path.data(), Next});
+      const std::tuple Look(Context,
+                            WithCallers ? Sample.Callers : Stack<LocationId>(),
+                            WithOwnFrames ? Classes.keyOf(Sample.Where) : 0);
+      if (std::exchange(Last, Look) == Look && Waiting.Group &&
+          Waiting.Own == Own) {
+        Waiting.Cost += Sample.Cost;
+        continue;
+      }
+      if (Waiting.Group)
+        Counter.count(Waiting, {Path.data(), PathEnd});
+      Waiting = {Group, Own, {}, Sample.Cost};
+      if (!WithCallers)
+        continue;
+      Path.resize(std::max(Path.size(), 2 + (Sample.Callers.size() + 1) *
+                                                Classes.longest()));
+      PathEnd = Path.data();
+      if (!How.RootOfContext.empty())
+        *PathEnd++ = ClassId(How.RootOfContext[Context]);
+      if (Data.context(Sample).End == StackEnd::StackCopyTooSmall && Truncated)
+        *PathEnd++ = Truncated;
+      for (const LocationId Caller : llvm::reverse(Sample.Callers))
+        PathEnd = Classes.append(Caller, PathEnd);
+      if (WithOwnFrames)
+        PathEnd = Classes.append(Sample.Where, PathEnd);
     }
+    if (Waiting.Group)
+      Counter.count(Waiting, {Path.data(), PathEnd});
   };
   return collectTraces(Threads, Data.Samples.size(), TraceRows);
 }

@@ -1,0 +1,14 @@
+#ifndef LLPERF_SUPPORT_PREFETCH_H
+#define LLPERF_SUPPORT_PREFETCH_H
+
+namespace llperf {
+
+/// GCC drops a call to a function that does nothing but __builtin_prefetch.
+inline void prefetch(const void *Address) {
+  __builtin_prefetch(Address);
+  asm volatile("");
+}
+
+} // namespace llperf
+
+#endif
