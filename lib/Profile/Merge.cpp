@@ -223,9 +223,12 @@ SymbolId ProfileMerger::Importer::import(Symbol Function, ObjectId Owner,
   const CodeId OldCode = std::exchange(Function.Code, {});
   Function.Object = newId(Owner);
   Function.Start = Function.Start + Moved;
-  const SymbolId New =
-      Into.Symbols.add(Sum.Symbols, Function, Binaries[Owner.Index]->Number,
-                       Function.Start, Function.Size, Function.Name);
+  // Sizes from kallsyms include padding, so only a JIT's tell functions apart.
+  const bool IsJit = Other.Objects[Owner].Kind == ObjectKind::Jit;
+  const SymbolId New = Into.Symbols.add(
+      Sum.Symbols, Function, Binaries[Owner.Index]->Number, Function.Start,
+      IsJit ? Function.Size : 0, Function.Name);
+  Sum.Symbols[New].Size = std::max(Sum.Symbols[New].Size, Function.Size);
   CodeId &Known = Sum.Symbols[New].Code;
   if (OldCode &&
       (!Known || richness(Other.Code[OldCode]) > richness(Sum.Code[Known])))

@@ -26,9 +26,8 @@ NameJoiner::NameJoiner(Profile &Named, Detail Depth)
       Owners.emplace(Named.Objects[Function.Object].identity(),
                      Function.Object);
     IsKnown[Function.Object.Index] = true;
-    Symbols.try_emplace(
-        {Function.Object, Function.Start, Function.Size, Function.Name},
-        Number);
+    Symbols.try_emplace({Function.Object, Function.Start, Function.Name},
+                        Number);
   }
 }
 
@@ -52,10 +51,12 @@ SymbolId NameJoiner::addSymbol(Symbol Function, ObjectId Owner) {
   // A JIT can compile one function twice to the same place.
   if (Named.Objects[Owner].Kind == ObjectKind::Jit)
     return Named.Symbols.add(std::move(Function));
-  SymbolId &Known =
-      Symbols[{Owner, Function.Start, Function.Size, Function.Name}];
+  SymbolId &Known = Symbols[{Owner, Function.Start, Function.Name}];
   if (!Known)
     Known = Named.Symbols.add(Function);
+  // Sizes from kallsyms include padding.
+  Named.Symbols[Known].Size =
+      std::max(Named.Symbols[Known].Size, Function.Size);
   if (Function.Code)
     Named.Symbols[Known].Code = Function.Code;
   return Known;

@@ -31,8 +31,7 @@ private:
   ProfileStrings Strings;
   /// By identity: the object that a binary's symbols name.
   std::map<std::string, ObjectId> Owners;
-  absl::flat_hash_map<std::tuple<ObjectId, LinkAddress, uint64_t, std::string>,
-                      SymbolId>
+  absl::flat_hash_map<std::tuple<ObjectId, LinkAddress, std::string>, SymbolId>
       Symbols;
   std::set<CodeId> MovedCode;
 };

@@ -61,7 +61,7 @@ def record(chance, number):
             + [("libwork.so", library, place) for place in places(library, ("compress", "checksum"))])
     kernel = [(KERNEL, KERNEL, place) for place in places("vmlinux", ("schedule", "do_fault"))]
     tasks = [("app", 10, 10), ("worker", 10, 11), ("worker", 10, 12), ("helper", 20 + number, 20 + number)]
-    lines = [f"header host={host}", "event cycles fields=+callchain",
+    lines = [f"header host={host}", "event cycles fields=+chain",
              f"map kernel vmlinux base={number * 0x200000:#x}"]
     for comm, pid, tid in tasks:
         lines.append(f"comm {pid}/{tid} {comm}")
