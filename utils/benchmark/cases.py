@@ -48,6 +48,10 @@ class Bench(NamedTuple):
                     {name: [perf, "script", *flags]
                      for name, perf in self.perfs.items()}, "_PyEval")
 
+    def fold_beside_flat(self, recording: Path, evidence: str) -> Race:
+        return self.report(recording, FLAT, evidence)._replace(
+            ours=[self.tools / "perf-export", "-i", recording])
+
     def fold(self, recording: Path) -> Race:
         peers: dict[str, Command] = {}
         if self.samply:
@@ -83,5 +87,7 @@ CASES: dict[str, Callable[[Bench], Race]] = {
         bench.inputs.cpython_chains(), [], "_PyEval", perf_flags=FLAT),
     "stacks-processes": lambda bench: bench.report(
         bench.inputs.go_building(), [], "runtime.goexit", perf_flags=FLAT),
+    "stacks-processes-folded": lambda bench: bench.fold_beside_flat(
+        bench.inputs.go_building(), "runtime.goexit"),
     "script": lambda bench: bench.script(bench.inputs.cpython_chains()),
 }
