@@ -35,7 +35,7 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
   Page.Frames = sortValues(std::move(Frames), {&FrameOfCode});
 
   const Event Counted{.Name = Runs.Event, .WeighedBy = Runs.WeighedBy};
-  TraceCounter Stacks;
+  StackCounter<Trace, ClassId> Stacks;
   std::vector<ClassId> Path;
   for (const RunCosts &Run : Runs.Runs) {
     for (const Trace &Next : Run.Traced.Traces) {

@@ -1,6 +1,7 @@
 #include "Diff/Runs.h"
 
 #include "Diff/StableNames.h"
+#include "Profile/StackCounter.h"
 #include "Support/Diagnostics.h"
 #include "Support/Interner.h"
 #include "Support/Numbers.h"
@@ -264,7 +265,12 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const View &Samples,
                .Whole = Samples.whole(Event),
                .Kept = Samples.kept(Event),
                .Objects = surveyObjects(Samples, Event, NeedsDebugInfo)};
-  Run.Traced = Samples.trace(group(Samples, Event, Run));
+  // Every run's traces are kept, so equal ones are worth joining.
+  StackCounter<Trace, ClassId> Joined;
+  const TraceSet All = Samples.trace(group(Samples, Event, Run));
+  for (const Trace &Next : All.Traces)
+    Joined.count(Next, Next.Path.frames());
+  Run.Traced = {Joined.takeRows(), Joined.Store};
   Run.Traced.Traces.shrink_to_fit();
   Result.Runs.push_back(std::move(Run));
 }

@@ -7,8 +7,6 @@
 #include "Support/Text.h"
 #include "Support/Timings.h"
 
-#include "llvm/Support/MathExtras.h"
-
 namespace llperf {
 
 static std::string frameText(std::string_view Name) {
@@ -20,21 +18,21 @@ static std::string frameText(std::string_view Name) {
 /// Neighbours share most of their frames, so each line is made from the last.
 static void appendLines(std::span<const Trace> Stacks,
                         std::span<const std::string> Texts, std::string &Out) {
-  std::string Line;
+  // Where the last line starts, and where in it each frame's text ends.
+  size_t Start = 0;
   std::vector<size_t> Ends{0};
   Stack<ClassId> Last;
   for (const Trace &Next : Stacks) {
-    constexpr size_t FetchedAhead = 8;
-    if (&Next + FetchedAhead < Stacks.data() + Stacks.size())
-      (&Next)[FetchedAhead].Path.prefetch();
     const ClassId *Frame = std::ranges::mismatch(Next.Path, Last).in1;
-    Ends.resize(1 + (Frame - Next.Path.begin()));
-    Line.resize(Ends.back());
-    for (; Frame != Next.Path.end(); ++Frame)
-      Ends.push_back((Line.append(Texts[Frame->Index]) += ';').size());
     Last = Next.Path;
-    (Out += Line).back() = ' ';
-    (Out += std::to_string(Next.Cost.Period)) += '\n';
+    Ends.resize(1 + (Frame - Last.begin()));
+    Out.append(Out, std::exchange(Start, Out.size()), Ends.back());
+    for (; Frame != Last.end(); ++Frame) {
+      if (Frame != Last.begin())
+        Out += ';';
+      Ends.push_back(Out.append(Texts[Frame->Index]).size() - Start);
+    }
+    ((Out += ' ') += std::to_string(Next.Cost.Period)) += '\n';
   }
 }
 
@@ -51,17 +49,15 @@ void writeFolded(llvm::raw_ostream &Out, const View &Samples, EventId Event,
   });
   const std::vector<std::string> Texts =
       sortValues(std::move(Distinct), {&How.ClassOfSite, &How.RootOfContext});
-  const TraceSet Stacks = sortedStacks(Samples, std::move(How));
+  How.Paths = Grouping::Frames::All;
+  TraceSet Stacks = Samples.trace(How);
+  const auto Buckets = dealTraces(Stacks, Samples.threads());
 
+  // Only one thread can write, so the others sort meanwhile.
   Pass.emplace(Timers, "render");
-  constexpr size_t LinesInBlock = 256;
-  const std::span<const Trace> All = Stacks.Traces;
-  writeInOrder(Out, Samples.threads(),
-               llvm::divideCeil(All.size(), LinesInBlock),
-               [&](size_t Block, unsigned, std::string &Text) {
-                 const auto Rest = All.subspan(Block * LinesInBlock);
-                 appendLines(Rest.first(std::min(Rest.size(), LinesInBlock)),
-                             Texts, Text);
+  writeInOrder(Out, Samples.threads(), Buckets.size(),
+               [&](size_t Number, unsigned, std::string &Text) {
+                 appendLines(sortBucket(Buckets[Number]), Texts, Text);
                });
 }
 

@@ -49,15 +49,6 @@ Location AddressLocator::placeOf(uint64_t Key) const {
           .RanAt = RuntimeAddress(KeepAddresses ? Position - Bias : 0)};
 }
 
-void AddressLocator::prefetch(RuntimeAddress Address,
-                              AddressSpaces::State Space) {
-  if (const Slice *Near = knownSlice(Address, Space)) {
-    const uint64_t Key = Near->keyOf(Address, /*IsReturnAddress=*/false);
-    Places[0].prefetch(Key);
-    Keys.Locations.prefetch(placeOf(Key));
-  }
-}
-
 LocationId AddressLocator::locateOutsideCode(RuntimeAddress Address,
                                              CpuMode Mode) {
   const Mapping *Found = Processes.spaces().find(Now.spaceOf(Mode), Address);

@@ -41,48 +41,61 @@ public:
   /// First on, for as long as they were seen before and Accepts says yes. That
   /// must not change its mind. Returns where it stopped.
   template <typename Test>
-  size_t locateKnownCallers(Words Chain, size_t First, CpuMode Mode,
-                            std::vector<LocationId> &Into, Test Accepts) {
+  [[gnu::noinline]] size_t
+  locateKnownCallers(Words Chain, size_t First, CpuMode Mode,
+                     std::vector<LocationId> &Into, Test Accepts) {
     const AddressSpaces::State Space = Now.spaceOf(Mode);
     if (!Space || Chain.Order.Swapped)
       return First;
     if (LastChain.size() < Chain.Count)
       LastChain.resize(Chain.Count);
-    std::array<uint32_t, 64> Found;
-    const size_t Most = std::min(Found.size(), Chain.Count - First);
-    const uint8_t *const Addresses = Chain.Data + 8 * First;
-    KnownCaller *const Outward = LastChain.data() + (Chain.Count - First - 1);
-    size_t Count = 0;
-    for (; Count < Most; ++Count) {
-      const uint64_t Address =
-          ByteOrder().load<uint64_t>(Addresses + 8 * Count);
-      KnownCaller &Last = *(Outward - Count);
-      if (Last.Address != Address || Last.Space != Space) {
-        const RuntimeAddress Inside(Address - 1);
-        const Slice *Near = knownSlice(Inside, Space);
-        if (!Near || Address >= chain_marker::Lowest)
-          break;
-        const LocationId Where(Places[1].find(Near->keyOf(Inside, true)) - 1);
-        if (!Where || !Accepts(Where))
-          break;
-        Last = {Address, Space, Where};
-      }
-      Found[Count] = Last.Where.Index;
-    }
     const size_t Had = Into.size();
-    Into.resize(Had + Count);
-    std::memcpy(static_cast<void *>(Into.data() + Had), Found.data(),
-                Count * sizeof(LocationId));
-    return First + Count;
+    Into.resize(Had + Chain.Count - First);
+    LocationId *Out = Into.data() + Had;
+    KnownCaller *Last = LastChain.data() + (Chain.Count - First);
+    // Callers are mostly in one binary.
+    Slice Near;
+    for (; First < Chain.Count; ++First) {
+      const uint64_t Address =
+          ByteOrder().load<uint64_t>(Chain.Data + 8 * First);
+      if (--Last; Last->Address != Address || Last->Space != Space) {
+        const RuntimeAddress Inside(Address - 1);
+        if (Inside - Near.First >= Near.Size) {
+          const Slice *Other = knownSlice(Inside, Space);
+          if (!Other)
+            break;
+          Near = *Other;
+        }
+        const LocationId Where(Places[1].find(Near.keyOf(Inside, true)) - 1);
+        if (!Where || Address >= chain_marker::Lowest || !Accepts(Where))
+          break;
+        *Last = {Address, Space, Where};
+      }
+      *Out++ = Last->Where;
+    }
+    Into.resize(Out - Into.data());
+    return First;
   }
 
-  /// Fetches what locating a sampled address again will read.
-  void prefetchKnown(RuntimeAddress Address, AddressSpaces::State Space) {
+  /// Fetches what locating the innermost addresses of a user chain will read.
+  /// The outer ones are mostly those of the chain before.
+  void prefetch(Words Chain) {
+    constexpr size_t Innermost = 8;
+    const Slice *Near = Chain.Count < 2
+                            ? nullptr
+                            : knownSlice(RuntimeAddress(Chain[1]), Now.User);
+    if (!Near)
+      return;
+    Places[0].prefetch(Near->keyOf(RuntimeAddress(Chain[1]), false));
+    for (size_t Depth = 2; Depth < Innermost; ++Depth)
+      Places[1].prefetch(Near->keyOf(
+          RuntimeAddress(Chain[std::min(Depth, Chain.Count - 1)] - 1), true));
+  }
+  /// Likewise for a sampled address.
+  void prefetch(RuntimeAddress Address, AddressSpaces::State Space) {
     if (const Slice *Near = knownSlice(Address, Space))
       Places[0].prefetch(Near->keyOf(Address, /*IsReturnAddress=*/false));
   }
-  /// Fetches what locating a sampled address for the first time will read.
-  void prefetch(RuntimeAddress Address, AddressSpaces::State Space);
 
   /// An address that is known to have run gets a location wherever it is.
   LocationId locate(RuntimeAddress Address, CpuMode Mode) {
@@ -129,7 +142,7 @@ private:
   LocationId locateKey(uint64_t Key) {
     uint64_t &Known = Places[Key % 2][Key];
     if (Known == 0) [[unlikely]]
-      Known = Keys.location(placeOf(Key)).Index + uint64_t(1);
+      Known = Keys.Locations.append(placeOf(Key)) + uint64_t(1);
     return LocationId(Known - 1);
   }
   Location placeOf(uint64_t Key) const;

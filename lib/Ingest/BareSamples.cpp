@@ -43,14 +43,13 @@ std::optional<SampleLayout> shortcutLayout(const Header &Head,
 
 BareSamples::BareSamples(const Header &Head, const SampleDecoder &Decoder,
                          const Query &Wanted, ChainClassifier &Chains,
-                         KeyTables &Keys, SampleTable &Counts,
+                         SampleTable &Counts,
                          std::function<void(const Sum &)> Count,
                          std::function<void(const Sum &)> Prefetch)
     : Layout(shortcutLayout(Head, Decoder, Wanted)), WithStacks(Wanted.Stacks),
       Lists(Wanted.Listing),
       AddressMask(Wanted.needsHistory() ? LowAddress : 0), Chains(Chains),
-      Keys(Keys), Counts(Counts), Count(std::move(Count)),
-      Prefetch(std::move(Prefetch)) {}
+      Counts(Counts), Count(std::move(Count)), Prefetch(std::move(Prefetch)) {}
 
 inline BareSamples::Signature BareSamples::signatureOf(const uint8_t *Body,
                                                        uint8_t Mode,
@@ -191,7 +190,6 @@ void BareSamples::flush() {
     Sums = {};
   const std::vector<WordMap::Entry> Taken = Sums.take();
   Counts.expect(Taken.size());
-  Keys.Locations.expect(Taken.size());
   for (size_t Next = 0; Next < Taken.size(); ++Next) {
     if (Next + SumsFetchedAhead < Taken.size())
       Prefetch(unpack(Taken[Next + SumsFetchedAhead]));

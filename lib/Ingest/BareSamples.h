@@ -34,8 +34,8 @@ public:
   /// Count locates a sum and enters it in Counts. Prefetch hears of most sums a
   /// little earlier.
   BareSamples(const Header &Head, const SampleDecoder &Decoder,
-              const Query &Wanted, ChainClassifier &Chains, KeyTables &Keys,
-              SampleTable &Counts, std::function<void(const Sum &)> Count,
+              const Query &Wanted, ChainClassifier &Chains, SampleTable &Counts,
+              std::function<void(const Sum &)> Count,
               std::function<void(const Sum &)> Prefetch);
 
   /// Of a sample that can be added.
@@ -87,7 +87,6 @@ private:
   /// The bits of an address that go into a key.
   uint64_t AddressMask;
   ChainClassifier &Chains;
-  KeyTables &Keys;
   SampleTable &Counts;
   std::function<void(const Sum &)> Count, Prefetch;
 

@@ -35,7 +35,7 @@ SampleCounter::SampleCounter(const Header &Head,
       Locator(Processes, Keys, Code, Wanted.Listing),
       Stacks(Head, Wanted, Locator, Keys, Code), Chains(Processes.spaces()),
       Bare(
-          Head, Decoder, Wanted, Chains, Keys, Counts,
+          Head, Decoder, Wanted, Chains, Counts,
           [this](const BareSamples::Sum &Samples) { countBare(Samples); },
           [this](const BareSamples::Sum &Soon) {
             Locator.prefetch(Soon.Address, Soon.Origin.Space);
@@ -66,12 +66,9 @@ void SampleCounter::count(const NumberedChunk &Records) {
     prefetch(Later), prefetch(Later + 64);
     if (expectsCallers()) {
       prefetch(Later + 128), prefetch(Later + 192);
-      // In most recordings a sample begins with its address.
-      if (const Record Soon = Record::at(Ahead(Index + 3), Head.Order);
-          Soon.Body.size() >= sizeof(uint64_t))
-        Locator.prefetchKnown(
-            RuntimeAddress(Head.Order.load<uint64_t>(Soon.Body.data())),
-            Now.User);
+      // A guess that it is a sample of the first event, in the same process.
+      Locator.prefetch(
+          Decoder.layout(0).chainOf(Record::at(Ahead(Index + 2), Head.Order)));
     }
     countRecord(Record::at(Ahead(Index), Head.Order),
                 Records.FirstNumber + Index);

@@ -60,9 +60,13 @@ public:
 
   std::vector<std::string> run() && {
     findUsedLocations();
-    sortThreadsAndObjects();
-    joinLocations();
-    joinContexts();
+    parallelFor(Threads, 2, [&](size_t Task, unsigned) {
+      if (Task == 0)
+        return placeSamples();
+      sortThreadsAndObjects();
+      joinLocations();
+      joinContexts();
+    });
     joinSamples();
     sortListing(Into, Threads);
     return std::move(PayloadBytes).take();
@@ -84,13 +88,18 @@ private:
     size_t Keys;
     std::vector<SampleCount> Rows;
     std::vector<uint8_t> Uses;
+    /// Where its rows go: from First on, in this order.
+    size_t First = 0;
+    std::vector<uint32_t> Places;
   };
 
   void findUsedLocations();
   void sortThreadsAndObjects();
   void joinLocations();
   void joinContexts();
+  void placeSamples();
   void joinSamples();
+  bool keepsOrder() const { return Shares.size() == 1 && !Into.HasStacks; }
 
   Profile &Into;
   Workers Threads;
@@ -225,12 +234,18 @@ void Gatherer::joinContexts() {
 }
 
 /// Puts the rows of a stack together, so that views read each stack once.
+void Gatherer::placeSamples() {
+  if (keepsOrder())
+    return;
+  size_t Count = 0;
+  for (Share &Own : Shares) {
+    Own.First = std::exchange(Count, Count + Own.Rows.size());
+    Own.Places = Own.Counts->takePlaces(Own.Rows.size());
+  }
+  Into.Samples.resize(Count);
+}
+
 void Gatherer::joinSamples() {
-  std::vector<size_t> Firsts{0};
-  for (const Share &Own : Shares)
-    Firsts.push_back(Firsts.back() + Own.Rows.size());
-  const bool InPlace = Shares.size() == 1 && !Into.HasStacks;
-  Into.Samples.resize(InPlace ? 0 : Firsts.back());
   parallelFor(Threads, Shares.size(), [&](size_t I, unsigned) {
     Share &Own = Shares[I];
     const Source &From = Sources[Own.Keys];
@@ -238,20 +253,18 @@ void Gatherer::joinSamples() {
       Where = New[Where.Index];
     };
     Own.Counts->Store.forEachFrame(Renumber);
-    for (SampleCount &Sample : Own.Rows) {
+    for (size_t Row = 0; Row < Own.Rows.size(); ++Row) {
+      SampleCount &Sample = Own.Rows[Row];
       Sample.Context = From.NewContexts[Sample.Context.Index];
       Renumber(Sample.Where);
+      if (!keepsOrder())
+        Into.Samples[Own.First + Own.Places[Row]] = Sample;
     }
-    if (InPlace) {
+    if (keepsOrder())
       Into.Samples = std::move(Own.Rows);
-      return;
-    }
-    const std::vector<uint32_t> Places =
-        Own.Counts->takePlaces(Own.Rows.size());
-    for (const auto &[Sample, Place] : llvm::zip(Own.Rows, Places))
-      Into.Samples[Firsts[I] + Place] = Sample;
-    for (ListedSample &Sample : Own.Counts->Listing)
-      Sample.Row = Firsts[I] + Places[Sample.Row];
+    else
+      for (ListedSample &Sample : Own.Counts->Listing)
+        Sample.Row = Own.First + Own.Places[Sample.Row];
   });
   for (const Share &Own : Shares) {
     appendAll(Into.Listing, std::move(Own.Counts->Listing));

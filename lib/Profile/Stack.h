@@ -49,8 +49,9 @@ private:
 /// Owns stacks. Copies share them, so add to only one.
 template <typename FrameId> class StackStore {
 public:
-  /// Frames is not empty.
   Stack<FrameId> add(std::span<const FrameId> Frames) {
+    if (Frames.empty())
+      return {};
     constexpr size_t LargestBlock = 1 << 18;
     if (Blocks.empty() ||
         Blocks.back().Used + Frames.size() >= Blocks.back().Room) {

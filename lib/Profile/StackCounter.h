@@ -1,5 +1,5 @@
 // Adds up the costs of equal rows, where a row is two ids and a stack. Counting
-// samples, merging profiles and projecting them for a view all come to this.
+// samples, merging profiles and growing call graphs all come to this.
 //
 // The tables of a large profile are far larger than the processor's cache, and
 // one row takes up to five dependent loads. So rows wait in a short queue, and
@@ -21,15 +21,15 @@ namespace llperf {
 /// thread.
 template <typename Row, typename FrameId> class StackCounter {
 public:
-  /// Next has no stack yet.
-  void count(const Row &Next, std::span<const FrameId> Frames) {
+  /// Frames takes the place of Next's stack.
+  [[gnu::always_inline]] void count(const Row &Next,
+                                    std::span<const FrameId> Frames) {
     const auto &[First, Second, NoStack, Cost] = Next;
     uint64_t StackHash = 0;
     if (!Frames.empty()) {
       StackHash = llvm::xxh3_64bits(
           llvm::ArrayRef(reinterpret_cast<const uint8_t *>(Frames.data()),
                          Frames.size_bytes()));
-      StackIndex.prefetch(StackHash);
       if (QueuedFrames.size() < QueuedDepth + Frames.size())
         QueuedFrames.resize(QueuedDepth + Frames.size());
       std::memcpy(&QueuedFrames[QueuedDepth], Frames.data(),
@@ -38,7 +38,6 @@ public:
     }
     const uint32_t RowHash = absl::Hash<uint64_t>()(
         StackHash ^ First.Index ^ uint64_t(Second.Index) << 32);
-    RowIndex.prefetch(RowHash);
     Queue[Waiting++] = {Next, RowHash, uint32_t(StackHash), Frames.size()};
     if (Waiting == Queue.size())
       flush();
@@ -99,6 +98,10 @@ private:
   }
 
   void prefetchQueue() {
+    for (const Queued &Next : std::span(Queue).first(Waiting)) {
+      RowIndex.prefetch(Next.RowHash);
+      StackIndex.prefetch(Next.StackHash);
+    }
     for (Queued &Next : std::span(Queue).first(Waiting)) {
       if (const uint32_t Likely = RowIndex.likelyRow(Next.RowHash);
           Likely != NoIndex) {
@@ -155,7 +158,7 @@ private:
   /// As far as the last row that has one.
   std::vector<uint32_t> StackOfRow;
   HashIndex RowIndex, StackIndex;
-  std::array<Queued, 32> Queue;
+  std::array<Queued, 64> Queue;
   std::vector<FrameId> QueuedFrames;
   size_t Waiting = 0, QueuedDepth = 0;
   uint32_t LastRow = 0;

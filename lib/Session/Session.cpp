@@ -286,9 +286,14 @@ llvm::Error Session::load(const Query &Wanted) {
     Self->Symbolizer.symbolize(Loaded, Wanted, Origin::SavedProfile);
   }
   Self->Result = std::move(Loaded);
-  if (Wanted.Depth != Detail::Objects)
-    warnOfNames(Self->Result, Self->Run);
-  for (const EventId Which : overflowingEvents(Self->Result))
+  std::vector<EventId> Overflowing;
+  parallelFor(Self->Run.Threads, 2, [&](size_t Task, unsigned) {
+    if (Task == 0)
+      Overflowing = overflowingEvents(Self->Result);
+    else if (Wanted.Depth != Detail::Objects)
+      warnOfNames(Self->Result, Self->Run);
+  });
+  for (const EventId Which : Overflowing)
     Self->Run.Diags.warn(
         "the samples or periods of " + Self->Result.Events[Which].Name +
         " add up to more than 64 bits hold, so its sums and shares are wrong");

@@ -86,13 +86,10 @@ public:
     return Number;
   }
 
-  void prefetch(const T &Value) const {
-    Index.prefetch(absl::Hash<T>()(Value));
-  }
-  /// Makes room for that many values, which may or may not be new.
-  void expect(size_t Count) {
-    Values.reserve(std::bit_ceil(Values.size() + Count));
-    Index.reserve(Count);
+  /// For a value that is known to be new, and will not be asked for.
+  uint32_t append(const T &Value) {
+    Values.push_back(Value);
+    return Values.size() - 1;
   }
 
   size_t size() const { return Values.size(); }

@@ -41,7 +41,13 @@ inline double percent(uint64_t Part, uint64_t Whole) {
 }
 
 inline std::string percentText(uint64_t Part, uint64_t Whole) {
-  return printed("%.2f%%", percent(Part, Whole));
+  std::array<char, 32> Text{};
+  char *const End =
+      std::to_chars(Text.data(), &Text.back(), percent(Part, Whole),
+                    std::chars_format::fixed, 2)
+          .ptr;
+  *End = '%';
+  return {Text.data(), End + 1};
 }
 
 /// The shortest text that reads back as the same number.

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <bit>
+#include <numeric>
 
 namespace llperf {
 namespace {
@@ -78,8 +79,9 @@ std::optional<Cause> causeOf(const MappedObject &Object,
 
 using TroubleByCause = std::array<std::vector<Trouble>, CauseOfMany.size()>;
 
-/// Each cause's objects, the costliest first.
-TroubleByCause findTrouble(const Profile &Named) {
+/// Each cause's objects, the costliest first. If there are any, Total gets the
+/// number of all samples.
+TroubleByCause findTrouble(const Profile &Named, uint64_t &Total) {
   std::vector<uint64_t> OwnSamples;
   TroubleByCause Found;
   for (const auto [Index, Where] : llvm::enumerate(Named.Locations)) {
@@ -91,6 +93,7 @@ TroubleByCause findTrouble(const Profile &Named) {
       OwnSamples.resize(Named.Locations.size());
       for (const SampleCount &Count : Named.Samples)
         OwnSamples[Count.Where.Index] += Count.Cost.Samples;
+      Total = std::reduce(OwnSamples.begin(), OwnSamples.end());
     }
     std::vector<Trouble> &List = Found[static_cast<size_t>(*Why)];
     if (List.empty() || List.back().Object != &Object)
@@ -226,13 +229,11 @@ void warnOfNames(const Profile &Named, const Runtime &Run) {
       Run.Diags.warn(Message);
 
   uint64_t Total = 0;
-  for (const SampleCount &Count : Named.Samples)
-    Total += Count.Cost.Samples;
+  TroubleByCause Found = findTrouble(Named, Total);
   auto IsNegligible = [&](Cause Why, uint64_t Samples) {
     return Samples == 0 || (isEveryday(Why) && Samples < (Total + 99) / 100);
   };
 
-  TroubleByCause Found = findTrouble(Named);
   std::vector<Warning> Warnings;
   for (size_t Index = 0; Index < Found.size(); ++Index) {
     auto Why = static_cast<Cause>(Index);

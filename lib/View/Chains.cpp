@@ -7,6 +7,8 @@
 namespace llperf {
 namespace {
 
+using TraceCounter = StackCounter<Trace, ClassId>;
+
 /// A class as a frame of a run: one at which a chain begins, and one at which
 /// none does.
 struct RunFrame {
@@ -83,7 +85,8 @@ RowChains findChains(TraceSet Traced, const ChainSource &Source, size_t Rows,
   RowChains Found{std::vector<std::vector<Chain>>(Rows)};
   TraceSet Cut =
       collectTraces(Threads, Traced.Traces.size(),
-                    [&](size_t First, size_t End, TraceCounter &Runs) {
+                    [&](size_t First, size_t End, TraceSet &Into) {
+                      TraceCounter Runs;
                       Cutter Own(Frames, Parts, Runs);
                       for (const Trace &Next :
                            std::span(Traced.Traces).subspan(First, End - First))
@@ -91,26 +94,39 @@ RowChains findChains(TraceSet Traced, const ChainSource &Source, size_t Rows,
                           Own.cut(Next, Next.Path);
                         else
                           Own.cut(Next, llvm::reverse(Next.Path));
+                      Into = {Runs.takeRows(), Runs.Store};
                     });
   Traced = {};
+  Threads =
+      Threads.atMost(std::min<size_t>(Cut.Traces.size() / RowsWorthAThread, 4));
 
-  // By code part: its row in the group that it was last seen in.
-  std::vector<std::pair<GroupId, uint32_t>> Recent(Parts + 1);
-  for (const Trace &Run : Cut.Traces) {
-    for (uint32_t Depth = 0; Depth < (Run.Own ? 1 : Run.Path.size()); ++Depth) {
-      const uint32_t Part =
-          Run.Own ? Run.Own.Index : Classes[Run.Path[Depth].Index].second;
-      if (Part == NoIndex || Run.Path.empty())
-        continue;
-      auto &[Group, Row] = Recent[Part];
-      if (std::exchange(Group, Run.Group) != Run.Group)
-        Row = RowOf(Group, Part);
-      if (Row != NoIndex)
-        Found.ByRow[Row].push_back({Run.Path.begin() + Depth,
-                                    uint32_t(Run.Path.size() - Depth),
-                                    Run.Cost});
+  // Each thread lists the chains of some of the code parts.
+  parallelFor(Threads, Threads.count(), [&](size_t Share, unsigned) {
+    std::vector<uint32_t> PartAt(Classes.size());
+    const auto IfOwn = [&](uint32_t Part) {
+      return Part % Threads.count() == Share ? Part : NoIndex;
+    };
+    for (uint32_t Class = 0; Class < PartAt.size(); ++Class)
+      PartAt[Class] = IfOwn(Classes[Class].second);
+    // By code part: its row in the group that it was last seen in.
+    std::vector<std::pair<GroupId, uint32_t>> Recent(Parts + 1);
+    for (const auto &[In, Own, Path, Cost] : Cut.Traces) {
+      const uint32_t Length = Path.size();
+      for (uint32_t Depth = 0; Depth < std::min(Length, Own ? 1 : Length);
+           ++Depth) {
+        const uint32_t Part =
+            Own ? IfOwn(Own.Index) : PartAt[Path[Depth].Index];
+        if (Part == NoIndex)
+          continue;
+        auto &[Group, Row] = Recent[Part];
+        if (std::exchange(Group, In) != In)
+          Row = RowOf(Group, Part);
+        if (Row != NoIndex)
+          Found.ByRow[Row].push_back(
+              {Path.begin() + Depth, Length - Depth, Cost});
+      }
     }
-  }
+  });
   Found.Frames = std::move(Cut.Paths);
   Found.Frames.forEachFrame(
       [&](ClassId &Frame) { Frame.Index = Classes[Frame.Index].first; });

@@ -22,24 +22,26 @@ struct Trace {
   Weight Cost;
 };
 
-/// Each thread that made it may have left a copy of a trace, in any order.
+/// The cost of one trace may be spread over several copies, in any order.
 struct TraceSet {
   std::vector<Trace> Traces;
   StackStore<ClassId> Paths;
 };
 
-template <typename Row, typename FrameId> class StackCounter;
-using TraceCounter = StackCounter<Trace, ClassId>;
-
 constexpr size_t RowsWorthAThread = 8192;
 
-/// Has Count go through the indices below Size, a range for each thread.
+/// Has Collect go through the indices below Size, a range for each thread.
 TraceSet collectTraces(
     Workers Threads, size_t Size,
-    llvm::function_ref<void(size_t First, size_t End, TraceCounter &)> Count);
+    llvm::function_ref<void(size_t First, size_t End, TraceSet &)> Collect);
 
 /// Sorts by path and then group, and joins the traces that are equal in those.
 void sortTraces(TraceSet &Set, Workers Threads);
+
+/// The two steps of that, for those who use each bucket while it is at hand.
+/// Buckets are in order, and sorting one leaves a part of it.
+std::vector<std::span<Trace>> dealTraces(TraceSet &Set, Workers Threads);
+std::span<Trace> sortBucket(std::span<Trace> Bucket);
 
 } // namespace llperf
 

@@ -1,6 +1,5 @@
 #include "View/View.h"
 
-#include "Profile/StackCounter.h"
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
 #include "Support/Text.h"
@@ -88,26 +87,20 @@ private:
 View::View(const Profile &Data, const FilterSettings &Settings, Workers Threads)
     : Data(Data), Threads(Threads), Sites(Data, Settings.Inlines),
       Style(Settings.Names), HideUnresolved(Settings.HideUnresolved),
-      Costs(Data.Contexts.size()), Sums(Data.Events.size()) {
+      Sums(Data.Events.size()) {
   selectCode(Settings);
   selectSamples(Settings);
-  for (size_t Row = 0; Row < Passed.size(); ++Row) {
-    const SampleCount &Sample = Data.Samples[Row];
-    const SampleContext &Context = Data.context(Sample);
-    EventSums &OfEvent = Sums[Context.Event.Index][bool(Context.BranchFrom)];
-    OfEvent.Recorded += Sample.Cost;
-    if (Passed[Row] & NameTest)
-      OfEvent.Whole += Sample.Cost;
-    if (!keepsForCallers(Row))
-      continue;
-    ContextCosts &OfContext = Costs[Sample.Context.Index];
-    OfContext.IsShown = true;
-    OfContext.ForCallers += Sample.Cost;
-    if (keeps(Row)) {
-      OfContext.Kept += Sample.Cost;
-      OfEvent.Kept += Sample.Cost;
-    }
-  }
+  for (const auto &[Context, Own] : llvm::zip(Data.Contexts, Costs))
+    Sums[Context.Event.Index][bool(Context.BranchFrom)] += Own;
+}
+
+View::ContextCosts &View::ContextCosts::operator+=(const ContextCosts &More) {
+  Recorded += More.Recorded;
+  Whole += More.Whole;
+  ForCallers += More.ForCallers;
+  Kept += More.Kept;
+  IsShown |= More.IsShown;
+  return *this;
 }
 
 bool View::hides(SiteId Which) const {
@@ -234,7 +227,7 @@ void View::selectSamples(const FilterSettings &Settings) {
   const bool KeepsAllCode = !llvm::is_contained(KeptFunctions, false);
   Passed.resize(Data.Samples.size());
   std::vector<SiteId> Parents(Parent.inUse() ? Passed.size() : 0);
-  const auto Test = [&](size_t Row) {
+  const auto Test = [&](size_t Row, std::vector<ContextCosts> &Into) {
     const SampleCount &Sample = Data.Samples[Row];
     const SampleContext &Context = Data.context(Sample);
     const SiteId Own = SiteTable::sampled(Sample.Where);
@@ -248,14 +241,28 @@ void View::selectSamples(const FilterSettings &Settings) {
     const bool InCode = KeepsAllCode || keepsCode(Own) ||
                         (Context.BranchFrom &&
                          keepsCode(SiteTable::sampled(Context.BranchFrom)));
-    Passed[Row] =
-        InContext * ContextTest + InCode * CodeTest + !hides(Own) * NameTest;
+    Passed[Row] = InContext * ContextTest + InCode * CodeTest +
+                  !(HideUnresolved && hides(Own)) * NameTest;
+    const auto CostIf = [&](bool Holds) {
+      return Holds ? Sample.Cost : Weight();
+    };
+    Into[Sample.Context.Index] += {Sample.Cost, CostIf(Passed[Row] & NameTest),
+                                   CostIf(keepsForCallers(Row)),
+                                   CostIf(keeps(Row)), keepsForCallers(Row)};
   };
-  parallelRanges(Threads.atMost(Passed.size() / RowsWorthAThread),
-                 Passed.size(), [&](unsigned, size_t First, size_t End) {
+  // Each thread has sums for all the contexts.
+  const Workers Few = Threads.atMost(
+      Passed.size() / (RowsWorthAThread + 4 * Data.Contexts.size()));
+  std::vector<std::vector<ContextCosts>> Parts(Few.count());
+  parallelRanges(Few, Passed.size(),
+                 [&](unsigned Part, size_t First, size_t End) {
+                   Parts[Part].resize(Data.Contexts.size());
                    for (size_t Row = First; Row < End; ++Row)
-                     Test(Row);
+                     Test(Row, Parts[Part]);
                  });
+  for (Costs = std::move(Parts.front()); Parts.size() > 1; Parts.pop_back())
+    for (const auto &[Sum, More] : llvm::zip(Costs, Parts.back()))
+      Sum += More;
 
   Interner<std::pair<ContextId, SiteId>> Distinct;
   for (size_t Row = 0; Row < Parents.size(); ++Row)
@@ -319,13 +326,12 @@ TraceSet View::trace(const Grouping &How) const {
   const LocationClasses Classes(
       *this, WithCallers ? How.ClassOfSite : std::span<const uint32_t>());
   const ClassId Truncated(How.ClassOfSite[Sites.truncatedRoot().Index]);
-  const auto TraceRows = [&](size_t First, size_t End, TraceCounter &Counter) {
-    // Neighbours mostly differ only in their address within one function. So a
-    // trace waits here for as long as the next sample has the same.
-    Trace Waiting;
+  const auto TraceRows = [&](size_t First, size_t End, TraceSet &Into) {
+    // Only neighbours are joined. They often differ just in their address
+    // within one function, and finding the other equal ones costs more than it
+    // saves.
     std::tuple<uint32_t, Stack<LocationId>, uint32_t> Last;
     std::vector<ClassId> Path;
-    ClassId *PathEnd = nullptr;
     for (size_t Row = First; Row < End; ++Row) {
       const SampleCount &Sample = Data.Samples[Row];
       const uint32_t Context =
@@ -338,19 +344,17 @@ TraceSet View::trace(const Grouping &How) const {
       const std::tuple Look(Context,
                             WithCallers ? Sample.Callers : Stack<LocationId>(),
                             WithOwnFrames ? Classes.keyOf(Sample.Where) : 0);
-      if (std::exchange(Last, Look) == Look && Waiting.Group &&
-          Waiting.Own == Own) {
-        Waiting.Cost += Sample.Cost;
+      if (std::exchange(Last, Look) == Look && !Into.Traces.empty() &&
+          Into.Traces.back().Own == Own) {
+        Into.Traces.back().Cost += Sample.Cost;
         continue;
       }
-      if (Waiting.Group)
-        Counter.count(Waiting, {Path.data(), PathEnd});
-      Waiting = {Group, Own, {}, Sample.Cost};
+      Into.Traces.push_back({Group, Own, {}, Sample.Cost});
       if (!WithCallers)
         continue;
       Path.resize(std::max(Path.size(), 2 + (Sample.Callers.size() + 1) *
                                                 Classes.longest()));
-      PathEnd = Path.data();
+      ClassId *PathEnd = Path.data();
       if (!How.RootOfContext.empty())
         *PathEnd++ = ClassId(How.RootOfContext[Context]);
       if (Data.context(Sample).End == StackEnd::StackCopyTooSmall && Truncated)
@@ -359,9 +363,8 @@ TraceSet View::trace(const Grouping &How) const {
         PathEnd = Classes.append(Caller, PathEnd);
       if (WithOwnFrames)
         PathEnd = Classes.append(Sample.Where, PathEnd);
+      Into.Traces.back().Path = Into.Paths.add({Path.data(), PathEnd});
     }
-    if (Waiting.Group)
-      Counter.count(Waiting, {Path.data(), PathEnd});
   };
   return collectTraces(Threads, Data.Samples.size(), TraceRows);
 }

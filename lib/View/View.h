@@ -67,9 +67,12 @@ public:
   }
 
   struct ContextCosts {
-    /// Of the samples that keeps, and keepsForCallers, holds for.
-    Weight Kept, ForCallers;
+    /// Of all its samples, those not hidden, and those that keepsForCallers and
+    /// keeps hold for.
+    Weight Recorded, Whole, ForCallers, Kept;
     bool IsShown = false;
+
+    ContextCosts &operator+=(const ContextCosts &More);
   };
   const ContextCosts &costs(ContextId Which) const {
     return Costs[Which.Index];
@@ -107,11 +110,7 @@ private:
     SiteId in(const SampleCount &Sample, StackEnd End) const;
   };
 
-  struct EventSums {
-    Weight Recorded, Whole, Kept;
-  };
-
-  const EventSums &sumsOf(EventId Event) const {
+  const ContextCosts &sumsOf(EventId Event) const {
     const auto &[Samples, Branches] = Sums[Event.Index];
     return Branches.Recorded.Samples == 0 || Samples.Recorded.Samples != 0
                ? Samples
@@ -140,7 +139,7 @@ private:
   std::vector<uint32_t> ShownContextOfRow;
   std::vector<ContextCosts> Costs;
   /// By event: of its samples, and of its branches.
-  std::vector<std::array<EventSums, 2>> Sums;
+  std::vector<std::array<ContextCosts, 2>> Sums;
 };
 
 } // namespace llperf

@@ -1,6 +1,5 @@
 #include "Testing.h"
 
-#include "Profile/StackCounter.h"
 #include "View/Totals.h"
 
 #include <map>
@@ -39,12 +38,13 @@ struct RandomTraces {
 
   TraceSet count(Workers Threads) const {
     return collectTraces(
-        Threads, All.size(),
-        [&](size_t First, size_t End, TraceCounter &Counter) {
+        Threads, All.size(), [&](size_t First, size_t End, TraceSet &Into) {
           for (const Plain &Next : std::span(All).subspan(First, End - First))
-            Counter.count(
-                {GroupId(Next.Group), ClassId(Next.Own), {}, {1, Next.Period}},
-                std::vector<ClassId>(Next.Path.begin(), Next.Path.end()));
+            Into.Traces.push_back({GroupId(Next.Group),
+                                   ClassId(Next.Own),
+                                   Into.Paths.add(std::vector<ClassId>(
+                                       Next.Path.begin(), Next.Path.end())),
+                                   {1, Next.Period}});
         });
   }
 
