@@ -267,8 +267,8 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const View &Samples,
                .Objects = surveyObjects(Samples, Event, NeedsDebugInfo)};
   // Every run's traces are kept, so equal ones are worth joining.
   StackCounter<Trace, ClassId> Joined;
-  const TraceSet All = Samples.trace(group(Samples, Event, Run));
-  for (const Trace &Next : All.Traces)
+  const TraceSet Traced = Samples.trace(group(Samples, Event, Run));
+  for (const Trace &Next : Traced.Traces)
     Joined.count(Next, Next.Path.frames());
   Run.Traced = {Joined.takeRows(), Joined.Store};
   Run.Traced.Traces.shrink_to_fit();

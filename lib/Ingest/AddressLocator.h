@@ -47,51 +47,39 @@ public:
     const AddressSpaces::State Space = Now.spaceOf(Mode);
     if (!Space || Chain.Order.Swapped)
       return First;
-    if (LastChain.size() < Chain.Count)
-      LastChain.resize(Chain.Count);
+    Callers.resize(1 << CallerBits);
+    CachedCaller *const Cache = Callers.data();
     const size_t Had = Into.size();
     Into.resize(Had + Chain.Count - First);
     LocationId *Out = Into.data() + Had;
-    KnownCaller *Last = LastChain.data() + (Chain.Count - First);
     // Callers are mostly in one binary.
-    Slice Near;
-    for (; First < Chain.Count; ++First) {
+    for (Slice Near; First < Chain.Count; ++First) {
       const uint64_t Address =
           ByteOrder().load<uint64_t>(Chain.Data + 8 * First);
-      if (--Last; Last->Address != Address || Last->Space != Space) {
-        const RuntimeAddress Inside(Address - 1);
-        if (Inside - Near.First >= Near.Size) {
-          const Slice *Other = knownSlice(Inside, Space);
-          if (!Other)
-            break;
-          Near = *Other;
-        }
-        const LocationId Where(Places[1].find(Near.keyOf(Inside, true)) - 1);
-        if (!Where || Address >= chain_marker::Lowest || !Accepts(Where))
+      const RuntimeAddress Inside(Address - 1);
+      if (Inside - Near.First >= Near.Size) [[unlikely]] {
+        const Slice *Other = knownSlice(Inside, Space);
+        if (!Other ||
+            Other->First.Value + (Other->Size - 1) >= chain_marker::Lowest - 1)
           break;
-        *Last = {Address, Space, Where};
+        Near = *Other;
       }
-      *Out++ = Last->Where;
+      const uint64_t Key = Near.keyOf(Inside, true);
+      CachedCaller &Slot = Cache[Key * 0x9e3779b97f4a7c15 >> (64 - CallerBits)];
+      if (Slot.Place != uint32_t(Key / 2) || Slot.Block != Key / 2 >> BlockBits)
+          [[unlikely]] {
+        const LocationId Where(Places[1].find(Key) - 1);
+        if (!Where || !Accepts(Where))
+          break;
+        Slot = {uint32_t(Key / 2), uint32_t(Key / 2 >> BlockBits), Where};
+      }
+      *Out++ = Slot.Where;
     }
     Into.resize(Out - Into.data());
     return First;
   }
 
-  /// Fetches what locating the innermost addresses of a user chain will read.
-  /// The outer ones are mostly those of the chain before.
-  void prefetch(Words Chain) {
-    constexpr size_t Innermost = 8;
-    const Slice *Near = Chain.Count < 2
-                            ? nullptr
-                            : knownSlice(RuntimeAddress(Chain[1]), Now.User);
-    if (!Near)
-      return;
-    Places[0].prefetch(Near->keyOf(RuntimeAddress(Chain[1]), false));
-    for (size_t Depth = 2; Depth < Innermost; ++Depth)
-      Places[1].prefetch(Near->keyOf(
-          RuntimeAddress(Chain[std::min(Depth, Chain.Count - 1)] - 1), true));
-  }
-  /// Likewise for a sampled address.
+  /// Fetches what locating a sampled address will read.
   void prefetch(RuntimeAddress Address, AddressSpaces::State Space) {
     if (const Slice *Near = knownSlice(Address, Space))
       Places[0].prefetch(Near->keyOf(Address, /*IsReturnAddress=*/false));
@@ -107,7 +95,7 @@ public:
   LocationId locateInEitherMode(RuntimeAddress Address);
 
 private:
-  static constexpr unsigned CacheBits = 11, BlockBits = 32;
+  static constexpr unsigned CacheBits = 11, CallerBits = 15, BlockBits = 32;
   static constexpr uint64_t LastInBlock = (uint64_t(1) << BlockBits) - 1;
 
   /// The part of an executable mapping that lies in one block of positions.
@@ -124,9 +112,8 @@ private:
     }
   };
 
-  struct KnownCaller {
-    uint64_t Address = 0;
-    AddressSpaces::State Space;
+  struct CachedCaller {
+    uint32_t Place = 0, Block = 0;
     LocationId Where;
   };
 
@@ -158,8 +145,9 @@ private:
   bool KeepAddresses;
   Moment Now;
   std::optional<uint64_t> SampleTime;
-  /// By distance from a chain's end, where most chains are like the one before.
-  std::vector<KnownCaller> LastChain;
+  /// A cache of the accepted return addresses. It is denser than Places, and a
+  /// look-up in it takes no branch that is hard to predict.
+  std::vector<CachedCaller> Callers;
   /// A cache of the mappings.
   std::vector<Slice> Slices;
   /// By object, mode, the high bits of positions, and any bias that is kept.

@@ -53,24 +53,38 @@ void SampleCounter::keepDeferredChain(const Record &From) {
         Deferred->Chain.Data, Deferred->Chain.Data + 8 * Deferred->Chain.Count);
 }
 
+/// Fetches what the next few records will need, guessing that they are samples
+/// of the first event in the current process. Loads overlap only if they are
+/// begun together. Returns how many records it covered.
+size_t SampleCounter::prefetchChains(const NumberedChunk &Records,
+                                     size_t First) {
+  constexpr size_t Batch = 16, MostBytes = 4096, CacheLine = 64;
+  const auto Rest = std::span(Records.Starts).subspan(First);
+  const auto Soon = Rest.first(std::min(Batch, Rest.size()));
+  for (const uint32_t Start : Soon)
+    if (const Words Chain = Decoder.layout(0).chainOf(
+            Record::at(&Records.Data[Start], Head.Order));
+        Chain.Count > 1)
+      Locator.prefetch(RuntimeAddress(Chain[1]), Now.User); // After the marker.
+  const size_t End = std::min<size_t>(
+      Rest[std::min(2 * Batch, Rest.size() - 1)], Soon.back() + MostBytes);
+  for (size_t At = Soon.back(); At < End; At += CacheLine)
+    prefetch(&Records.Data[At]);
+  return Soon.size();
+}
+
 void SampleCounter::count(const NumberedChunk &Records) {
   // The history may have grown.
   Now.Thread = {};
   Bare.closeShortcuts();
   const std::span<const uint32_t> Starts = Records.Starts;
-  const auto Ahead = [&](size_t Index) {
-    return &Records.Data[Starts[std::min(Index, Starts.size() - 1)]];
-  };
-  for (size_t Index = 0; Index < Starts.size();) {
-    const uint8_t *const Later = Ahead(Index + 8);
-    prefetch(Later), prefetch(Later + 64);
-    if (expectsCallers()) {
-      prefetch(Later + 128), prefetch(Later + 192);
-      // A guess that it is a sample of the first event, in the same process.
-      Locator.prefetch(
-          Decoder.layout(0).chainOf(Record::at(Ahead(Index + 2), Head.Order)));
-    }
-    countRecord(Record::at(Ahead(Index), Head.Order),
+  for (size_t Index = 0, Fetched = 0; Index < Starts.size();) {
+    if (Index >= Fetched && expectsCallers())
+      Fetched = Index + prefetchChains(Records, Index);
+    const size_t Later = std::min(Index + 8, Starts.size() - 1);
+    prefetch(&Records.Data[Starts[Later]]);
+    prefetch(&Records.Data[Starts[Later]] + 64);
+    countRecord(Record::at(&Records.Data[Starts[Index]], Head.Order),
                 Records.FirstNumber + Index);
     if (const size_t Next = ++Index; !expectsCallers())
       if ((Index = Bare.addByShortcuts(Records, Next, SamplesRead)) != Next)
@@ -190,7 +204,7 @@ inline bool SampleCounter::countSample(const DecodedSample &Next) {
   const ChainShape Shape =
       Needs == Need::Chain ? classify(Next) : ChainShape::HasCallers;
   if (Shape == ChainShape::HasCallers)
-    return countInFull(Next, Origin.context());
+    return countInFull(Next, Origin);
 
   WithCallersInARow = 0;
   const bool EndsInJunk = Shape == ChainShape::BareThenJunk;
@@ -225,7 +239,7 @@ inline bool SampleCounter::countByPayload(const DecodedSample &Next,
   return Decoder.decodePlainTail(Next.From, Event, Tail) &&
                  Payloads.readWords(Event, Tail.Raw, Fields)
              ? countByRowCache(Next, Origin, Fields)
-             : countInFull(Next, Origin.context());
+             : countInFull(Next, Origin);
 }
 
 inline bool
@@ -241,7 +255,7 @@ SampleCounter::countByRowCache(const DecodedSample &Next,
           {Sample.Time, Sample.Period, Row, uint32_t(Next.Number)});
     return true;
   }
-  if (!countInFull(Next, Origin.context()))
+  if (!countInFull(Next, Origin))
     return false;
   // What a JIT address means depends on the time.
   if (const uint32_t Counted = Counts.lastRow();
@@ -251,8 +265,9 @@ SampleCounter::countByRowCache(const DecodedSample &Next,
 }
 
 bool SampleCounter::countInFull(const DecodedSample &Next,
-                                SampleContext Context) {
+                                const SampleOrigin &Origin) {
   const SampleHead &Sample = Next.Fields;
+  SampleContext Context = Origin.context();
   if ((Wanted.Stacks || Needs != Need::Chain) &&
       !(Needs == Need::Everything
             ? Decoder.decodeTail(Next.From, Sample.Event, Tail)
@@ -306,18 +321,18 @@ void SampleCounter::countBranches(SampleContext Context) {
   }
 }
 
-void SampleCounter::add(SampleContext Context, const CallStack &Whole,
+/// Context is changed as it goes.
+void SampleCounter::add(SampleContext &Context, const CallStack &Whole,
                         const std::vector<EventCost> &Each, ListedSample When) {
   Context.End = Whole.End;
+  const std::tuple Sampled(Context.Event, Context.Payload, Context.Access);
   for (const EventCost &Cost : Each) {
-    SampleContext Own = Context;
-    Own.Event = Cost.Event;
     // A counter that was only read has no payload or data of its own.
-    if (Own.Event != Context.Event) {
-      Own.Payload = {};
-      Own.Access = {};
-    }
-    Counts.count({Keys.context(Own), Whole.Frames[0], {}, {1, Cost.Period}},
+    std::tie(Context.Event, Context.Payload, Context.Access) =
+        Cost.Event == std::get<EventId>(Sampled)
+            ? Sampled
+            : std::tuple(Cost.Event, PayloadId(), AccessId());
+    Counts.count({Keys.context(Context), Whole.Frames[0], {}, {1, Cost.Period}},
                  std::span(Whole.Frames).subspan(1));
     if (Wanted.Listing)
       Counts.Listing.push_back(
@@ -326,7 +341,7 @@ void SampleCounter::add(SampleContext Context, const CallStack &Whole,
 }
 
 void SampleCounter::completeDeferred(const DeferredChains &Pooled) {
-  std::erase_if(Waiting, [&](const WaitingSample &Sample) {
+  std::erase_if(Waiting, [&](WaitingSample &Sample) {
     uint64_t Cookie = Sample.KernelHalf.Cookie.value_or(0);
     auto Chain = Pooled.find({Sample.Tid, Cookie});
     if (Chain == Pooled.end()) // A record without a trailer names no thread.

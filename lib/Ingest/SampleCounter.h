@@ -65,7 +65,7 @@ private:
   };
 
   struct DecodedSample {
-    Record From;
+    const Record &From;
     SampleHead Fields;
     uint64_t Number;
   };
@@ -75,6 +75,7 @@ private:
   static Need findNeed(const Header &Head, const Query &Wanted);
   /// If so, finding out whether a chain is bare is not worth its time.
   bool expectsCallers() const { return WithCallersInARow >= 8; }
+  size_t prefetchChains(const NumberedChunk &Records, size_t First);
   void countRecord(const Record &From, uint64_t Number);
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
@@ -85,12 +86,12 @@ private:
   bool countByPayload(const DecodedSample &Next, const SampleOrigin &Origin);
   bool countByRowCache(const DecodedSample &Next, const SampleOrigin &Origin,
                        const PayloadReader::FieldWords &Rest);
-  bool countInFull(const DecodedSample &Next, SampleContext Context);
+  bool countInFull(const DecodedSample &Next, const SampleOrigin &Origin);
   void findCosts(const SampleHead &Sample);
   bool weighCosts(const SampleHead &Sample);
   AccessId findAccess(const SampleHead &Sample);
   void countBranches(SampleContext Context);
-  void add(SampleContext Context, const CallStack &Whole,
+  void add(SampleContext &Context, const CallStack &Whole,
            const std::vector<EventCost> &Each, ListedSample When);
 
   const Header &Head;

@@ -16,6 +16,8 @@ static std::string_view firstCharacter(std::string_view Text) {
 
 size_t displayWidth(std::string_view Text) {
   using llvm::sys::unicode::columnWidthUTF8;
+  if (std::ranges::all_of(Text, [](char C) { return C >= ' ' && C <= '~'; }))
+    return Text.size();
   if (const int Width = columnWidthUTF8(Text); Width >= 0)
     return Width;
   // LLVM has no width for a joiner, or for a character newer than its tables.

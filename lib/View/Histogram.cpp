@@ -1,6 +1,7 @@
 #include "View/Histogram.h"
 
 #include "Support/Numbers.h"
+#include "Support/ParallelSort.h"
 #include "Support/Timings.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -46,7 +47,8 @@ std::vector<Histogram> emptyHistograms(const Profile &Data,
 /// Nests, sorts and cuts rows.
 class Arranger {
 public:
-  explicit Arranger(const Report &Result) : Plan(Result.Plan) {
+  Arranger(const Report &Result, Workers Threads)
+      : Plan(Result.Plan), Threads(Threads) {
     // A key that only breaks ties needs no demangling.
     bool Decides = true;
     for (const Field &Column : Plan.Order) {
@@ -77,14 +79,14 @@ private:
   }
 
   /// Rows are large, so it sorts pointers and moves each row once.
-  static void sort(std::vector<Row> &Rows,
-                   llvm::function_ref<bool(const Row &, const Row &)> Less) {
+  void sort(std::vector<Row> &Rows,
+            llvm::function_ref<bool(const Row &, const Row &)> Less) const {
     std::vector<Row *> Order;
     Order.reserve(Rows.size());
     for (Row &Line : Rows)
       Order.push_back(&Line);
-    std::sort(Order.begin(), Order.end(),
-              [&](const Row *A, const Row *B) { return Less(*A, *B); });
+    parallelSort(Threads, Order,
+                 [&](const Row *A, const Row *B) { return Less(*A, *B); });
     std::vector<Row> Sorted;
     Sorted.reserve(Rows.size());
     for (Row *Line : Order)
@@ -99,7 +101,7 @@ private:
         Shown[I] = demangle(Values[I].Name, Plan.Options.Filters.Names);
     std::vector<uint32_t> Order(Values.size());
     std::iota(Order.begin(), Order.end(), 0);
-    std::sort(Order.begin(), Order.end(), [&](uint32_t A, uint32_t B) {
+    parallelSort(Threads, Order, [&](uint32_t A, uint32_t B) {
       return AsShown && Shown[A] != Shown[B] ? Shown[A] < Shown[B]
                                              : Values[A] < Values[B];
     });
@@ -128,7 +130,7 @@ private:
   }
 
   /// One row for each value of the key at Level, with its rows below it.
-  static std::vector<Row> nest(std::vector<Row> Rows, size_t Level) {
+  std::vector<Row> nest(std::vector<Row> Rows, size_t Level) const {
     sort(Rows, [&](const Row &A, const Row &B) {
       return A.Values[Level] < B.Values[Level];
     });
@@ -165,6 +167,7 @@ private:
   }
 
   const ReportPlan &Plan;
+  Workers Threads;
   /// For each key, the place of each value in sorted order.
   std::vector<std::vector<uint32_t>> Ranks;
 };
@@ -237,7 +240,7 @@ Report buildReport(const ReportPlan &Plan, const View &Samples,
   makeRows(Result, Samples, Timers);
 
   const Timings::Scope Pass(Timers, "sort");
-  const Arranger Rows(Result);
+  const Arranger Rows(Result, Samples.threads());
   for (Histogram &Counts : Result.Histograms)
     Rows.arrange(Counts, Counts.Totals.front().Period, 0);
   Result.Names = FunctionNames(NameCollector(Result).take(),

@@ -1,5 +1,7 @@
 #include "View/Totals.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace llperf {
 namespace {
 
@@ -12,7 +14,10 @@ public:
   Ledger() = default;
   Ledger(size_t AccountCount, const Accounts &OfOwnCode,
          const Accounts &OfFrames)
-      : OfOwnCode(&OfOwnCode), OfFrames(&OfFrames), Open(AccountCount) {}
+      : OfOwnCode(&OfOwnCode), OfFrames(&OfFrames), Open(AccountCount) {
+    for (const auto &OfClass : OfFrames)
+      OnlyAccount.push_back(OfClass.size() == 1 ? OfClass.front() : NoIndex);
+  }
 
   void charge(const Trace &Next) {
     const size_t Shared =
@@ -22,18 +27,19 @@ public:
     leave(Shared);
     Group = Next.Group;
     Path = Next.Path;
-    for (const ClassId Frame : Path.frames().subspan(Shared))
-      for (const uint32_t Account : (*OfFrames)[Frame.Index])
-        if (Open[Account].Frames++ == 0) {
-          Open[Account].Entered = Running;
-          ++OpenAccounts;
-        }
+    forEachAccount(Shared, [&](uint32_t Account) {
+      if (Open[Account].Frames++ == 0) {
+        Weight &Owed = stateOf(Account).InPath;
+        Owed = Owed - Running;
+        ++OpenAccounts;
+      }
+    });
     Running += Next.Cost;
     bool IsCharged = OpenAccounts != 0;
     // Until `finish`, Total holds only what InPath does not.
     if (Next.Own)
       for (const uint32_t Account : (*OfOwnCode)[Next.Own.Index]) {
-        AccountCost &Row = rowOf(Group, Account);
+        AccountCost &Row = Result.Rows[stateOf(Account).Row];
         Row.Self += Next.Cost;
         Row.Total += Open[Account].Frames == 0 ? Next.Cost : Weight();
         IsCharged = true;
@@ -42,19 +48,14 @@ public:
       chargeGroup(Group.Index, Next.Cost);
   }
 
-  /// Leaves all but that many frames of the last path.
-  void leave(size_t Kept) {
-    for (const ClassId Frame : Path.frames().subspan(Kept))
-      for (const uint32_t Account : (*OfFrames)[Frame.Index])
-        if (--Open[Account].Frames == 0) {
-          rowOf(Group, Account).InPath += Running - Open[Account].Entered;
-          --OpenAccounts;
-        }
+  void close() {
+    leave(0);
+    llvm::for_each(Open, [&](AccountState &State) { settle(State); });
   }
 
   void add(const Ledger &Other) {
     for (const AccountCost &More : Other.Result.Rows) {
-      AccountCost &Row = rowOf(More.Group, More.Account);
+      AccountCost &Row = Result.Rows[rowOf(More.Group, More.Account)];
       Row.Self += More.Self;
       Row.InPath += More.InPath;
       Row.Total += More.Total;
@@ -71,24 +72,50 @@ public:
 
 private:
   struct AccountState {
-    /// The sum before its outermost frame, and how many the last path has.
-    Weight Entered;
+    /// What its row is still owed. While it is open, less the running sum.
+    Weight InPath;
+    /// How many frames of the last path name it.
     uint32_t Frames = 0;
     /// Its row in the group that it was last charged in.
     GroupId Group;
     uint32_t Row = 0;
   };
 
-  AccountCost &rowOf(GroupId In, uint32_t Account) {
-    if (Open[Account].Group != In) [[unlikely]]
-      findRow(In, Account);
-    return Result.Rows[Open[Account].Row];
+  /// Of the last path's frames from First on.
+  template <typename Visitor> void forEachAccount(size_t First, Visitor Visit) {
+    for (const ClassId Frame : Path.frames().subspan(First))
+      if (const uint32_t Only = OnlyAccount[Frame.Index]; Only != NoIndex)
+        Visit(Only);
+      else
+        llvm::for_each((*OfFrames)[Frame.Index], Visit);
   }
-  [[gnu::noinline]] void findRow(GroupId In, uint32_t Account) {
-    Open[Account].Group = In;
-    Open[Account].Row = Numbers({In.Index, Account});
-    if (Open[Account].Row == Result.Rows.size())
+  /// Leaves all but that many frames of the last path.
+  void leave(size_t Kept) {
+    forEachAccount(Kept, [&](uint32_t Account) {
+      if (--Open[Account].Frames == 0) {
+        Open[Account].InPath += Running;
+        --OpenAccounts;
+      }
+    });
+  }
+  void settle(AccountState &State) {
+    if (State.Group)
+      Result.Rows[State.Row].InPath += std::exchange(State.InPath, {});
+  }
+  AccountState &stateOf(uint32_t Account) {
+    AccountState &State = Open[Account];
+    if (State.Group != Group) [[unlikely]] {
+      settle(State);
+      State.Group = Group;
+      State.Row = rowOf(Group, Account);
+    }
+    return State;
+  }
+  [[gnu::noinline]] uint32_t rowOf(GroupId In, uint32_t Account) {
+    const uint32_t Row = Numbers({In.Index, Account});
+    if (Row == Result.Rows.size())
       Result.Rows.push_back({In, Account});
+    return Row;
   }
   void chargeGroup(size_t Number, Weight Cost) {
     if (Number >= Result.Charged.size())
@@ -99,6 +126,8 @@ private:
   Totals Result;
   PairInterner Numbers;
   const Accounts *OfOwnCode = nullptr, *OfFrames = nullptr;
+  /// By class. A smaller table than OfFrames, for the usual case.
+  std::vector<uint32_t> OnlyAccount;
   std::vector<AccountState> Open;
   size_t OpenAccounts = 0;
   GroupId Group;
@@ -129,7 +158,7 @@ Totals addUp(const TraceSet &Set, const Accounts &OfOwnCode,
                    Ledger Own(Count, OfOwnCode, OfFrames);
                    for (size_t I = First; I < End; ++I)
                      Own.charge(Set.Traces[I]);
-                   Own.leave(0);
+                   Own.close();
                    Parts[Part] = std::move(Own);
                  });
   for (const Ledger &Other : std::span(Parts).subspan(1))
