@@ -19,7 +19,9 @@ class Frame(NamedTuple):
     address: int = 0
 
     def folded(self):
-        return self.name or (self.dso if self.dso[0] == "[" else f"[{self.dso}]")
+        return self.name or (
+            self.dso if self.dso[0] == "[" else f"[{self.dso}]"
+        )
 
     def sym(self):
         return self.name or hex(self.address)
@@ -33,22 +35,32 @@ class Sample(NamedTuple):
     tid: int
     cpu: int
     period: int
-    # Innermost first: for each address, its function and what is inlined there.
+    # Innermost first: each address's function, and what is inlined there.
     stack: list
 
 
 def output(*command):
-    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(
+        command, check=True, text=True, stdout=subprocess.PIPE
+    ).stdout
 
 
 def places(file, names):
-    """(function, offset, names from the outermost) for each byte of the functions."""
+    """(function, offset, names from the outermost) for each of their bytes."""
     found = []
     for line in output("llvm-nm", "-S", file).splitlines():
         if (words := line.split())[-1] in names:
-            found += [(words[3], offset, int(words[0], 16) + offset) for offset in range(int(words[1], 16) - 1)]
-    answers = output("llvm-symbolizer", "--obj", file, *(hex(at) for _, _, at in found)).split("\n\n")
-    return [(name, offset, answer.split("\n")[::2][::-1]) for (name, offset, _), answer in zip(found, answers)]
+            found += [
+                (words[3], offset, int(words[0], 16) + offset)
+                for offset in range(int(words[1], 16) - 1)
+            ]
+    answers = output(
+        "llvm-symbolizer", "--obj", file, *(hex(at) for _, _, at in found)
+    ).split("\n\n")
+    return [
+        (name, offset, answer.split("\n")[::2][::-1])
+        for (name, offset, _), answer in zip(found, answers)
+    ]
 
 
 def record(chance, number):
@@ -57,38 +69,92 @@ def record(chance, number):
     os.makedirs(os.path.dirname(library), exist_ok=True)
     shutil.copy("libwork.so", library)
     app, host = os.path.abspath("app"), f"host{number % 2}"
-    user = ([("app", app, place) for place in places(app, ("parse", "plan", "run"))]
-            + [("libwork.so", library, place) for place in places(library, ("compress", "checksum"))])
-    kernel = [(KERNEL, KERNEL, place) for place in places("vmlinux", ("schedule", "do_fault"))]
-    tasks = [("app", 10, 10), ("worker", 10, 11), ("worker", 10, 12), ("helper", 20 + number, 20 + number)]
-    lines = [f"header host={host}", "event cycles fields=+chain",
-             f"map kernel vmlinux base={number * 0x200000:#x}"]
+    user = [
+        ("app", app, place) for place in places(app, ("parse", "plan", "run"))
+    ] + [
+        ("libwork.so", library, place)
+        for place in places(library, ("compress", "checksum"))
+    ]
+    kernel = [
+        (KERNEL, KERNEL, place)
+        for place in places("vmlinux", ("schedule", "do_fault"))
+    ]
+    tasks = [
+        ("app", 10, 10),
+        ("worker", 10, 11),
+        ("worker", 10, 12),
+        ("helper", 20 + number, 20 + number),
+    ]
+    lines = [
+        f"header host={host}",
+        "event cycles fields=+chain",
+        f"map kernel vmlinux base={number * 0x200000:#x}",
+    ]
     for comm, pid, tid in tasks:
         lines.append(f"comm {pid}/{tid} {comm}")
         if pid == tid:
-            lines += [f"map {pid} {app}", f"map {pid} {library}", f"mmap {pid} {LOST_START} 4096 /lost/liblost.so"]
+            lines += [
+                f"map {pid} {app}",
+                f"map {pid} {library}",
+                f"mmap {pid} {LOST_START} 4096 /lost/liblost.so",
+            ]
 
     def pick(choices, is_caller):
         if choices is user and chance.random() < 0.1:
             offset = chance.choice((16, 32))
-            return hex(LOST_START + offset), [Frame("liblost.so", "/lost/liblost.so", "", address=offset)]
+            return hex(LOST_START + offset), [
+                Frame("liblost.so", "/lost/liblost.so", "", address=offset)
+            ]
         dso, path, (name, offset, names) = chance.choice(choices)
-        return (f"{name}+{offset + is_caller}",
-                [Frame(dso, path, each, depth > 0) for depth, each in enumerate([name] + names[1:])])
+        return (
+            f"{name}+{offset + is_caller}",
+            [
+                Frame(dso, path, each, depth > 0)
+                for depth, each in enumerate([name] + names[1:])
+            ],
+        )
 
     samples, callers = [], []
     for _ in range(150):
         # Chains keep their outer part for a while, and bare ones come in runs.
-        callers = [pick(user, True) for _ in range(chance.randrange(3))] + callers[chance.randrange(4):][-6:]
+        callers = [
+            pick(user, True) for _ in range(chance.randrange(3))
+        ] + callers[chance.randrange(4):][-6:]
         stack = [pick(user, False)] + callers * (len(samples) // 60 % 3 != 1)
         if chance.random() < 0.2:
-            stack = [pick(kernel, False)] + [pick(kernel, True) for _ in range(chance.randrange(2))] + stack
+            stack = (
+                [pick(kernel, False)]
+                + [pick(kernel, True) for _ in range(chance.randrange(2))]
+                + stack
+            )
         comm, pid, tid = chance.choice(tasks)
-        cpu, period, count = chance.randrange(3), chance.randrange(1, 1000), chance.choice((1, 1, 2, 5))
-        lines.append(f"sample {pid}/{tid} {' '.join(text for text, _ in stack)} "
-                     f"cpu={cpu} period={period} count={count}")
-        samples += [Sample(number, host, comm, pid, tid, cpu, period, [frames for _, frames in stack])] * count
-    subprocess.run(["build-recording", "-o", f"{number}.data"], input="\n".join(lines), text=True, check=True)
+        cpu, period, count = (
+            chance.randrange(3),
+            chance.randrange(1, 1000),
+            chance.choice((1, 1, 2, 5)),
+        )
+        lines.append(
+            f"sample {pid}/{tid} {' '.join(text for text, _ in stack)} "
+            f"cpu={cpu} period={period} count={count}"
+        )
+        samples += [
+            Sample(
+                number,
+                host,
+                comm,
+                pid,
+                tid,
+                cpu,
+                period,
+                [frames for _, frames in stack],
+            )
+        ] * count
+    subprocess.run(
+        ["build-recording", "-o", f"{number}.data"],
+        input="\n".join(lines),
+        text=True,
+        check=True,
+    )
     return samples
 
 
@@ -97,45 +163,85 @@ class Model:
 
     def __init__(self, samples, filters):
         self.filters = filters
-        counted = [sample._replace(stack=sample.stack[:int(filters.get("--max-stack", 99))])
-                   for sample in samples if self.allows("--cpu", sample.cpu)]
-        self.shown = [sample for sample in counted if "-U" not in filters or sample.stack[0][0].name]
+        counted = [
+            sample._replace(
+                stack=sample.stack[: int(filters.get("--max-stack", 99))]
+            )
+            for sample in samples
+            if self.allows("--cpu", sample.cpu)
+        ]
+        self.shown = [
+            sample
+            for sample in counted
+            if "-U" not in filters or sample.stack[0][0].name
+        ]
         self.whole = sum(sample.period for sample in self.shown)
-        self.passing = [sample for sample in self.shown if self.keeps_context(sample)]
-        self.kept = [sample for sample in self.passing if self.keeps_code(sample.stack[0][0])]
+        self.passing = [
+            sample for sample in self.shown if self.keeps_context(sample)
+        ]
+        self.kept = [
+            sample
+            for sample in self.passing
+            if self.keeps_code(sample.stack[0][0])
+        ]
 
     def allows(self, flag, *values):
-        return flag not in self.filters or any(str(value) in self.filters[flag].split(",") for value in values)
+        return flag not in self.filters or any(
+            str(value) in self.filters[flag].split(",") for value in values
+        )
 
     def frames(self, sample):
         """Outermost first."""
-        return [frame for frames in sample.stack[::-1] for frame in frames
-                if not (frame.inlined and "--no-inline" in self.filters)
-                and (frame.name or "-U" not in self.filters)]
+        return [
+            frame
+            for frames in sample.stack[::-1]
+            for frame in frames
+            if not (frame.inlined and "--no-inline" in self.filters)
+            and (frame.name or "-U" not in self.filters)
+        ]
 
     def keeps_context(self, sample):
         def holds(flag):
-            return any(re.search(self.filters[flag], frame.folded()) for frame in self.frames(sample))
-        return (self.allows("--comms", sample.comm) and self.allows("--pid", sample.pid)
-                and self.allows("--tid", sample.tid) and self.allows("--where", f"host={sample.host}")
-                and ("--focus" not in self.filters or holds("--focus"))
-                and not ("--ignore" in self.filters and holds("--ignore")))
+            return any(
+                re.search(self.filters[flag], frame.folded())
+                for frame in self.frames(sample)
+            )
+
+        return (
+            self.allows("--comms", sample.comm)
+            and self.allows("--pid", sample.pid)
+            and self.allows("--tid", sample.tid)
+            and self.allows("--where", f"host={sample.host}")
+            and ("--focus" not in self.filters or holds("--focus"))
+            and not ("--ignore" in self.filters and holds("--ignore"))
+        )
 
     def keeps_code(self, frame):
-        return self.allows("--dsos", frame.dso, frame.path) and self.allows("--symbols", frame.name)
+        return self.allows("--dsos", frame.dso, frame.path) and self.allows(
+            "--symbols", frame.name
+        )
 
     def folded(self):
         stacks = collections.Counter()
         for sample in self.kept:
-            stacks[";".join([sample.comm] + [frame.folded() for frame in self.frames(sample)])] += sample.period
+            stacks[
+                ";".join(
+                    [sample.comm]
+                    + [frame.folded() for frame in self.frames(sample)]
+                )
+            ] += sample.period
         return stacks
 
     def rows(self, row_of, children):
         """Self and total periods, by row_of(sample, frame)."""
         own, total = collections.Counter(), collections.Counter()
         for sample in self.passing:
-            frames = [frame for frame in [sample.stack[0][0]] + self.frames(sample) * children
-                      if self.keeps_code(frame)]
+            frames = [
+                frame
+                for frame in [sample.stack[0][0]]
+                + self.frames(sample) * children
+                if self.keeps_code(frame)
+            ]
             if self.keeps_code(sample.stack[0][0]):
                 own[row_of(sample, sample.stack[0][0])] += sample.period
             for row in {row_of(sample, frame) for frame in frames}:

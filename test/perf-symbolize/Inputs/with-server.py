@@ -41,7 +41,8 @@ def run_command(port):
 
 def has_scanned(port):
     try:
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as page:
+        url = f"http://127.0.0.1:{port}/metrics"
+        with urllib.request.urlopen(url) as page:
             return b"found_debuginfo_total" in page.read()
     except OSError:
         return False
@@ -50,11 +51,13 @@ def has_scanned(port):
 def run_beside_real_server(port=8002):
     get_flags, set_flags, up = 0x8913, 0x8914, 1
     loopback = struct.pack("16sH22x", b"lo", up)
-    _, flags = struct.unpack("16sH22x", fcntl.ioctl(socket.socket(), get_flags, loopback))
+    answer = fcntl.ioctl(socket.socket(), get_flags, loopback)
+    _, flags = struct.unpack("16sH22x", answer)
     assert not flags & up, "not in a new network namespace"
     fcntl.ioctl(socket.socket(), set_flags, loopback)
-    with subprocess.Popen(["debuginfod", "-F", "-p", str(port), "-d", ":memory:", path],
-                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    command = ["debuginfod", "-F", "-p", str(port), "-d", ":memory:", path]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None and not has_scanned(port):
                 time.sleep(0.05)
