@@ -4,7 +4,6 @@ llperf_library(Object
     EhFrame.cpp
     ElfImage.cpp
     ElfSymbols.cpp
-    ElfTables.cpp
     GivenFiles.cpp
     GoFunctions.cpp
     Inflater.cpp
@@ -17,7 +16,6 @@ llperf_library(Object
     Relocate.cpp
     RunningSystem.cpp
     SearchPaths.cpp
-    Soundness.cpp
     SymbolTable.cpp
     Unpack.cpp
   USES Support

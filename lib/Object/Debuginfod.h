@@ -2,9 +2,9 @@
 #define LLPERF_OBJECT_DEBUGINFOD_H
 
 #include "Support/BuildId.h"
-#include "Support/Error.h"
+#include "Support/SharedLibrary.h"
 
-#include <memory>
+#include <mutex>
 #include <string>
 
 namespace llperf {
@@ -19,7 +19,6 @@ namespace llperf {
 /// id. Safe on any thread.
 class Debuginfod {
 public:
-  Debuginfod();
   ~Debuginfod();
 
   llvm::Expected<std::string> fetchDebugInfo(const BuildId &Id);
@@ -29,8 +28,16 @@ public:
                                           const std::string &Path);
 
 private:
-  struct Client;
-  std::unique_ptr<Client> Self;
+  llvm::Error connect();
+  template <typename Type, typename... Extra>
+  llvm::Expected<std::string> fetch(const char *Name, const BuildId &Id,
+                                    Extra... Arguments);
+
+  std::mutex Lock;
+  SharedLibrary Library;
+  struct OpaqueClient *Connection = nullptr;
+  /// Why downloads have been given up.
+  std::string Outage;
 };
 
 } // namespace llperf

@@ -98,13 +98,6 @@ std::optional<DecodedCie> decodeCie(std::string_view Body,
 
 } // namespace
 
-struct EhFrame::Entry {
-  std::string_view Body;
-  /// Absent in a CIE.
-  std::optional<uint64_t> CieOffset;
-  uint64_t NextOffset = 0;
-};
-
 EhFrame::EhFrame(ImagePtr TheImage, Section Which)
     : Image(std::move(TheImage)), IsDebugFrame(Which == Section::DebugFrame) {
   // There the entries' addresses are still to be filled in.
@@ -220,19 +213,17 @@ std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
   return Low == 0 ? std::nullopt : std::optional(Cell(Low - 1, 1) - Address);
 }
 
-void EhFrame::buildIndex() const {
-  uint64_t Offset = 0;
-  while (std::optional<Entry> Next = entryAt(Offset)) {
-    if (std::optional<FrameDescription> Fde = decodeFde(Offset);
-        Fde && Image->isLive(Fde->Range))
-      Index.push_back({Fde->Range.Start, Offset});
-    Offset = Next->NextOffset;
-  }
-  std::ranges::stable_sort(Index, {}, &IndexRow::Start);
-}
-
 std::optional<uint64_t> EhFrame::searchIndex(LinkAddress Where) const {
-  std::call_once(Indexed, [this] { buildIndex(); });
+  std::call_once(Indexed, [this] {
+    uint64_t Offset = 0;
+    while (std::optional<Entry> Next = entryAt(Offset)) {
+      if (std::optional<FrameDescription> Fde = decodeFde(Offset);
+          Fde && Image->isLive(Fde->Range))
+        Index.push_back({Fde->Range.Start, Offset});
+      Offset = Next->NextOffset;
+    }
+    std::ranges::stable_sort(Index, {}, &IndexRow::Start);
+  });
   auto After = std::ranges::upper_bound(Index, Where, {}, &IndexRow::Start);
   return After == Index.begin() ? std::nullopt
                                 : std::optional(After[-1].Offset);

@@ -5,10 +5,6 @@
 #include "Object/ElfImage.h"
 
 #include <mutex>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace llperf {
 
@@ -40,7 +36,12 @@ public:
   std::optional<FrameDescription> find(LinkAddress Where) const;
 
 private:
-  struct Entry;
+  struct Entry {
+    std::string_view Body;
+    /// Absent in a CIE.
+    std::optional<uint64_t> CieOffset;
+    uint64_t NextOffset = 0;
+  };
   struct IndexRow {
     LinkAddress Start;
     uint64_t Offset;
@@ -53,7 +54,6 @@ private:
   std::optional<FrameDescription> decodeFde(uint64_t Offset) const;
   std::optional<uint64_t> searchTable(LinkAddress Where) const;
   std::optional<uint64_t> searchIndex(LinkAddress Where) const;
-  void buildIndex() const;
 
   ImagePtr Image;
   bool IsDebugFrame;

@@ -7,17 +7,10 @@
 #include "Object/MappedFile.h"
 #include "Support/Address.h"
 #include "Support/BuildId.h"
-#include "Support/Error.h"
 #include "Support/PendingWarnings.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace llperf {
@@ -133,8 +126,9 @@ public:
   size_t symbolCount(const ElfSection &Table) const;
   /// Index is below symbolCount.
   ElfSymbol symbol(const ElfSection &Table, size_t Index) const;
-  void forEachSymbol(const ElfSection &Table,
-                     llvm::function_ref<void(const ElfSymbol &)> Visit) const;
+  /// Those from First up to End, which is at most symbolCount.
+  void visitSymbols(const ElfSection &Table, size_t First, size_t End,
+                    llvm::function_ref<void(const ElfSymbol &)> Visit) const;
   void forEachRelocation(
       const ElfSection &Table,
       llvm::function_ref<void(const ElfRelocation &)> Visit) const;
@@ -149,7 +143,7 @@ public:
   llvm::Error relocate(const ElfSection &Target, std::span<char> Copy) const;
 
   /// Says why a part of the file is not used. ObjectFiles passes it on.
-  void warn(const llvm::Twine &Why) const;
+  void warn(const llvm::Twine &Why) const { Warnings.add(Why.str()); }
   /// Those since the last call, each once, in a fixed order.
   std::vector<std::string> takeWarnings() const { return Warnings.take(); }
 
@@ -162,8 +156,6 @@ private:
   void findExecutableRanges();
   void findBuildId();
   std::optional<LinkAddress> linkAddressInDebugFile(FileOffset Offset) const;
-  void visitSymbols(const ElfSection &Table, size_t First, size_t End,
-                    llvm::function_ref<void(const ElfSymbol &)> Visit) const;
 
   MappedFile File;
   std::string Path;

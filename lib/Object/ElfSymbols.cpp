@@ -1,8 +1,8 @@
 #include "Object/ElfSymbols.h"
 
 #include "Object/GoFunctions.h"
-#include "Object/Soundness.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 
 using namespace llvm::ELF;
@@ -17,6 +17,16 @@ bool isMarker(const ElfImage &Image, std::string_view Name) {
   if (Name.starts_with('$'))
     return Machine == EM_ARM || Machine == EM_AARCH64 || Machine == EM_RISCV;
   return Name.starts_with(".L");
+}
+
+/// Whether it is a function, a variable or a label, in memory.
+bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol) {
+  if (!Symbol.Section || !(Symbol.Section->Flags & SHF_ALLOC))
+    return false;
+  if (Symbol.Type == STT_NOTYPE)
+    return *Symbol.Name != '\0' && !isMarker(Image, Symbol.Name);
+  return Symbol.Type == STT_FUNC || Symbol.Type == STT_GNU_IFUNC ||
+         Symbol.Type == STT_OBJECT;
 }
 
 void fillEntry(const ElfImage &Image, const ElfSymbol &Symbol, uint32_t File,
@@ -52,7 +62,8 @@ bool addTable(const ImagePtr &Image, uint32_t Type,
   Symbols.Owners.push_back(Image);
   uint32_t File = 0;
   bool IsDamaged = false;
-  Image->forEachSymbol(*Table, [&](const ElfSymbol &Symbol) {
+  const size_t Count = Image->symbolCount(*Table);
+  Image->visitSymbols(*Table, 0, Count, [&](const ElfSymbol &Symbol) {
     if (Symbol.IsDamaged) {
       IsDamaged = true;
     } else if (Symbol.Type == STT_FILE) {
@@ -88,13 +99,24 @@ bool addMiniDebugInfo(const ElfImage &Image, SymbolTable::Contents &Symbols) {
 
 } // namespace
 
-bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol) {
-  if (!Symbol.Section || !(Symbol.Section->Flags & SHF_ALLOC))
-    return false;
-  if (Symbol.Type == STT_NOTYPE)
-    return *Symbol.Name != '\0' && !isMarker(Image, Symbol.Name);
-  return Symbol.Type == STT_FUNC || Symbol.Type == STT_GNU_IFUNC ||
-         Symbol.Type == STT_OBJECT;
+Soundness judgeSymbols(const ElfImage &Image) {
+  const ElfSection *Table = Image.sectionOfType(SHT_SYMTAB);
+  if (!Table) {
+    auto IsCutOff = [](const ElfSection &Section) {
+      return Section.Type == SHT_SYMTAB && Section.Size != 0;
+    };
+    return llvm::any_of(Image.sections(), IsCutOff) ? Soundness::Damaged
+                                                    : Soundness::Absent;
+  }
+  bool LacksName = false;
+  for (size_t I = 1, Count = Image.symbolCount(*Table); I < Count; ++I) {
+    ElfSymbol Symbol = Image.symbol(*Table, I);
+    if (*Symbol.Name == '\0')
+      LacksName |= Symbol.Type != STT_SECTION && Symbol.Type != STT_FILE;
+    else if (namesAnAddress(Image, Symbol))
+      return Soundness::Usable;
+  }
+  return LacksName ? Soundness::Damaged : Soundness::Absent;
 }
 
 MergedSymbols readSymbols(ObjectFiles &Files) {

@@ -17,8 +17,12 @@ struct MergedSymbols {
   bool IsDamaged = false;
 };
 
-/// Whether it is a function, a variable or a label, in memory.
-bool namesAnAddress(const ElfImage &Image, const ElfSymbol &Symbol);
+enum class Soundness : uint8_t { Absent, Damaged, Usable };
+
+/// A quick test, so that the search can go past a damaged copy. Reads .symtab
+/// as far as the first name of an address. One that is intact but has no such
+/// name counts as absent.
+Soundness judgeSymbols(const ElfImage &Image);
 
 /// Every .symtab found, or failing that MiniDebugInfo or Go's function table;
 /// and .dynsym.

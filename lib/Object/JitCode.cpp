@@ -3,7 +3,6 @@
 #include "Object/RadixSort.h"
 #include "Support/TextList.h"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -78,18 +77,16 @@ std::string jitMapPath(int32_t Pid) {
   return "/tmp/perf-" + std::to_string(Pid) + ".map";
 }
 
-llvm::Expected<JitCode> JitCode::readMap(const std::string &Path) {
-  llvm::Expected<MappedFile> File = MappedFile::open(Path);
-  return File ? fromMap(*File) : File.takeError();
-}
-
 llvm::Expected<JitCode> JitCode::readDump(const std::string &Path) {
   llvm::Expected<MappedFile> File = MappedFile::open(Path);
   return File ? fromDump(*File) : File.takeError();
 }
 
-llvm::Expected<JitCode> JitCode::fromMap(MappedFile File) {
-  JitCode Map(std::move(File));
+llvm::Expected<JitCode> JitCode::readMap(const std::string &Path) {
+  llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  if (!File)
+    return File.takeError();
+  JitCode Map(std::move(*File));
   auto Add = [&](std::string_view Line) {
     JitFunction Function;
     if (!parseHex(takeWord(Line), Function.Start.Value) ||

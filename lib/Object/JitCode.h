@@ -7,8 +7,6 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace llperf {
@@ -43,7 +41,6 @@ public:
   /// follow "PATH: ".
   static llvm::Expected<JitCode> readMap(const std::string &Path);
   static llvm::Expected<JitCode> readDump(const std::string &Path);
-  static llvm::Expected<JitCode> fromMap(MappedFile File);
   static llvm::Expected<JitCode> fromDump(MappedFile File);
 
   /// What could not be read, if anything, to follow "PATH: ".

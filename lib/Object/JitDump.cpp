@@ -9,8 +9,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/StringRef.h"
 
-#include <algorithm>
-
 namespace llperf {
 namespace {
 

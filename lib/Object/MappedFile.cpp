@@ -41,18 +41,6 @@ llvm::Error checkRegular(int Result, const struct stat &Status) {
   return llvm::Error::success();
 }
 
-struct Descriptor {
-  int Value;
-
-  explicit Descriptor(int Value) : Value(Value) {}
-  Descriptor(const Descriptor &) = delete;
-  Descriptor &operator=(const Descriptor &) = delete;
-  ~Descriptor() {
-    if (Value >= 0)
-      ::close(Value);
-  }
-};
-
 } // namespace
 
 std::optional<FileIdentity> FileIdentity::of(const std::string &Path) {
@@ -80,24 +68,26 @@ llvm::Expected<MappedFile> MappedFile::open(const std::string &Path) {
   struct stat Status = {};
   if (llvm::Error E = checkRegular(::stat(Path.c_str(), &Status), Status))
     return E;
-  Descriptor File(::open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (File.Value < 0)
+  int File = ::open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (File < 0)
     return lastError();
-  if (llvm::Error E = checkRegular(::fstat(File.Value, &Status), Status))
+  const std::unique_ptr<int, void (*)(int *)> Closer(
+      &File, [](int *Open) { ::close(*Open); });
+  if (llvm::Error E = checkRegular(::fstat(File, &Status), Status))
     return E;
 
   MappedFile Result;
   Result.Identity = identify(Status);
   // The request is declared for a long, but file systems store an int.
   std::array<uint32_t, 2> Version = {};
-  if (::ioctl(File.Value, FS_IOC_GETVERSION, Version.data()) == 0)
+  if (::ioctl(File, FS_IOC_GETVERSION, Version.data()) == 0)
     Result.Generation = Version[0];
   if (Status.st_size == 0)
     return Result;
   using llvm::sys::fs::mapped_file_region;
   std::error_code Failure;
   auto Region = std::make_shared<mapped_file_region>(
-      File.Value, mapped_file_region::readonly, Status.st_size, 0, Failure);
+      File, mapped_file_region::readonly, Status.st_size, 0, Failure);
   if (Failure)
     return llvm::errorCodeToError(Failure);
   Result.Bytes = {Region->const_data(), Region->size()};

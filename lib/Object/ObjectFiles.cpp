@@ -1,20 +1,21 @@
 #include "Object/ObjectFiles.h"
 
+#include "Object/ElfSymbols.h"
 #include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
-#include "Object/Soundness.h"
+#include "Object/Unpack.h"
+#include "Support/ByteCursor.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 
+#include <array>
 #include <isa-l/crc.h>
-#include <mutex>
 
 namespace llperf {
 namespace {
 
 using Role = Candidate::Role;
-using Need = bool (*)(const ElfImage &);
 
 bool isAnything(const ElfImage &) { return true; }
 bool hasCode(const ElfImage &Image) { return Image.hasCode(); }
@@ -25,9 +26,29 @@ bool hasSymbols(const ElfImage &Image) {
     Image.warn(".symtab is damaged, and is not used: it gives no names");
   return Found == Soundness::Usable;
 }
+
+/// Reads only the start of the first unit's header in .debug_info, so that the
+/// search can quickly go past a damaged copy.
 bool hasSoundDwarf(const ElfImage &Image) {
-  return judgeDwarf(Image) == Soundness::Usable;
+  const ElfSection *Info = Image.section(".debug_info");
+  if (!Info)
+    return false;
+  std::array<char, 16> Inflated{};
+  std::string_view Start = Info->Stored;
+  if (Info->Packing != Compression::None) {
+    std::span<char> Room = Inflated;
+    if (auto Stream = llvm::expectedToOptional(startUnpacking(Image, *Info)))
+      llvm::consumeError((*Stream)->inflate(Room).takeError());
+    Start = {Inflated.data(), Inflated.size() - Room.size()};
+  }
+  ByteCursor Header(Start, Image.isLittleEndian());
+  uint64_t Length = Header.u32();
+  if (Length == UINT32_MAX)
+    Length = Header.u64();
+  uint64_t Version = Header.word(2);
+  return Header && Length < Info->Size && Version >= 2 && Version <= 5;
 }
+
 bool hasDwarf(const ElfImage &Image) {
   return Image.section(".debug_info") != nullptr;
 }
@@ -69,257 +90,209 @@ std::string Refusal::message() const {
   return Path + ": not used: " + Why + ", and " + WantedId.hex() + " is wanted";
 }
 
-class ObjectFiles::Search {
-public:
-  Search(std::shared_ptr<SearchContext> Context, WantedObject Wanted)
-      : Context(std::move(Context)), Wanted(std::move(Wanted)),
-        Id(this->Wanted.Id) {}
-
-  const SearchOptions &options() const { return Context->Options; }
-  SearchContext &context() const { return *Context; }
-  const WantedObject &wanted() const { return Wanted; }
-
-  /// The first file that meets the need. Since the order is fixed, the answer
-  /// does not depend on what was asked before.
-  ImagePtr find(Need Meets, Reach HowFar) {
-    std::scoped_lock Guard(Lock);
-    for (size_t I = 0; I < Accepted.size() || acceptAnother(); ++I)
-      if (Meets(*Accepted[I]))
-        return Accepted[I];
-    if (HowFar == Reach::Local)
-      return nullptr;
-    auto Download = [&](std::optional<ImagePtr> &Slot, bool Executable) {
-      if (!Slot)
-        Slot = download(Id, Executable);
-      return *Slot && Meets(**Slot) ? *Slot : nullptr;
-    };
-    ImagePtr Found = Meets == hasCode ? nullptr : Download(ServedDebug, false);
-    if (!Found && (Meets == hasCode || Accepted.empty()))
-      Found = Download(ServedBinary, true);
-    return Found;
-  }
-
-  /// Kept, since the test of a compressed section inflates its start.
-  ImagePtr dwarf() {
-    std::call_once(DwarfSought, [&] {
-      ImagePtr Sound = find(hasSoundDwarf, Reach::Servers);
-      ImagePtr First = find(hasDwarf, Reach::Servers);
-      if (Sound && First != Sound)
-        First->warn(".debug_info is damaged, so that of " + Sound->path() +
-                    " is used");
-      // Later units of a damaged one may still be read.
-      Dwarf = Sound ? Sound : First ? First : find(hasLinesAlone, Reach::Local);
-    });
-    return Dwarf;
-  }
-
-  ImagePtr findCompanion(const Candidates &Paths, const BuildId &ItsId) {
-    std::scoped_lock Guard(Lock);
-    for (const Candidate &Next : Paths)
-      if (ImagePtr Image = open(Next, ItsId))
-        return Image;
-    return download(ItsId, false);
-  }
-
-  std::vector<Refusal> refusals() {
-    std::scoped_lock Guard(Lock);
-    return Refused;
-  }
-
-  std::vector<FileProblem> takeProblems() {
-    std::scoped_lock Guard(Lock);
-    std::vector<ImagePtr> Used = Accepted;
-    for (const std::optional<ImagePtr> &Served : {ServedDebug, ServedBinary})
-      if (Served && *Served)
-        Used.push_back(*Served);
-    std::vector<FileProblem> Problems;
-    for (const ImagePtr &Image : Used)
-      for (std::string &Message : Image->takeWarnings())
-        Problems.push_back({Image->path(), std::move(Message)});
-    return Problems;
-  }
-
-private:
-  enum class Stage : uint8_t { Binary, ById, ByName, Done };
-
-  /// Each stage's paths depend on what the earlier ones found.
-  Candidates nextStage() {
-    switch (Reached) {
-    case Stage::Binary:
-      Reached = Stage::ById;
-      return binaryPaths(options(), Wanted);
-    case Stage::ById:
-      Reached = Stage::ByName;
-      return pathsById(*Context, Wanted, Id);
-    default:
-      Reached = Stage::Done;
-      return pathsByName(options(), Wanted,
-                         Accepted.empty() ? nullptr : Accepted[0].get());
-    }
-  }
-
-  bool acceptAnother() {
-    while (!Pending.empty() || Reached != Stage::Done) {
-      if (Pending.empty()) {
-        Pending = nextStage();
-        std::reverse(Pending.begin(), Pending.end());
-        continue;
-      }
-      Candidate Next = std::move(Pending.back());
-      Pending.pop_back();
-      if (ImagePtr Image = consider(Next)) {
-        if (Accepted.empty())
-          Id = Image->buildId();
-        Accepted.push_back(std::move(Image));
-        return true;
-      }
-    }
-    return false;
-  }
-
-  ImagePtr consider(const Candidate &Next) {
-    // With no id, the binary itself is taken on trust, and nothing else is.
-    bool NeedsChecksum =
-        Id.empty() && (!Accepted.empty() || Reached != Stage::ById);
-    if (NeedsChecksum && !Next.Checksum)
-      return nullptr;
-    if (std::optional<FileIdentity> File = FileIdentity::of(Next.Path)) {
-      if (llvm::is_contained(Tried, *File))
-        return nullptr;
-      Tried.push_back(*File);
-    }
-    ImagePtr Image = open(Next, Id);
-    if (Image && NeedsChecksum && checksum(*Image) != Next.Checksum) {
-      refuse(Next, makeError("its checksum is not the one in the debug link"));
-      return nullptr;
-    }
-    return Image;
-  }
-
-  ImagePtr open(const Candidate &Next, const BuildId &ItsId) {
-    llvm::Expected<ImagePtr> Image =
-        Next.As == Role::OwnVdso
-            ? ElfImage::parse(MappedFile(std::string(running::vdso())),
-                              Next.Path, ItsId)
-            : ElfImage::open(Next.Path, ItsId);
-    if (Image)
-      return *Image;
-    refuse(Next, Image.takeError(), ItsId);
+/// The first file that meets the need. Since the order is fixed, the answer
+/// does not depend on what was asked before.
+ImagePtr ObjectFiles::find(Need Meets, Reach HowFar) {
+  std::scoped_lock Guard(Lock);
+  for (size_t I = 0; I < Accepted.size() || acceptAnother(); ++I)
+    if (Meets(*Accepted[I]))
+      return Accepted[I];
+  if (HowFar == Reach::Local)
     return nullptr;
-  }
+  auto Download = [&](std::optional<ImagePtr> &Slot, bool Executable) {
+    if (!Slot)
+      Slot = download(Id, Executable);
+    return *Slot && Meets(**Slot) ? *Slot : nullptr;
+  };
+  ImagePtr Found = Meets == hasCode ? nullptr : Download(ServedDebug, false);
+  if (!Found && (Meets == hasCode || Accepted.empty()))
+    Found = Download(ServedBinary, true);
+  return Found;
+}
 
-  void refuse(const Candidate &Next, llvm::Error Cause,
-              const BuildId &ItsId = {}) {
-    Refusal Entry{Next.Path};
-    bool IsAbsent = false;
-    llvm::handleAllErrors(
-        std::move(Cause),
-        [&](const WrongBuildId &Wrong) {
-          Entry = Refusal::wrongId(Next.Path, ItsId, Wrong.found());
-        },
-        [&](const llvm::ECError &System) {
-          std::error_code Code = System.convertToErrorCode();
-          Entry.Why = System.message();
-          IsAbsent = Code == std::errc::no_such_file_or_directory ||
-                     Code == std::errc::not_a_directory;
-        },
-        [&](const llvm::ErrorInfoBase &Other) { Entry.Why = Other.message(); });
-    Entry.IsDebugFile = Next.As == Role::DebugFile;
-    Entry.IsNotable = Next.As == Role::NamedByUser;
-    auto IsSame = [&](const Refusal &Old) { return Old.Path == Entry.Path; };
-    if (Next.As != Role::Guess && (!IsAbsent || Entry.IsNotable) &&
-        llvm::none_of(Refused, IsSame))
-      Refused.push_back(std::move(Entry));
-  }
+/// Kept, since the test of a compressed section inflates its start.
+ImagePtr ObjectFiles::dwarf() {
+  std::call_once(DwarfSought, [&] {
+    ImagePtr Sound = find(hasSoundDwarf, Reach::Servers);
+    ImagePtr First = find(hasDwarf, Reach::Servers);
+    if (Sound && First != Sound)
+      First->warn(".debug_info is damaged, so that of " + Sound->path() +
+                  " is used");
+    // Later units of a damaged one may still be read.
+    Dwarf = Sound ? Sound : First ? First : find(hasLinesAlone, Reach::Local);
+  });
+  return Dwarf;
+}
 
-  ImagePtr download(const BuildId &ItsId, bool Executable) {
-    if (!options().Debuginfod || ItsId.empty())
-      return nullptr;
-    BuildId Asked = withoutPadding(ItsId);
-    llvm::Expected<std::string> Path =
-        Executable ? Context->Servers.fetchExecutable(Asked)
-                   : Context->Servers.fetchDebugInfo(Asked);
-    if (!Path) {
-      refuse({"debuginfod", Role::NamedByUser}, Path.takeError());
-      return nullptr;
-    }
-    return Path->empty() ? nullptr : open({*Path, Role::NamedByUser}, ItsId);
-  }
+ImagePtr ObjectFiles::findCompanion(const Candidates &Paths,
+                                    const BuildId &ItsId) {
+  std::scoped_lock Guard(Lock);
+  for (const Candidate &Next : Paths)
+    if (ImagePtr Image = open(Next, ItsId))
+      return Image;
+  return download(ItsId, false);
+}
 
-  const std::shared_ptr<SearchContext> Context;
-  const WantedObject Wanted;
-
-  std::once_flag DwarfSought;
-  ImagePtr Dwarf;
-
-  std::mutex Lock;
-  /// That of the first file accepted, which may be longer than the one wanted.
-  BuildId Id;
-  Stage Reached = Stage::Binary;
-  /// The next to try is last.
-  Candidates Pending;
-  std::vector<FileIdentity> Tried;
-  std::vector<ImagePtr> Accepted;
-  /// Null once the servers have been asked in vain.
-  std::optional<ImagePtr> ServedDebug, ServedBinary;
-  std::vector<Refusal> Refused;
-};
-
-ObjectFiles::ObjectFiles(std::shared_ptr<SearchContext> Context,
-                         WantedObject Wanted)
-    : Self(std::make_unique<Search>(std::move(Context), std::move(Wanted))) {}
-
-ObjectFiles::~ObjectFiles() = default;
-
-const SearchOptions &ObjectFiles::options() const { return Self->options(); }
-const WantedObject &ObjectFiles::wanted() const { return Self->wanted(); }
-std::vector<Refusal> ObjectFiles::refusals() const { return Self->refusals(); }
+std::vector<Refusal> ObjectFiles::refusals() const {
+  std::scoped_lock Guard(Lock);
+  return Refused;
+}
 
 std::vector<FileProblem> ObjectFiles::takeProblems() {
-  return Self->takeProblems();
+  std::scoped_lock Guard(Lock);
+  std::vector<ImagePtr> Used = Accepted;
+  for (const std::optional<ImagePtr> &Served : {ServedDebug, ServedBinary})
+    if (Served && *Served)
+      Used.push_back(*Served);
+  std::vector<FileProblem> Problems;
+  for (const ImagePtr &Image : Used)
+    for (std::string &Message : Image->takeWarnings())
+      Problems.push_back({Image->path(), std::move(Message)});
+  return Problems;
 }
 
-ImagePtr ObjectFiles::primary() {
-  return Self->find(isAnything, Reach::Servers);
+/// Each stage's paths depend on what the earlier ones found.
+Candidates ObjectFiles::nextStage() {
+  switch (Reached) {
+  case Stage::Binary:
+    Reached = Stage::ById;
+    return binaryPaths(options(), Wanted);
+  case Stage::ById:
+    Reached = Stage::ByName;
+    return pathsById(*Context, Wanted, Id);
+  default:
+    Reached = Stage::Done;
+    return pathsByName(options(), Wanted,
+                       Accepted.empty() ? nullptr : Accepted[0].get());
+  }
 }
 
-ImagePtr ObjectFiles::code() { return Self->find(hasCode, Reach::Servers); }
+bool ObjectFiles::acceptAnother() {
+  while (!Pending.empty() || Reached != Stage::Done) {
+    if (Pending.empty()) {
+      Pending = nextStage();
+      std::reverse(Pending.begin(), Pending.end());
+      continue;
+    }
+    Candidate Next = std::move(Pending.back());
+    Pending.pop_back();
+    if (ImagePtr Image = consider(Next)) {
+      if (Accepted.empty())
+        Id = Image->buildId();
+      Accepted.push_back(std::move(Image));
+      return true;
+    }
+  }
+  return false;
+}
+
+ImagePtr ObjectFiles::consider(const Candidate &Next) {
+  // With no id, the binary itself is taken on trust, and nothing else is.
+  bool NeedsChecksum =
+      Id.empty() && (!Accepted.empty() || Reached != Stage::ById);
+  if (NeedsChecksum && !Next.Checksum)
+    return nullptr;
+  if (std::optional<FileIdentity> File = FileIdentity::of(Next.Path)) {
+    if (llvm::is_contained(Tried, *File))
+      return nullptr;
+    Tried.push_back(*File);
+  }
+  ImagePtr Image = open(Next, Id);
+  if (Image && NeedsChecksum && checksum(*Image) != Next.Checksum) {
+    refuse(Next, makeError("its checksum is not the one in the debug link"));
+    return nullptr;
+  }
+  return Image;
+}
+
+ImagePtr ObjectFiles::open(const Candidate &Next, const BuildId &ItsId) {
+  llvm::Expected<ImagePtr> Image =
+      Next.As == Role::OwnVdso
+          ? ElfImage::parse(MappedFile(std::string(running::vdso())), Next.Path,
+                            ItsId)
+          : ElfImage::open(Next.Path, ItsId);
+  if (Image)
+    return *Image;
+  refuse(Next, Image.takeError(), ItsId);
+  return nullptr;
+}
+
+void ObjectFiles::refuse(const Candidate &Next, llvm::Error Cause,
+                         const BuildId &ItsId) {
+  Refusal Entry{Next.Path};
+  bool IsAbsent = false;
+  llvm::handleAllErrors(
+      std::move(Cause),
+      [&](const WrongBuildId &Wrong) {
+        Entry = Refusal::wrongId(Next.Path, ItsId, Wrong.found());
+      },
+      [&](const llvm::ECError &System) {
+        std::error_code Code = System.convertToErrorCode();
+        Entry.Why = System.message();
+        IsAbsent = Code == std::errc::no_such_file_or_directory ||
+                   Code == std::errc::not_a_directory;
+      },
+      [&](const llvm::ErrorInfoBase &Other) { Entry.Why = Other.message(); });
+  Entry.IsDebugFile = Next.As == Role::DebugFile;
+  Entry.IsNotable = Next.As == Role::NamedByUser;
+  auto IsSame = [&](const Refusal &Old) { return Old.Path == Entry.Path; };
+  if (Next.As != Role::Guess && (!IsAbsent || Entry.IsNotable) &&
+      llvm::none_of(Refused, IsSame))
+    Refused.push_back(std::move(Entry));
+}
+
+ImagePtr ObjectFiles::download(const BuildId &ItsId, bool Executable) {
+  if (!options().Debuginfod || ItsId.empty())
+    return nullptr;
+  BuildId Asked = withoutPadding(ItsId);
+  llvm::Expected<std::string> Path =
+      Executable ? Context->Servers.fetchExecutable(Asked)
+                 : Context->Servers.fetchDebugInfo(Asked);
+  if (!Path) {
+    refuse({"debuginfod", Role::NamedByUser}, Path.takeError());
+    return nullptr;
+  }
+  return Path->empty() ? nullptr : open({*Path, Role::NamedByUser}, ItsId);
+}
+
+ImagePtr ObjectFiles::primary() { return find(isAnything, Reach::Servers); }
+
+ImagePtr ObjectFiles::code() { return find(hasCode, Reach::Servers); }
 
 ImagePtr ObjectFiles::debugFrame() {
-  return Self->find(hasDebugFrame, Reach::Servers);
+  return find(hasDebugFrame, Reach::Servers);
 }
 
 ObjectFiles::Holdings ObjectFiles::holdings() {
   const auto Has = [&](Need Meets) {
-    return Self->find(Meets, Reach::Local) != nullptr;
+    return find(Meets, Reach::Local) != nullptr;
   };
   return {Has(hasDwarf), Has(hasSymbols), Has(hasCode), Has(isAnything)};
 }
 
-ImagePtr ObjectFiles::dwarf() { return Self->dwarf(); }
-
 std::vector<ImagePtr> ObjectFiles::symbols(Reach HowFar) {
-  ImagePtr First = Self->find(hasSymbols, HowFar);
+  ImagePtr First = find(hasSymbols, HowFar);
   if (!First)
     return {};
   // A binary may keep some of its symbols, and its debug file all of them.
-  ImagePtr Debug = Self->find(hasDwarf, Reach::Local);
+  ImagePtr Debug = find(hasDwarf, Reach::Local);
   if (Debug && Debug != First && hasSymbols(*Debug))
     return {Debug, First};
   return {First};
 }
 
-ImagePtr ObjectFiles::supplement(const std::string &Path, const BuildId &Id) {
+ImagePtr ObjectFiles::supplement(const std::string &Path,
+                                 const BuildId &ItsId) {
   ImagePtr DebugFile = dwarf();
   if (!DebugFile)
     return nullptr;
   Candidates Paths = supplementPaths(options(), *DebugFile, Path);
-  llvm::append_range(Paths, pathsById(Self->context(), {}, Id));
-  return Self->findCompanion(Paths, Id);
+  llvm::append_range(Paths, pathsById(*Context, {}, ItsId));
+  return findCompanion(Paths, ItsId);
 }
 
 ImagePtr ObjectFiles::splitDwarf(const std::string &Path) {
-  return Self->findCompanion(debugFilePaths(options(), Path), BuildId());
+  return findCompanion(debugFilePaths(options(), Path), BuildId());
 }
 
 } // namespace llperf

@@ -7,11 +7,6 @@
 #include "Object/GivenFiles.h"
 #include "Object/SearchOptions.h"
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace llperf {
 
 /// What all the searches of one session share.
@@ -40,6 +35,26 @@ struct WantedObject {
   /// `uname -r` where it ran, if known.
   std::string KernelRelease;
 };
+
+struct Candidate {
+  enum class Role : uint8_t {
+    Binary,
+    /// Given by an option, so its refusal is news.
+    NamedByUser,
+    /// Probably something else, so its refusal is not.
+    Guess,
+    DebugFile,
+    /// Not a path: the vDSO of this process.
+    OwnVdso,
+  };
+
+  std::string Path;
+  Role As = Role::Binary;
+  /// From a debug link: the only check there is for a binary without an id.
+  std::optional<uint32_t> Checksum;
+};
+
+using Candidates = std::vector<Candidate>;
 
 /// A file that is there, but was not used.
 struct Refusal {
@@ -70,13 +85,12 @@ class ObjectFiles {
 public:
   enum class Reach : uint8_t { Local, Servers };
 
-  ObjectFiles(std::shared_ptr<SearchContext> Context, WantedObject Wanted);
-  ObjectFiles(const ObjectFiles &) = delete;
-  ObjectFiles &operator=(const ObjectFiles &) = delete;
-  ~ObjectFiles();
+  ObjectFiles(std::shared_ptr<SearchContext> Context, WantedObject Wanted)
+      : Context(std::move(Context)), Wanted(std::move(Wanted)),
+        Id(this->Wanted.Id) {}
 
-  const SearchOptions &options() const;
-  const WantedObject &wanted() const;
+  const SearchOptions &options() const { return Context->Options; }
+  const WantedObject &wanted() const { return Wanted; }
 
   /// The first file found, which may be stripped or only a debug file.
   ImagePtr primary();
@@ -97,8 +111,8 @@ public:
   Holdings holdings();
 
   /// The file that dwarf() shares with others, as by dwz. Path is as recorded
-  /// there, and Id may be empty.
-  ImagePtr supplement(const std::string &Path, const BuildId &Id);
+  /// there, and ItsId may be empty.
+  ImagePtr supplement(const std::string &Path, const BuildId &ItsId);
   /// A .dwo or .dwp file.
   ImagePtr splitDwarf(const std::string &Path);
 
@@ -108,8 +122,36 @@ public:
   std::vector<FileProblem> takeProblems();
 
 private:
-  class Search;
-  std::unique_ptr<Search> Self;
+  using Need = bool (*)(const ElfImage &);
+  enum class Stage : uint8_t { Binary, ById, ByName, Done };
+
+  ImagePtr find(Need Meets, Reach HowFar);
+  ImagePtr findCompanion(const Candidates &Paths, const BuildId &ItsId);
+  Candidates nextStage();
+  bool acceptAnother();
+  ImagePtr consider(const Candidate &Next);
+  ImagePtr open(const Candidate &Next, const BuildId &ItsId);
+  void refuse(const Candidate &Next, llvm::Error Cause,
+              const BuildId &ItsId = {});
+  ImagePtr download(const BuildId &ItsId, bool Executable);
+
+  const std::shared_ptr<SearchContext> Context;
+  const WantedObject Wanted;
+
+  std::once_flag DwarfSought;
+  ImagePtr Dwarf;
+
+  mutable std::mutex Lock;
+  /// That of the first file accepted, which may be longer than the one wanted.
+  BuildId Id;
+  Stage Reached = Stage::Binary;
+  /// The next to try is last.
+  Candidates Pending;
+  std::vector<FileIdentity> Tried;
+  std::vector<ImagePtr> Accepted;
+  /// Null once the servers have been asked in vain.
+  std::optional<ImagePtr> ServedDebug, ServedBinary;
+  std::vector<Refusal> Refused;
 };
 
 } // namespace llperf

@@ -6,26 +6,6 @@
 
 namespace llperf {
 
-struct Candidate {
-  enum class Role : uint8_t {
-    Binary,
-    /// Given by an option, so its refusal is news.
-    NamedByUser,
-    /// Probably something else, so its refusal is not.
-    Guess,
-    DebugFile,
-    /// Not a path: the vDSO of this process.
-    OwnVdso,
-  };
-
-  std::string Path;
-  Role As = Role::Binary;
-  /// From a debug link: the only check there is for a binary without an id.
-  std::optional<uint32_t> Checksum;
-};
-
-using Candidates = std::vector<Candidate>;
-
 /// Where the recording, or the user, says that the binary is.
 Candidates binaryPaths(const SearchOptions &Options,
                        const WantedObject &Wanted);

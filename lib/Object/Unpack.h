@@ -4,7 +4,6 @@
 #define LLPERF_OBJECT_UNPACK_H
 
 #include "Object/ElfImage.h"
-#include "Object/Inflater.h"
 
 namespace llperf {
 

@@ -7,7 +7,6 @@
 #include "Support/Numbers.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 namespace llperf {
 

@@ -4,7 +4,6 @@
 #include "PerfData/Header.h"
 #include "Tracepoints/FieldLayout.h"
 
-#include <string>
 #include <vector>
 
 namespace llperf {

@@ -1,7 +1,6 @@
 #include "Tracepoints/Isolation.h"
 
 #include "Support/ByteCursor.h"
-#include "Support/Parallel.h"
 
 #include "llvm/Support/Errno.h"
 

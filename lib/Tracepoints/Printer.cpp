@@ -120,11 +120,10 @@ private:
 } // namespace
 
 bool namesKernelFunctions(const TraceFormat &Format) {
-  return llvm::any_of(
-      std::initializer_list<const char *>{"%ps", "%pS", "%pf", "%pF"},
-      [&](const char *Conversion) {
-        return llvm::StringRef(Format.Text).contains(Conversion);
-      });
+  for (const char *Conversion : {"%ps", "%pS", "%pf", "%pF"})
+    if (llvm::StringRef(Format.Text).contains(Conversion))
+      return true;
+  return false;
 }
 
 void printPayloads(std::span<PrintBatch> Batches, const TracingData &Tracing,

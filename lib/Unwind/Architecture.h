@@ -18,7 +18,7 @@ struct Architecture {
   uint8_t WordSize;
   uint8_t StackPointer, FramePointer, ProgramCounter;
   /// NoRegister where a call pushes the return address.
-  uint8_t LinkRegister;
+  uint8_t LinkRegister = NoRegister;
   /// By perf's number for the register.
   std::span<const uint8_t> SampledRegisters;
 

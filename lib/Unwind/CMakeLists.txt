@@ -3,6 +3,5 @@ llperf_library(Unwind
     Architecture.cpp
     CallFrameTable.cpp
     Expression.cpp
-    FrameProgram.cpp
     StackWalker.cpp
   USES Object)

@@ -2,12 +2,9 @@
 #define LLPERF_UNWIND_CALLFRAMETABLE_H
 
 #include "Object/EhFrame.h"
-#include "Object/ElfImage.h"
 #include "Unwind/FrameRule.h"
 
 #include <functional>
-#include <mutex>
-#include <optional>
 
 namespace llperf {
 

@@ -7,9 +7,6 @@
 #include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
-#include "llvm/Support/MathExtras.h"
-
-#include <array>
 
 namespace llperf {
 namespace {

@@ -3,9 +3,6 @@
 
 #include "Unwind/MachineState.h"
 
-#include <optional>
-#include <string_view>
-
 namespace llperf {
 
 class ElfImage;

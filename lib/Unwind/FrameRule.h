@@ -3,8 +3,6 @@
 
 #include "Unwind/Architecture.h"
 
-#include <cstdint>
-#include <string_view>
 #include <vector>
 
 namespace llperf {

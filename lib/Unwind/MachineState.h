@@ -7,9 +7,7 @@
 #include "llvm/Support/Endian.h"
 
 #include <array>
-#include <cstdint>
 #include <optional>
-#include <span>
 
 namespace llperf {
 
