@@ -1,7 +1,8 @@
 """damage.py ROUNDS BINARY [FILE]
 
 Overwrites bytes in the debug sections of FILE (by default BINARY), and fails
-if perf-symbolize then crashes, hangs or leaves a request for BINARY unanswered.
+if perf-symbolize then crashes, hangs or leaves a request for BINARY
+unanswered.
 """
 
 import json
