@@ -3,9 +3,6 @@
 #include "Support/Numbers.h"
 #include "View/Totals.h"
 
-#include "absl/container/flat_hash_map.h"
-#include "llvm/ADT/STLExtras.h"
-
 namespace llperf {
 namespace {
 
@@ -14,6 +11,9 @@ struct Place {
   Annotation *Function;
   Instruction *Row;
 };
+
+/// By location.
+using ChargeTable = std::vector<llvm::SmallVector<Place, 1>>;
 
 /// Lays out one subject's instructions and lines, with no costs yet.
 class Layout {
@@ -33,8 +33,7 @@ public:
 
   /// Adds a listing for Part, and a place for each of Locations that is in it.
   void add(const FunctionCode &Code, const CodePart &Part, Listing Rows,
-           std::span<const LocationId> Locations,
-           std::vector<llvm::SmallVector<Place, 1>> &Charges) {
+           std::span<const LocationId> Locations, ChargeTable &Charges) {
     std::vector<std::pair<LocationId, LinkAddress>> Charged;
     const size_t DecodedRows = Rows.Instructions.size();
     for (const LocationId Which : Locations)
@@ -42,14 +41,11 @@ public:
           insideAddress(Where) - Part.Start < Part.Size)
         Charged.emplace_back(Which,
                              rowFor(Where, Rows.Instructions, DecodedRows));
-    const auto IsBefore = [](const Instruction &A, const Instruction &B) {
-      return A.Address < B.Address;
-    };
     if (Rows.Instructions.size() != DecodedRows) {
-      llvm::stable_sort(Rows.Instructions, IsBefore);
-      Rows.Instructions.erase(
-          llvm::unique(Rows.Instructions, std::not_fn(IsBefore)),
-          Rows.Instructions.end());
+      std::ranges::stable_sort(Rows.Instructions, {}, &Instruction::Address);
+      const auto Repeats =
+          std::ranges::unique(Rows.Instructions, {}, &Instruction::Address);
+      Rows.Instructions.erase(Repeats.begin(), Repeats.end());
     }
 
     const std::vector<SourceLineId> Lines = addLines(Code);
@@ -122,119 +118,108 @@ private:
       Known;
 };
 
+ChargeTable layOut(const View &Samples, std::span<const Subject> Subjects,
+                   const AnnotationOptions &Options, Annotations &Result) {
+  const Profile &Data = Samples.profile();
+  ChargeTable Charges(Data.Locations.size());
+  std::vector<std::vector<LocationId>> Places(Data.Code.size());
+  for (size_t I = 0; I < Data.Locations.size(); ++I)
+    if (const SymbolId Function = Data.Locations[I].Function;
+        Function && Data.Symbols[Function].Code)
+      Places[Data.Symbols[Function].Code.Index].emplace_back(I);
+  std::vector<Disassembler> Decoders;
+  while (Decoders.size() < Samples.threads().count())
+    Decoders.emplace_back(Options.IntelSyntax);
+  Result.Functions.resize(Subjects.size());
+  for (const auto &[Wanted, Function] : llvm::zip(Subjects, Result.Functions)) {
+    Layout Rows(Data, Wanted, Result.Events.size(), Function);
+    for (const SymbolId Host : Wanted.Hosts) {
+      const CodeId Which = Data.Symbols[Host].Code;
+      const FunctionCode &Code = Data.Code[Which];
+      for (const CodePart &Part : Code.Parts)
+        Rows.add(Code, Part,
+                 disassemble(Data, Code, Part, Decoders, Options.Names,
+                             Samples.threads()),
+                 Places[Which.Index], Charges);
+    }
+  }
+  return Charges;
+}
+
 /// Has the view's samples charged to instructions, lines and functions.
-class Ledger {
-public:
-  Ledger(const View &Samples, Annotations &Result)
-      : Samples(Samples), Data(Samples.profile()), Result(Result),
-        Charges(Data.Locations.size()) {}
+void chargeSamples(const View &Samples, const ChargeTable &Charges,
+                   Annotations &Result) {
+  const Profile &Data = Samples.profile();
+  // A group is a column, and the latency of its samples.
+  Interner<std::pair<uint32_t, uint64_t>> Groups;
+  Grouping How{Samples.groupByEvent(Result.Events),
+               {},
+               Grouping::Frames::Callers,
+               /*ForCallers=*/true};
+  for (const auto &[Group, Context] :
+       llvm::zip(How.GroupOfContext, Data.Contexts))
+    Group = Group == NoIndex || Context.BranchFrom
+                ? NoIndex
+                : Groups({Group, Data.access(Context).Latency});
 
-  void layOut(std::span<const Subject> Subjects,
-              const AnnotationOptions &Options) {
-    std::vector<std::vector<LocationId>> Places(Data.Code.size());
-    for (size_t I = 0; I < Data.Locations.size(); ++I)
-      if (const SymbolId Function = Data.Locations[I].Function;
-          Function && Data.Symbols[Function].Code)
-        Places[Data.Symbols[Function].Code.Index].emplace_back(I);
-    std::vector<Disassembler> Decoders;
-    while (Decoders.size() < Samples.threads().count())
-      Decoders.emplace_back(Options.IntelSyntax);
-    Result.Functions.resize(Subjects.size());
-    for (const auto &[Wanted, Function] :
-         llvm::zip(Subjects, Result.Functions)) {
-      Layout Rows(Data, Wanted, Result.Events.size(), Function);
-      for (const SymbolId Host : Wanted.Hosts) {
-        const CodeId Which = Data.Symbols[Host].Code;
-        const FunctionCode &Code = Data.Code[Which];
-        for (const CodePart &Part : Code.Parts)
-          Rows.add(Code, Part,
-                   disassemble(Data, Code, Part, Decoders, Options.Names,
-                               Samples.threads()),
-                   Places[Which.Index], Charges);
-      }
+  Interner<Costs *> Sums;
+  Accounts OfLocation;
+  std::vector<uint32_t> ClassOfLocation(Charges.size(), NoIndex);
+  for (uint32_t I = 0; I < Charges.size(); ++I) {
+    if (Charges[I].empty() || !Samples.keepsCode(SiteId(I)))
+      continue;
+    ClassOfLocation[I] = OfLocation.size();
+    auto &Own = OfLocation.emplace_back();
+    for (const auto &[Function, Row] : Charges[I]) {
+      Own.append({Sums(&Function->Spent), Sums(&Row->Spent),
+                  Sums(&Function->Lines[Row->Line].Own)});
+      for (SourceLineId Line = Row->Line; Line;
+           Line = Function->Lines[Line].Caller)
+        Own.push_back(Sums(&Function->Lines[Line].Spent));
+    }
+    llvm::sort(Own);
+    Own.erase(llvm::unique(Own), Own.end());
+  }
+  How.ClassOfSite = Samples.sites().map(/*ByAddress=*/true, [&](SiteId Which) {
+    const LocationId Where = Samples.sites()[Which].Where;
+    return Where ? ClassOfLocation[Where.Index] : NoIndex;
+  });
+
+  absl::flat_hash_map<const Costs *, Annotation *> Functions;
+  for (Annotation &Function : Result.Functions)
+    Functions[&Function.Spent] = &Function;
+  for (const AccountCost &Sum :
+       addUp(Samples.trace(How), OfLocation, OfLocation, Samples.threads())
+           .Rows) {
+    const auto [Column, Latency] = Groups[Sum.Group.Index];
+    Cost &Spent = (*Sums[Sum.Account])[Column];
+    Spent.Self += Sum.Self;
+    Spent.Calls += Sum.InPath;
+    if (Latency != 0)
+      Spent.Latency += {Sum.Self.Samples, Latency * Sum.Self.Samples};
+    if (const auto Whole = Functions.find(Sums[Sum.Account]);
+        Whole != Functions.end())
+      Whole->second->Inclusive[Column] += Sum.Total;
+  }
+}
+
+void chargeBranches(const View &Samples, const ChargeTable &Charges,
+                    std::span<const EventId> Events) {
+  const Profile &Data = Samples.profile();
+  // Every event of a group repeats the same branch records.
+  const auto Event = llvm::find_if(
+      Events, [&](EventId Which) { return Data.Events[Which].HasBranches; });
+  for (const auto [Number, Context] : llvm::enumerate(Data.Contexts)) {
+    if (!Context.BranchFrom || Event == Events.end() || Context.Event != *Event)
+      continue;
+    const uint64_t Taken = Samples.costs(ContextId(Number)).Kept.Samples;
+    for (const Place &Charged : Charges[Context.BranchFrom.Index]) {
+      Charged.Row->Taken += Taken;
+      if (Context.Branch == Prediction::Mispredicted)
+        Charged.Row->Mispredicted += Taken;
     }
   }
-
-  void chargeSamples() {
-    // A group is a column, and the latency of its samples.
-    Interner<std::pair<uint32_t, uint64_t>> Groups;
-    Grouping How{Samples.groupByEvent(Result.Events),
-                 {},
-                 Grouping::Frames::Callers,
-                 /*ForCallers=*/true};
-    for (const auto &[Group, Context] :
-         llvm::zip(How.GroupOfContext, Data.Contexts))
-      Group = Group == NoIndex || Context.BranchFrom
-                  ? NoIndex
-                  : Groups({Group, Data.access(Context).Latency});
-
-    Interner<Costs *> Sums;
-    Accounts OfLocation;
-    std::vector<uint32_t> ClassOfLocation(Charges.size(), NoIndex);
-    for (uint32_t I = 0; I < Charges.size(); ++I) {
-      if (Charges[I].empty() || !Samples.keepsCode(SiteId(I)))
-        continue;
-      ClassOfLocation[I] = OfLocation.size();
-      auto &Own = OfLocation.emplace_back();
-      for (const auto &[Function, Row] : Charges[I]) {
-        Own.append({Sums(&Function->Spent), Sums(&Row->Spent),
-                    Sums(&Function->Lines[Row->Line].Own)});
-        for (SourceLineId Line = Row->Line; Line;
-             Line = Function->Lines[Line].Caller)
-          Own.push_back(Sums(&Function->Lines[Line].Spent));
-      }
-      llvm::sort(Own);
-      Own.erase(llvm::unique(Own), Own.end());
-    }
-    How.ClassOfSite =
-        Samples.sites().map(/*ByAddress=*/true, [&](SiteId Which) {
-          const LocationId Where = Samples.sites()[Which].Where;
-          return Where ? ClassOfLocation[Where.Index] : NoIndex;
-        });
-
-    absl::flat_hash_map<const Costs *, Annotation *> Functions;
-    for (Annotation &Function : Result.Functions)
-      Functions[&Function.Spent] = &Function;
-    for (const AccountCost &Sum :
-         addUp(Samples.trace(How), OfLocation, OfLocation, Samples.threads())
-             .Rows) {
-      const auto [Column, Latency] = Groups[Sum.Group.Index];
-      Cost &Spent = (*Sums[Sum.Account])[Column];
-      Spent.Self += Sum.Self;
-      Spent.Calls += Sum.InPath;
-      if (Latency != 0)
-        Spent.Latency += {Sum.Self.Samples, Latency * Sum.Self.Samples};
-      if (const auto Whole = Functions.find(Sums[Sum.Account]);
-          Whole != Functions.end())
-        Whole->second->Inclusive[Column] += Sum.Total;
-    }
-  }
-
-  void chargeBranches() {
-    // Every event of a group repeats the same branch records.
-    const auto Event = llvm::find_if(Result.Events, [&](EventId Which) {
-      return Data.Events[Which].HasBranches;
-    });
-    for (const auto [Number, Context] : llvm::enumerate(Data.Contexts)) {
-      if (!Context.BranchFrom || Event == Result.Events.end() ||
-          Context.Event != *Event)
-        continue;
-      const uint64_t Taken = Samples.costs(ContextId(Number)).Kept.Samples;
-      for (const Place &Charged : Charges[Context.BranchFrom.Index]) {
-        Charged.Row->Taken += Taken;
-        if (Context.Branch == Prediction::Mispredicted)
-          Charged.Row->Mispredicted += Taken;
-      }
-    }
-  }
-
-private:
-  const View &Samples;
-  const Profile &Data;
-  Annotations &Result;
-  /// By location.
-  std::vector<llvm::SmallVector<Place, 1>> Charges;
-};
+}
 
 } // namespace
 
@@ -244,10 +229,9 @@ Annotations annotate(const View &Samples, std::span<const EventId> Events,
   Annotations Result{{Events.begin(), Events.end()}, {}, Options.Names};
   for (const EventId Event : Events)
     Result.Totals.push_back(Samples.whole(Event));
-  Ledger Counts(Samples, Result);
-  Counts.layOut(Subjects, Options);
-  Counts.chargeSamples();
-  Counts.chargeBranches();
+  const ChargeTable Charges = layOut(Samples, Subjects, Options, Result);
+  chargeSamples(Samples, Charges, Result);
+  chargeBranches(Samples, Charges, Events);
 
   for (Annotation &Function : Result.Functions)
     for (const auto &[Own, Whole] : llvm::zip(Function.Spent, Result.Totals))
@@ -256,10 +240,8 @@ Annotations annotate(const View &Samples, std::span<const EventId> Events,
   std::erase_if(Result.Functions, [&](const Annotation &Function) {
     return Function.Share < Options.PercentLimit;
   });
-  llvm::stable_sort(Result.Functions,
-                    [&](const Annotation &A, const Annotation &B) {
-                      return A.Share > B.Share;
-                    });
+  std::ranges::stable_sort(Result.Functions, std::greater(),
+                           &Annotation::Share);
   for (Annotation &Function : Result.Functions)
     for (Listing &Rows : Function.Listings)
       if (Rows.HasKnownFlow)

@@ -4,7 +4,6 @@
 
 #include "Annotate/Listing.h"
 #include "Annotate/Subjects.h"
-#include "Support/Parallel.h"
 
 namespace llperf {
 

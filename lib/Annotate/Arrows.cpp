@@ -1,11 +1,7 @@
-#include "Annotate/Arrows.h"
+// The arrows that join jumps to their targets.
+#include "Annotate/Rows.h"
 
-#include "llvm/ADT/STLExtras.h"
-
-#include <algorithm>
 #include <array>
-#include <cstdint>
-#include <map>
 
 namespace llperf {
 namespace {
@@ -46,9 +42,7 @@ std::vector<Bundle> bundle(const std::vector<Jump> &Jumps) {
     Same.Starts.push_back(Each.From);
   }
   std::vector<Bundle> Bundles;
-  Bundles.reserve(ByTarget.size());
-  for (auto &[To, Same] : ByTarget)
-    Bundles.push_back(std::move(Same));
+  llvm::append_range(Bundles, llvm::make_second_range(ByTarget));
   std::ranges::stable_sort(
       Bundles, {}, [](const Bundle &Each) { return Each.Last - Each.First; });
   return Bundles;

@@ -5,9 +5,6 @@
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/raw_ostream.h"
-
 namespace llperf {
 namespace {
 
@@ -41,9 +38,10 @@ std::string fittedText(const CostRow &Row, size_t Width) {
 
 /// A function's name is left out sooner than cut, or than crowd out the text.
 std::string fittedTag(const CostRow &Row, size_t Room) {
-  constexpr size_t Gap = 2, LeastText = 20, LeastName = 14;
+  constexpr size_t LeastText = 20, LeastName = 14;
   const std::string Tag = elide(Row.Tag, Room * 2 / 3);
-  const size_t Shared = Room - std::min(Room, displayWidth(Tag) + (2 * Gap));
+  const size_t Shared =
+      Room - std::min(Room, displayWidth(Tag) + (2 * ColumnGap));
   const size_t Text = displayWidth(Row.Text);
   const std::string Name =
       withFewerScopes(Row.Function, std::max(Shared, Text + LeastName) - Text);
@@ -71,8 +69,7 @@ std::string withFewerScopes(llvm::StringRef Name, size_t Width) {
 CostTable::CostTable(const Profile &Data, const Annotations &All,
                      const Annotation &Function, const TableStyle &Style)
     : Style(Style) {
-  constexpr size_t PercentWidth = 7, LatencyWidth = 9, LongestEvent = 18,
-                   Gap = 2;
+  constexpr size_t PercentWidth = 7, LatencyWidth = 9, LongestEvent = 18;
   for (size_t Event = 0; Event < All.Events.size(); ++Event) {
     const Cost &Total = Function.Spent[Event];
     const size_t First = Columns.size();
@@ -80,8 +77,8 @@ CostTable::CostTable(const Profile &Data, const Annotations &All,
                               uint64_t Weight::*Measure) {
       Columns.push_back(
           {Event, Title, &Cost::Self, Measure, std::nullopt,
-           Gap + std::max(Title.size(),
-                          std::to_string(Total.Self.*Measure).size())});
+           ColumnGap + std::max(Title.size(),
+                                std::to_string(Total.Self.*Measure).size())});
     };
     Columns.push_back({Event, "Self", &Cost::Self, &Weight::Period,
                        Total.Self.Period, PercentWidth + 1});
@@ -102,7 +99,7 @@ CostTable::CostTable(const Profile &Data, const Annotations &All,
     size_t Width = 0;
     for (const Column &Each : llvm::drop_begin(Columns, First))
       Width += Each.Width;
-    const size_t Needed = std::max(Width, Gap + displayWidth(Name));
+    const size_t Needed = std::max(Width, ColumnGap + displayWidth(Name));
     Columns[First].Width += Needed - Width;
     EventTitles += alignedRight(Name, Needed);
   }
@@ -132,19 +129,19 @@ std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
 
 /// The row's text, and its tag at the end of Room.
 std::string CostTable::fitted(const CostRow &Row, size_t Room) const {
-  constexpr size_t Gap = 2;
   std::string Text = Row.Text;
   std::string Tag =
       Row.Function.empty() ? Row.Tag : Row.Function + "  " + Row.Tag;
   if (Style.Width != 0) {
     Tag = fittedTag(Row, Room);
-    Text = fittedText(Row, Room - (Tag.empty() ? 0 : displayWidth(Tag) + Gap));
+    Text = fittedText(Row,
+                      Room - (Tag.empty() ? 0 : displayWidth(Tag) + ColumnGap));
   }
   const Color Heat = heatColor(heat(Row.Spent));
   const std::array Colors{Heat, Heat, Color::Cyan, Color::Faint, Color::Yellow};
   std::string Line = painted(Text, Colors[size_t(Row.Look)], Style.Color);
   if (!Tag.empty())
-    Line += "  " + padding(Room - Gap, Text + Tag) +
+    Line += "  " + padding(Room - ColumnGap, Text + Tag) +
             painted(Tag, Color::Faint, Style.Color);
   return Line;
 }

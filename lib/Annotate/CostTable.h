@@ -4,12 +4,6 @@
 
 #include "Annotate/Annotation.h"
 
-#include "llvm/ADT/StringRef.h"
-
-namespace llvm {
-class raw_ostream;
-}
-
 namespace llperf {
 
 struct TableStyle {

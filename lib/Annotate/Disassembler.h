@@ -6,8 +6,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace llperf {

@@ -3,11 +3,7 @@
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace llperf {
-
-using Look = CostRow::Style;
 
 /// With the operands in a column of their own.
 static std::string tabulated(const std::string &Instruction) {
@@ -97,11 +93,8 @@ void RowMaker::addListing(const Listing &Code, double Threshold,
       ++Cycle;
     if (Cycle != Code.Loops.end() && Cycle->Head == I &&
         Table.heat(Cycle->Spent) >= Threshold)
-      Rows.push_back({Look::Heading,
-                      {},
-                      "",
-                      "loop: " + shareOf(*Cycle) + " in " +
-                          counted(Cycle->Instructions, "instruction")});
+      Rows.push_back(heading("loop: " + shareOf(Cycle->Spent) + " in " +
+                             counted(Cycle->Instructions, "instruction")));
     if (WithSource)
       addSourceOf(All[I], std::exchange(Before, All[I].Line), Rows);
     RowOf[I] = Rows.size();
@@ -133,12 +126,8 @@ std::vector<CostRow> RowMaker::instructions(bool WithSource) {
       Costs Spent(Function.Spent.size());
       for (const Instruction &Row : Code.Instructions)
         addSelf(Spent, Row.Spent);
-      Rows.push_back({Look::Heading,
-                      {},
-                      "",
-                      (Function.IsInlined ? "in " : "") +
-                          terminalSafe(Code.Name) + ": " +
-                          printed("%.2f%%", Table.heat(Spent))});
+      Rows.push_back(heading((Function.IsInlined ? "in " : "") +
+                             terminalSafe(Code.Name) + ": " + shareOf(Spent)));
     }
     addListing(Code, threshold(Hottest), WithSource, Rows, Jumps);
   }

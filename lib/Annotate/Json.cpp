@@ -1,9 +1,6 @@
 #include "Annotate/Output.h"
 #include "Support/JsonWriter.h"
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/raw_ostream.h"
-
 namespace llperf {
 namespace {
 

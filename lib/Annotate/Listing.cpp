@@ -1,12 +1,8 @@
 #include "Annotate/Listing.h"
 
 #include "Support/Numbers.h"
-#include "Support/Parallel.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
-
-#include <algorithm>
 
 namespace llperf {
 namespace {
@@ -22,11 +18,11 @@ bool neverReturns(llvm::StringRef Mangled) {
              Name);
 }
 
-class OperandNamer {
-public:
-  OperandNamer(const Profile &Data, const FunctionCode &Code,
-               const CodePart &Part, NameStyle Names)
-      : Data(Data), Code(Code), Part(Part), Names(Names) {}
+struct OperandNamer {
+  const Profile &Data;
+  const FunctionCode &Code;
+  const CodePart &Part;
+  NameStyle Names;
 
   /// Short C++ names lose the ending that tells the parts apart.
   std::string shown(StringId Name) const {
@@ -100,11 +96,6 @@ private:
         std::ranges::upper_bound(Code.Targets, Where, {}, &CodeTarget::Start);
     return After == Code.Targets.begin() ? std::nullopt : Within(After[-1]);
   }
-
-  const Profile &Data;
-  const FunctionCode &Code;
-  const CodePart &Part;
-  NameStyle Names;
 };
 
 } // namespace
@@ -123,7 +114,7 @@ std::optional<size_t> Listing::find(LinkAddress Where) const {
 Listing disassemble(const Profile &Data, const FunctionCode &Code,
                     const CodePart &Part, std::span<Disassembler> Decoders,
                     NameStyle Names, Workers Threads) {
-  const OperandNamer Namer(Data, Code, Part, Names);
+  const OperandNamer Namer{Data, Code, Part, Names};
   Listing Result{Namer.shown(Part.Name), Code.Parts.front().Start};
   Result.HasKnownFlow = llvm::is_contained(
       {InstructionSet::X86, InstructionSet::X86_64, InstructionSet::AArch64},

@@ -7,6 +7,7 @@
 #include "Support/Demangle.h"
 #include "Support/Parallel.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace llperf {

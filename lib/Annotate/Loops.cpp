@@ -1,7 +1,5 @@
 #include "Annotate/Listing.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace llperf {
 namespace {
 

@@ -2,8 +2,6 @@
 #include "Support/Numbers.h"
 #include "View/Gaps.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <map>
 
 namespace llperf {
@@ -48,9 +46,7 @@ std::vector<MissingFile> findMissingFiles(const View &Samples,
     return std::tuple_cat(std::tuple(-File.Share),
                           std::tie(Object.Path, Object.Id));
   };
-  llvm::stable_sort(Files, [&](const MissingFile &A, const MissingFile &B) {
-    return Order(A) < Order(B);
-  });
+  std::ranges::stable_sort(Files, {}, Order);
   Files.resize(std::min(Files.size(), Top));
   return Files;
 }

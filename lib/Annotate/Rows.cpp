@@ -4,25 +4,17 @@
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
-#include <algorithm>
-
 namespace llperf {
-namespace {
-
-using Look = CostRow::Style;
 
 /// A name too wide for a tag loses its template arguments, then its scopes.
-std::string briefName(const std::string &Name, size_t Width) {
+static std::string briefName(const std::string &Name, size_t Width) {
   std::string Bare = Name.size() > Width ? keepTemplateLevels(Name, 0) : Name;
   for (size_t At = 0; (At = Bare.find("<...>", At)) != std::string::npos;)
     Bare.erase(At, 5);
   return elide(withFewerScopes(Bare, Width), Width);
 }
-
-} // namespace
 
 RowMaker::RowMaker(const Profile &Data, const Annotation &Function,
                    NameStyle Names, const CostTable &Table,
@@ -152,8 +144,8 @@ std::vector<CostRow> RowMaker::hottestLines() {
   return Rows;
 }
 
-std::string RowMaker::shareOf(const Loop &Cycle) const {
-  return printed("%.2f%%", Table.heat(Cycle.Spent));
+std::string RowMaker::shareOf(const Costs &Spent) const {
+  return printed("%.2f%%", Table.heat(Spent));
 }
 
 } // namespace llperf

@@ -2,13 +2,25 @@
 #ifndef LLPERF_ANNOTATE_ROWS_H
 #define LLPERF_ANNOTATE_ROWS_H
 
-#include "Annotate/Arrows.h"
 #include "Annotate/Output.h"
 #include "Support/Counted.h"
 
 #include <map>
 
 namespace llperf {
+
+/// Between the rows of a table.
+struct Jump {
+  size_t From = 0;
+  /// With OffScreen, it only tells up from down.
+  size_t To = 0;
+  bool OffScreen = false;
+};
+
+/// The margin of each row, all equally wide. Jumps back get lanes first, from
+/// the outside; a jump that gets none has only an arrowhead at its start.
+std::vector<std::string> drawArrows(size_t Rows,
+                                    const std::vector<Jump> &Jumps);
 
 /// Stands for a run of rows that are not shown.
 class Fold {
@@ -45,6 +57,14 @@ public:
   std::vector<CostRow> instructions(bool WithSource);
 
 private:
+  using Look = CostRow::Style;
+
+  static CostRow heading(const std::string &Text) {
+    return {Look::Heading, {}, "", Text};
+  }
+  double heatOf(SourceLineId Line) const {
+    return Table.heat(Function.Lines[Line].Spent);
+  }
   /// Which rows to show, given which are hot.
   std::vector<bool> unfolded(const std::vector<bool> &IsHot) const;
   double threshold(double Hottest) const;
@@ -57,7 +77,7 @@ private:
   std::string functionOf(const SourceLine &Line) const;
   CostRow lineRow(const SourceLine &Line, size_t Depth, const Costs &Spent);
   CostRow instructionRow(const Instruction &Row) const;
-  std::string shareOf(const Loop &Cycle) const;
+  std::string shareOf(const Costs &Spent) const;
 
   void addInlined(SourceLineId Caller, size_t Indent, double Threshold,
                   std::vector<CostRow> &Rows);

@@ -1,11 +1,7 @@
 // The view of a function's source lines.
 #include "Annotate/Rows.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 namespace llperf {
-
-using Look = CostRow::Style;
 
 void RowMaker::addInlined(SourceLineId Caller, size_t Indent, double Threshold,
                           std::vector<CostRow> &Rows) {
@@ -19,7 +15,7 @@ void RowMaker::addInlined(SourceLineId Caller, size_t Indent, double Threshold,
       Rows.back().Text.insert(0, Indent, ' ');
     }
     for (const SourceLineId Inner : llvm::reverse(Inlined[Which]))
-      if (Table.heat(Function.Lines[Inner].Spent) >= Threshold)
+      if (heatOf(Inner) >= Threshold)
         Waiting.emplace_back(Inner, Depth + 1);
   }
 }
@@ -37,14 +33,13 @@ void RowMaker::addFile(std::span<const SourceLineId> Lines, double Threshold,
            Numbered.back().first + uint64_t(1) <
                std::min<size_t>(Number, linesOf(File).size() + 1))
       Numbered.emplace_back(Numbered.back().first + 1, SourceLineId());
-    if (Number != 0 || Table.heat(Function.Lines[Which].Spent) > 0)
+    if (Number != 0 || heatOf(Which) > 0)
       Numbered.emplace_back(Number, Which);
   }
   std::vector<bool> IsHot;
   IsHot.reserve(Numbered.size());
   for (const auto &[Number, Which] : Numbered)
-    IsHot.push_back(Which &&
-                    Table.heat(Function.Lines[Which].Spent) >= Threshold);
+    IsHot.push_back(Which && heatOf(Which) >= Threshold);
 
   std::map<SourceLineId, const Loop *> Loops;
   for (const Listing &Code : Function.Listings)
@@ -70,7 +65,7 @@ void RowMaker::addFile(std::span<const SourceLineId> Lines, double Threshold,
     Rows.push_back({Look::OwnSource, Spent,
                     Number == 0 ? "" : std::to_string(Number), Text});
     if (const Loop *Cycle = Loops[Which])
-      Rows.back().Tag = "loop: " + shareOf(*Cycle);
+      Rows.back().Tag = "loop: " + shareOf(Cycle->Spent);
     if (Which)
       addInlined(Which,
                  std::min(Text.find_first_not_of(' '),
@@ -84,7 +79,7 @@ std::vector<CostRow> RowMaker::source() {
   std::span<const SourceLineId> Own = Inlined[{}];
   double Hottest = 0;
   for (const SourceLineId Which : Own)
-    Hottest = std::max(Hottest, Table.heat(Function.Lines[Which].Spent));
+    Hottest = std::max(Hottest, heatOf(Which));
   std::vector<CostRow> Rows;
   while (!Own.empty()) {
     const SourceId File = Function.Lines[Own.front()].File;
@@ -93,7 +88,7 @@ std::vector<CostRow> RowMaker::source() {
     };
     const size_t Count = llvm::find_if_not(Own, IsInFile) - Own.begin();
     if (File)
-      Rows.push_back({Look::Heading, {}, "", pathOf(File) + ":"});
+      Rows.push_back(heading(pathOf(File) + ":"));
     addFile(Own.first(Count), threshold(Hottest), Rows);
     Own = Own.subspan(Count);
   }

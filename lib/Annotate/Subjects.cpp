@@ -1,14 +1,10 @@
 #include "Annotate/Subjects.h"
 
 #include "Annotate/Listing.h"
-#include "Keys/Events.h"
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
 #include "View/Totals.h"
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/GlobPattern.h"
 
 #include <map>
@@ -96,8 +92,7 @@ SubjectFinder::SubjectFinder(const View &Samples,
         std::tuple(-Shares[Which.Index]),
         std::tie(Function.Name, Object.Path, Object.Id, Function.Start));
   };
-  llvm::stable_sort(
-      Ranked, [&](SymbolId A, SymbolId B) { return Order(A) < Order(B); });
+  std::ranges::stable_sort(Ranked, {}, Order);
   WithOwnSamples = llvm::count_if(
       Ranked, [&](SymbolId Which) { return Shares[Which.Index] >= 0; });
 }

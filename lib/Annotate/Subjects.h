@@ -4,11 +4,6 @@
 
 #include "View/View.h"
 
-#include <functional>
-#include <span>
-#include <string>
-#include <vector>
-
 namespace llperf {
 
 /// A function with its `.cold` parts, or all inlined copies of one in an

@@ -5,9 +5,7 @@
 #include "Support/Fit.h"
 #include "Support/Numbers.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <set>
 

@@ -5,9 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <algorithm>
 #include <cmath>
-#include <tuple>
 
 namespace llperf {
 namespace {
@@ -115,10 +113,7 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
     Result.Rows.push_back(
         {{CellsOfRow[Row.Index].begin(), CellsOfRow[Row.Index].end()},
          Row.Result});
-  std::sort(Result.Rows.begin(), Result.Rows.end(),
-            [](const ComparedRow &A, const ComparedRow &B) {
-              return rankOf(A) < rankOf(B);
-            });
+  std::ranges::sort(Result.Rows, {}, rankOf);
   return Result;
 }
 

@@ -5,9 +5,6 @@
 #include "Diff/Matching.h"
 #include "Diff/Statistics.h"
 
-#include <string>
-#include <vector>
-
 namespace llperf {
 
 struct DiffSettings : TestSettings {

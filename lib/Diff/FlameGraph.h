@@ -3,10 +3,6 @@
 
 #include "Diff/Comparison.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
-
 namespace llperf {
 
 /// Runs must have been collected for a flame graph. Its frames match as rows

@@ -3,7 +3,6 @@
 #include "Support/JsonWriter.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 namespace llperf {
 

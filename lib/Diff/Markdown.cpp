@@ -4,7 +4,6 @@
 #include "Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
 namespace llperf {
 

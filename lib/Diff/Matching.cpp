@@ -2,12 +2,8 @@
 
 #include "Diff/StableNames.h"
 #include "Support/Diagnostics.h"
-#include "Support/Interner.h"
-#include "Support/Parallel.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <algorithm>
 
 namespace llperf {
 namespace {
@@ -154,13 +150,11 @@ std::vector<std::string> nameFunctions(const RunSet &Runs, NameStyle Style,
     // function also goes without it.
     const std::string_view Name =
         Value.Object == JitObject ? Stable[I].Plain : Value.Name;
-    MatchedFunction &Function =
-        Functions
-            .try_emplace(Stable[I].Exact,
-                         MatchedFunction{.Loose = Stable[I].Loose,
-                                         .Name = Name,
-                                         .Plain = Stable[I].Plain})
-            .first->second;
+    const auto [Entry, IsNew] = Functions.try_emplace(Stable[I].Exact);
+    MatchedFunction &Function = Entry->second;
+    if (IsNew)
+      Function = {
+          .Loose = Stable[I].Loose, .Name = Name, .Plain = Stable[I].Plain};
     Function.Seen.add(Runs.ValueSides[Values[I]]);
     Function.Plain =
         std::min<std::string_view>(Function.Plain, Stable[I].Plain);

@@ -4,10 +4,6 @@
 
 #include "Diff/Runs.h"
 
-#include <map>
-#include <string>
-#include <vector>
-
 namespace llperf {
 
 struct Matching {

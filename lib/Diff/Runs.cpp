@@ -3,16 +3,12 @@
 #include "Diff/StableNames.h"
 #include "Profile/StackCounter.h"
 #include "Support/Diagnostics.h"
-#include "Support/Interner.h"
 #include "Support/Numbers.h"
 #include "View/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <algorithm>
-#include <array>
 #include <cinttypes>
-#include <optional>
 #include <set>
 
 namespace llperf {
@@ -119,14 +115,6 @@ FilterSettings withMatchingSymbols(FilterSettings Settings,
   return Settings;
 }
 
-uint32_t RunCollector::addValue(const KeyValue &Value, const SortKey &Key,
-                                Side Of, std::string_view Object) {
-  const uint32_t Number = Values(toRunValue(Value, Key, Object));
-  Result.ValueSides.resize(Values.size());
-  Result.ValueSides[Number].add(Of);
-  return Number;
-}
-
 /// Numbers a run's contexts and code as all the runs do.
 Grouping RunCollector::group(const View &Samples, EventId Event,
                              RunCosts &Run) {
@@ -138,9 +126,13 @@ Grouping RunCollector::group(const View &Samples, EventId Event,
   Context.FullSourcePaths = Options.FullSourcePaths;
   const KeyedView Keyed(Samples, Keys, Context);
   const auto Share = [&](ValueList Part, std::string_view Object) {
-    for (size_t K = 0; K < Keys.size(); ++K)
-      if (Part[K] != NoIndex)
-        Part[K] = addValue(Keyed.Values[K][Part[K]], *Keys[K], Run.Of, Object);
+    for (size_t K = 0; K < Keys.size(); ++K) {
+      if (Part[K] == NoIndex)
+        continue;
+      Part[K] = Values(toRunValue(Keyed.Values[K][Part[K]], *Keys[K], Object));
+      Result.ValueSides.resize(Values.size());
+      Result.ValueSides[Part[K]].add(Run.Of);
+    }
     return Part;
   };
 

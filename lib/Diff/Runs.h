@@ -13,9 +13,6 @@
 #include "View/Plan.h"
 
 #include <map>
-#include <memory>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -141,8 +138,6 @@ public:
   RunSet take() &&;
 
 private:
-  uint32_t addValue(const KeyValue &Value, const SortKey &Key, Side Of,
-                    std::string_view Object = {});
   Grouping group(const View &Samples, EventId Event, RunCosts &Run);
 
   ReportOptions Options;

@@ -5,8 +5,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <array>
-
 using llvm::StringRef;
 
 namespace llperf {
@@ -22,9 +20,9 @@ bool consistsOf(StringRef Text, StringRef Letters) {
 /// Name itself if it has none. Go's names hold dots too, so only the endings
 /// that compilers are known to add count.
 StringRef withoutLastEnding(StringRef Name) {
-  static constexpr auto Numbered = std::to_array<StringRef>(
-      {"cold", "isra", "constprop", "part", "lto_priv", "clone", "llvm",
-       "__uniq", "__part", "specialized", "localalias", "memprof"});
+  static constexpr StringRef Numbered[] = {
+      "cold", "isra",   "constprop", "part",        "lto_priv",   "clone",
+      "llvm", "__uniq", "__part",    "specialized", "localalias", "memprof"};
   const auto [Rest, Last] = Name.rsplit('.');
   if (Last == "cold" || Last == "localalias")
     return Rest;
@@ -64,9 +62,8 @@ bool hasRustHash(StringRef Name) {
 /// V8 writes `JS:*name`, .NET `name[OptimizedTier1]`, and the JVM puts a number
 /// and an address in the name of a lambda's class.
 std::string withoutTier(StringRef Name) {
-  static constexpr auto V8Kinds =
-      std::to_array<StringRef>({"JS", "LazyCompile", "Function",
-                                "InterpretedFunction", "Script", "Eval"});
+  static constexpr StringRef V8Kinds[] = {
+      "JS", "LazyCompile", "Function", "InterpretedFunction", "Script", "Eval"};
   if (const auto [Kind, Rest] = Name.split(':');
       !Rest.empty() && llvm::is_contained(V8Kinds, Kind))
     return "JS:" + Rest.ltrim("~^+*'").str();

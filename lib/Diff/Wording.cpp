@@ -4,8 +4,6 @@
 #include "Support/Counted.h"
 #include "Support/Numbers.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace llperf::wording {

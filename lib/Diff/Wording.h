@@ -4,10 +4,6 @@
 
 #include "Diff/Comparison.h"
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 namespace llperf::wording {
 
 /// Numbers, then the verdict, then one for each key.

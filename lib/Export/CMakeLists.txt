@@ -19,7 +19,6 @@ file(CONFIGURE OUTPUT FlameGraphPage.inc CONTENT [[R"page(@page@)page"]] @ONLY)
 
 llperf_library(Export
   SOURCES
-    Common.cpp
     FlameGraph.cpp
     FlamePage.cpp
     Folded.cpp

@@ -29,14 +29,28 @@ sortValues(Interner<T> Distinct,
 }
 
 /// For Grouping. Number is asked once for each thread that has samples to show.
-std::vector<uint32_t> mapThreads(const View &Samples,
-                                 llvm::function_ref<uint32_t(ThreadId)> Number);
+std::vector<uint32_t> mapThreads(const View &Samples, auto Number) {
+  std::vector<uint32_t> Known(Samples.profile().Threads.size(), NoIndex);
+  return Samples.mapContexts([&](const ShownContext &Context) {
+    uint32_t &Own = Known[Context.Thread.Index];
+    return Own = Own == NoIndex ? Number(Context.Thread) : Own;
+  });
+}
 
 /// The whole stacks of a view, in order, each once for each of its groups.
-TraceSet sortedStacks(const View &Samples, Grouping How);
+inline TraceSet sortedStacks(const View &Samples, Grouping How) {
+  How.Paths = Grouping::Frames::All;
+  TraceSet Stacks = Samples.trace(How);
+  sortTraces(Stacks, Samples.threads());
+  return Stacks;
+}
 
 /// What an event's periods measure, in pprof's words.
-const char *periodUnit(const Event &Counted);
+inline const char *periodUnit(const Event &Counted) {
+  const bool IsClock = Counted.Name.starts_with("cpu-clock") ||
+                       Counted.Name.starts_with("task-clock");
+  return IsClock && Counted.WeighedBy.empty() ? "nanoseconds" : "count";
+}
 
 } // namespace llperf
 

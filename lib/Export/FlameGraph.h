@@ -6,8 +6,6 @@
 #include "Support/Timings.h"
 #include "View/View.h"
 
-#include "llvm/Support/raw_ostream.h"
-
 namespace llperf {
 
 /// Names the inputs without their folders, since a page is made to be passed

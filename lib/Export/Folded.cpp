@@ -5,7 +5,6 @@
 #include "Export/Common.h"
 #include "Support/OrderedOutput.h"
 #include "Support/Text.h"
-#include "Support/Timings.h"
 
 namespace llperf {
 

@@ -5,20 +5,12 @@
 #include "Export/Pprof.h"
 
 #include "Export/Common.h"
-#include "Support/Interner.h"
 #include "Support/Text.h"
-#include "Support/Timings.h"
-
-#include "llvm/Support/raw_ostream.h"
 
 #include <isa-l/igzip_lib.h>
 #include <protozero/pbf_builder.hpp>
 
-#include <algorithm>
-#include <array>
 #include <map>
-#include <numeric>
-#include <tuple>
 
 namespace llperf {
 namespace {
@@ -85,19 +77,6 @@ void writeGzip(llvm::raw_ostream &Out, std::span<char> Bytes) {
   }
 }
 
-/// A trace whose root is its thread, and whose other frames are sites.
-struct ThreadStack {
-  explicit ThreadStack(const Trace &Whole)
-      : Thread(Whole.Path[0].Index), Frames(Whole.Path.frames().subspan(1)),
-        Cost(Whole.Cost) {}
-
-  SiteId site(size_t Depth) const { return SiteId(Frames[Depth].Index); }
-
-  ThreadId Thread;
-  std::span<const ClassId> Frames;
-  Weight Cost;
-};
-
 /// pprof looks an address up as it is, so a caller's must lie in its call.
 uint64_t addressOf(const Location &Where) {
   const uint64_t Address = Where.Address.Value;
@@ -137,12 +116,12 @@ public:
     writeValueType(ProfileField::PeriodType, Measure, periodUnit(Counted));
     Weight Total;
     for (const Trace &One : Stacks) {
-      writeSample(ThreadStack(One));
+      writeSample(One);
       Total += One.Cost;
     }
     if (Total.Samples != 0)
       Top.add_uint64(ProfileField::Period, Total.Period / Total.Samples);
-    findMappings(Stacks);
+    findMappings();
     writeMappings();
     writeLocations();
     writeFunctions();
@@ -168,12 +147,18 @@ private:
     return Where ? Where.Index : Data.Locations.size();
   }
 
-  void writeSample(const ThreadStack &One) {
+  /// The trace's root is its thread, and its other frames are sites.
+  void writeSample(const Trace &One) {
+    const std::span<const ClassId> Frames = One.Path.frames().subspan(1);
+    if (!Frames.empty())
+      if (const LocationId Where = Sites[SiteId(Frames.back().Index)].Where)
+        Mappings[segmentOf(Data.Locations[Where])].Period += One.Cost.Period;
     Chain.clear();
-    for (size_t I = One.Frames.size(); I-- > 0;) {
-      if (Sites[One.site(I)].Inlined)
+    for (const ClassId Frame : llvm::reverse(Frames)) {
+      const SiteId Which(Frame.Index);
+      if (Sites[Which].Inlined)
         continue;
-      const uint32_t Index = locationIndex(One.site(I));
+      const uint32_t Index = locationIndex(Which);
       IsUsed[Index] = true;
       Chain.push_back(Index + 1);
     }
@@ -187,13 +172,13 @@ private:
       Label.add_int64(LabelField::Key, text(Key));
       Label.add_int64(Kind, Value);
     };
-    const Thread &Task = Data.Threads[One.Thread];
+    const Thread &Task = Data.Threads[One.Path[0].Index];
     AddLabel("thread", LabelField::Text, text(Task.Comm));
     AddLabel("pid", LabelField::Number, Task.Pid);
     AddLabel("tid", LabelField::Number, Task.Tid);
   }
 
-  void findMappings(std::span<const Trace> Stacks) {
+  void findMappings() {
     for (size_t I = 0; I < Data.Locations.size(); ++I) {
       const Location &Where = Data.Locations[I];
       if (!IsUsed[I])
@@ -203,11 +188,6 @@ private:
       Range.Last = std::max(Range.Last, addressOf(Where));
       Range.HasLines |= Where.FrameCount != 0;
     }
-    for (const Trace &Whole : Stacks)
-      if (const ThreadStack One(Whole); !One.Frames.empty())
-        if (const LocationId Where =
-                Sites[One.site(One.Frames.size() - 1)].Where)
-          Mappings[segmentOf(Data.Locations[Where])].Period += One.Cost.Period;
   }
 
   void writeMappings() {
@@ -219,12 +199,8 @@ private:
                         Mappings[Which].Period, Which);
     };
     std::vector<Segment> Order;
-    Order.reserve(Mappings.size());
-    for (const auto &[Which, Range] : Mappings)
-      Order.push_back(Which);
-    std::sort(Order.begin(), Order.end(), [&](const auto &A, const auto &B) {
-      return Importance(A) > Importance(B);
-    });
+    llvm::append_range(Order, llvm::make_first_range(Mappings));
+    std::ranges::sort(Order, std::greater(), Importance);
     for (size_t I = 0; I < Order.size(); ++I) {
       Mappings[Order[I]].Id = I + 1;
       writeMapping(Order[I], Mappings[Order[I]]);
@@ -268,9 +244,8 @@ private:
       const Location &Where = Data.Locations[I];
       Out.add_uint64(LocationField::Mapping, Mappings[segmentOf(Where)].Id);
       Out.add_uint64(LocationField::Address, addressOf(Where));
-      const std::span<const SiteId> Frames = Sites.frames(LocationId(I));
-      for (size_t Depth = Frames.size(); Depth-- > 0;)
-        writeLine(Out, Frames[Depth]);
+      for (const SiteId Which : llvm::reverse(Sites.frames(LocationId(I))))
+        writeLine(Out, Which);
     }
   }
 

@@ -4,10 +4,6 @@
 #include "Support/Timings.h"
 #include "View/View.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
-
 namespace llperf {
 
 /// Writes one event's stacks as a gzipped, symbolized profile.proto. With no

@@ -1,16 +1,11 @@
 #include "Export/Script.h"
 
 #include "Keys/DataSource.h"
-#include "Keys/Events.h"
 #include "Support/OrderedOutput.h"
 #include "Support/Text.h"
-#include "Support/Timings.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/raw_ostream.h"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 
 namespace llperf {
@@ -61,9 +56,8 @@ public:
 
 private:
   bool shows(Field Which) const { return Options.shows(Which); }
-  bool showsChain(const SampleContext &Key) const {
-    return Data.HasStacks && Data.Events[Key.Event].HasCallChains &&
-           !Options.HideCallChains;
+  bool showsChain(const Event &Counted) const {
+    return Data.HasStacks && Counted.HasCallChains && !Options.HideCallChains;
   }
   /// A tracepoint's period is one and its address always the same, so perf
   /// leaves them out unless they are asked for.
@@ -100,8 +94,7 @@ ScriptText::ScriptText(const View &Samples, std::span<const EventId> Events,
     appendPadded(EventTexts[Event.Index], terminalSafe(Data.Events[Event].Name),
                  EventWidth);
     EventTexts[Event.Index] += ": ";
-    const bool HasChains = Data.Events[Event].HasCallChains &&
-                           !Options.HideCallChains && Data.HasStacks;
+    const bool HasChains = showsChain(Data.Events[Event]);
     AnyChains |= HasChains;
     AnyWithout |= !HasChains;
   }
@@ -262,7 +255,7 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
     appendTerminalSafe(Out, Data.Payloads[Key.Payload].Text);
   if (Key.Access)
     appendAccess(Out, Key);
-  if (shows(Field::Ip) && showsChain(Key)) {
+  if (shows(Field::Ip) && showsChain(Counted)) {
     (Out += '\n') += ChainTexts[Row.Where.Index];
     for (const LocationId Caller : Row.Callers)
       Out += ChainTexts[Caller.Index];

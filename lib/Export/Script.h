@@ -2,16 +2,8 @@
 #ifndef LLPERF_EXPORT_SCRIPT_H
 #define LLPERF_EXPORT_SCRIPT_H
 
-#include "Support/Error.h"
 #include "Support/Timings.h"
 #include "View/View.h"
-
-#include <span>
-#include <string_view>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
 
 namespace llperf {
 

@@ -5,10 +5,6 @@
 #include "Support/Numbers.h"
 #include "Support/Text.h"
 
-#include "llvm/Support/raw_ostream.h"
-
-#include <algorithm>
-
 namespace llperf {
 
 static constexpr size_t RootIndent = 12, BranchIndent = 11;
@@ -64,12 +60,11 @@ bool CallGraphWriter::repeatsRow(uint32_t Label, const Row &Line) const {
 void CallGraphWriter::writeFrame(std::string_view Text, size_t Column) {
   // Deep in a tree, a line that wraps is better than a name cut to nothing.
   constexpr size_t Narrowest = 24;
+  const size_t Width = std::max<size_t>(Style.LineWidth, Column + Narrowest);
   if (Style.LineWidth == 0)
     Out << Text << '\n';
   else
-    Out << elide(Text,
-                 std::max<size_t>(Style.LineWidth, Column + Narrowest) - Column)
-        << '\n';
+    Out << elide(Text, Width - Column) << '\n';
 }
 
 void CallGraphWriter::writeFrames(std::span<const uint32_t> Frames) {

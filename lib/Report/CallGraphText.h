@@ -3,9 +3,6 @@
 
 #include "Report/TextReport.h"
 
-#include <string>
-#include <vector>
-
 namespace llperf {
 
 /// Draws the call graphs under a report's rows, in the plan's GraphType.

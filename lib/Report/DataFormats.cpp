@@ -5,9 +5,6 @@
 #include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/raw_ostream.h"
-
-#include <algorithm>
 
 namespace llperf {
 namespace {

@@ -5,10 +5,6 @@
 #include "View/Addresses.h"
 #include "View/Histogram.h"
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
-
 namespace llperf {
 
 /// Makes Options ask for what JSON and CSV hold: a flat table for each event,

@@ -5,9 +5,6 @@
 #include "Support/Text.h"
 
 #include "llvm/Support/Format.h"
-#include "llvm/Support/raw_ostream.h"
-
-#include <array>
 
 namespace llperf {
 namespace {

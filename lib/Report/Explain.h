@@ -4,12 +4,6 @@
 
 #include "View/Gaps.h"
 
-#include <span>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
-
 namespace llperf {
 
 void explainAsText(llvm::raw_ostream &Out, std::span<const EventGaps> Events,

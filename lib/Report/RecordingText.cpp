@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/raw_ostream.h"
 
 namespace llperf {
 

@@ -4,13 +4,6 @@
 
 #include "View/Histogram.h"
 
-#include <string>
-#include <vector>
-
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
-
 namespace llperf {
 
 struct TextStyle {
