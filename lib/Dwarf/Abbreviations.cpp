@@ -52,6 +52,8 @@ constexpr auto CommonAttrs = [] {
   return Table;
 }();
 
+using Outcome = AbbreviationTable::Outcome;
+
 class TableBuilder {
 public:
   explicit TableBuilder(dw::FormParams Params) : Params(Params) {
@@ -59,7 +61,7 @@ public:
       CommonSizes[Form] = sizeOf(Form);
   }
 
-  AbbreviationTable::Outcome add(uint64_t Code, ByteCursor &Stream);
+  Outcome add(uint64_t Code, ByteCursor &Stream);
 
   llvm::SmallVector<Abbreviation, 512> Abbreviations;
   llvm::SmallVector<Run, 512> Runs;
@@ -76,9 +78,7 @@ private:
   std::array<uint8_t, dw::DW_FORM_addrx4 + 1> CommonSizes{};
 };
 
-AbbreviationTable::Outcome TableBuilder::add(uint64_t Code,
-                                             ByteCursor &Stream) {
-  using Outcome = AbbreviationTable::Outcome;
+Outcome TableBuilder::add(uint64_t Code, ByteCursor &Stream) {
   // A copy, so that it can stay in registers.
   ByteCursor From = Stream;
   Abbreviation &New = Abbreviations.emplace_back();
@@ -127,9 +127,8 @@ AbbreviationTable::Outcome TableBuilder::add(uint64_t Code,
 
 } // namespace
 
-AbbreviationTable::Outcome AbbreviationTable::parse(ByteCursor &From,
-                                                    dw::FormParams Params,
-                                                    Arena &Memory) {
+Outcome AbbreviationTable::parse(ByteCursor &From, dw::FormParams Params,
+                                 Arena &Memory) {
   TableBuilder Builder(Params);
   Outcome Result = From ? Outcome::Intact : Outcome::Damaged;
   while (uint64_t Code = Result == Outcome::Intact ? From.uleb() : 0)

@@ -1,7 +1,6 @@
 #include "Dwarf/AddressIndex.h"
 
 #include "Dwarf/Unit.h"
-#include "Support/Parallel.h"
 
 #include "llvm/DebugInfo/DWARF/DWARFDataExtractor.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
@@ -12,7 +11,7 @@ namespace llperf::dwarf {
 
 using Ranges = std::vector<RangeMap::Range>;
 
-Ranges UnitIndex::readAranges() {
+void UnitIndex::addAranges() {
   Section &Sets = File.section(SectionKind::Aranges);
   Ranges Result;
   llvm::DWARFDebugArangeSet Set;
@@ -32,12 +31,13 @@ Ranges UnitIndex::readAranges() {
         Result.push_back({Each.Address, Each.getEndAddress(),
                           Set.getCompileUnitDIEOffset()});
   }
-  return Result;
+  addLayers(std::move(Result));
 }
 
-Ranges UnitIndex::readRoots(Workers Threads) {
+void UnitIndex::addRoots(Workers Threads) {
   constexpr size_t UnitsPerThread = 64;
 
+  HasRoots = true;
   std::vector<Unit *> Units = File.allUnits();
   std::vector<Ranges> ByUnit(Units.size());
   Threads = Threads.atMost(1 + Units.size() / UnitsPerThread);
@@ -59,8 +59,8 @@ Ranges UnitIndex::readRoots(Workers Threads) {
   });
   Ranges Result;
   for (const Ranges &Some : ByUnit)
-    Result.insert(Result.end(), Some.begin(), Some.end());
-  return Result;
+    llvm::append_range(Result, Some);
+  addLayers(std::move(Result));
 }
 
 void UnitIndex::addLayers(Ranges Left) {
@@ -74,15 +74,9 @@ void UnitIndex::addLayers(Ranges Left) {
   }
 }
 
-void UnitIndex::addRoots(Workers Threads) {
-  HasRoots = true;
-  addLayers(readRoots(Threads));
-}
-
 const RangeMap *UnitIndex::layer(size_t Index) {
   if (!std::exchange(HasAranges, true))
-    addLayers(readAranges());
-
+    addAranges();
   return Index < Layers.size() ? &Layers[Index] : nullptr;
 }
 
@@ -114,7 +108,7 @@ std::unique_ptr<LineIndex> LineIndex::create(DwarfFile &File, Workers Threads) {
 
       Guard.lock();
       Usable &= Table->version() == 5 || (!Info.size() && !Data.empty());
-      All.insert(All.end(), Covered.begin(), Covered.end());
+      llvm::append_range(All, Covered);
       if (!Covered.empty())
         Index->Tables[Start] = std::move(Table);
     }

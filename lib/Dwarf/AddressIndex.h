@@ -2,9 +2,7 @@
 #ifndef LLPERF_DWARF_ADDRESSINDEX_H
 #define LLPERF_DWARF_ADDRESSINDEX_H
 
-#include "Dwarf/DwarfFile.h"
 #include "Dwarf/LineTable.h"
-#include "Dwarf/RangeMap.h"
 #include "Support/Parallel.h"
 
 #include <deque>
@@ -28,8 +26,7 @@ public:
   void addRoots(Workers Threads);
 
 private:
-  std::vector<RangeMap::Range> readAranges();
-  std::vector<RangeMap::Range> readRoots(Workers Threads);
+  void addAranges();
   void addLayers(std::vector<RangeMap::Range> Left);
 
   DwarfFile &File;

@@ -53,10 +53,6 @@ void Context::reportLoss(const ElfImage &Image, std::string_view Part,
          ", so source lines and inlined functions may be missing or wrong");
 }
 
-void Context::reportMissingSplitFile(std::string Path) {
-  MissingSplitFiles.add(std::move(Path));
-}
-
 std::vector<std::string> Context::takeProblems() {
   // One message for them all, since a program can have thousands.
   std::vector<std::string> Missing = MissingSplitFiles.take();

@@ -4,14 +4,12 @@
 
 #include "Dwarf/DebugInfo.h"
 #include "Dwarf/Memory.h"
-#include "Object/ElfImage.h"
 #include "Support/PendingWarnings.h"
 
 #include "llvm/ADT/DenseMap.h"
 
 #include <mutex>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -42,7 +40,9 @@ public:
   /// Part is a section's name, and Fault follows it: "is damaged".
   void reportLoss(const ElfImage &Image, std::string_view Part,
                   const llvm::Twine &Fault);
-  void reportMissingSplitFile(std::string Path);
+  void reportMissingSplitFile(const std::string &Path) {
+    MissingSplitFiles.add(Path);
+  }
   std::vector<std::string> takeProblems();
 
 private:

@@ -4,7 +4,6 @@
 #include "Dwarf/Batch.h"
 #include "Dwarf/SplitUnits.h"
 #include "Dwarf/UnitCode.h"
-#include "Support/Parallel.h"
 
 #include <algorithm>
 #include <thread>
@@ -12,15 +11,14 @@
 namespace llperf::dwarf {
 
 using Variable = UnitCode::Variable;
+/// Inflating that runs ahead of the threads that parse.
+using InflationJobs = std::vector<std::function<void()>>;
 
 struct DebugInfo::State {
   State(const ImagePtr &Image, Companions Others)
       : Shared(*Image, std::move(Others)),
         File(Shared, Image, DwarfFile::Role::Main), Units(File), Split(Shared) {
   }
-
-  /// Inflating that runs ahead of the threads that parse.
-  using InflationJobs = std::vector<std::function<void()>>;
 
   Section &info() { return File.section(SectionKind::Info); }
   /// Null if .debug_aranges gave an offset at which no unit starts.
@@ -31,7 +29,11 @@ struct DebugInfo::State {
       File.reportDamage(SectionKind::Info);
     return Found && Found->offset() == Offset ? Found : nullptr;
   }
-  UnitCode &codeOf(Unit &Skeleton);
+  UnitCode &codeOf(Unit &Skeleton) {
+    return Code.get(&Skeleton, [&] {
+      return std::make_unique<UnitCode>(Split.resolve(Skeleton.prepare()));
+    });
+  }
   InflationJobs inflationFor(uint64_t InfoEnd, Depth Wanted);
   void lookupInLayer(Batch &Requests, const RangeMap &Owners, Depth Wanted,
                      Workers Threads);
@@ -60,15 +62,8 @@ struct DebugInfo::State {
 /// Less than this is inflated sooner than a thread starts.
 static constexpr uint64_t WorthAThread = 256 << 10;
 
-UnitCode &DebugInfo::State::codeOf(Unit &Skeleton) {
-  return Code.get(&Skeleton, [&] {
-    return std::make_unique<UnitCode>(Split.resolve(Skeleton.prepare()));
-  });
-}
-
 /// .debug_info comes first, since it takes longest and cannot be shared out.
-DebugInfo::State::InflationJobs DebugInfo::State::inflationFor(uint64_t InfoEnd,
-                                                               Depth Wanted) {
+InflationJobs DebugInfo::State::inflationFor(uint64_t InfoEnd, Depth Wanted) {
   InflationJobs Result;
   if (info().pending() > WorthAThread)
     Result.emplace_back([this, InfoEnd] {

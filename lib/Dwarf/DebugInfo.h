@@ -2,8 +2,7 @@
 #define LLPERF_DWARF_DEBUGINFO_H
 
 #include "Dwarf/Frame.h"
-#include "Support/Address.h"
-#include "Support/BuildId.h"
+#include "Object/ElfImage.h"
 #include "Support/Parallel.h"
 
 #include <functional>
@@ -13,25 +12,19 @@
 #include <string>
 #include <vector>
 
-namespace llperf {
-class ElfImage;
-} // namespace llperf
-
 namespace llperf::dwarf {
 
 /// How to reach the files that hold the rest of the debug information. The
 /// callbacks may be empty, and may run on any thread, one at a time.
 struct Companions {
-  using Image = std::shared_ptr<const ElfImage>;
-
   /// The file shared through dwz, or null. Path is as recorded: if relative,
   /// it starts from the real folder of the debug file. If Id is not empty, the
   /// file must have that build id. It is empty for .debug_sup, whose checksum
   /// DebugInfo compares itself.
-  std::function<Image(const std::string &Path, const BuildId &Id)>
+  std::function<ImagePtr(const std::string &Path, const BuildId &Id)>
       OpenSupplement;
   /// A .dwo or .dwp file, or null. DebugInfo compares the units' ids itself.
-  std::function<Image(const std::string &Path)> OpenSplit;
+  std::function<ImagePtr(const std::string &Path)> OpenSplit;
   /// Packages to try, in order: --dwp, or the binary's path with ".dwp" added.
   std::vector<std::string> PackagePaths;
   /// Where to look for a .dwo that is not at its recorded path, such as the
@@ -54,10 +47,7 @@ enum class Depth : uint8_t {
 /// One thread at a time may use an object; different objects share nothing.
 class DebugInfo {
 public:
-  explicit DebugInfo(const std::shared_ptr<const ElfImage> &Image,
-                     Companions Others = {});
-  DebugInfo(const DebugInfo &) = delete;
-  DebugInfo &operator=(const DebugInfo &) = delete;
+  explicit DebugInfo(const ImagePtr &Image, Companions Others = {});
   ~DebugInfo();
 
   /// Inflates what a lookup at Depth::Inlines may need. Unlike the other

@@ -2,8 +2,6 @@
 
 #include "Dwarf/LineTable.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 #include <algorithm>
 
 namespace llperf::dwarf {
@@ -63,15 +61,6 @@ static void fillDeclaration(Unit *Holder, Entry Current, Declaration &Result) {
   reportLongChain(*Holder);
 }
 
-Declaration &DeclarationCache::allocate() {
-  // Several at a time, since the arena takes a lock.
-  if (Spare.empty())
-    Spare = Owner.file().context().arena().make<Declaration>(16);
-  Declaration &Result = Spare.front();
-  Spare = Spare.subspan(1);
-  return Result;
-}
-
 const Declaration *DeclarationCache::of(const Entry &Concrete) {
   Reference Origin =
       Owner.reference(Owner.value(Concrete, Attr::AbstractOrigin));
@@ -82,12 +71,15 @@ const Declaration *DeclarationCache::of(const Entry &Concrete) {
   // The top bit stays clear, since DenseMap reserves the highest keys.
   uint64_t Key = (Origin.Offset << 2 >> 1) | (Origin.File != &Owner.file());
   const Declaration *&Known = ByOrigin[Key];
-  if (!Known) {
-    Declaration &New = allocate();
-    fillDeclaration(&Owner, Concrete, New);
-    Known = &New;
-  }
-  return Known;
+  if (Known)
+    return Known;
+  // Several at a time, since the arena takes a lock.
+  if (Spare.empty())
+    Spare = Owner.file().context().arena().make<Declaration>(16);
+  Declaration &New = Spare.front();
+  Spare = Spare.subspan(1);
+  fillDeclaration(&Owner, Concrete, New);
+  return Known = &New;
 }
 
 std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {

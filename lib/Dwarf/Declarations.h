@@ -3,7 +3,6 @@
 #ifndef LLPERF_DWARF_DECLARATIONS_H
 #define LLPERF_DWARF_DECLARATIONS_H
 
-#include "Dwarf/Frame.h"
 #include "Dwarf/Unit.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -22,8 +21,6 @@ public:
   const Declaration *of(const Entry &Concrete);
 
 private:
-  Declaration &allocate();
-
   Unit &Owner;
   /// By the offset of the origin, and whether it is in another file.
   llvm::DenseMap<uint64_t, const Declaration *> ByOrigin;
@@ -33,10 +30,9 @@ private:
 /// Works out the scopes around declarations. For one thread at a time.
 class ScopeNames {
 public:
-  std::string qualify(const Declaration &Named) { return qualify(Named, 0); }
+  std::string qualify(const Declaration &Named, unsigned LinksFollowed = 0);
 
 private:
-  std::string qualify(const Declaration &Named, unsigned LinksFollowed);
   /// The entries around the one at Offset, outermost first, without the root.
   std::vector<Entry> ancestors(const Unit &Holder, uint32_t Offset);
 

@@ -3,7 +3,6 @@
 #include "Dwarf/LineTable.h"
 #include "Dwarf/Unit.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/BinaryFormat/ELF.h"
 
@@ -45,10 +44,6 @@ DwarfFile::~DwarfFile() = default;
 void DwarfFile::reportLoss(SectionKind Kind, const llvm::Twine &Fault) const {
   Shared.reportLoss(*Image, ".debug_" + std::string(SectionNames[size_t(Kind)]),
                     Fault);
-}
-
-void DwarfFile::reportDamage(SectionKind Kind) const {
-  reportLoss(Kind, "is damaged");
 }
 
 void DwarfFile::reportLimit(SectionKind Kind, uint64_t Limit,

@@ -43,8 +43,6 @@ public:
 
   /// The sections of a PartOfPackage are left for the caller to open.
   DwarfFile(Context &Shared, ImagePtr Opened, Role Purpose);
-  DwarfFile(const DwarfFile &) = delete;
-  DwarfFile &operator=(const DwarfFile &) = delete;
   ~DwarfFile();
 
   Context &context() const { return Shared; }
@@ -63,7 +61,7 @@ public:
   /// Resolves the forms that need no unit. Never null.
   const char *string(const Value &Stored);
 
-  void reportDamage(SectionKind Kind) const;
+  void reportDamage(SectionKind Kind) const { reportLoss(Kind, "is damaged"); }
   /// Counted follows the number: "nested scopes".
   void reportLimit(SectionKind Kind, uint64_t Limit, const char *Counted) const;
 

@@ -1,24 +1,24 @@
-#include "Dwarf/LineHeader.h"
+// The header of a line table, with its source files.
+#include "Dwarf/LineTable.h"
 
 #include "llvm/ADT/SmallVector.h"
 
 namespace llperf::dwarf {
 
-LineHeader::LineHeader(DwarfFile &File, Bytes Data,
-                       const char *CompilationFolder)
+LineTable::LineTable(DwarfFile &File, Bytes Data, const char *CompilationFolder)
     : File(File), CompilationFolder(CompilationFolder) {
   if (!File.mayRead(SectionKind::Line))
     return;
   ByteCursor From(Data, File.isLittleEndian());
   if (Data.size() > UINT32_MAX) {
     File.reportLimit(SectionKind::Line, 4, "GiB for a table");
-  } else if (!read(From)) {
+  } else if (!readHeader(From)) {
     Program.Code = {};
     File.reportDamage(SectionKind::Line);
   }
 }
 
-bool LineHeader::read(ByteCursor &Table) {
+bool LineTable::readHeader(ByteCursor &Table) {
   readInitialLength(Table, Params.Format);
   Params.Version = Table.word(2);
   Params.AddrSize = File.image()->addressSize();
@@ -49,7 +49,7 @@ bool LineHeader::read(ByteCursor &Table) {
     if (!*CompilationFolder && !Folders.empty())
       CompilationFolder = Folders.front();
   } else {
-    readOldPaths(From, Names);
+    Names = readOldPaths(From);
   }
   if (!From)
     return false;
@@ -59,10 +59,10 @@ bool LineHeader::read(ByteCursor &Table) {
   return true;
 }
 
-void LineHeader::readOldPaths(ByteCursor &From, std::vector<PathEntry> &Names) {
+std::vector<LineTable::PathEntry> LineTable::readOldPaths(ByteCursor &From) {
   // Both lists count from one.
   Folders.push_back(CompilationFolder);
-  Names.emplace_back();
+  std::vector<PathEntry> Names(1);
   for (Bytes Folder; !(Folder = From.cString()).empty();)
     Folders.push_back(Folder.data());
   for (Bytes Name; !(Name = From.cString()).empty();) {
@@ -70,9 +70,10 @@ void LineHeader::readOldPaths(ByteCursor &From, std::vector<PathEntry> &Names) {
     From.uleb(); // Time.
     From.uleb(); // Size.
   }
+  return Names;
 }
 
-std::vector<LineHeader::PathEntry> LineHeader::readPaths(ByteCursor &From) {
+std::vector<LineTable::PathEntry> LineTable::readPaths(ByteCursor &From) {
   llvm::SmallVector<std::pair<uint64_t, dw::Form>, 4> Columns(From.u8());
   for (auto &[Content, Form] : Columns) {
     Content = From.uleb();
@@ -96,7 +97,7 @@ std::vector<LineHeader::PathEntry> LineHeader::readPaths(ByteCursor &From) {
   return Entries;
 }
 
-const SourceFile *LineHeader::file(uint64_t Index) {
+const SourceFile *LineTable::file(uint64_t Index) {
   if (Index >= Files.size())
     return nullptr;
   FileEntry &Entry = Files[Index];

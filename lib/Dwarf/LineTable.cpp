@@ -14,7 +14,6 @@ namespace llperf::dwarf {
 /// Returns whether all that it read was well formed.
 template <typename RowFn, typename EndFn>
 bool LineTable::run(Row State, RowFn OnRow, EndFn OnEnd) const {
-  const LineProgram &Program = Header.program();
   ByteCursor From(Program.Code, File.isLittleEndian(), State.Resume);
   const uint32_t Base = Program.OpcodeBase, Range = Program.LineRange,
                  FirstLine = Program.LineBase;
@@ -85,14 +84,10 @@ bool LineTable::run(Row State, RowFn OnRow, EndFn OnEnd) const {
   return bool(From);
 }
 
-void LineTable::index() {
-  std::call_once(Indexed, [this] { takeCheckpoints(); });
-}
-
 void LineTable::takeCheckpoints() {
   constexpr unsigned RowsPerCheckpoint = 8;
 
-  size_t Size = Header.program().Code.size();
+  size_t Size = Program.Code.size();
   if (Size == 0 || !File.mayRead(SectionKind::Line))
     return;
   File.bytesRead(SectionKind::Line) += Size;

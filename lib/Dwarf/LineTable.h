@@ -1,18 +1,28 @@
 #ifndef LLPERF_DWARF_LINETABLE_H
 #define LLPERF_DWARF_LINETABLE_H
 
-#include "Dwarf/LineHeader.h"
+#include "Dwarf/DwarfFile.h"
 #include "Dwarf/RangeMap.h"
 
+#include <atomic>
 #include <mutex>
 #include <span>
 #include <vector>
 
 namespace llperf::dwarf {
 
-/// One line program. Its rows are never stored: the first lookup runs it once
-/// and keeps the machine's state every few rows, and each lookup resumes from
-/// the nearest. Safe on any thread.
+/// A line table's instructions, and how to read them.
+struct LineProgram {
+  Bytes Code;
+  uint8_t InstructionLength = 1, OpcodeBase = 1, LineRange = 1;
+  int32_t LineBase = 0;
+  /// For each opcode from one up to OpcodeBase.
+  Bytes OperandCounts;
+};
+
+/// One line program, with its source files. Its rows are never stored: the
+/// first lookup runs it once and keeps the machine's state every few rows, and
+/// each lookup resumes from the nearest. Safe on any thread.
 class LineTable {
   struct Row;
 
@@ -25,16 +35,18 @@ public:
     const Row *Checkpoint = nullptr;
   };
 
-  /// As for LineHeader.
-  LineTable(DwarfFile &File, Bytes Data, const char *CompilationFolder)
-      : File(File), Header(File, Data, CompilationFolder) {}
+  /// Data is the table from its length field on. A damaged one has no files or
+  /// code. With no CompilationFolder, DWARF 5's own is used.
+  LineTable(DwarfFile &File, Bytes Data, const char *CompilationFolder);
 
-  uint16_t version() const { return Header.version(); }
+  uint16_t version() const { return Params.Version; }
   /// Null if there is no such file.
-  const SourceFile *file(uint64_t Index) { return Header.file(Index); }
+  const SourceFile *file(uint64_t Index);
 
   /// Does the work of the first lookup now.
-  void index();
+  void index() {
+    std::call_once(Indexed, [this] { takeCheckpoints(); });
+  }
 
   /// Sets the file, line, column and discriminator, if a row covers Address.
   bool find(uint64_t Address, Hint &Last, Frame &Result);
@@ -47,6 +59,14 @@ public:
   void forEachRange(llvm::function_ref<void(uint64_t, uint64_t)> Visit);
 
 private:
+  struct PathEntry {
+    const char *Name = "";
+    uint64_t Folder = 0;
+    const char *Checksum = nullptr;
+  };
+  struct FileEntry : PathEntry {
+    std::atomic<const SourceFile *> Joined = nullptr;
+  };
   /// A row, and where in the program the next begins.
   struct Row {
     uint64_t Address = 0;
@@ -58,13 +78,21 @@ private:
     uint32_t FirstCheckpoint, CheckpointCount;
   };
 
+  bool readHeader(ByteCursor &Table);
+  std::vector<PathEntry> readOldPaths(ByteCursor &From);
+  std::vector<PathEntry> readPaths(ByteCursor &From);
+
   template <typename RowFn, typename EndFn>
   bool run(Row State, RowFn OnRow, EndFn OnEnd) const;
   void takeCheckpoints();
   const Row *checkpointBefore(uint64_t Address, Hint &Last);
 
   DwarfFile &File;
-  LineHeader Header;
+  const char *CompilationFolder;
+  dw::FormParams Params{};
+  LineProgram Program;
+  std::vector<const char *> Folders;
+  std::span<FileEntry> Files;
 
   std::once_flag Indexed;
   std::span<const Row> Checkpoints;

@@ -3,6 +3,7 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cstdlib>
 #include <sys/mman.h>
 
 namespace llperf::dwarf {

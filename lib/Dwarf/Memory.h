@@ -3,8 +3,8 @@
 #ifndef LLPERF_DWARF_MEMORY_H
 #define LLPERF_DWARF_MEMORY_H
 
-#include <cstddef>
-#include <cstdlib>
+#include "llvm/ADT/STLExtras.h"
+
 #include <memory>
 #include <mutex>
 #include <span>
@@ -13,10 +13,7 @@
 
 namespace llperf::dwarf {
 
-struct FreePages {
-  void operator()(char *Start) const { std::free(Start); }
-};
-using Pages = std::unique_ptr<char, FreePages>;
+using Pages = std::unique_ptr<char, llvm::FreeDeleter>;
 
 /// Uninitialised, and not resident until written. Null if refused.
 Pages allocatePages(size_t Size);

@@ -3,7 +3,6 @@
 
 #include "Dwarf/Context.h"
 #include "Dwarf/Forms.h"
-#include "Dwarf/Memory.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -14,14 +13,9 @@ namespace llperf::dwarf {
 
 /// The bytes of a debug section, inflated no further than has been asked. Safe
 /// on any thread: one inflates while the others read what is ready. Bytes never
-/// move.
+/// move. Empty until opened.
 class Section {
 public:
-  /// Empty until opened.
-  Section() = default;
-  Section(const Section &) = delete;
-  Section &operator=(const Section &) = delete;
-
   void open(Context &Owner, const ElfImage &File, const ElfSection &Header);
   /// Makes this a view, such as one unit's part of a package.
   void open(Bytes View);

@@ -1,7 +1,7 @@
 // With -gsplit-dwarf, a binary keeps only a "skeleton" of each unit, with its
 // addresses and lines. The entries are in a .dwo file, or in a .dwp package of
 // many, whose hash table leads from the unit's 64-bit id to its part of each
-// section. See sections 7.3.2 and 7.3.5 of DWARF 5.
+// section. See section 7.3.5 of DWARF 5.
 #include "Dwarf/SplitUnits.h"
 
 #include "llvm/ADT/SmallString.h"
@@ -17,11 +17,8 @@ namespace {
 /// row numbers in it, and writes out of bounds on a damaged one.
 class PackageIndex {
 public:
-  explicit PackageIndex(DwarfFile &Package) : Package(Package) {
-    Columns = word(4);
-    Rows = word(8);
-    Slots = word(12);
-  }
+  explicit PackageIndex(DwarfFile &Package)
+      : Package(Package), Columns(word(4)), Rows(word(8)), Slots(word(12)) {}
 
   /// GNU's version 2 fills four bytes, and DWARF 5's only the first two.
   bool isGnu() const { return word(0) == 2; }

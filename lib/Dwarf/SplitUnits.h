@@ -1,7 +1,6 @@
 #ifndef LLPERF_DWARF_SPLITUNITS_H
 #define LLPERF_DWARF_SPLITUNITS_H
 
-#include "Dwarf/DwarfFile.h"
 #include "Dwarf/Unit.h"
 
 #include <map>

@@ -8,10 +8,6 @@
 
 namespace llperf::dwarf {
 
-Unit::Unit(DwarfFile &File, uint64_t Offset, Bytes Data)
-    : File(File), Offset(Offset), Data(Data),
-      LittleEndian(File.isLittleEndian()) {}
-
 std::unique_ptr<Unit> Unit::create(DwarfFile &File, uint64_t Offset,
                                    Bytes Data) {
   if (Data.size() >= UINT32_MAX) {
@@ -45,11 +41,6 @@ bool Unit::readHeader() {
   Root.Offset = offsetOf(From);
   return From && Params.Version >= 2 && Params.Version <= 5 &&
          (Params.AddrSize == 2 || Params.AddrSize == 4 || Params.AddrSize == 8);
-}
-
-Unit &Unit::prepare() {
-  std::call_once(Prepared, [&] { readRoot(); });
-  return *this;
 }
 
 void Unit::readRoot() {

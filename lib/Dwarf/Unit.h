@@ -1,7 +1,6 @@
 #ifndef LLPERF_DWARF_UNIT_H
 #define LLPERF_DWARF_UNIT_H
 
-#include "Dwarf/Abbreviations.h"
 #include "Dwarf/DwarfFile.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -42,8 +41,6 @@ public:
   /// Null if the header is damaged or unknown.
   static std::unique_ptr<Unit> create(DwarfFile &File, uint64_t Offset,
                                       Bytes Data);
-  Unit(const Unit &) = delete;
-  Unit &operator=(const Unit &) = delete;
 
   DwarfFile &file() const { return File; }
   uint64_t offset() const { return Offset; }
@@ -54,7 +51,10 @@ public:
   }
 
   /// Reads the abbreviations and the root entry, which all that follows needs.
-  Unit &prepare();
+  Unit &prepare() {
+    std::call_once(Prepared, [&] { readRoot(); });
+    return *this;
+  }
 
   const Entry &root() const { return Root; }
   bool refersToOtherUnits() const {
@@ -128,7 +128,8 @@ public:
   void forEachRangeToKeep(const Entry &Of, RangeVisitor Visit) const;
 
 private:
-  Unit(DwarfFile &File, uint64_t Offset, Bytes Data);
+  Unit(DwarfFile &File, uint64_t Offset, Bytes Data)
+      : File(File), Offset(Offset), Data(Data) {}
   bool readHeader();
   void readRoot();
 
@@ -167,7 +168,7 @@ private:
   DwarfFile &File;
   uint64_t Offset;
   Bytes Data;
-  bool LittleEndian;
+  bool LittleEndian = File.isLittleEndian();
   uint8_t Type = dw::DW_UT_compile;
   dw::FormParams Params{};
   uint64_t AbbreviationOffset = 0;

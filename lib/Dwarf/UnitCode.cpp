@@ -5,7 +5,6 @@
 // f.h:3 and main at a.c:20. See section 3.3.8 of DWARF 5.
 #include "Dwarf/UnitCode.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <algorithm>
@@ -227,10 +226,6 @@ void UnitCode::collectVariables(std::vector<Variable> &Result) {
       if (std::optional<uint64_t> Address = Owner.fixedLocation(Current))
         Result.push_back({*Address, this, Current.Offset});
   }
-}
-
-const Declaration *UnitCode::declarationAt(uint32_t Offset) {
-  return Declarations.of(Owner.entryAt(Offset));
 }
 
 } // namespace llperf::dwarf

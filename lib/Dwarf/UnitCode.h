@@ -4,8 +4,6 @@
 #include "Dwarf/Batch.h"
 #include "Dwarf/Declarations.h"
 #include "Dwarf/LineTable.h"
-#include "Dwarf/RangeMap.h"
-#include "Dwarf/Unit.h"
 
 #include <map>
 #include <optional>
@@ -38,7 +36,9 @@ public:
     uint32_t Offset;
   };
   void collectVariables(std::vector<Variable> &Result);
-  const Declaration *declarationAt(uint32_t Offset);
+  const Declaration *declarationAt(uint32_t Offset) {
+    return Declarations.of(Owner.entryAt(Offset));
+  }
 
 private:
   /// A function or an inlined call.

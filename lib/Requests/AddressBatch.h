@@ -1,7 +1,6 @@
 #ifndef LLPERF_REQUESTS_ADDRESSBATCH_H
 #define LLPERF_REQUESTS_ADDRESSBATCH_H
 
-#include "Support/Parallel.h"
 #include "Symbolize/Module.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -26,12 +25,27 @@ public:
   /// Of an address, in the order of adding.
   using Index = uint32_t;
 
-  Index add(Module &Owner, LinkAddress Where);
+  Index add(Module &Owner, LinkAddress Where) {
+    constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
+    uint32_t GroupIndex = groupOf(Owner);
+    std::vector<LinkAddress> &Addresses = Groups[GroupIndex].Addresses;
+    uint32_t &InGroup =
+        Recent[(Where.Value * GoldenRatio) >> (64 - RecentBits)];
+    if (InGroup >= Addresses.size() || Addresses[InGroup] != Where) {
+      InGroup = static_cast<uint32_t>(Addresses.size());
+      Addresses.push_back(Where);
+    }
+    Slots.push_back({GroupIndex, InGroup});
+    return static_cast<Index>(Slots.size() - 1);
+  }
   size_t size() const { return Slots.size(); }
   /// Spares the copying when most of that many are in one module.
   void reserve(size_t Count) { Slots.reserve(Count); }
 
-  void resolve(dwarf::Depth Wanted, Workers Threads);
+  void resolve(dwarf::Depth Wanted, Workers Threads) {
+    for (Group &Each : Groups)
+      Each.Answers = Each.Owner->lookup(Each.Addresses, Wanted, Threads);
+  }
   /// After resolve, and safe on any thread.
   Resolved operator[](Index Which) const {
     auto [GroupIndex, InGroup] = Slots[Which];
@@ -49,7 +63,16 @@ private:
     uint32_t Group = 0, InGroup = 0;
   };
 
-  uint32_t groupOf(Module &Owner);
+  uint32_t groupOf(Module &Owner) {
+    if (!Slots.empty() && Groups[Slots.back().Group].Owner == &Owner)
+      return Slots.back().Group;
+    auto [Known, IsNew] = GroupByOwner.try_emplace(&Owner, Groups.size());
+    if (IsNew)
+      Groups.push_back({&Owner});
+    if (Slots.empty())
+      Groups[0].Addresses.reserve(Slots.capacity());
+    return Known->second;
+  }
 
   std::vector<Group> Groups;
   llvm::DenseMap<Module *, uint32_t> GroupByOwner;

@@ -1,10 +1,8 @@
 llperf_library(Requests
   SOURCES
-    AddressBatch.cpp
     FrameNamer.cpp
     JsonPrinter.cpp
     LogFilter.cpp
-    LogFrames.cpp
     NameCache.cpp
     ProcessMaps.cpp
     Request.cpp

@@ -10,11 +10,6 @@ dwarf::Depth depthFor(const Format &How) {
   return ShowsFunctions ? dwarf::Depth::Inlines : dwarf::Depth::Lines;
 }
 
-NameCache nameCacheFor(const Format &How, size_t Addresses) {
-  return {2 * Addresses,
-          How.Rules == Dialect::Addr2line ? Spelling::Gnu : Spelling::Llvm};
-}
-
 void FrameNamer::prefetch(std::span<const Resolved> Coming) const {
   constexpr size_t CacheLine = 64;
   // Each loop follows the pointers that the one before has fetched.

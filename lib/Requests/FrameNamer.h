@@ -13,8 +13,6 @@ namespace llperf::requests {
 
 /// How much debug information a format needs.
 dwarf::Depth depthFor(const Format &How);
-/// A cache for the names at so many addresses.
-NameCache nameCacheFor(const Format &How, size_t Addresses);
 
 /// Chooses the frames, names and paths that a format shows. Each thread needs
 /// its own, which must last as long as any that shares its cache.

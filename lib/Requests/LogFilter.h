@@ -3,7 +3,6 @@
 
 #include "Requests/Answer.h"
 #include "Requests/Targets.h"
-#include "Support/Parallel.h"
 
 #include "llvm/Support/raw_ostream.h"
 

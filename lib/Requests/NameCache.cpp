@@ -21,8 +21,9 @@ struct NameCache::Entry {
   }
 };
 
-NameCache::NameCache(size_t Expected, Spelling Manner)
-    : Manner(Manner), Bits(std::bit_width(Expected + MostProbes)),
+NameCache::NameCache(Dialect Rules, size_t Addresses)
+    : Manner(Rules == Dialect::Addr2line ? Spelling::Gnu : Spelling::Llvm),
+      Bits(std::bit_width(2 * Addresses + MostProbes)),
       Slots(static_cast<const Entry **>(llvm::safe_calloc(
           (size_t{1} << Bits) + MostProbes, sizeof(void *)))) {}
 

@@ -1,12 +1,12 @@
 #ifndef LLPERF_REQUESTS_NAMECACHE_H
 #define LLPERF_REQUESTS_NAMECACHE_H
 
+#include "Requests/Request.h"
 #include "Support/Demangle.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Allocator.h"
 
-#include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <string_view>
 
@@ -21,8 +21,8 @@ public:
   using Memory =
       llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, size_t{64} << 10>;
 
-  /// Past the expected number of names, some are demangled again.
-  NameCache(size_t Expected, Spelling Manner);
+  /// For the names at so many addresses. Past that, some are demangled again.
+  NameCache(Dialect Rules, size_t Addresses);
 
   std::string_view demangled(std::string_view Name, Memory &Store);
 
@@ -32,16 +32,13 @@ public:
 
 private:
   struct Entry;
-  struct Free {
-    void operator()(void *Block) const { std::free(Block); }
-  };
 
   size_t homeOf(const void *Name) const;
 
   Spelling Manner;
   unsigned Bits;
   /// From calloc, so that a program without mangled names touches none of it.
-  std::unique_ptr<const Entry *[], Free> Slots;
+  std::unique_ptr<const Entry *[], llvm::FreeDeleter> Slots;
 };
 
 } // namespace llperf::requests

@@ -320,7 +320,7 @@ void Responder::Batch::finish(llvm::raw_ostream &Out) {
   }
   Timings::Scope Pass(Run.Timers, "print");
   size_t Chunks = llvm::divideCeil(Queue.size(), ChunkSize);
-  NameCache Names = nameCacheFor(How, Queue.size());
+  NameCache Names(How.Rules, Queue.size());
   std::vector<Printer> Printers;
   while (Printers.size() < std::min<size_t>(Run.Threads.count(), Chunks))
     Printers.push_back({FrameNamer(How, Names)});
@@ -336,12 +336,6 @@ void Responder::Batch::finish(llvm::raw_ostream &Out) {
     Owner.Complain(Message);
   Owner.Modules.endBatch();
 }
-
-Responder::Responder(Targets &Modules, const Format &How, bool Hex,
-                     const Runtime &Run, Targets::Handler Complain)
-    : Modules(Modules), How(How),
-      Grammar{How.Rules, Hex, Modules.options().namesAnything()}, Run(Run),
-      Complain(std::move(Complain)) {}
 
 void Responder::answerLines(std::string_view Text, llvm::raw_ostream &Out) {
   // So many requests reach every unit, which can be inflated while we parse.

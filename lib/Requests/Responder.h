@@ -18,7 +18,10 @@ class Responder {
 public:
   /// Complain is told of each request that is bad, or names a bad module.
   Responder(Targets &Modules, const Format &How, bool Hex, const Runtime &Run,
-            Targets::Handler Complain);
+            Targets::Handler Complain)
+      : Modules(Modules), How(How),
+        Grammar{How.Rules, Hex, Modules.options().namesAnything()}, Run(Run),
+        Complain(std::move(Complain)) {}
 
   /// Text holds a request on each line. In our own dialect, a blank line is
   /// none.

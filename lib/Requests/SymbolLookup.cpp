@@ -51,18 +51,17 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
     Starts.add(Owner, Symbol->Start + Asked.Value);
   Starts.resolve(dwarf::Depth::Lines, Threads);
 
-  NameCache Names = nameCacheFor(How, Symbols.size());
+  NameCache Names(How.Rules, Symbols.size());
   FrameNamer Namer(How, Names);
   std::string Out;
-  AddressBatch::Index Which = 0;
-  for (const SymbolEntry *Symbol : Symbols) {
+  for (auto [Which, Symbol] : llvm::enumerate(Symbols)) {
     ShownFrame Place = Namer.declaration(
         *Symbol, HasOffset ? nullptr : Owner.declarationOf(*Symbol));
     std::string Name(Place.Function);
     if (HasOffset)
       Name += '+' + hexText(Asked.Value);
     // Assembly declares nothing, but has lines.
-    if (Resolved Code = Starts[Which++];
+    if (Resolved Code = Starts[Which];
         Place.File.empty() && !Code.Frames.empty())
       Place = Namer.flatFrame(Code);
     appendMatch(Out, Symbol->Start.Value + Asked.Value,

@@ -3,7 +3,6 @@
 #define LLPERF_REQUESTS_SYMBOLLOOKUP_H
 
 #include "Requests/Answer.h"
-#include "Support/Parallel.h"
 #include "Symbolize/Module.h"
 
 #include <string>

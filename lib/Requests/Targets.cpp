@@ -10,10 +10,6 @@ using llvm::StringRef;
 
 namespace llperf::requests {
 
-Targets::Targets(TargetOptions Options, SearchOptions Search, Handler Warn)
-    : Options(std::move(Options)), Cache(std::move(Search)),
-      Warn(std::move(Warn)) {}
-
 llvm::Error Targets::checkGiven() {
   if (Options.namesProcess())
     return readMaps();
@@ -35,11 +31,10 @@ llvm::Error Targets::checkGiven() {
 
 llvm::Error Targets::readMaps() {
   MapsAreFresh = true;
-  auto Read = ProcessMaps::read(
-      Options.Pid ? running::procPath(Options.Pid, "maps") : Options.MapsPath);
-  if (!Read)
-    return Read.takeError();
-  Maps = std::move(*Read);
+  std::string Path =
+      Options.Pid ? running::procPath(Options.Pid, "maps") : Options.MapsPath;
+  if (llvm::Error Failure = ProcessMaps::read(Path).moveInto(Maps))
+    return Failure;
   if (!Maps.damage().empty())
     Warn(Maps.damage());
   return llvm::Error::success();
@@ -52,10 +47,8 @@ const Target &Targets::keep(
   Target &Kept = Entry->second;
   if (IsNew) {
     Kept.Name = Name.empty() ? StringRef(Id.hex()).upper() : std::move(Name);
-    if (auto Opened = Open())
-      Kept.Opened = std::move(*Opened);
-    else
-      Kept.Error = llvm::toString(Opened.takeError());
+    if (llvm::Error Failure = Open().moveInto(Kept.Opened))
+      Kept.Error = llvm::toString(std::move(Failure));
   }
   return Kept;
 }
@@ -159,8 +152,6 @@ Targets::Place Targets::locate(const ModuleName &Name, uint64_t Address,
     return {&In};
   return {&In, SectionRange->Start + Address};
 }
-
-bool Targets::isFull() const { return InBatch.size() >= ModuleCache::Limit; }
 
 void Targets::endBatch() {
   for (auto &[Key, Each] : InBatch)

@@ -48,7 +48,9 @@ class Targets {
 public:
   using Handler = std::function<void(const std::string &)>;
 
-  Targets(TargetOptions Options, SearchOptions Search, Handler Warn);
+  Targets(TargetOptions Options, SearchOptions Search, Handler Warn)
+      : Options(std::move(Options)), Cache(std::move(Search)),
+        Warn(std::move(Warn)) {}
 
   /// Fails if what the command line names is unusable.
   llvm::Error checkGiven();
@@ -69,7 +71,7 @@ public:
   Place locate(const ModuleName &Name, uint64_t Address, bool IsFileOffset);
 
   /// Whether the batch holds as many modules as it should.
-  bool isFull() const;
+  bool isFull() const { return InBatch.size() >= ModuleCache::Limit; }
   /// Reports the modules' problems and lets them go. Targets become invalid.
   void endBatch();
 

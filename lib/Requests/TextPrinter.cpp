@@ -77,10 +77,8 @@ static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame,
 
 static void appendLocation(std::string &Out, const ShownFrame &Frame,
                            const Format &How) {
-  if (How.Verbose) {
-    appendVerboseLocation(Out, Frame, How.Style);
-    return;
-  }
+  if (How.Verbose)
+    return appendVerboseLocation(Out, Frame, How.Style);
   appendName(Out, Frame.File);
   if (How.Style == OutputStyle::Llvm) {
     appendAfterColons(Out, Frame.Line, Frame.Column);
@@ -136,10 +134,8 @@ static void appendData(std::string &Out, const Answer &Given) {
 }
 
 void appendText(std::string &Out, const Answer &Given, const Format &How) {
-  if (Given.Asked.IsRow || How.Style == OutputStyle::Tsv) {
-    appendRow(Out, Given, How);
-    return;
-  }
+  if (Given.Asked.IsRow || How.Style == OutputStyle::Tsv)
+    return appendRow(Out, Given, How);
   if (How.Addresses && Given.Address) {
     appendHex(Out, *Given.Address,
               How.Rules == Dialect::Addr2line ? 2 * How.AddressSize : 0);
