@@ -90,7 +90,7 @@ static void answer(std::string_view Text, Targets &Modules, const Format &How,
 static void filter(StringRef Log, Targets &Modules, const Format &How) {
   std::string Output;
   llvm::raw_string_ostream Out(Output);
-  filterLog(Log, Modules, How, 1, ignore, Out);
+  filterLog(Log, Modules, How, {}, ignore, Out);
   require(StringRef(Output).count('\n') == Log.count('\n'));
   for (char Byte : Output)
     Log.consume_front({&Byte, 1});
@@ -121,6 +121,6 @@ void llperf::fuzz(std::string_view Input) {
   else if (Mode == 3)
     filter(Input, Modules, How);
   else if (Module *Given = Modules.given().Opened.get())
-    requireSafeText(lookUpSymbols(*Given, Input, How, 1));
+    requireSafeText(lookUpSymbols(*Given, Input, How, {}));
   Modules.endBatch();
 }
