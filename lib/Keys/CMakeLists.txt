@@ -6,5 +6,4 @@ llperf_library(Keys
     KeyValue.cpp
     Sites.cpp
     SortKey.cpp
-    TraceFields.cpp
   USES Profile)

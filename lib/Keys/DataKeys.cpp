@@ -1,6 +1,6 @@
-#include "Keys/DataKeys.h"
-
+// The sort keys of the memory that samples touched.
 #include "Keys/DataSource.h"
+#include "Keys/SortKey.h"
 
 namespace llperf {
 namespace {

@@ -58,18 +58,13 @@ std::string DataSource::level() const {
                                                    "RAM",
                                                    "PMEM",
                                                    ""};
-  constexpr std::array<const char *, 8> Hops = {"",
-                                                "core, same node ",
-                                                "node, same socket ",
-                                                "socket, same board ",
-                                                "board ",
-                                                "",
-                                                "",
-                                                ""};
+  constexpr std::array<std::string_view, 8> Hops = {
+      "", "core, same node ", "node, same socket ", "socket, same board ",
+      "board "};
   const uint64_t Older = bitsAt(Bits, 5, 14);
   if (const std::string Level = Levels[bitsAt(Bits, 33, 4)]; !Level.empty())
     return withOutcome((bitsAt(Bits, 37, 1) ? "Remote " : "") +
-                           (Hops[bitsAt(Bits, 43, 3)] + Level),
+                           std::string(Hops[bitsAt(Bits, 43, 3)]) + Level,
                        Older);
   return withOutcome(
       anyOf(Older >> 3,

@@ -1,7 +1,6 @@
 #include "Keys/Events.h"
 
 #include "Support/Counted.h"
-#include "Support/Diagnostics.h"
 
 #include "llvm/ADT/STLExtras.h"
 

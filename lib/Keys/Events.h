@@ -4,6 +4,7 @@
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
+#include "Support/Diagnostics.h"
 #include "Support/Error.h"
 
 #include <span>
@@ -11,8 +12,6 @@
 #include <vector>
 
 namespace llperf {
-
-class Diagnostics;
 
 /// Something that samples hold only when `perf record` was asked for it.
 enum class Recorded : uint8_t {

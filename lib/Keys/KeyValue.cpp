@@ -1,9 +1,9 @@
 #include "Keys/KeyValue.h"
 
 #include "Support/Numbers.h"
-#include "Support/Parallel.h"
 
-#include <algorithm>
+#include "llvm/ADT/STLExtras.h"
+
 #include <cinttypes>
 #include <numeric>
 
@@ -46,8 +46,7 @@ FunctionNames::FunctionNames(std::vector<std::string_view> Names,
     if (Last - First > 1)
       for (auto I = First; I != Last; ++I)
         Full.push_back(demangle(Mangled[*I], NameStyle::Full));
-    if (std::adjacent_find(Full.begin(), Full.end(), std::not_equal_to<>()) !=
-        Full.end())
+    if (!llvm::all_equal(Full))
       for (std::string &Text : Full)
         Shown[*First++] = std::move(Text);
     First = Last;
@@ -55,8 +54,7 @@ FunctionNames::FunctionNames(std::vector<std::string_view> Names,
 }
 
 const std::string &FunctionNames::operator[](std::string_view Name) const {
-  return Shown[std::lower_bound(Mangled.begin(), Mangled.end(), Name) -
-               Mangled.begin()];
+  return Shown[std::ranges::lower_bound(Mangled, Name) - Mangled.begin()];
 }
 
 static std::string formatTime(uint64_t Nanoseconds) {

@@ -1,7 +1,5 @@
 #include "Keys/SortKey.h"
 
-#include "Keys/DataKeys.h"
-
 #include "llvm/ADT/STLExtras.h"
 
 namespace llperf {
@@ -76,8 +74,7 @@ KeyValue describeFile(const KeyContext &Context, uint64_t SiteIndex) {
 }
 
 KeyValue describeParent(const KeyContext &Context, uint64_t SiteIndex) {
-  const SiteId Parent(SiteIndex);
-  if (!Parent)
+  if (!SiteId(SiteIndex))
     return {.Name = "[other]"};
   const Code Here(Context, SiteIndex);
   if (Here.Name.empty())
@@ -109,8 +106,6 @@ KeyValue describeTime(const KeyContext &, uint64_t Time) {
 }
 
 KeyValue describeCgroup(const KeyContext &Context, uint64_t Index) {
-  if (!StringId(Index))
-    return {.Name = "N/A"};
   return {.Name = Context.Data.Strings[Index]};
 }
 
@@ -141,11 +136,12 @@ KeyValue describeTrace(const KeyContext &Context, uint64_t Index) {
 }
 
 /// An event without branch records can stand beside one that has them. A
-/// location's index is also that of its sampled site.
+/// location's index is also that of its sampled site. Cgroups may be absent
+/// too.
 template <auto Describe>
-KeyValue ifPresent(const KeyContext &Context, uint64_t SiteIndex) {
-  return SiteId(SiteIndex) ? Describe(Context, SiteIndex)
-                           : KeyValue{.Name = "N/A"};
+KeyValue ifPresent(const KeyContext &Context, uint64_t Index) {
+  return Index != UINT32_MAX ? Describe(Context, Index)
+                             : KeyValue{.Name = "N/A"};
 }
 
 template <auto Member>
@@ -224,7 +220,7 @@ static std::vector<SortKey> basicKeys() {
     {"cpu",         "",         "CPU",                  Objects, Cpu,      numberIn<&S::Cpu>,      describeCpu, &Query::ByCpu},
     {"srcline",     "",         "Source:Line",          Lines,   Always,   nullptr,                describeLine},
     {"srcfile",     "",         "Source File",          Lines,   Always,   nullptr,                describeFile},
-    {"cgroup",      "",         "Cgroup",               Objects, Cgroup,   indexIn<&S::Cgroup>,    describeCgroup, &Query::ByCgroup},
+    {"cgroup",      "",         "Cgroup",               Objects, Cgroup,   indexIn<&S::Cgroup>,    ifPresent<describeCgroup>, &Query::ByCgroup},
     {"time",        "",         "Time",                 Objects, Time,     numberIn<&S::Time>,     describeTime},
     {"symoff",      "",         "Symbol Offset",        Symbols, Always,   nullptr,                describeOffset},
     {"tgid",        "",         "   Tgid:Command",      Objects, Tasks,    indexIn<&S::Thread>,    describeProcess},
@@ -255,9 +251,7 @@ static std::vector<SortKey> laterKeys() {
 }
 
 bool yieldsToField(const SortKey &Key) {
-  return llvm::any_of(laterKeys(), [&](const SortKey &Later) {
-    return Later.Name == Key.Name;
-  });
+  return std::ranges::count(laterKeys(), Key.Name, &SortKey::Name) != 0;
 }
 
 std::span<const KeyPtr> sortKeys() {

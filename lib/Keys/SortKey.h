@@ -72,6 +72,8 @@ using KeyPtr = std::shared_ptr<const SortKey>;
 /// The keys that every recording knows by name. An abbreviation means the first
 /// that it fits.
 std::span<const KeyPtr> sortKeys();
+/// Those of the memory that samples touched, for sortKeys.
+std::vector<SortKey> dataKeys();
 /// Whether it came after the first release. A tracepoint's field of that name
 /// could be sorted by until then, so the field wins.
 bool yieldsToField(const SortKey &Key);

@@ -1,7 +1,6 @@
 #include "Profile/InputWarnings.h"
 
 #include "Support/Counted.h"
-#include "Support/Diagnostics.h"
 #include "Support/Numbers.h"
 
 namespace llperf {

@@ -2,10 +2,9 @@
 #define LLPERF_PROFILE_INPUTWARNINGS_H
 
 #include "Profile/Profile.h"
+#include "Support/Diagnostics.h"
 
 namespace llperf {
-
-class Diagnostics;
 
 /// Warns of the samples that were lost or damaged, and of what else went wrong
 /// while they were read. Data comes from the one file called Name, which may be

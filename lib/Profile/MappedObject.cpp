@@ -2,10 +2,6 @@
 
 namespace llperf {
 
-bool MappedObject::isRelocated() const {
-  return isInKernel() && !Id.empty() && ReferenceAddress.Value != 0;
-}
-
 std::string MappedObject::identity() const {
   std::string Key(1, static_cast<char>(Kind));
   if (!Id.empty()) {

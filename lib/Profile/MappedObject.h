@@ -116,7 +116,9 @@ struct MappedObject {
     return Kind == ObjectKind::File || Kind == ObjectKind::Vdso;
   }
   /// Whether its positions can be moved to another ReferenceAddress.
-  bool isRelocated() const;
+  bool isRelocated() const {
+    return isInKernel() && !Id.empty() && ReferenceAddress.Value != 0;
+  }
 };
 
 using ObjectId = Id<MappedObject>;

@@ -6,7 +6,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <algorithm>
 #include <map>
 
 namespace llperf {
@@ -135,22 +134,200 @@ private:
   StringId import(const std::string &Text) {
     return StringId(Into.Strings(Text));
   }
-  ThreadId import(const Thread &Task);
-  ObjectId import(const MappedObject &Object);
-  SourceId import(const SourceFile &File);
-  CodeId import(FunctionCode Code, uint64_t Moved);
-  SymbolId import(Symbol Function, ObjectId Owner, uint64_t Moved);
-  LocationId import(const Location &Old);
-  PayloadId import(const Payload &Traced);
-  AccessId import(const DataAccess &All);
-  void importFrames(const Location &Old, Location &New);
-  void importLocations(const std::vector<bool> &Kept);
+
+  ThreadId import(const Thread &Task) {
+    const Thread &Key = Wanted.ByTask ? Task : Thread();
+    return Into.Tasks.add(Sum.Threads, Task, Task.Comm, Key.Pid, Key.Tid,
+                          Key.LastComm, Key.ProcessComm);
+  }
+
+  ObjectId import(const MappedObject &Object) {
+    State::Binary &Binary =
+        Into.Binaries
+            .try_emplace(Object.identity(), State::Binary{Into.Binaries.size()})
+            .first->second;
+    Binaries[&Object - Other.Objects.data()] = &Binary;
+    // Without an id, what is found for it depends on more than its identity.
+    const MappedObject &Key = Object.Id.empty() ? Object : MappedObject();
+    const ObjectId New =
+        Into.Objects.add(Sum.Objects, Object, Binary.Number, Object.Path,
+                         Object.Name, Key.JitDumpPath, Key.InodeGeneration,
+                         Key.Kind == ObjectKind::File ? Key.RecordedAt : 0);
+    if (!Binary.First)
+      Binary.First = New;
+    MappedObject &Merged = Sum.Objects[New];
+    Merged.Sources.fillFrom(Object.Sources);
+    Merged.ReferenceAddress = Sum.Objects[Binary.First].ReferenceAddress;
+    Merged.KernelAddress = Sum.Objects[Binary.First].KernelAddress;
+    return New;
+  }
+
+  SourceId import(const SourceFile &File) {
+    const SourceId New =
+        Into.Sources.add(Sum.Sources, File, File.Path, File.Checksum);
+    if (!Sum.Sources[New].Text)
+      Sum.Sources[New].Text = File.Text;
+    return New;
+  }
+
+  CodeId import(FunctionCode Code, uint64_t Moved) {
+    Code.moveBy(Moved);
+    for (CodePart &Part : Code.Parts) {
+      Part.Name = newId(Part.Name);
+      for (CodeReference &Reference : Part.References)
+        Reference.Name = newId(Reference.Name);
+    }
+    for (CodeLine &Line : Code.Lines) {
+      Line.Function = newId(Line.Function);
+      Line.File = newId(Line.File);
+    }
+    for (CodeTarget &Target : Code.Targets)
+      Target.Name = newId(Target.Name);
+    return Sum.Code.add(std::move(Code));
+  }
+
+  /// Owner is the old id of an object that has it.
+  SymbolId import(Symbol Function, ObjectId Owner, uint64_t Moved) {
+    const CodeId OldCode = std::exchange(Function.Code, {});
+    Function.Object = newId(Owner);
+    Function.Start = Function.Start + Moved;
+    // Sizes from kallsyms include padding, so only a JIT's tell functions
+    // apart.
+    const bool IsJit = Other.Objects[Owner].Kind == ObjectKind::Jit;
+    const SymbolId New = Into.Symbols.add(
+        Sum.Symbols, Function, Binaries[Owner.Index]->Number, Function.Start,
+        IsJit ? Function.Size : 0, Function.Name);
+    Sum.Symbols[New].Size = std::max(Sum.Symbols[New].Size, Function.Size);
+    CodeId &Known = Sum.Symbols[New].Code;
+    if (OldCode &&
+        (!Known || richness(Other.Code[OldCode]) > richness(Sum.Code[Known])))
+      Known = newId(OldCode, Moved);
+    else if (OldCode) // This copy may bring the source text.
+      for (const CodeLine &Line : Other.Code[OldCode].Lines)
+        if (Line.File && Other.Sources[Line.File].Text)
+          newId(Line.File);
+    return New;
+  }
+
+  LocationId import(const Location &Old) {
+    Location New = Old;
+    New.Object = newId(Old.Object);
+    const MappedObject &Object = Other.Objects[Old.Object];
+    if (Object.isRelocated())
+      New.Position +=
+          Sum.Objects[New.Object].ReferenceAddress - Object.ReferenceAddress;
+    const bool WithNames = Wanted.Depth != Detail::Objects;
+    if (!WithNames || (!Old.Function && Old.Address.Value == Old.Position)) {
+      New.Address = LinkAddress(New.Position);
+    } else if (Object.isRelocated()) {
+      // Names from kallsyms have their host's addresses, not the linker's.
+      std::optional<uint64_t> &Bias = Binaries[Old.Object.Index]->NameBias;
+      Bias = Bias.value_or(Old.Address.Value - New.Position);
+      New.Address = LinkAddress(New.Position + *Bias);
+    }
+    New.Function = newId(WithNames ? Old.Function : SymbolId(), Old.Object,
+                         New.Address - Old.Address);
+    New.Reason = WithNames ? Old.Reason : Unresolved::No;
+    New.IsDoubtful &= WithNames;
+    importFrames(Old, New);
+    return Into.Keys.location(New);
+  }
+
+  PayloadId import(const Payload &Traced) {
+    Payload Kept{Wanted.Payloads.Text ? Traced.Text : ""};
+    for (const FieldValueId Field : Traced.Fields)
+      if (Wanted.Payloads.hasField(Other.FieldValues[Field].Name))
+        Kept.Fields.emplace_back(Into.FieldValues(Other.FieldValues[Field]));
+    return PayloadId(Into.Payloads(Kept));
+  }
+
+  AccessId import(const DataAccess &All) {
+    const AccessParts &Parts = Wanted.Accesses;
+    const bool IsUnmapped =
+        All.Mapping && Other.Objects[All.Mapping].Kind == ObjectKind::Unknown;
+    const uint64_t Mask =
+        Parts.Variable && IsUnmapped ? AccessParts::Byte : Parts.AddressMask;
+    return AccessId(Into.Keys.Accesses(
+        {.Mapping = newId(Parts.locates() ? All.Mapping : ObjectId()),
+         .Variable = newId(Parts.Variable ? All.Variable : LocationId()),
+         .Address = RuntimeAddress(All.Address.Value & Mask),
+         .Source = Parts.Source ? All.Source : 0,
+         .Latency = Parts.Latency ? All.Latency : 0,
+         .InKernel = Parts.locates() && All.InKernel}));
+  }
+
+  void importFrames(const Location &Old, Location &New) {
+    New.FirstFrame = New.FrameCount = 0;
+    if (Old.FrameCount == 0 || Wanted.Depth < Detail::Lines)
+      return;
+    const bool WithInlines = Wanted.Depth == Detail::Inlines;
+    const size_t First = Sum.Frames.size();
+    New.FrameCount = WithInlines ? Old.FrameCount : 1;
+    for (Frame Next : Other.frames(Old).first(New.FrameCount)) {
+      Next.Function = WithInlines ? newId(Next.Function) : StringId();
+      Next.File = newId(Next.File);
+      Sum.Frames.push_back(Next);
+    }
+    static_assert(std::has_unique_object_representations_v<Frame>);
+    const auto [Run, IsNew] = Into.FrameRuns.try_emplace(
+        {reinterpret_cast<const char *>(&Sum.Frames[First]),
+         New.FrameCount * sizeof(Frame)},
+        First);
+    New.FirstFrame = Run->second;
+    if (!IsNew)
+      Sum.Frames.resize(First);
+  }
+
+  /// Names get their ids in the order of locations, which unlike that of
+  /// samples does not depend on threads.
+  void importLocations(const std::vector<bool> &Kept) {
+    std::vector<uint8_t> Locations(Other.Locations.size());
+    std::vector<uint8_t> Strings(Other.Strings.size());
+    std::vector<uint8_t> Contexts(Other.Contexts.size());
+    const auto Use = [&](LocationId Where) { Locations[Where.Index] = true; };
+    for (size_t Row = 0; Row < Kept.size(); ++Row)
+      if (const SampleCount &Sample = Other.Samples[Row]; Kept[Row]) {
+        Contexts[Sample.Context.Index] = true;
+        Use(Sample.Where);
+        llvm::for_each(callersOf(Sample), Use);
+      }
+    for (size_t Row = 0; Row < Contexts.size(); ++Row) {
+      const SampleContext Context = Contexts[Row]
+                                        ? narrowed(Other.Contexts[Row], Wanted)
+                                        : SampleContext();
+      forEachId(Context, Use);
+      forEachId(Context, [&](StringId Text) { Strings[Text.Index] = true; });
+      if (const LocationId Variable = Other.access(Context).Variable;
+          Variable && Wanted.Accesses.Variable)
+        Use(Variable);
+    }
+    for (size_t Row = 0; Row < Strings.size(); ++Row)
+      if (Strings[Row])
+        newId(StringId(Row));
+    for (size_t Row = 0; Row < Locations.size(); ++Row)
+      if (Locations[Row])
+        newId(LocationId(Row));
+  }
 
   std::span<const LocationId> callersOf(const SampleCount &Sample) const {
     const size_t Most = Wanted.Stacks ? std::max(Wanted.MaxStack, 1U) - 1 : 0;
     return {Sample.Callers.begin(), std::min(Sample.Callers.size(), Most)};
   }
-  Weight weighed(const SampleCount &Sample) const;
+
+  Weight weighed(const SampleCount &Sample) const {
+    const std::string &By = Wanted.WeighBy;
+    const SampleContext &Context = Other.context(Sample);
+    const auto [Samples, Period] = Sample.Cost;
+    // Recordings were weighed as they were counted.
+    if (By == Other.Events[Context.Event].WeighedBy)
+      return Sample.Cost;
+    if (const FieldValueId Field = Other.field(Context.Payload, By))
+      return {Samples, llvm::SaturatingMultiply(
+                           Period, weightOf(Other.FieldValues[Field].Number))};
+    const uint64_t Each =
+        By == LatencyName ? weightOfLatency(Other.access(Context).Latency) : 0;
+    return {Samples, llvm::SaturatingMultiply(Samples, Each)};
+  }
 
   State &Into;
   Profile &Sum;
@@ -165,194 +342,6 @@ private:
       Location, Payload, DataAccess>
       NewIds;
 };
-
-ThreadId ProfileMerger::Importer::import(const Thread &Task) {
-  const Thread &Key = Wanted.ByTask ? Task : Thread();
-  return Into.Tasks.add(Sum.Threads, Task, Task.Comm, Key.Pid, Key.Tid,
-                        Key.LastComm, Key.ProcessComm);
-}
-
-ObjectId ProfileMerger::Importer::import(const MappedObject &Object) {
-  State::Binary &Binary =
-      Into.Binaries
-          .try_emplace(Object.identity(), State::Binary{Into.Binaries.size()})
-          .first->second;
-  Binaries[&Object - Other.Objects.data()] = &Binary;
-  // Without an id, what is found for it depends on more than its identity.
-  const MappedObject &Key = Object.Id.empty() ? Object : MappedObject();
-  const ObjectId New =
-      Into.Objects.add(Sum.Objects, Object, Binary.Number, Object.Path,
-                       Object.Name, Key.JitDumpPath, Key.InodeGeneration,
-                       Key.Kind == ObjectKind::File ? Key.RecordedAt : 0);
-  if (!Binary.First)
-    Binary.First = New;
-  MappedObject &Merged = Sum.Objects[New];
-  Merged.Sources.fillFrom(Object.Sources);
-  Merged.ReferenceAddress = Sum.Objects[Binary.First].ReferenceAddress;
-  Merged.KernelAddress = Sum.Objects[Binary.First].KernelAddress;
-  return New;
-}
-
-SourceId ProfileMerger::Importer::import(const SourceFile &File) {
-  const SourceId New =
-      Into.Sources.add(Sum.Sources, File, File.Path, File.Checksum);
-  if (!Sum.Sources[New].Text)
-    Sum.Sources[New].Text = File.Text;
-  return New;
-}
-
-CodeId ProfileMerger::Importer::import(FunctionCode Code, uint64_t Moved) {
-  Code.moveBy(Moved);
-  for (CodePart &Part : Code.Parts) {
-    Part.Name = newId(Part.Name);
-    for (CodeReference &Reference : Part.References)
-      Reference.Name = newId(Reference.Name);
-  }
-  for (CodeLine &Line : Code.Lines) {
-    Line.Function = newId(Line.Function);
-    Line.File = newId(Line.File);
-  }
-  for (CodeTarget &Target : Code.Targets)
-    Target.Name = newId(Target.Name);
-  return Sum.Code.add(std::move(Code));
-}
-
-/// Owner is the old id of an object that has it.
-SymbolId ProfileMerger::Importer::import(Symbol Function, ObjectId Owner,
-                                         uint64_t Moved) {
-  const CodeId OldCode = std::exchange(Function.Code, {});
-  Function.Object = newId(Owner);
-  Function.Start = Function.Start + Moved;
-  // Sizes from kallsyms include padding, so only a JIT's tell functions apart.
-  const bool IsJit = Other.Objects[Owner].Kind == ObjectKind::Jit;
-  const SymbolId New = Into.Symbols.add(
-      Sum.Symbols, Function, Binaries[Owner.Index]->Number, Function.Start,
-      IsJit ? Function.Size : 0, Function.Name);
-  Sum.Symbols[New].Size = std::max(Sum.Symbols[New].Size, Function.Size);
-  CodeId &Known = Sum.Symbols[New].Code;
-  if (OldCode &&
-      (!Known || richness(Other.Code[OldCode]) > richness(Sum.Code[Known])))
-    Known = newId(OldCode, Moved);
-  else if (OldCode) // This copy may bring the source text.
-    for (const CodeLine &Line : Other.Code[OldCode].Lines)
-      if (Line.File && Other.Sources[Line.File].Text)
-        newId(Line.File);
-  return New;
-}
-
-void ProfileMerger::Importer::importFrames(const Location &Old, Location &New) {
-  New.FirstFrame = New.FrameCount = 0;
-  if (Old.FrameCount == 0 || Wanted.Depth < Detail::Lines)
-    return;
-  const bool WithInlines = Wanted.Depth == Detail::Inlines;
-  const size_t First = Sum.Frames.size();
-  New.FrameCount = WithInlines ? Old.FrameCount : 1;
-  for (Frame Next : Other.frames(Old).first(New.FrameCount)) {
-    Next.Function = WithInlines ? newId(Next.Function) : StringId();
-    Next.File = newId(Next.File);
-    Sum.Frames.push_back(Next);
-  }
-  static_assert(std::has_unique_object_representations_v<Frame>);
-  const auto [Run, IsNew] = Into.FrameRuns.try_emplace(
-      {reinterpret_cast<const char *>(&Sum.Frames[First]),
-       New.FrameCount * sizeof(Frame)},
-      First);
-  New.FirstFrame = Run->second;
-  if (!IsNew)
-    Sum.Frames.resize(First);
-}
-
-LocationId ProfileMerger::Importer::import(const Location &Old) {
-  Location New = Old;
-  New.Object = newId(Old.Object);
-  const MappedObject &Object = Other.Objects[Old.Object];
-  if (Object.isRelocated())
-    New.Position +=
-        Sum.Objects[New.Object].ReferenceAddress - Object.ReferenceAddress;
-  const bool WithNames = Wanted.Depth != Detail::Objects;
-  if (!WithNames || (!Old.Function && Old.Address.Value == Old.Position)) {
-    New.Address = LinkAddress(New.Position);
-  } else if (Object.isRelocated()) {
-    // Names from kallsyms have their host's addresses, not the linker's.
-    std::optional<uint64_t> &Bias = Binaries[Old.Object.Index]->NameBias;
-    Bias = Bias.value_or(Old.Address.Value - New.Position);
-    New.Address = LinkAddress(New.Position + *Bias);
-  }
-  New.Function = newId(WithNames ? Old.Function : SymbolId(), Old.Object,
-                       New.Address - Old.Address);
-  New.Reason = WithNames ? Old.Reason : Unresolved::No;
-  New.IsDoubtful &= WithNames;
-  importFrames(Old, New);
-  return Into.Keys.location(New);
-}
-
-PayloadId ProfileMerger::Importer::import(const Payload &Traced) {
-  Payload Kept{Wanted.Payloads.Text ? Traced.Text : ""};
-  for (const FieldValueId Field : Traced.Fields)
-    if (Wanted.Payloads.hasField(Other.FieldValues[Field].Name))
-      Kept.Fields.emplace_back(Into.FieldValues(Other.FieldValues[Field]));
-  return PayloadId(Into.Payloads(Kept));
-}
-
-AccessId ProfileMerger::Importer::import(const DataAccess &All) {
-  const AccessParts &Parts = Wanted.Accesses;
-  const bool IsUnmapped =
-      All.Mapping && Other.Objects[All.Mapping].Kind == ObjectKind::Unknown;
-  const uint64_t Mask =
-      Parts.Variable && IsUnmapped ? AccessParts::Byte : Parts.AddressMask;
-  return AccessId(Into.Keys.Accesses(
-      {.Mapping = newId(Parts.locates() ? All.Mapping : ObjectId()),
-       .Variable = newId(Parts.Variable ? All.Variable : LocationId()),
-       .Address = RuntimeAddress(All.Address.Value & Mask),
-       .Source = Parts.Source ? All.Source : 0,
-       .Latency = Parts.Latency ? All.Latency : 0,
-       .InKernel = Parts.locates() && All.InKernel}));
-}
-
-Weight ProfileMerger::Importer::weighed(const SampleCount &Sample) const {
-  const std::string &By = Wanted.WeighBy;
-  const SampleContext &Context = Other.context(Sample);
-  const auto [Samples, Period] = Sample.Cost;
-  // Recordings were weighed as they were counted.
-  if (By == Other.Events[Context.Event].WeighedBy)
-    return Sample.Cost;
-  if (const FieldValueId Field = Other.field(Context.Payload, By))
-    return {Samples, llvm::SaturatingMultiply(
-                         Period, weightOf(Other.FieldValues[Field].Number))};
-  const uint64_t Each =
-      By == LatencyName ? weightOfLatency(Other.access(Context).Latency) : 0;
-  return {Samples, llvm::SaturatingMultiply(Samples, Each)};
-}
-
-/// Names get their ids in the order of locations, which unlike that of samples
-/// does not depend on threads.
-void ProfileMerger::Importer::importLocations(const std::vector<bool> &Kept) {
-  std::vector<uint8_t> Locations(Other.Locations.size());
-  std::vector<uint8_t> Strings(Other.Strings.size());
-  std::vector<uint8_t> Contexts(Other.Contexts.size());
-  const auto Use = [&](LocationId Where) { Locations[Where.Index] = true; };
-  for (size_t Row = 0; Row < Kept.size(); ++Row)
-    if (const SampleCount &Sample = Other.Samples[Row]; Kept[Row]) {
-      Contexts[Sample.Context.Index] = true;
-      Use(Sample.Where);
-      llvm::for_each(callersOf(Sample), Use);
-    }
-  for (size_t Row = 0; Row < Contexts.size(); ++Row) {
-    const SampleContext Context =
-        Contexts[Row] ? narrowed(Other.Contexts[Row], Wanted) : SampleContext();
-    forEachId(Context, Use);
-    forEachId(Context, [&](StringId Text) { Strings[Text.Index] = true; });
-    if (const LocationId Variable = Other.access(Context).Variable;
-        Variable && Wanted.Accesses.Variable)
-      Use(Variable);
-  }
-  for (size_t Row = 0; Row < Strings.size(); ++Row)
-    if (Strings[Row])
-      newId(StringId(Row));
-  for (size_t Row = 0; Row < Locations.size(); ++Row)
-    if (Locations[Row])
-      newId(LocationId(Row));
-}
 
 void ProfileMerger::Importer::run(llvm::function_ref<bool(size_t)> Keep) {
   std::vector<bool> Kept(Other.Samples.size(), true);

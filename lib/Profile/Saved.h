@@ -5,6 +5,7 @@
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Profile/ZstdText.h"
+#include "Support/Diagnostics.h"
 #include "Support/Error.h"
 
 #include <memory>
@@ -12,8 +13,6 @@
 #include <string>
 
 namespace llperf {
-
-class Diagnostics;
 
 /// Data comes from a ProfileMerger, which leaves no unused rows. The same
 /// content gives the same text.
@@ -27,22 +26,16 @@ public:
   /// gives again.
   static llvm::Expected<std::unique_ptr<SavedProfileReader>>
   open(std::string Name, std::span<const uint8_t> Start, ByteSource Bytes);
-  ~SavedProfileReader();
+  virtual ~SavedProfileReader() = default;
 
-  const std::string &name() const;
   /// Inputs and Events, until next is called.
-  const Profile &header() const;
+  virtual const Profile &header() const = 0;
 
   /// The profile, then any that were appended to its file, then nothing. It has
   /// the samples that Wanted selects. Rows that Wanted has no use for may be
   /// blank, so it is only fit for a ProfileMerger with the same query.
-  llvm::Expected<std::optional<Profile>> next(const Query &Wanted,
-                                              Diagnostics &Diags);
-
-private:
-  class Parser;
-  explicit SavedProfileReader(std::unique_ptr<Parser> Self);
-  std::unique_ptr<Parser> Self;
+  virtual llvm::Expected<std::optional<Profile>> next(const Query &Wanted,
+                                                      Diagnostics &Diags) = 0;
 };
 
 } // namespace llperf

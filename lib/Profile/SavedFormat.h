@@ -9,6 +9,8 @@
 
 #include "Profile/Dimensions.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <array>
 #include <string_view>
 
@@ -84,16 +86,12 @@ inline uint64_t periodAtMean(uint64_t Samples, const Weight &Whole) {
 }
 
 /// Small and numerous, so written as arrays.
-template <typename T> constexpr bool IsTuple = false;
+template <typename T>
+constexpr bool IsTuple =
+    llvm::is_one_of<T, Frame, EventField, FieldValue, CodeLine, CodeRow,
+                    CodeReference, CodeTarget>::value;
 template <typename A, typename B>
 constexpr bool IsTuple<std::pair<A, B>> = true;
-template <> inline constexpr bool IsTuple<Frame> = true;
-template <> inline constexpr bool IsTuple<EventField> = true;
-template <> inline constexpr bool IsTuple<FieldValue> = true;
-template <> inline constexpr bool IsTuple<CodeLine> = true;
-template <> inline constexpr bool IsTuple<CodeRow> = true;
-template <> inline constexpr bool IsTuple<CodeReference> = true;
-template <> inline constexpr bool IsTuple<CodeTarget> = true;
 
 template <typename IO, typename A, typename B>
 void members(IO &Line, std::pair<A, B> &Row) {

@@ -4,7 +4,6 @@
 #include "Profile/InputWarnings.h"
 #include "Profile/Saved.h"
 #include "Profile/SavedMembers.h"
-#include "Support/Diagnostics.h"
 #include "Support/Interner.h"
 #include "Support/Text.h"
 
@@ -101,19 +100,16 @@ void completeKernels(Profile &Data) {
   }
 }
 
-} // namespace
-
-class SavedProfileReader::Parser : public ReadState {
+class Parser final : public SavedProfileReader, ReadState {
 public:
   Parser(std::string Name, LineSource Lines)
       : Name(std::move(Name)), Lines(std::move(Lines)) {}
 
   llvm::Error advance();
   llvm::Error readHeader();
-  llvm::Expected<std::optional<Profile>> readRest(const Query &Asked,
-                                                  Diagnostics &Diags);
-
-  std::string Name;
+  const Profile &header() const override { return Data; }
+  llvm::Expected<std::optional<Profile>> next(const Query &Asked,
+                                              Diagnostics &Diags) override;
 
 private:
   llvm::Error failure(const llvm::Twine &What) const {
@@ -132,6 +128,7 @@ private:
     return Failure ? std::move(Failure) : advance();
   }
 
+  std::string Name;
   LineSource Lines;
   simdjson::dom::parser Trees;
   /// The line in hand. Its type is empty at the end, and it has no tree until
@@ -158,7 +155,7 @@ private:
   bool HasSamples = false, SharesFile = false;
 };
 
-llvm::Error SavedProfileReader::Parser::parse() {
+llvm::Error Parser::parse() {
   if (Line)
     return llvm::Error::success();
   std::string Excess = Text.size() > MostValues ? findExcess(Text) : "";
@@ -179,7 +176,7 @@ llvm::Error SavedProfileReader::Parser::parse() {
                              "-c`)");
 }
 
-llvm::Error SavedProfileReader::Parser::advance() {
+llvm::Error Parser::advance() {
   Line.reset();
   for (Type = Text = {}; Text.empty();) {
     ++LineNumber;
@@ -217,7 +214,7 @@ llvm::Error SavedProfileReader::Parser::advance() {
   return llvm::Error::success();
 }
 
-template <typename T> llvm::Error SavedProfileReader::Parser::readRow(T &Row) {
+template <typename T> llvm::Error Parser::readRow(T &Row) {
   if (llvm::Error Failure = parse())
     return Failure;
   MemberReader Members(*Line, *this);
@@ -229,8 +226,7 @@ template <typename T> llvm::Error SavedProfileReader::Parser::readRow(T &Row) {
 }
 
 template <typename T>
-llvm::Error SavedProfileReader::Parser::readRow(T &Row,
-                                                const Table<T> &Earlier) {
+llvm::Error Parser::readRow(T &Row, const Table<T> &Earlier) {
   if (llvm::Error Failure = readRow(Row))
     return Failure;
   return isSound(Row, Earlier)
@@ -238,8 +234,7 @@ llvm::Error SavedProfileReader::Parser::readRow(T &Row,
              : failure("this " + Type + " contradicts itself");
 }
 
-llvm::Error SavedProfileReader::Parser::readRow(Location &Row,
-                                                const Table<Location> &) {
+llvm::Error Parser::readRow(Location &Row, const Table<Location> &) {
   FramedLocation Framed;
   if (llvm::Error Failure = readRow(Framed))
     return Failure;
@@ -253,8 +248,7 @@ llvm::Error SavedProfileReader::Parser::readRow(Location &Row,
   return llvm::Error::success();
 }
 
-template <typename T>
-llvm::Error SavedProfileReader::Parser::addNumbered(Table<T> &Rows) {
+template <typename T> llvm::Error Parser::addNumbered(Table<T> &Rows) {
   if (Number != int64_t(referred<T>().size()))
     return failure("expected the " + Type + " with id " +
                    llvm::Twine(referred<T>().size()) +
@@ -277,8 +271,7 @@ llvm::Error SavedProfileReader::Parser::addNumbered(Table<T> &Rows) {
 }
 
 template <typename T>
-llvm::Error SavedProfileReader::Parser::readLate(const char *Kind,
-                                                 Table<T> &Rows) {
+llvm::Error Parser::readLate(const char *Kind, Table<T> &Rows) {
   const llvm::SaveAndRestore Place(LineNumber);
   Type = Kind;
   const std::vector<LateLine> &Texts = Late[Kind];
@@ -294,7 +287,7 @@ llvm::Error SavedProfileReader::Parser::readLate(const char *Kind,
   return llvm::Error::success();
 }
 
-llvm::Error SavedProfileReader::Parser::addSample() {
+llvm::Error Parser::addSample() {
   StackedSample Row;
   if (llvm::Error Failure = readRow(Row))
     return Failure;
@@ -340,7 +333,7 @@ llvm::Error SavedProfileReader::Parser::addSample() {
   return llvm::Error::success();
 }
 
-llvm::Error SavedProfileReader::Parser::addLine() {
+llvm::Error Parser::addLine() {
   if (Type == "sample" || Type == "branch")
     return addSample();
   if (Type == "location")
@@ -356,7 +349,7 @@ llvm::Error SavedProfileReader::Parser::addLine() {
   return Result;
 }
 
-llvm::Error SavedProfileReader::Parser::readHeader() {
+llvm::Error Parser::readHeader() {
   if (Type != llvm::StringRef(HeaderType))
     return failure("neither a recording nor a saved profile, which starts "
                    "with a line of type \"" +
@@ -387,8 +380,8 @@ llvm::Error SavedProfileReader::Parser::readHeader() {
   return llvm::Error::success();
 }
 
-llvm::Expected<std::optional<Profile>>
-SavedProfileReader::Parser::readRest(const Query &Asked, Diagnostics &Diags) {
+llvm::Expected<std::optional<Profile>> Parser::next(const Query &Asked,
+                                                    Diagnostics &Diags) {
   if (!InProfile && Type.empty())
     return std::nullopt;
   if (!InProfile)
@@ -443,37 +436,24 @@ SavedProfileReader::Parser::readRest(const Query &Asked, Diagnostics &Diags) {
   return std::move(Data);
 }
 
+} // namespace
+
 bool SavedProfileReader::recognizes(std::span<const uint8_t> Start) {
   llvm::StringRef Text = withoutByteOrderMark(
       {reinterpret_cast<const char *>(Start.data()), Start.size()});
   return startsLikeZstd(Start) || Text.ltrim().starts_with("{");
 }
 
-SavedProfileReader::SavedProfileReader(std::unique_ptr<Parser> Self)
-    : Self(std::move(Self)) {}
-
-SavedProfileReader::~SavedProfileReader() = default;
-
 llvm::Expected<std::unique_ptr<SavedProfileReader>>
 SavedProfileReader::open(std::string Name, std::span<const uint8_t> Start,
                          ByteSource Bytes) {
-  auto Self = std::make_unique<Parser>(
+  auto Reader = std::make_unique<Parser>(
       std::move(Name), LineSource(std::move(Bytes), startsLikeZstd(Start)));
-  if (llvm::Error Failure = Self->advance())
+  if (llvm::Error Failure = Reader->advance())
     return Failure;
-  if (llvm::Error Failure = Self->readHeader())
+  if (llvm::Error Failure = Reader->readHeader())
     return Failure;
-  return std::unique_ptr<SavedProfileReader>(
-      new SavedProfileReader(std::move(Self)));
-}
-
-const std::string &SavedProfileReader::name() const { return Self->Name; }
-
-const Profile &SavedProfileReader::header() const { return Self->Data; }
-
-llvm::Expected<std::optional<Profile>>
-SavedProfileReader::next(const Query &Wanted, Diagnostics &Diags) {
-  return Self->readRest(Wanted, Diags);
+  return std::unique_ptr<SavedProfileReader>(std::move(Reader));
 }
 
 } // namespace llperf

@@ -8,13 +8,12 @@
 #include "Profile/Saved.h"
 #include "Support/Diagnostics.h"
 #include "Support/Timings.h"
+#include "Symbolize/Advice.h"
 #include "Symbolize/ProfileSymbolizer.h"
-#include "Symbolize/Warnings.h"
 #include "Unwind/CallFrameTable.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -63,9 +62,7 @@ struct Input {
   std::optional<OpenInput> Open;
 
   llvm::Expected<OpenInput> resume() {
-    if (!Open)
-      return openInput(Path);
-    return std::move(*Open);
+    return Open ? std::move(*Open) : openInput(Path);
   }
 };
 
@@ -104,11 +101,19 @@ llvm::Error checkSavedCanAnswer(const Query &Wanted, const std::string &Path) {
       "; use the recording that it was made from");
 }
 
-} // namespace
-
-struct Session::State {
-  State(const SearchOptions &Search, const Runtime &Run)
+struct OpenSession final : Session {
+  OpenSession(const SearchOptions &Search, const Runtime &Run)
       : Run(Run), Symbolizer(Search, this->Run) {}
+
+  void onInputRead(std::function<void(const std::string &)> Listener) override {
+    OnInputRead = std::move(Listener);
+  }
+  llvm::Error load(const Query &Wanted) override;
+  void loadCode(std::span<const SymbolId> Functions,
+                const SourceSearch &Sources) override {
+    Symbolizer.loadCode(Result, Functions, Sources);
+  }
+  const Profile &profile() const override { return Result; }
 
   std::shared_ptr<const CallFrameTable>
   callFramesOf(const MappedObject &Object);
@@ -128,47 +133,8 @@ struct Session::State {
   std::function<void(const std::string &)> OnInputRead = [](const auto &) {};
 };
 
-Session::Session(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
-
-Session::~Session() = default;
-
-void Session::onInputRead(std::function<void(const std::string &)> Listener) {
-  Self->OnInputRead = std::move(Listener);
-}
-
-const Profile &Session::profile() const { return Self->Result; }
-
-llvm::Expected<std::unique_ptr<Session>>
-Session::open(const std::vector<std::string> &Paths,
-              const SearchOptions &Search, const Runtime &Run) {
-  Timings::Scope Timed(Run.Timers, "open");
-  auto Self = std::make_unique<State>(Search, Run);
-  for (const std::string &Path : Paths) {
-    llvm::Expected<OpenInput> Opened = openInput(Path);
-    if (!Opened)
-      return Opened.takeError();
-    Input &Added =
-        Opened->Saved
-            ? Self->SavedProfiles.emplace_back(
-                  Input{Path, Opened->Saved->header()})
-            : Self->Recordings.emplace_back(
-                  Input{Path, describe(*Opened->Recorded, Opened->Formats)});
-    if (!Opened->CanReopen || Paths.size() <= MostInputsKeptOpen)
-      Added.Open = std::move(*Opened);
-  }
-  std::sort(Self->SavedProfiles.begin(), Self->SavedProfiles.end(),
-            mergesEarlier);
-  for (std::vector<Input> *Kind : {&Self->Recordings, &Self->SavedProfiles})
-    for (Input &Next : *Kind) {
-      for (RecordingInfo &Info : Next.Header.Inputs)
-        Self->Result.Inputs.push_back(std::move(Info));
-      mergeEvents(Self->Result.Events, std::exchange(Next.Header, {}).Events);
-    }
-  return std::unique_ptr<Session>(new Session(std::move(Self)));
-}
-
 std::shared_ptr<const CallFrameTable>
-Session::State::callFramesOf(const MappedObject &Object) {
+OpenSession::callFramesOf(const MappedObject &Object) {
   const std::shared_ptr<ObjectFiles> Files = Symbolizer.filesOf(Object);
   const ImagePtr Code = Files->code();
   if (!Code)
@@ -185,8 +151,7 @@ Session::State::callFramesOf(const MappedObject &Object) {
   return Known ? Known : Known = Make();
 }
 
-llvm::Expected<Profile> Session::State::count(Input &From,
-                                              const Query &Wanted) {
+llvm::Expected<Profile> OpenSession::count(Input &From, const Query &Wanted) {
   llvm::Expected<OpenInput> Opened = From.resume();
   if (!Opened)
     return Opened.takeError();
@@ -227,7 +192,7 @@ llvm::Expected<Profile> Session::State::count(Input &From,
   return Counted;
 }
 
-llvm::Expected<Profile> Session::State::loadRecordings(const Query &Wanted) {
+llvm::Expected<Profile> OpenSession::loadRecordings(const Query &Wanted) {
   if (Recordings.size() == 1)
     return count(Recordings[0], Wanted);
   ProfileMerger Sum(Wanted, Run.Threads);
@@ -241,8 +206,8 @@ llvm::Expected<Profile> Session::State::loadRecordings(const Query &Wanted) {
   return std::move(Sum).finish();
 }
 
-llvm::Expected<Profile> Session::State::mergeSaved(const Query &Wanted,
-                                                   const Profile &Recorded) {
+llvm::Expected<Profile> OpenSession::mergeSaved(const Query &Wanted,
+                                                const Profile &Recorded) {
   Timings::Scope Timed(Run.Timers, "read saved profiles");
   ProfileMerger Sum(Wanted, Run.Threads, Result.Events);
   Sum.add(Recorded);
@@ -266,43 +231,69 @@ llvm::Expected<Profile> Session::State::mergeSaved(const Query &Wanted,
   return std::move(Sum).finish();
 }
 
-llvm::Error Session::load(const Query &Wanted) {
+llvm::Error OpenSession::load(const Query &Wanted) {
   using Origin = ProfileSymbolizer::Origin;
-  const bool HasSaved = !Self->SavedProfiles.empty();
+  const bool HasSaved = !SavedProfiles.empty();
   if (HasSaved)
     if (llvm::Error Failure =
-            checkSavedCanAnswer(Wanted, Self->SavedProfiles[0].Path))
+            checkSavedCanAnswer(Wanted, SavedProfiles[0].Path))
       return Failure;
   Profile Loaded;
-  if (llvm::Error Failure = Self->loadRecordings(Wanted).moveInto(Loaded))
+  if (llvm::Error Failure = loadRecordings(Wanted).moveInto(Loaded))
     return Failure;
   if (!HasSaved &&
       llvm::none_of(Loaded.Objects, std::mem_fn(&MappedObject::isInKernel)))
-    Self->Symbolizer.stopPrefetching();
-  Self->Symbolizer.symbolize(Loaded, Wanted, Origin::Recording);
+    Symbolizer.stopPrefetching();
+  Symbolizer.symbolize(Loaded, Wanted, Origin::Recording);
   if (HasSaved) {
-    if (llvm::Error Failure = Self->mergeSaved(Wanted, Loaded).moveInto(Loaded))
+    if (llvm::Error Failure = mergeSaved(Wanted, Loaded).moveInto(Loaded))
       return Failure;
-    Self->Symbolizer.symbolize(Loaded, Wanted, Origin::SavedProfile);
+    Symbolizer.symbolize(Loaded, Wanted, Origin::SavedProfile);
   }
-  Self->Result = std::move(Loaded);
+  Result = std::move(Loaded);
   std::vector<EventId> Overflowing;
-  parallelFor(Self->Run.Threads, 2, [&](size_t Task, unsigned) {
+  parallelFor(Run.Threads, 2, [&](size_t Task, unsigned) {
     if (Task == 0)
-      Overflowing = overflowingEvents(Self->Result);
+      Overflowing = overflowingEvents(Result);
     else if (Wanted.Depth != Detail::Objects)
-      warnOfNames(Self->Result, Self->Run);
+      warnOfNames(Result, Run);
   });
   for (const EventId Which : Overflowing)
-    Self->Run.Diags.warn(
-        "the samples or periods of " + Self->Result.Events[Which].Name +
+    Run.Diags.warn(
+        "the samples or periods of " + Result.Events[Which].Name +
         " add up to more than 64 bits hold, so its sums and shares are wrong");
   return llvm::Error::success();
 }
 
-void Session::loadCode(std::span<const SymbolId> Functions,
-                       const SourceSearch &Sources) {
-  Self->Symbolizer.loadCode(Self->Result, Functions, Sources);
+} // namespace
+
+llvm::Expected<std::unique_ptr<Session>>
+Session::open(const std::vector<std::string> &Paths,
+              const SearchOptions &Search, const Runtime &Run) {
+  Timings::Scope Timed(Run.Timers, "open");
+  auto Self = std::make_unique<OpenSession>(Search, Run);
+  for (const std::string &Path : Paths) {
+    llvm::Expected<OpenInput> Opened = openInput(Path);
+    if (!Opened)
+      return Opened.takeError();
+    Input &Added =
+        Opened->Saved
+            ? Self->SavedProfiles.emplace_back(
+                  Input{Path, Opened->Saved->header()})
+            : Self->Recordings.emplace_back(
+                  Input{Path, describe(*Opened->Recorded, Opened->Formats)});
+    if (!Opened->CanReopen || Paths.size() <= MostInputsKeptOpen)
+      Added.Open = std::move(*Opened);
+  }
+  std::sort(Self->SavedProfiles.begin(), Self->SavedProfiles.end(),
+            mergesEarlier);
+  for (std::vector<Input> *Kind : {&Self->Recordings, &Self->SavedProfiles})
+    for (Input &Next : *Kind) {
+      for (RecordingInfo &Info : Next.Header.Inputs)
+        Self->Result.Inputs.push_back(std::move(Info));
+      mergeEvents(Self->Result.Events, std::exchange(Next.Header, {}).Events);
+    }
+  return std::unique_ptr<Session>(std::move(Self));
 }
 
 } // namespace llperf

@@ -22,28 +22,24 @@ public:
   static llvm::Expected<std::unique_ptr<Session>>
   open(const std::vector<std::string> &Paths, const SearchOptions &Search,
        const Runtime &Run);
-  ~Session();
+  virtual ~Session() = default;
 
   /// Before load: Listener hears of each input that has been read to its end.
-  void onInputRead(std::function<void(const std::string &Path)> Listener);
+  virtual void
+  onInputRead(std::function<void(const std::string &Path)> Listener) = 0;
 
   /// Counts, merges and names the samples. Call it once.
-  llvm::Error load(const Query &Wanted);
+  virtual llvm::Error load(const Query &Wanted) = 0;
 
   /// After a load that ExpectsCode: adds the code and lines of these functions
   /// to the profile, where it lacks them, and their source text if that is
   /// asked for.
-  void loadCode(std::span<const SymbolId> Functions,
-                const SourceSearch &Sources);
+  virtual void loadCode(std::span<const SymbolId> Functions,
+                        const SourceSearch &Sources) = 0;
 
   /// Before load, only Inputs (without record counts) and Events are there,
   /// which is enough to choose a query.
-  const Profile &profile() const;
-
-private:
-  struct State;
-  explicit Session(std::unique_ptr<State> Self);
-  std::unique_ptr<State> Self;
+  virtual const Profile &profile() const = 0;
 };
 
 } // namespace llperf

@@ -3,7 +3,7 @@
 #define LLPERF_SYMBOLIZE_ADVICE_H
 
 #include "Profile/Query.h"
-#include "Support/Diagnostics.h"
+#include "Support/Runtime.h"
 #include "Symbolize/ObjectNames.h"
 
 namespace llperf {
@@ -17,6 +17,11 @@ void describeLines(MappedObject &Object, Module *Names);
 std::string describeChange(const ObjectSources &Sources);
 constexpr const char *ChangeRemedy =
     "record with `perf record --buildid-mmap` to have it checked";
+
+/// Warns of what is wrong with the objects' files, and then of names that are
+/// missing or doubtful: worst first, and only a few for each cause. It needs
+/// only the profile, so a saved one warns as its recording did.
+void warnOfNames(const Profile &Named, const Runtime &Run);
 
 } // namespace llperf
 

@@ -1,7 +1,6 @@
 #include "Symbolize/CodeTargets.h"
 
 #include "Symbolize/ObjectNames.h"
-#include "Symbolize/SectionRanges.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"

@@ -1,16 +1,8 @@
 #include "Symbolize/JitMapSymbols.h"
 
-#include "Dwarf/RangeMap.h"
 #include "Object/JitCode.h"
 
-#include "llvm/Support/Path.h"
-
 namespace llperf {
-
-bool isJitMapPath(const std::string &Path) {
-  llvm::StringRef Name = llvm::sys::path::filename(Path);
-  return Name.starts_with("perf-") && Name.ends_with(".map");
-}
 
 llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path) {
   llvm::Expected<JitCode> Code = JitCode::readMap(Path);

@@ -7,9 +7,6 @@
 
 namespace llperf {
 
-/// Whether the file is named as runtimes name their maps: `perf-PID.map`.
-bool isJitMapPath(const std::string &Path);
-
 /// What later functions of a JIT map have left of each one.
 llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path);
 

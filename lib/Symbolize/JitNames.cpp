@@ -22,12 +22,6 @@ std::optional<std::string> findDump(const MappedObject &Object,
   return findJitFile(Object, Options, Object.JitDumpPath, Object.JitDumpPath);
 }
 
-std::optional<std::string> findMap(const MappedObject &Object,
-                                   const SearchOptions &Options) {
-  return findJitFile(Object, Options, jitMapPath(Object.Pid),
-                     jitMapPath(running::ownNumberOf(Object.Pid)));
-}
-
 /// Names the locations that have no name yet. True if all now have one.
 bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
               const std::string &Path) {
@@ -96,7 +90,9 @@ void nameJitCode(ObjectNames &Work, const SearchOptions &Options) {
     else if (nameFrom(Work, JitCode::readDump(*Dump), *Dump))
       return;
   }
-  if (std::optional<std::string> Map = findMap(Object, Options))
+  if (std::optional<std::string> Map =
+          findJitFile(Object, Options, jitMapPath(Object.Pid),
+                      jitMapPath(running::ownNumberOf(Object.Pid))))
     nameFrom(Work, JitCode::readMap(*Map), *Map);
 }
 

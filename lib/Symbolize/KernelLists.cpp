@@ -29,10 +29,6 @@ const Kallsyms &KernelLists::get(const WantedObject &Kernel,
   return Found.List;
 }
 
-const Kallsyms &KernelLists::forKernel(const WantedObject &Kernel) {
-  return get(Kernel, KallsymsOrder::CacheFirst);
-}
-
 const Kallsyms &KernelLists::forModules(const WantedObject &Kernel) {
   const Kallsyms &First = forKernel(Kernel);
   bool IsCached =

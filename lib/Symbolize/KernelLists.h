@@ -26,7 +26,9 @@ public:
   void abandonPrefetch() { Abandon = true; }
 
   const Kallsyms &get(const WantedObject &Kernel, KallsymsOrder Order);
-  const Kallsyms &forKernel(const WantedObject &Kernel);
+  const Kallsyms &forKernel(const WantedObject &Kernel) {
+    return get(Kernel, KallsymsOrder::CacheFirst);
+  }
   const Kallsyms &forModules(const WantedObject &Kernel);
 
 private:

@@ -1,9 +1,6 @@
 #include "Symbolize/Module.h"
 
-#include "Object/EhFrame.h"
 #include "Object/Plt.h"
-#include "Support/Parallel.h"
-#include "Symbolize/SectionRanges.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -50,88 +47,63 @@ dwarf::Companions companionsOf(ObjectFiles &Files, const ElfImage &DebugFile) {
 
 } // namespace
 
-/// Names and DWARF are loaded on different threads, and share only Files.
-struct Module::State {
-  std::shared_ptr<ObjectFiles> Files;
-  /// Whether the names come from a SymbolList.
-  bool IsListed = false;
+dwarf::RangeMap sectionRanges(const ElfImage &Image,
+                              bool (*IsWanted)(const ElfSection &)) {
+  std::vector<dwarf::RangeMap::Range> Ranges;
+  for (const ElfSection &Section : Image.sections())
+    if (auto [Start, End] = Section.range(); Start < End && IsWanted(Section))
+      Ranges.push_back({Start.Value, End.Value, Section.Index});
+  return dwarf::RangeMap(std::move(Ranges));
+}
 
-  std::optional<ImagePtr> Layout;
-  MergedSymbols Symbols;
-  dwarf::RangeMap PltRanges;
-  std::optional<SymbolTable> Plt;
-  std::optional<EhFrame> CallFrames;
-  std::optional<NameIndex> ByName;
-
-  /// Null if there is none; absent until it is looked for.
-  std::optional<ImagePtr> DwarfFile;
-  std::optional<dwarf::DebugInfo> Dwarf;
-  /// What to add to an address to have the DWARF's.
-  uint64_t DwarfSlide = 0;
-  std::vector<FileProblem> Problems;
-  size_t RefusalsReported = 0, ProblemsReported = 0;
-
-  const SymbolEntry *pltStubAt(LinkAddress Where) {
-    if (!PltRanges.find(Where.Value))
-      return nullptr;
-    if (!Plt) {
-      ImagePtr Code = Files->code();
-      Plt = Code ? readPltStubs(*Code, *Symbols.Table) : SymbolTable();
-    }
-    return Plt->find(Where);
+const SymbolEntry *Module::pltStubAt(LinkAddress Where) {
+  if (!PltRanges.find(Where.Value))
+    return nullptr;
+  if (!Plt) {
+    ImagePtr Code = Files->code();
+    Plt = Code ? readPltStubs(*Code, *Symbols.Table) : SymbolTable();
   }
-};
-
-Module::Module(std::shared_ptr<ObjectFiles> Files)
-    : Self(std::make_unique<State>()) {
-  Self->Files = std::move(Files);
+  return Plt->find(Where);
 }
 
 Module::Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List)
-    : Module(std::move(Files)) {
-  Self->IsListed = true;
-  Self->Symbols = {List.Table, List.Path};
+    : Files(std::move(Files)), IsListed(true), Symbols{List.Table, List.Path} {
   if (!List.Damage.empty())
-    Self->Problems.push_back({List.Path, List.Damage});
+    Problems.push_back({List.Path, List.Damage});
 }
 
-Module::~Module() = default;
-
-ObjectFiles &Module::files() { return *Self->Files; }
-
 std::optional<LinkAddress> Module::linkAddress(FileOffset Offset) {
-  if (!Self->Layout) {
+  if (!Layout) {
     ImagePtr Code = files().code();
-    Self->Layout = Code ? Code : files().primary();
+    Layout = Code ? Code : files().primary();
   }
-  const ImagePtr &Image = *Self->Layout;
-  return Image ? Image->linkAddress(Offset) : std::nullopt;
+  return *Layout ? (*Layout)->linkAddress(Offset) : std::nullopt;
 }
 
 const MergedSymbols &Module::symbols() {
-  if (Self->Symbols.Table)
-    return Self->Symbols;
-  Self->Symbols = readSymbols(files());
+  if (Symbols.Table)
+    return Symbols;
+  Symbols = readSymbols(files());
   if (ImagePtr Image = files().primary(); Image && !Image->isRelocatable())
-    Self->PltRanges = sectionRanges(*Image, isPltSection);
-  return Self->Symbols;
+    PltRanges = sectionRanges(*Image, isPltSection);
+  return Symbols;
 }
 
 const SymbolEntry *Module::symbolAt(LinkAddress Where) {
   const SymbolTable &Table = *symbols().Table;
-  if (const SymbolEntry *Stub = Self->pltStubAt(Where))
+  if (const SymbolEntry *Stub = pltStubAt(Where))
     return Stub;
   const SymbolEntry *Found = Table.find(Where);
   // Tested only here, since most names are never read.
   if (Found && *Found->Name == '\0') {
-    if (!std::exchange(Self->Symbols.IsDamaged, true))
-      Self->Problems.push_back(
-          {Self->Symbols.Source,
+    if (!std::exchange(Symbols.IsDamaged, true))
+      Problems.push_back(
+          {Symbols.Source,
            "some of its symbols have empty names, so it may be damaged"});
     return nullptr;
   }
   // An unsized symbol must not swallow the stripped functions that follow it.
-  if (Found && !Found->HasOwnSize && Self->Symbols.IsStripped)
+  if (Found && !Found->HasOwnSize && Symbols.IsStripped)
     if (std::optional<LinkRange> Function = unnamedFunctionAt(Where);
         Function && Function->Start > Found->Start)
       return nullptr;
@@ -139,77 +111,74 @@ const SymbolEntry *Module::symbolAt(LinkAddress Where) {
 }
 
 std::string_view Module::sourceFileOf(const SymbolEntry &Symbol) {
-  return Self->IsListed ? "" : symbols().Table->origin(Symbol);
+  return IsListed ? "" : symbols().Table->origin(Symbol);
 }
 
 std::optional<LinkRange> Module::unnamedFunctionAt(LinkAddress Where) {
-  if (!Self->CallFrames) {
-    ImagePtr Code = Self->IsListed ? nullptr : files().code();
+  if (!CallFrames) {
+    ImagePtr Code = IsListed ? nullptr : files().code();
     if (!Code)
       return std::nullopt;
-    Self->CallFrames.emplace(std::move(Code));
+    CallFrames.emplace(std::move(Code));
   }
-  std::optional<FrameDescription> Entry = Self->CallFrames->find(Where);
+  std::optional<FrameDescription> Entry = CallFrames->find(Where);
   return Entry ? std::optional(Entry->Range) : std::nullopt;
 }
 
 NameIndex &Module::index() {
-  if (!Self->ByName)
-    Self->ByName.emplace(*symbols().Table);
-  return *Self->ByName;
+  if (!ByName)
+    ByName.emplace(*symbols().Table);
+  return *ByName;
 }
 
 dwarf::DebugInfo *Module::debugInfo() {
-  if (!Self->DwarfFile) {
-    ImagePtr Image = Self->DwarfFile.emplace(files().dwarf());
+  if (!DwarfFile) {
+    ImagePtr Image = DwarfFile.emplace(files().dwarf());
     std::optional<uint64_t> Slide = 0;
-    if (Image && Self->IsListed)
-      Slide = slideBetween(*Image, *Self->Symbols.Table);
+    if (Image && IsListed)
+      Slide = slideBetween(*Image, *Symbols.Table);
     if (Image && Slide) {
-      Self->DwarfSlide = *Slide;
-      Self->Dwarf.emplace(Image, companionsOf(files(), *Image));
+      DwarfSlide = *Slide;
+      Dwarf.emplace(Image, companionsOf(files(), *Image));
     }
   }
-  return Self->Dwarf ? &*Self->Dwarf : nullptr;
+  return Dwarf ? &*Dwarf : nullptr;
 }
 
 dwarf::FrameTable Module::frames(std::span<const LinkAddress> Addresses,
                                  dwarf::Depth Wanted, Workers Threads) {
-  dwarf::DebugInfo *Dwarf = debugInfo();
-  if (!Dwarf)
+  if (!debugInfo())
     return {};
-  if (Self->DwarfSlide == 0)
+  if (DwarfSlide == 0)
     return Dwarf->lookup(Addresses, Wanted, Threads);
   std::vector<LinkAddress> Slid;
   Slid.reserve(Addresses.size());
   for (LinkAddress Where : Addresses)
-    Slid.push_back(Where + Self->DwarfSlide);
+    Slid.push_back(Where + DwarfSlide);
   return Dwarf->lookup(Slid, Wanted, Threads);
 }
 
 std::vector<LinkAddress> Module::changesIn(LinkAddress Start, uint64_t Size) {
-  dwarf::DebugInfo *Dwarf = debugInfo();
-  if (!Dwarf)
+  if (!debugInfo())
     return {};
-  std::vector<LinkAddress> Changes =
-      Dwarf->changesIn(Start + Self->DwarfSlide, Size);
+  std::vector<LinkAddress> Changes = Dwarf->changesIn(Start + DwarfSlide, Size);
   for (LinkAddress &Where : Changes)
-    Where = Where - Self->DwarfSlide;
+    Where = Where - DwarfSlide;
   return Changes;
 }
 
 std::string_view Module::codeAt(LinkAddress Where) {
   // Only the file with the DWARF tells how far a kallsyms is from a vmlinux.
-  if (Self->IsListed && !debugInfo())
+  if (IsListed && !debugInfo())
     return {};
   ImagePtr Code = files().code();
-  return Code ? Code->bytesAt(Where + Self->DwarfSlide) : std::string_view();
+  return Code ? Code->bytesAt(Where + DwarfSlide) : std::string_view();
 }
 
 Module::Answers Module::lookup(std::span<const LinkAddress> Addresses,
                                dwarf::Depth Wanted, Workers Threads) {
   constexpr size_t WorthAThread = 2000;
-  bool IsLarge = !Self->Symbols.Table || Addresses.size() >= WorthAThread;
+  bool IsLarge = !Symbols.Table || Addresses.size() >= WorthAThread;
   Answers Result;
   parallelFor(IsLarge ? Threads : Workers(), 2, [&](size_t Task, unsigned) {
     if (Task == 0) {
@@ -224,33 +193,31 @@ Module::Answers Module::lookup(std::span<const LinkAddress> Addresses,
 }
 
 const dwarf::Declaration *Module::declarationOf(const SymbolEntry &Symbol) {
-  dwarf::DebugInfo *Dwarf = debugInfo();
-  if (!Dwarf)
+  if (!debugInfo())
     return nullptr;
-  LinkAddress Where = Symbol.Start + Self->DwarfSlide;
+  LinkAddress Where = Symbol.Start + DwarfSlide;
   return Symbol.IsCode ? Dwarf->functionAt(Where) : Dwarf->variableAt(Where);
 }
 
 std::span<const FileProblem> Module::problems() {
-  llvm::append_range(Self->Problems, files().takeProblems());
-  if (Self->Dwarf && Self->DwarfFile)
-    for (const std::string &Problem : Self->Dwarf->takeProblems())
-      Self->Problems.push_back({(*Self->DwarfFile)->path(), Problem});
-  return Self->Problems;
+  llvm::append_range(Problems, files().takeProblems());
+  if (Dwarf && DwarfFile)
+    for (const std::string &Problem : Dwarf->takeProblems())
+      Problems.push_back({(*DwarfFile)->path(), Problem});
+  return Problems;
 }
 
 std::vector<std::string> Module::takeWarnings() {
   std::vector<std::string> Warnings;
-  bool LacksDebugFile =
-      Self->DwarfFile ? !*Self->DwarfFile : Self->Symbols.IsStripped;
+  bool LacksDebugFile = DwarfFile ? !*DwarfFile : Symbols.IsStripped;
   std::vector<Refusal> Refused = files().refusals();
-  for (const Refusal &File : llvm::drop_begin(Refused, Self->RefusalsReported))
+  for (const Refusal &File : llvm::drop_begin(Refused, RefusalsReported))
     if (File.IsNotable || (File.IsDebugFile && LacksDebugFile))
       Warnings.push_back(File.message());
-  Self->RefusalsReported = Refused.size();
-  for (const auto &[Path, Message] : problems().subspan(Self->ProblemsReported))
+  RefusalsReported = Refused.size();
+  for (const auto &[Path, Message] : problems().subspan(ProblemsReported))
     Warnings.push_back((Path + ": ").append(Message));
-  Self->ProblemsReported = Self->Problems.size();
+  ProblemsReported = Problems.size();
   return Warnings;
 }
 

@@ -2,6 +2,8 @@
 #define LLPERF_SYMBOLIZE_MODULE_H
 
 #include "Dwarf/DebugInfo.h"
+#include "Dwarf/RangeMap.h"
+#include "Object/EhFrame.h"
 #include "Object/ElfSymbols.h"
 #include "Object/Kallsyms.h"
 #include "Support/Parallel.h"
@@ -16,21 +18,25 @@
 
 namespace llperf {
 
+/// The addresses of the sections of one kind, of which there may be any number.
+dwarf::RangeMap sectionRanges(const ElfImage &Image,
+                              bool (*IsWanted)(const ElfSection &));
+
 /// All that is known of one binary, each part read on first use and then kept.
 /// Whatever it hands out lives as long as it does. One thread at a time may use
 /// a module; different modules share nothing that changes.
 class Module {
 public:
-  explicit Module(std::shared_ptr<ObjectFiles> Files);
+  explicit Module(std::shared_ptr<ObjectFiles> Files)
+      : Files(std::move(Files)) {}
   /// A kernel or JIT code, in the addresses of the list that gives its names.
   /// Files supplies the lines, if it finds a vmlinux.
   Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List);
   Module(const Module &) = delete;
   Module &operator=(const Module &) = delete;
-  ~Module();
 
   /// The images, and the files refused.
-  ObjectFiles &files();
+  ObjectFiles &files() { return *Files; }
   std::optional<LinkAddress> linkAddress(FileOffset Offset);
 
   /// The function, variable or PLT stub (`puts@plt`) at an address, or null.
@@ -80,8 +86,27 @@ public:
   std::vector<std::string> takeWarnings();
 
 private:
-  struct State;
-  std::unique_ptr<State> Self;
+  const SymbolEntry *pltStubAt(LinkAddress Where);
+
+  /// Names and DWARF are loaded on different threads, and share only this.
+  std::shared_ptr<ObjectFiles> Files;
+  /// Whether the names come from a SymbolList.
+  bool IsListed = false;
+
+  std::optional<ImagePtr> Layout;
+  MergedSymbols Symbols;
+  dwarf::RangeMap PltRanges;
+  std::optional<SymbolTable> Plt;
+  std::optional<EhFrame> CallFrames;
+  std::optional<NameIndex> ByName;
+
+  /// Null if there is none; absent until it is looked for.
+  std::optional<ImagePtr> DwarfFile;
+  std::optional<dwarf::DebugInfo> Dwarf;
+  /// What to add to an address to have the DWARF's.
+  uint64_t DwarfSlide = 0;
+  std::vector<FileProblem> Problems;
+  size_t RefusalsReported = 0, ProblemsReported = 0;
 };
 
 } // namespace llperf

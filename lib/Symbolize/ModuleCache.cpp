@@ -4,12 +4,20 @@
 #include "Object/SearchPaths.h"
 #include "Symbolize/JitMapSymbols.h"
 
+#include "llvm/Support/Path.h"
+
 #include <algorithm>
 
 namespace llperf {
 namespace {
 
 using Opened = llvm::Expected<std::shared_ptr<Module>>;
+
+/// Whether the file is named as runtimes name their maps: `perf-PID.map`.
+bool isJitMapPath(const std::string &Path) {
+  llvm::StringRef Name = llvm::sys::path::filename(Path);
+  return Name.starts_with("perf-") && Name.ends_with(".map");
+}
 
 WantedObject describe(const std::string &Path, const BuildId &Id) {
   WantedObject Wanted{.Path = Path, .Id = Id, .PathIsLocal = true};
@@ -64,23 +72,19 @@ Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files,
   return openFile(Files);
 }
 
-Opened openJitMap(const std::shared_ptr<ObjectFiles> &Files) {
-  llvm::Expected<SymbolList> List = readJitMapSymbols(Files->wanted().Path);
-  if (!List)
-    return List.takeError();
-  return std::make_shared<Module>(Files, *List);
-}
-
 Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files,
                    KernelLists &Lists) {
-  if (Files->wanted().Id.empty() && isJitMapPath(Files->wanted().Path))
-    return openJitMap(Files);
-  WantedObject::Type Kind = Files->wanted().Kind;
-  if (Kind == WantedObject::Type::KernelModule)
+  const WantedObject &Wanted = Files->wanted();
+  if (Wanted.Id.empty() && isJitMapPath(Wanted.Path)) {
+    llvm::Expected<SymbolList> List = readJitMapSymbols(Wanted.Path);
+    if (!List)
+      return List.takeError();
+    return std::make_shared<Module>(Files, *List);
+  }
+  if (Wanted.Kind == WantedObject::Type::KernelModule)
     return openKernelModule(Files, Lists);
-  if (Kind == WantedObject::Type::Kernel && !prefersVmlinux(*Files))
-    return openKallsyms(Files, Files->wanted(),
-                        Lists.forKernel(Files->wanted()));
+  if (Wanted.Kind == WantedObject::Type::Kernel && !prefersVmlinux(*Files))
+    return openKallsyms(Files, Wanted, Lists.forKernel(Wanted));
   return openFile(Files);
 }
 

@@ -12,25 +12,19 @@
 namespace llperf {
 namespace {
 
-size_t hashOf(std::string_view Key) {
-  return std::hash<std::string_view>()(Key);
-}
+constexpr std::hash<std::string_view> HashOf{};
 
 /// One symbol is often in several tables. This keeps its preferred, later,
 /// entry.
 std::vector<const SymbolEntry *>
 distinctByAddress(std::vector<const SymbolEntry *> Found) {
-  std::sort(Found.begin(), Found.end(),
-            [](const SymbolEntry *A, const SymbolEntry *B) {
-              return std::tuple(A->Start, A->unversionedName(), B) <
-                     std::tuple(B->Start, B->unversionedName(), A);
-            });
-  Found.erase(std::unique(Found.begin(), Found.end(),
-                          [](const SymbolEntry *A, const SymbolEntry *B) {
-                            return A->Start == B->Start &&
-                                   A->unversionedName() == B->unversionedName();
-                          }),
-              Found.end());
+  const auto Key = [](const SymbolEntry *Symbol) {
+    return std::pair(Symbol->Start, Symbol->unversionedName());
+  };
+  std::ranges::sort(Found, [&](const SymbolEntry *A, const SymbolEntry *B) {
+    return std::pair(Key(A), B) < std::pair(Key(B), A);
+  });
+  Found.erase(std::ranges::unique(Found, {}, Key).begin(), Found.end());
   return Found;
 }
 
@@ -43,7 +37,7 @@ bool mayHaveParameters(std::string_view Name) {
 NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
   for (const SymbolEntry &Symbol : Table.entries()) {
     auto Add = [&](std::string_view Key) {
-      Rows.push_back({hashOf(Key), Key, &Symbol});
+      Rows.push_back({HashOf(Key), Key, &Symbol});
     };
     std::string_view Plain = Symbol.unversionedName();
     if (Plain.empty())
@@ -54,8 +48,7 @@ NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
     if (looksMangled(Plain))
       Add(Demangled.emplace_back(demangle(Plain, NameStyle::Short)));
   }
-  std::sort(Rows.begin(), Rows.end(),
-            [](const Row &A, const Row &B) { return A.Hash < B.Hash; });
+  std::ranges::sort(Rows, {}, &Row::Hash);
 }
 
 const std::vector<NameIndex::FullName> &NameIndex::fullNames() {
@@ -71,12 +64,10 @@ const std::vector<NameIndex::FullName> &NameIndex::fullNames() {
 
 std::vector<const SymbolEntry *> NameIndex::named(std::string_view Name) {
   std::vector<const SymbolEntry *> Found;
-  size_t Hash = hashOf(Name);
-  for (auto It = llvm::partition_point(
-           Rows, [&](const Row &R) { return R.Hash < Hash; });
-       It != Rows.end() && It->Hash == Hash; ++It)
-    if (It->Key == Name)
-      Found.push_back(It->Symbol);
+  for (const Row &R :
+       std::ranges::equal_range(Rows, HashOf(Name), {}, &Row::Hash))
+    if (R.Key == Name)
+      Found.push_back(R.Symbol);
 
   if (Found.empty() && mayHaveParameters(Name)) {
     std::string Wanted = withoutSpaces(std::string(Name));
@@ -95,19 +86,18 @@ std::vector<const SymbolEntry *> NameIndex::matching(std::string_view Pattern) {
   std::vector<const SymbolEntry *> Found = named(Pattern);
   if (!Found.empty() || Pattern.find_first_of("*?[") == std::string_view::npos)
     return Found;
-  auto AddMatches = [&](std::string_view Text, const auto &Names, auto Split) {
-    if (auto Glob = llvm::expectedToOptional(llvm::GlobPattern::create(Text)))
-      for (const auto &Entry : Names)
-        if (auto [Name, Symbol] = Split(Entry); Glob->match(Name))
-          Found.push_back(Symbol);
+  const auto Compile = [](std::string_view Text) {
+    return llvm::expectedToOptional(llvm::GlobPattern::create(Text));
   };
-  AddMatches(Pattern, Rows,
-             [](const Row &R) { return std::pair(R.Key, R.Symbol); });
-  if (mayHaveParameters(Pattern))
-    AddMatches(withoutSpaces(std::string(Pattern)), fullNames(),
-               [](const FullName &N) {
-                 return std::pair(std::string_view(N.first), N.second);
-               });
+  if (const auto Glob = Compile(Pattern))
+    for (const Row &R : Rows)
+      if (Glob->match(R.Key))
+        Found.push_back(R.Symbol);
+  const std::string Spaceless = withoutSpaces(std::string(Pattern));
+  if (const auto Glob = Compile(Spaceless); Glob && mayHaveParameters(Pattern))
+    for (const auto &[Name, Symbol] : fullNames())
+      if (Glob->match(Name))
+        Found.push_back(Symbol);
   return distinctByAddress(std::move(Found));
 }
 

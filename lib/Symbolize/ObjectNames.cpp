@@ -2,9 +2,9 @@
 
 #include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
+#include "Support/Numbers.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 
 #include <sys/sysmacros.h>
 
@@ -46,7 +46,7 @@ void leaveWithoutFile(ObjectNames &Work) {
   bool IsReplaced = llvm::any_of(
       All, [](const Refusal &File) { return File.FoundId.has_value(); });
   bool IsUnreadable =
-      !All.empty() && Work.Object->Kind == ObjectKind::File &&
+      Work.Object->Kind == ObjectKind::File &&
       llvm::any_of(All, [](const Refusal &File) { return !File.IsNotable; });
   if (IsReplaced || (Work.Object->Deleted && !IsUnreadable))
     Work.leaveUnnamed(Unresolved::FileReplaced);
@@ -169,19 +169,8 @@ void ObjectNames::setSymbol(Location &Where, LinkRange Range, uint64_t Serial,
   Where.Function = Slot;
 }
 
-void ObjectNames::leaveUnnamed(Unresolved Why) {
-  for (Location &Where : Locations)
-    Where.Reason = Why;
-}
-
-void ObjectNames::doubt() {
-  for (Location &Where : Locations)
-    Where.IsDoubtful = true;
-}
-
 std::string strippedName(std::string_view Object, LinkAddress Start) {
-  return std::string(Object) + "+0x" +
-         llvm::utohexstr(Start.Value, /*LowerCase=*/true);
+  return std::string(Object) + "+" + hexText(Start.Value);
 }
 
 WantedObject wantedFor(const MappedObject &Object) {
@@ -210,10 +199,8 @@ void identifyFile(ObjectNames &Work) {
 }
 
 void nameFile(ObjectNames &Work) {
-  if (!Work.Names) {
-    leaveWithoutFile(Work);
-    return;
-  }
+  if (!Work.Names)
+    return leaveWithoutFile(Work);
   for (size_t I = 0; I < Work.Locations.size(); ++I) {
     Location &Where = Work.Locations[I];
     // The binary knew its layout better than a debug file alone may.

@@ -38,8 +38,14 @@ struct ObjectNames {
   /// tells apart different code with one range.
   void setSymbol(Location &Where, LinkRange Range, uint64_t Serial,
                  llvm::function_ref<std::string()> MakeName);
-  void leaveUnnamed(Unresolved Why);
-  void doubt();
+  void leaveUnnamed(Unresolved Why) {
+    for (Location &Where : Locations)
+      Where.Reason = Why;
+  }
+  void doubt() {
+    for (Location &Where : Locations)
+      Where.IsDoubtful = true;
+  }
 
 private:
   std::map<std::tuple<LinkAddress, LinkAddress, uint64_t>, SymbolId> Known;

@@ -4,13 +4,15 @@
 #include "Symbolize/ProfileSymbolizer.h"
 
 #include "Profile/Verify.h"
+#include "Support/Diagnostics.h"
 #include "Support/Timings.h"
 #include "Symbolize/Advice.h"
 #include "Symbolize/CodeLoader.h"
-#include "Symbolize/ModulePrefetch.h"
 #include "Symbolize/NameJoiner.h"
 
 #include "llvm/ADT/STLExtras.h"
+
+#include <future>
 
 namespace llperf {
 namespace {
@@ -18,6 +20,38 @@ namespace {
 /// The objects with one identity. They share a module, so one thread names
 /// them.
 using Binary = std::vector<ObjectNames *>;
+
+/// Opens an object's module and reads its symbols on another thread, and then
+/// inflates its DWARF.
+class ModulePrefetch {
+public:
+  explicit ModulePrefetch(std::shared_ptr<ObjectFiles> Wanted)
+      : Files(std::move(Wanted)), Worker([this](const std::stop_token &Stop) {
+          const std::shared_ptr<Module> Names =
+              Files->primary() ? std::make_shared<Module>(Files) : nullptr;
+          dwarf::DebugInfo *const Dwarf = Names ? Names->debugInfo() : nullptr;
+          if (Names)
+            Names->symbols();
+          Opening.set_value(Names);
+          if (Dwarf)
+            Dwarf->inflateAhead(Stop);
+          Busy = false;
+        }) {}
+
+  bool isBusy() const { return Busy; }
+  /// Null for other files, and after the first time. Safe on any thread.
+  std::shared_ptr<Module> take(const std::shared_ptr<ObjectFiles> &Wanted) {
+    return Wanted == Files && !Taken.exchange(true) ? Opened.get() : nullptr;
+  }
+
+private:
+  const std::shared_ptr<ObjectFiles> Files;
+  std::promise<std::shared_ptr<Module>> Opening;
+  std::future<std::shared_ptr<Module>> Opened = Opening.get_future();
+  std::atomic<bool> Busy = true, Taken = false;
+  /// Last, so that it is joined first.
+  std::jthread Worker;
+};
 
 /// Whether looking for a saved object's files could add anything.
 bool lacksNames(const Profile &Data, const ObjectNames &Work,

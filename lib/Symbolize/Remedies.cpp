@@ -115,10 +115,9 @@ std::string describeReplacement(const ObjectNames &Work) {
 
 void addProblems(ObjectSources &Sources, Module &Names) {
   for (const FileProblem &Problem : Names.problems())
-    if (llvm::none_of(Sources.Faults, [&](const FileFault &Known) {
-          return Known.Path == Problem.Path && Known.Why == Problem.Message;
-        }))
-      Sources.Faults.push_back({Problem.Path, Problem.Message});
+    if (const FileFault Fault{Problem.Path, Problem.Message};
+        !llvm::is_contained(Sources.Faults, Fault))
+      Sources.Faults.push_back(Fault);
 }
 
 } // namespace

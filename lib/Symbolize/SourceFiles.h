@@ -9,8 +9,19 @@
 namespace llperf {
 
 /// Nothing if no file is there. An error is a whole message.
-llvm::Expected<std::optional<MappedFile>>
-openSourceFile(const std::string &Path);
+inline llvm::Expected<std::optional<MappedFile>>
+openSourceFile(const std::string &Path) {
+  // Larger files are generated data, which nobody reads beside instructions.
+  constexpr size_t LargestSource = size_t(64) << 20;
+  if (!FileIdentity::of(Path))
+    return std::nullopt;
+  llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  if (File && File->bytes().size() <= LargestSource)
+    return std::move(*File);
+  return makeError(Path + " is not read as source: " +
+                   (File ? "it is larger than the limit of 64 MiB"
+                         : llvm::toString(File.takeError())));
+}
 
 } // namespace llperf
 

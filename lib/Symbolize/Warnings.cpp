@@ -1,7 +1,7 @@
-#include "Symbolize/Warnings.h"
-
-#include "Support/Numbers.h"
 #include "Symbolize/Advice.h"
+
+#include "Support/Diagnostics.h"
+#include "Support/Numbers.h"
 
 #include "llvm/ADT/STLExtras.h"
 

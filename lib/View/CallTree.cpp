@@ -4,9 +4,6 @@
 
 #include "llvm/ADT/DenseMap.h"
 
-#include <algorithm>
-#include <tuple>
-
 namespace llperf {
 namespace {
 

@@ -5,8 +5,6 @@
 
 #include "llvm/Support/Regex.h"
 
-#include <algorithm>
-
 namespace llperf {
 namespace {
 
@@ -61,18 +59,13 @@ void askForStacks(const FilterSettings &Settings, Query &Wanted) {
 
 llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
                           std::span<const EventId> Events, Query &Wanted) {
-  struct Need {
-    bool Asked;
-    Recorded What;
-    const char *Flag;
-  };
   const bool ByTime = !Wanted.Times.empty() || !Wanted.TimeShares.empty();
   for (const auto &[Asked, What, Flag] :
-       {Need{!Wanted.Cpus.empty(), Recorded::Cpu, "--cpu"},
-        Need{ByTime, Recorded::Time, "--time"},
-        Need{!Settings.Focus.empty(), Recorded::Stacks, "--focus"},
-        Need{!Settings.Ignore.empty(), Recorded::Stacks, "--ignore"},
-        Need{!Settings.Parent.empty(), Recorded::Stacks, "--parent"}}) {
+       {std::tuple{!Wanted.Cpus.empty(), Recorded::Cpu, "--cpu"},
+        std::tuple{ByTime, Recorded::Time, "--time"},
+        std::tuple{!Settings.Focus.empty(), Recorded::Stacks, "--focus"},
+        std::tuple{!Settings.Ignore.empty(), Recorded::Stacks, "--ignore"},
+        std::tuple{!Settings.Parent.empty(), Recorded::Stacks, "--parent"}}) {
     if (!Asked)
       continue;
     if (llvm::Error Lack = require(Data, Events, What, Flag))

@@ -1,15 +1,10 @@
 #include "View/Gaps.h"
 
-#include "Keys/Events.h"
-#include "Support/Diagnostics.h"
 #include "Support/Numbers.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <algorithm>
-#include <array>
 #include <numeric>
-#include <tuple>
 
 namespace llperf {
 namespace {
@@ -124,33 +119,29 @@ void tallyStack(const Profile &Data, const SampleCount &Sample,
 
 std::vector<Gap> describe(const ObjectTally &Tally,
                           const ObjectSources &Sources) {
-  const auto Make = [](GapKind Kind, const Cause &Why, std::string_view Remedy,
-                       uint64_t Period, uint64_t InStacks) {
-    return Gap{Kind,
-               Why.Code,
-               std::string(Why.Text),
-               std::string(Remedy.empty() ? Why.Remedy : Remedy),
-               Period,
-               InStacks};
-  };
   std::vector<Gap> Gaps;
+  const auto Add = [&](GapKind Kind, const Cause &Why, std::string_view Remedy,
+                       uint64_t Period, uint64_t InStacks = 0) {
+    Gaps.push_back({Kind, Why.Code, std::string(Why.Text),
+                    std::string(Remedy.empty() ? Why.Remedy : Remedy), Period,
+                    InStacks});
+  };
   for (size_t I = 0; I < NameCauses.size(); ++I)
     if (Tally.UnnamedInStacks[I].Last)
-      Gaps.push_back(Make(GapKind::Name, NameCauses[I], Sources.NameRemedy,
-                          Tally.Unnamed[I], Tally.UnnamedInStacks[I].Period));
+      Add(GapKind::Name, NameCauses[I], Sources.NameRemedy, Tally.Unnamed[I],
+          Tally.UnnamedInStacks[I].Period);
   constexpr Cause NoDwarf{"no-debug-information",
                           "no debug information was found", ""};
   constexpr Cause NoRow{
       "no-line", "the debug information has no line for the address", ""};
   if (Tally.WithoutLine != 0)
-    Gaps.push_back(Make(GapKind::Line, Sources.Dwarf.empty() ? NoDwarf : NoRow,
-                        Sources.LineRemedy, Tally.WithoutLine, 0));
+    Add(GapKind::Line, Sources.Dwarf.empty() ? NoDwarf : NoRow,
+        Sources.LineRemedy, Tally.WithoutLine);
   for (size_t I = 1; I < StackCauses.size(); ++I)
     if (Tally.Cut[I] != 0)
-      Gaps.push_back(
-          Make(GapKind::Stack, StackCauses[I],
-               StackEnd(I) == StackEnd::NoBinary ? Sources.NameRemedy : "",
-               Tally.Cut[I], 0));
+      Add(GapKind::Stack, StackCauses[I],
+          StackEnd(I) == StackEnd::NoBinary ? Sources.NameRemedy : "",
+          Tally.Cut[I]);
   return Gaps;
 }
 

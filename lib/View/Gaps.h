@@ -10,8 +10,6 @@
 
 namespace llperf {
 
-class Diagnostics;
-
 enum class GapKind : uint8_t { Name, Line, Stack };
 
 struct Gap {

@@ -6,9 +6,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <algorithm>
 #include <numeric>
-#include <tuple>
 
 namespace llperf {
 namespace {
@@ -183,15 +181,9 @@ public:
       visit(Counts);
   }
 
-  std::vector<std::string_view> take() && { return std::move(Names); }
+  std::vector<std::string_view> Names;
 
 private:
-  static bool isFirstSight(std::vector<bool> &Seen, uint32_t Index) {
-    const bool IsFirst = !Seen[Index];
-    Seen[Index] = true;
-    return IsFirst;
-  }
-
   void visit(const KeyValue &Value) {
     if (Value.namesFunction())
       Names.push_back(Value.Name);
@@ -199,7 +191,7 @@ private:
 
   void visit(const CallBranch &Branch) {
     for (const uint32_t Label : Branch.Frames)
-      if (isFirstSight(SeenLabels, Label))
+      if (!std::exchange(SeenLabels[Label], true))
         visit(Result.Labels[Label].Function);
     for (const CallBranch &Next : Branch.Branches)
       visit(Next);
@@ -208,7 +200,7 @@ private:
   void visit(const RowList &List) {
     for (const Row &Line : List.Rows) {
       for (size_t Key = 0; Key < Line.Values.size(); ++Key)
-        if (isFirstSight(SeenValues[Key], Line.Values[Key]))
+        if (!std::exchange(SeenValues[Key][Line.Values[Key]], true))
           visit(Result.Values[Key][Line.Values[Key]]);
       if (Line.Calls)
         visit(*Line.Calls);
@@ -218,9 +210,8 @@ private:
   }
 
   const Report &Result;
-  std::vector<std::vector<bool>> SeenValues;
-  std::vector<bool> SeenLabels;
-  std::vector<std::string_view> Names;
+  std::vector<std::vector<uint8_t>> SeenValues;
+  std::vector<uint8_t> SeenLabels;
 };
 
 } // namespace
@@ -243,7 +234,7 @@ Report buildReport(const ReportPlan &Plan, const View &Samples,
   const Arranger Rows(Result, Samples.threads());
   for (Histogram &Counts : Result.Histograms)
     Rows.arrange(Counts, Counts.Totals.front().Period, 0);
-  Result.Names = FunctionNames(NameCollector(Result).take(),
+  Result.Names = FunctionNames(NameCollector(Result).Names,
                                Plan.Options.Filters.Names, Samples.threads());
   return Result;
 }

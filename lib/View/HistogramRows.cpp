@@ -40,7 +40,8 @@ class RowMaker {
 public:
   RowMaker(Report &Result, const View &Samples)
       : Result(Result), Plan(Result.Plan), Samples(Samples),
-        Context(keyContext(Samples, Plan.Options)),
+        Context(Samples.keyContext(Plan.Options.FullSourcePaths,
+                                   Plan.Options.FullObjectPaths)),
         Keyed(Samples, Plan.Keys, Context) {}
 
   void traceSamples();
@@ -49,21 +50,11 @@ public:
   void finish();
 
 private:
-  static KeyContext keyContext(const View &Samples,
-                               const ReportOptions &Options) {
-    KeyContext Context = Samples.keyContext();
-    Context.FullSourcePaths = Options.FullSourcePaths;
-    Context.FullObjectPaths = Options.FullObjectPaths;
-    return Context;
-  }
   std::vector<uint32_t> labelFrames();
   std::vector<bool> findHeavyLabels(uint64_t LeastTotal) const;
 
   uint64_t totalOf(uint32_t RowId) const {
     return Result.Histograms[std::get<0>(RowIds[RowId])].Totals.front().Period;
-  }
-  uint32_t rowOf(const RowGroup &Group, uint32_t Code) {
-    return RowIds({Group.Table, Group.Part, Code});
   }
 
   Report &Result;
@@ -148,7 +139,8 @@ void RowMaker::addRows() {
   Rows.reserve(Sums.Rows.size());
   for (const AccountCost &Sum : Sums.Rows) {
     const RowGroup &Group = Groups[Sum.Group.Index];
-    const uint32_t RowId = rowOf(Group, Sum.Account % Parts);
+    const uint32_t RowId =
+        RowIds({Group.Table, Group.Part, Sum.Account % Parts});
     if (RowId == Rows.size()) {
       Row &Added = Rows.emplace_back();
       for (const auto [OfContext, OfCode] :

@@ -2,9 +2,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringExtras.h"
 
-#include <array>
 #include <cmath>
 
 using llvm::StringRef;
@@ -14,10 +13,7 @@ namespace {
 
 llvm::SmallVector<StringRef> splitWords(StringRef Text) {
   llvm::SmallVector<StringRef> Words;
-  while (!(Text = Text.ltrim(", \t")).empty()) {
-    Words.push_back(Text.substr(0, Text.find_first_of(", \t")));
-    Text = Text.substr(Words.back().size());
-  }
+  llvm::SplitString(Text, Words, ", \t");
   return Words;
 }
 

@@ -1,11 +1,8 @@
 #include "View/Plan.h"
 
-#include "Support/Diagnostics.h"
 #include "View/RecordedKeys.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <algorithm>
 
 namespace llperf {
 namespace {
@@ -44,23 +41,16 @@ std::vector<Field> defaultKeys(const ReportPlan &Plan, const Profile &Data,
   return Keys;
 }
 
-std::vector<Field> sortFields(const ReportOptions &Options,
-                              const std::vector<Field> &Defaults) {
-  std::vector<Field> Sort;
+void layOut(ReportPlan &Plan, const std::vector<Field> &Defaults) {
+  const ReportOptions &Options = Plan.Options;
   // Columns chosen with --fields take the place of the default keys.
   const bool UseDefaults = Options.Sort.Fields.empty() ? Options.Fields.Extends
                                                        : Options.Sort.Extends;
-  if (UseDefaults)
-    Sort = Defaults;
+  std::vector<Field> Sort = UseDefaults ? Defaults : std::vector<Field>();
   append(Sort, Options.Sort.Fields);
   if (!Options.Filters.Parent.empty())
     append(Sort, {findField("parent")});
-  return Sort;
-}
 
-void layOut(ReportPlan &Plan, const std::vector<Field> &Defaults) {
-  const ReportOptions &Options = Plan.Options;
-  const std::vector<Field> Sort = sortFields(Options, Defaults);
   if (Options.Fields.Extends) {
     if (Plan.Children)
       Plan.Order.push_back(findField("overhead_children"));

@@ -1,9 +1,8 @@
 #include "View/RecordedKeys.h"
 
-#include "Keys/TraceFields.h"
-
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
 
@@ -22,6 +21,58 @@ constexpr StringRef MissingKeys =
 
 bool isMissingKey(StringRef Word) {
   return llvm::is_contained(llvm::split(MissingKeys, ' '), Word.lower());
+}
+
+/// A field, with the events that are meant.
+struct FieldChoice {
+  /// As a column is headed.
+  std::string Title;
+  std::string Name;
+  /// Their names. Each has the field.
+  std::vector<std::string> Events;
+  /// In all of them.
+  bool IsNumber = true;
+};
+
+/// As in perf: its number after `%`, its whole name, or else part of its name.
+std::vector<EventId> eventsCalled(StringRef Wanted, const Profile &Data,
+                                  std::span<const EventId> Events) {
+  if (Wanted.empty())
+    return {Events.begin(), Events.end()};
+  std::vector<EventId> Whole, Part;
+  for (const EventId Which : Events) {
+    const StringRef Name = Data.Events[Which].Name;
+    if (Wanted == Name || Wanted == Name.split(':').second ||
+        Wanted == "%" + std::to_string(Which.Index + 1))
+      Whole.push_back(Which);
+    else if (Name.contains(Wanted))
+      Part.push_back(Which);
+  }
+  return Whole.empty() ? Part : Whole;
+}
+
+/// Word is `FIELD` or `EVENT.FIELD`; `*` and `trace_fields` stand for all the
+/// fields that events print. Empty if none of Events has such a field.
+std::vector<FieldChoice> findTraceFields(std::string_view Word,
+                                         const Profile &Data,
+                                         std::span<const EventId> Events) {
+  const size_t NameStart = Word.rfind('.') + 1;
+  const std::string Prefix(Word.substr(0, NameStart));
+  const std::string_view Name = Word.substr(NameStart);
+  const bool WantsAll = Name == "*" || Name == "trace_fields";
+  std::vector<FieldChoice> Choices;
+  for (const EventId Which :
+       eventsCalled(StringRef(Prefix).rtrim('.'), Data, Events))
+    for (const EventField &Field : Data.Events[Which].Fields) {
+      if (WantsAll ? !isOwnField(Field.Name) : Field.Name != Name)
+        continue;
+      auto Choice = std::ranges::find(Choices, Field.Name, &FieldChoice::Name);
+      if (Choice == Choices.end())
+        Choice = Choices.insert(Choice, {Prefix + Field.Name, Field.Name});
+      Choice->Events.push_back(Data.Events[Which].Name);
+      Choice->IsNumber &= Field.IsNumber;
+    }
+  return Choices;
 }
 
 KeyPtr fieldKey(FieldChoice Choice, const char *Suffix, bool Raw) {
@@ -66,7 +117,13 @@ std::string listKeys(const Profile &Data, std::span<const EventId> Events) {
   for (const KeyPtr &Key : sortKeys())
     if (anyHolds(Data, Events, Key->Needs))
       List += " " + Key->Name;
-  const std::string Fields = listTraceFields(Data, Events);
+  std::string Fields;
+  llvm::StringSet<> Seen;
+  for (const bool Own : {true, false})
+    for (const EventId Which : Events)
+      for (const EventField &Field : Data.Events[Which].Fields)
+        if (isOwnField(Field.Name) == Own && Seen.insert(Field.Name).second)
+          Fields += " " + Field.Name;
   return Fields.empty() ? List : List + ", and the fields" + Fields;
 }
 

@@ -6,8 +6,6 @@
 
 #include "Support/ParallelSort.h"
 
-#include <optional>
-
 namespace llperf {
 
 TraceSet

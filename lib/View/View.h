@@ -41,7 +41,10 @@ public:
   const SiteTable &sites() const { return Sites; }
   Workers threads() const { return Threads; }
   /// The values of keys may borrow from the view. For one thread.
-  KeyContext keyContext() const { return {Data, Sites, Texts}; }
+  KeyContext keyContext(bool FullSourcePaths = false,
+                        bool FullObjectPaths = false) const {
+    return {Data, Sites, Texts, FullSourcePaths, FullObjectPaths};
+  }
 
   /// Whether it is left out of totals and stacks, as if never recorded.
   bool hides(SiteId Which) const;
