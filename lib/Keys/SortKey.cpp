@@ -113,8 +113,9 @@ KeyValue describeInput(const KeyContext &Context, uint64_t Index) {
   if (!InputId(Index))
     return {.Form = ValueForm::Absent};
   const RecordingInfo &Input = Context.Data.Inputs[Index];
-  return {.Name = Input.SavedIn.empty() || Input.SharesFile ? Input.Path
-                                                            : Input.SavedIn};
+  if (!Input.SavedIn.empty() && !Input.SharesFile)
+    return {.Name = Input.SavedIn};
+  return {.Name = Input.MergedFrom.empty() ? Input.Path : Input.MergedFrom};
 }
 
 KeyValue describeHost(const KeyContext &Context, uint64_t Index) {

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 namespace fs = llvm::sys::fs;
 
@@ -43,10 +44,20 @@ void GivenFiles::scan() {
   }
 }
 
-std::vector<std::string> GivenFiles::withId(const BuildId &Id) {
+std::vector<std::string> GivenFiles::withId(const BuildId &Id,
+                                            llvm::StringRef Path) {
   std::call_once(Scanned, [&] { scan(); });
   const auto Found = ById.find(Id.asRecorded());
-  return Found == ById.end() ? std::vector<std::string>() : Found->second;
+  if (Found != ById.end())
+    return Found->second;
+  std::vector<std::string> Namesakes;
+  const std::string Name = llvm::sys::path::filename(Path).str();
+  for (const std::string &Given : Paths)
+    if (llvm::is_contained({Name, Name + ".debug"},
+                           llvm::sys::path::filename(Given)) &&
+        !fs::is_directory(Given))
+      Namesakes.push_back(Given);
+  return Namesakes;
 }
 
 } // namespace llperf

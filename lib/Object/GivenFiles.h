@@ -20,7 +20,9 @@ public:
   /// Fails unless Path is a folder, or an ELF file with a build id.
   static llvm::Error check(const std::string &Path);
 
-  std::vector<std::string> withId(const BuildId &Id);
+  /// If there is none, those given singly that are named after the binary at
+  /// Path, so that the user hears why they are refused.
+  std::vector<std::string> withId(const BuildId &Id, llvm::StringRef Path);
 
 private:
   void scan();

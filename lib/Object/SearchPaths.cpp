@@ -223,7 +223,7 @@ Candidates pathsById(SearchContext &Search, const WantedObject &Wanted,
   if (Id.empty())
     return Out;
   const SearchOptions &Options = Search.Options;
-  for (std::string &Path : Search.Given.withId(Id))
+  for (std::string &Path : Search.Given.withId(Id, Wanted.Path))
     Out.push_back({std::move(Path), Role::NamedByUser});
   // An old cache's entry for a kernel is its kallsyms.
   Role AsBinary = Wanted.Kind == Type::Kernel ? Role::Guess : Role::Binary;

@@ -12,20 +12,27 @@ void warnOfInput(const Profile &Data, const std::string &Name,
     Readable += Counted.RecordedSamples;
     Lost += Counted.LostSamples;
   }
-  const std::string Lead = Name + ": ";
   double All = double(Lost);
   for (const RecordingInfo &Input : Data.Inputs) {
+    uint64_t Samples = 0;
+    for (const auto &[Type, Count] : Input.RecordCounts)
+      Samples += Type == "SAMPLE" ? Count : 0;
+    All += double(Samples);
+    std::string Lead = Name + ": ";
+    if (Input.SharesFile) {
+      const std::string Host(Input.describe("hostname"));
+      Lead += Input.Path + (Host.empty() ? "" : " of " + Host) + ": ";
+    }
     for (const auto &[Label, Why] : Input.Header)
       if (Label == RecordingInfo::DamageLabel)
         Diags.warn((Lead + Why).append("; using the ") +
-                   std::to_string(Readable) + " samples that can be read");
+                   std::to_string(Input.SharesFile ? Samples : Readable) +
+                   " samples that can be read");
     for (const std::string &Problem : Input.Warnings)
       Diags.warn(Lead + Problem);
-    for (const auto &[Type, Count] : Input.RecordCounts)
-      All += Type == "SAMPLE" ? double(Count) : 0;
   }
   if (Lost != 0)
-    Diags.warn(Lead + counted(Lost, "sample") +
+    Diags.warn(Name + ": " + counted(Lost, "sample") +
                printed(" (%.2f%%)", 100 * double(Lost) / All) +
                (Lost == 1 ? " was" : " were") +
                " lost while recording; record with larger buffers (-m) or at a "

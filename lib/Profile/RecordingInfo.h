@@ -64,6 +64,8 @@ struct RecordingInfo {
   std::string SavedIn;
   /// Whether that profile holds other recordings too.
   bool SharesFile = false;
+  /// Where several of those have one path: the profile that it came from.
+  std::string MergedFrom;
   /// For --header: labels as perf has them, and values.
   std::vector<std::pair<std::string, std::string>> Header;
   /// For --stats: record types as perf names them (`MMAP2`), by type number.

@@ -101,6 +101,7 @@ void members(IO &Line, std::pair<A, B> &Row) {
 
 template <typename IO> void members(IO &Line, RecordingInfo &Row) {
   Line.field("path", Row.Path);
+  Line.field("merged_from", Row.MergedFrom);
   Line.field("header", Row.Header);
   Line.field("records", Row.RecordCounts);
   Line.field("warnings", Row.Warnings);

@@ -156,8 +156,15 @@ std::string savedProfileText(const Profile &Data, bool WithSourceText) {
   Json.object(
           [&] { Json.member("type", HeaderType).member("version", Version); })
       .endLine();
+  // On every host, a recording tends to be called perf.data.
+  absl::flat_hash_map<std::string_view, size_t> WithPath;
   for (const RecordingInfo &Input : Data.Inputs)
+    ++WithPath[Input.Path];
+  for (RecordingInfo Input : Data.Inputs) {
+    if (WithPath[Input.Path] > 1 && !Input.SharesFile)
+      Input.MergedFrom = Input.SavedIn;
     writeLine(Out, "input", Input);
+  }
   plainTables(Data, [&]<typename T>(const char *Type, const Table<T> &Rows) {
     for (size_t Number = 0; Number < Rows.size(); ++Number) {
       T Row = Rows[Number];

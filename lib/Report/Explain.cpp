@@ -10,10 +10,13 @@ namespace llperf {
 namespace {
 
 /// What is known of an object's files, under labels that suit both outputs.
-std::array<std::pair<const char *, std::string>, 5>
+std::array<std::pair<const char *, std::string>, 6>
 filesOf(const MappedObject &Object) {
   return {{{"path", Object.Path},
            {"build_id", Object.recordedId().hex()},
+           {"file_id", Object.IdIsFromFile && !Object.Sources.NameRemedy.empty()
+                           ? Object.Id.hex()
+                           : ""},
            {"code", Object.Sources.Code},
            {"symbols", Object.Sources.Symbols},
            {"dwarf", Object.Sources.Dwarf}}};

@@ -13,6 +13,7 @@
 #include "Unwind/CallFrameTable.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <map>
 #include <mutex>
@@ -211,6 +212,18 @@ llvm::Expected<Profile> OpenSession::mergeSaved(const Query &Wanted,
   Timings::Scope Timed(Run.Timers, "read saved profiles");
   ProfileMerger Sum(Wanted, Run.Threads, Result.Events);
   Sum.add(Recorded);
+  // A fleet's profiles would repeat each warning, in all but name and numbers.
+  constexpr size_t ShownOfEachKind = 10;
+  std::map<std::string, size_t> Kinds;
+  size_t Hidden = 0;
+  Diagnostics Few([&](const std::string &Message) {
+    std::string Kind = Message.substr(Message.rfind(": ") + 1);
+    std::erase_if(Kind, llvm::isDigit);
+    if (++Kinds[Kind] > ShownOfEachKind)
+      ++Hidden;
+    else
+      Run.Diags.warn(Message);
+  });
   for (Input &From : SavedProfiles) {
     llvm::Expected<OpenInput> Opened = From.resume();
     if (!Opened)
@@ -219,8 +232,7 @@ llvm::Expected<Profile> OpenSession::mergeSaved(const Query &Wanted,
       return makeError(From.Path + ": it changed while it was read");
     for (;;) {
       std::optional<Profile> Part;
-      if (llvm::Error Failure =
-              Opened->Saved->next(Wanted, Run.Diags).moveInto(Part))
+      if (llvm::Error Failure = Opened->Saved->next(Wanted, Few).moveInto(Part))
         return Failure;
       if (!Part)
         break;
@@ -228,6 +240,10 @@ llvm::Expected<Profile> OpenSession::mergeSaved(const Query &Wanted,
     }
     OnInputRead(From.Path);
   }
+  if (Hidden != 0)
+    Run.Diags.warn(std::to_string(Hidden) +
+                   " more of those warnings are not shown; read a profile "
+                   "alone to see its own");
   return std::move(Sum).finish();
 }
 

@@ -277,8 +277,15 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
     if (!canGain(Named, Function, Names))
       continue;
     Starts = Cold.partsWith(Function.Start);
+    const CodeId Before = Function.Code;
     FunctionCode &Code = loadRange(Function);
     Code.Parts.clear();
+    // A debug file gave the lines earlier, and this binary has only the bytes.
+    if (Before && !Names.debugInfo()) {
+      Code.Parts = Named.Code[Before].Parts;
+      Code.Lines = Named.Code[Before].Lines;
+      Starts.clear();
+    }
     for (LinkAddress Start : Starts)
       if (Start == Function.Start)
         Code.Parts.push_back(partFor(Function));

@@ -25,7 +25,8 @@ std::string debugFileRemedy(const MappedObject &Object, const char *OwnBuild) {
       !Path.starts_with("/usr/local/");
   if (!IsInstalled)
     return std::string(OwnBuild) +
-           ", or give its debug file's folder with --debug-file-directory";
+           ", or give its debug file's folder with --debug-file-directory" +
+           (Object.Id.empty() ? "" : " or --binary");
   std::string Remedy = "install its debug package (on Debian, "
                        "`find-dbgsym-packages ";
   llvm::raw_string_ostream Out(Remedy);
@@ -41,7 +42,7 @@ std::string missingFileRemedy(const MappedObject &Object) {
     return "give a copy of the recording machine's files, each at its full "
            "path under DIR, with --symfs DIR";
   return "run `perf archive` where it was recorded and unpack that into "
-         "~/.debug, or use --symfs DIR or DEBUGINFOD_URLS";
+         "~/.debug, or use --binary PATH, --symfs DIR or DEBUGINFOD_URLS";
 }
 
 std::string nameRemedy(const MappedObject &Object, Unresolved Reason) {

@@ -56,7 +56,8 @@ std::vector<std::string> placesOf(const std::string &Path,
 int64_t builtBy(const MappedObject &Object) {
   int64_t Earliest = Object.RecordedAt;
   for (const std::string &Path : {Object.Sources.Code, Object.Sources.Dwarf})
-    if (std::optional<FileIdentity> File = FileIdentity::of(Path))
+    // A download may have no date.
+    if (const auto File = FileIdentity::of(Path); File && File->ModifiedAt > 0)
       Earliest = std::min(Earliest ? Earliest : INT64_MAX, File->ModifiedAt);
   return Earliest;
 }

@@ -24,8 +24,10 @@ llvm::Error selectByKey(const KeyPtr &Key, const char *Option, bool NeedsNumber,
 llvm::Error askForKeys(const FilterSettings &Settings, const Profile &Data,
                        std::span<const EventId> Events, Query &Wanted) {
   for (const KeyTest &Test : Settings.Tests) {
-    if (llvm::Error Lack = selectByKey(
-            Test.Key, "--where", Test.comparesOrder(), Data, Events, Wanted))
+    if (llvm::Error Lack = selectByKey(Test.Key, "--where",
+                                       Test.comparesOrder() &&
+                                           Test.Key->Needs != Recorded::Cpu,
+                                       Data, Events, Wanted))
       return Lack;
     Test.Key->ask(Wanted);
   }

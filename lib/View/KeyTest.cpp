@@ -27,21 +27,6 @@ std::pair<bool, uint64_t> rankOf(int64_t Number, bool IsUnsigned) {
   return {IsUnsigned || Number >= 0, Number};
 }
 
-bool isEqual(const KeyValue &Found, bool IsNumber, StringRef Typed) {
-  // System calls widen an `int` argument without its sign.
-  if (int64_t Number = 0; IsNumber && parseNumber(Typed, Number))
-    if (Found.Number == Number ||
-        (Number == int32_t(Number) && Found.Number == uint32_t(Number)))
-      return true;
-  if (Found.namesFunction() &&
-      llvm::is_contained(spellings(Found.Name), withoutSpaces(Typed.str())))
-    return true;
-  const FunctionNames Names({Found.Name}, NameStyle::Short, {});
-  const std::string Text = formatValue(Found, Names, Decoration::Bare);
-  return StringRef(Text).trim() == Typed ||
-         StringRef(terminalSafe(Text)).trim() == Typed;
-}
-
 } // namespace
 
 llvm::Expected<KeyTest> KeyTest::parse(std::string_view Text) {
@@ -56,6 +41,16 @@ llvm::Expected<KeyTest> KeyTest::parse(std::string_view Text) {
     if (int64_t Number = 0;
         Test.comparesOrder() && !parseNumber(Test.Value, Number))
       return makeError("'" + Test.Value + "' is not a whole number");
+    llvm::SmallVector<StringRef> Entries{Test.Value};
+    llvm::append_range(Entries, llvm::split(Test.Value, ','));
+    for (const StringRef Entry : Entries) {
+      Test.Texts.insert(Entry.trim().str());
+      Test.Functions.insert(withoutSpaces(Entry.str()));
+      // System calls widen an `int` argument without its sign.
+      if (int64_t Number = 0; parseNumber(Entry.trim(), Number))
+        Test.Numbers.insert(
+            {Number, Number == int32_t(Number) ? uint32_t(Number) : Number});
+    }
     return Test;
   }
   return makeError("'" + StringRef(Text) +
@@ -72,11 +67,16 @@ bool KeyTest::accepts(const KeyValue &Found) const {
                ? Relation.ends_with('=')
                : Relation.front() == (std::is_lt(Order) ? '<' : '>');
   }
+  const FunctionNames Names({Found.Name}, NameStyle::Short, {});
+  const std::string Text = formatValue(Found, Names, Decoration::Bare);
   const bool IsListed =
-      isEqual(Found, Key->IsNumber, Value) ||
-      llvm::any_of(llvm::split(Value, ','), [&](StringRef One) {
-        return isEqual(Found, Key->IsNumber, One.trim());
-      });
+      (Key->IsNumber && Numbers.contains(Found.Number)) ||
+      Texts.contains(StringRef(Text).trim().str()) ||
+      Texts.contains(StringRef(terminalSafe(Text)).trim().str()) ||
+      (Found.namesFunction() &&
+       llvm::any_of(spellings(Found.Name), [&](const std::string &Spelt) {
+         return Functions.contains(Spelt);
+       }));
   return IsListed == (Relation == "=");
 }
 

@@ -4,8 +4,8 @@
 #include "Support/Error.h"
 
 #include <memory>
+#include <set>
 #include <string>
-#include <string_view>
 
 namespace llperf {
 
@@ -17,6 +17,9 @@ struct KeyTest {
   std::string Word, Relation, Value;
   /// What Word names. Null until findTestKeys has seen the input.
   std::shared_ptr<const SortKey> Key;
+  /// Value and each entry in it, as they would be read for each kind of key.
+  std::set<std::string> Texts, Functions;
+  std::set<int64_t> Numbers;
 
   static llvm::Expected<KeyTest> parse(std::string_view Text);
   bool comparesOrder() const { return Relation != "=" && Relation != "!="; }
