@@ -10,7 +10,6 @@ llperf_library(Ingest
     History.cpp
     Ingest.cpp
     JitLoads.cpp
-    ObjectPoll.cpp
     ObjectRegistry.cpp
     PayloadNames.cpp
     PayloadReader.cpp

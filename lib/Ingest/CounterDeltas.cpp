@@ -34,9 +34,7 @@ void CounterDeltas::rewrite(std::span<NumberedChunk> Batch) {
             {Sample.Time, Head.Events[Sample.Event].Inherit ? Sample.Tid : 0,
              Tail.Counters, Data + (Tail.Counters.Data.Data - Data)});
     }
-  std::stable_sort(
-      Readings.begin(), Readings.end(),
-      [](const auto &A, const auto &B) { return A.Time < B.Time; });
+  std::ranges::stable_sort(Readings, {}, &Reading::Time);
 
   for (const Reading &Next : Readings)
     for (size_t Index = 0; Index < Next.Counters.Count; ++Index) {

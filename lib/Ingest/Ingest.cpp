@@ -1,7 +1,6 @@
 #include "Ingest/Ingest.h"
 
 #include "Ingest/CounterDeltas.h"
-#include "Ingest/ObjectPoll.h"
 #include "Ingest/PayloadNames.h"
 #include "Ingest/SampleCounter.h"
 #include "Profile/InputWarnings.h"
@@ -12,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace llperf {
@@ -78,8 +78,11 @@ private:
   /// By lane. Null for one that got no work.
   std::vector<std::unique_ptr<SampleCounter>> Counters;
   DeferredChains RecentChains, OlderChains;
+  /// A few samples guess the busiest user object, long before all are counted.
+  std::map<ObjectId, uint64_t> Votes;
+  uint64_t Polled = 0;
   /// Until the busiest object is announced.
-  std::optional<ObjectPoll> Poll;
+  bool Polling = bool(Finder.AnnounceBusiest);
   bool KernelAnnounced = false, SparedCore = false;
 };
 
@@ -95,26 +98,37 @@ void Ingester::announceKernel() {
   if (KernelAnnounced || (Kernel.Id.empty() && Kernel.ReferenceSymbol.empty()))
     return;
   KernelAnnounced = true;
-  const std::vector<Attribute> &Events = Input.header().Events;
-  if (std::any_of(Events.begin(), Events.end(),
-                  [](const Attribute &Event) { return !Event.ExcludeKernel; }))
+  if (!std::ranges::all_of(Input.header().Events, &Attribute::ExcludeKernel))
     Finder.AnnounceKernel(Kernel);
 }
 
 /// The guess improves for as long as no core is free to act on it.
 void Ingester::pollBusiest(std::span<const NumberedChunk> Batch) {
-  if (!Poll)
+  constexpr size_t EveryNth = 128, PastProgramStart = 1024;
+  if (!Polling)
     return;
-  for (const NumberedChunk &Records : Batch)
-    Poll->ask(Records);
-  if (Poll->isTelling() && (Run.Threads.count() > 2 || !Finder.IsBusy()))
+  for (const Chunk &Records : Batch)
+    for (size_t Index = 0; Index < Records.Starts.size(); Index += EveryNth) {
+      const Record From = Record::at(&Records.Data[Records.Starts[Index]],
+                                     Input.header().Order);
+      SampleHead Sample;
+      if (From.Type != RecordType::Sample || !Decoder.decodeHead(From, Sample))
+        continue;
+      ++Polled;
+      const Moment Then = Processes.at(Sample.Pid, Sample.Tid, Sample.Time);
+      if (const Mapping *Found = Processes.spaces().find(Then.User, Sample.Ip))
+        ++Votes[Found->Object];
+    }
+  if (Polled >= PastProgramStart &&
+      (Run.Threads.count() > 2 || !Finder.IsBusy()))
     announceBusiest();
 }
 
 void Ingester::announceBusiest() {
-  if (const ObjectId Busiest = Poll ? Poll->leader() : ObjectId())
-    Finder.AnnounceBusiest(Processes.objects()[Busiest]);
-  Poll.reset();
+  const auto Most = std::ranges::max_element(
+      Votes, {}, [](const auto &Tally) { return Tally.second; });
+  if (std::exchange(Polling, false) && Most != Votes.end())
+    Finder.AnnounceBusiest(Processes.objects()[Most->first]);
 }
 
 /// While names are read ahead, a core is spared for that. Its counter joins
@@ -162,8 +176,6 @@ llvm::Error Ingester::countAll() {
   Timings::Scope Timed(Run.Timers, "count");
   Counters.resize(Run.Threads.count());
   counter(0);
-  if (Finder.AnnounceBusiest)
-    Poll.emplace(Decoder, Input.header().Order, Processes);
   CounterDeltas Deltas(Input.header(), Decoder);
   std::vector<NumberedChunk> Batch;
   while (Window.advance(Batch)) {

@@ -103,9 +103,7 @@ void RecordWindow::applyUntil(uint64_t Until) {
   auto Later = std::stable_partition(
       Pending.begin(), Pending.end(),
       [&](const PendingRecord &Held) { return Held.Time <= Until; });
-  std::stable_sort(Pending.begin(), Later, [](const auto &A, const auto &B) {
-    return A.Time < B.Time;
-  });
+  std::ranges::stable_sort(Pending.begin(), Later, {}, &PendingRecord::Time);
   for (auto Next = Pending.begin(); Next != Later; ++Next)
     Tally.Damaged +=
         !Processes.apply(Record::at(Next->Data.data(), Order), Next->Time);

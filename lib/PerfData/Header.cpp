@@ -3,20 +3,15 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <algorithm>
-
 namespace llperf {
-namespace {
 
 constexpr uint64_t NameUpdate = 2;
 
-std::string secondsText(uint64_t Nanoseconds) {
+static std::string secondsText(uint64_t Nanoseconds) {
   std::string Micro = std::to_string(Nanoseconds % 1'000'000'000 / 1000);
   return std::to_string(Nanoseconds / 1'000'000'000) + "." +
          std::string(6 - Micro.size(), '0') + Micro;
 }
-
-} // namespace
 
 bool Header::usesFeature(uint64_t Number) {
   if (Number >= uint64_t(Feature::TracingData) &&

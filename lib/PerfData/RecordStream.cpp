@@ -3,12 +3,12 @@
 // damage we try each byte until several plausible records follow each other.
 #include "PerfData/RecordStream.h"
 
-#include "PerfData/JoinedInput.h"
 #include "Support/ZstdDecoder.h"
 
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
+#include <array>
 
 namespace llperf {
 namespace {
@@ -56,6 +56,20 @@ bool isCompressed(RecordType Type) {
 }
 
 } // namespace
+
+bool startsAnotherInput(Bytes Data) {
+  constexpr std::array<std::string_view, 5> Starts = {
+      "PERFILE2", "2ELIFREP", "PERFFILE", R"({"type":"llperf-profile")",
+      "\x28\xb5\x2f\xfd"};
+  std::string_view Text = ByteCursor(Data, {}).rest();
+  return std::ranges::any_of(
+      Starts, [&](std::string_view Start) { return Text.starts_with(Start); });
+}
+
+std::string joinedClause(uint64_t Offset) {
+  return "another recording or profile is joined on at offset " +
+         std::to_string(Offset) + ", and is not read (give each with -i)";
+}
 
 void Chunk::reset() {
   if (!Data)

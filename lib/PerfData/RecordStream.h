@@ -14,6 +14,11 @@
 
 namespace llperf {
 
+/// Whether a recording starts here, or a saved profile, plain or in zstd. Of
+/// inputs that were joined with `cat`, only the first can be read.
+bool startsAnotherInput(Bytes Data);
+std::string joinedClause(uint64_t Offset);
+
 /// A run of whole, uncompressed records: the unit of parallel work.
 struct Chunk {
   static constexpr size_t Capacity = 256 << 10;

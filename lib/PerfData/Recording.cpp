@@ -7,8 +7,6 @@
 // See tools/perf/Documentation/perf.data-file-format.txt in Linux.
 #include "PerfData/Recording.h"
 
-#include "PerfData/JoinedInput.h"
-
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

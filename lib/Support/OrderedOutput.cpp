@@ -1,7 +1,5 @@
 #include "Support/OrderedOutput.h"
 
-#include "Support/Parallel.h"
-
 #include <condition_variable>
 #include <mutex>
 #include <utility>
