@@ -56,8 +56,12 @@ if(LLPERF_PRECOMPILE)
 endif()
 
 # llperf_library(Name SOURCES a.cpp USES Support LLVM object LINK other::target)
+# Without SOURCES, it takes every .cpp file in the folder.
 function(llperf_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES;LLVM;LINK" ${ARGN})
+  if(NOT ARG_SOURCES)
+    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
   add_library(llperf${name} STATIC ${ARG_SOURCES})
   list(TRANSFORM ARG_USES PREPEND llperf)
   target_link_libraries(llperf${name} PUBLIC ${ARG_USES} ${ARG_LINK})

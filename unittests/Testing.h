@@ -1,7 +1,6 @@
 // What every unit test includes: Catch2, version 2 or 3, and shared helpers.
 
-#ifndef LLPERF_UNITTESTS_TESTING_H
-#define LLPERF_UNITTESTS_TESTING_H
+#pragma once
 
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_approx.hpp>
@@ -45,5 +44,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif // LLPERF_UNITTESTS_TESTING_H

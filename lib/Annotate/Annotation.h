@@ -1,6 +1,5 @@
 // A function's instructions and source lines, each with what was spent there.
-#ifndef LLPERF_ANNOTATE_ANNOTATION_H
-#define LLPERF_ANNOTATE_ANNOTATION_H
+#pragma once
 
 #include "Annotate/Listing.h"
 #include "Annotate/Subjects.h"
@@ -79,5 +78,3 @@ std::vector<MissingFile> findMissingFiles(const View &Samples,
                                           double PercentLimit);
 
 } // namespace llperf
-
-#endif

@@ -1,8 +1,6 @@
 // The arrows that join jumps to their targets.
 #include "Annotate/Rows.h"
 
-#include <array>
-
 namespace llperf {
 namespace {
 

@@ -4,19 +4,5 @@ foreach(target X86 AArch64 ARM RISCV)
 endforeach()
 
 llperf_library(Annotate
-  SOURCES
-    Annotation.cpp
-    Arrows.cpp
-    CostTable.cpp
-    Disassembler.cpp
-    InstructionRows.cpp
-    Json.cpp
-    Listing.cpp
-    Loops.cpp
-    MissingFiles.cpp
-    Rows.cpp
-    SourceRows.cpp
-    Subjects.cpp
-    Text.cpp
   USES View
   LLVM ${disassemblers})

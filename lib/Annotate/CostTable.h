@@ -1,6 +1,5 @@
 // Lays out rows of code beside columns of costs.
-#ifndef LLPERF_ANNOTATE_COSTTABLE_H
-#define LLPERF_ANNOTATE_COSTTABLE_H
+#pragma once
 
 #include "Annotate/Annotation.h"
 
@@ -72,5 +71,3 @@ private:
 std::string withFewerScopes(llvm::StringRef Name, size_t Width);
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // LLVM MC, behind an interface that needs none of its headers.
-#ifndef LLPERF_ANNOTATE_DISASSEMBLER_H
-#define LLPERF_ANNOTATE_DISASSEMBLER_H
+#pragma once
 
 #include "Profile/FunctionCode.h"
 
@@ -43,5 +42,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -2,6 +2,7 @@
 
 #include "Support/Numbers.h"
 
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace llperf {

@@ -1,6 +1,5 @@
 // A function's instructions, with names for what they refer to.
-#ifndef LLPERF_ANNOTATE_LISTING_H
-#define LLPERF_ANNOTATE_LISTING_H
+#pragma once
 
 #include "Annotate/Disassembler.h"
 #include "Profile/Profile.h"
@@ -99,5 +98,3 @@ inline LinkAddress insideAddress(const Location &Where) {
 }
 
 } // namespace llperf
-
-#endif

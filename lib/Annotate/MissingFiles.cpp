@@ -2,8 +2,6 @@
 #include "Support/Numbers.h"
 #include "View/Gaps.h"
 
-#include <map>
-
 namespace llperf {
 
 static bool lacksFile(const Location &Where) {

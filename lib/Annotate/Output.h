@@ -1,5 +1,4 @@
-#ifndef LLPERF_ANNOTATE_OUTPUT_H
-#define LLPERF_ANNOTATE_OUTPUT_H
+#pragma once
 
 #include "Annotate/CostTable.h"
 
@@ -31,5 +30,3 @@ void writeAnnotationJson(llvm::raw_ostream &Out, const Annotations &All,
                          const Profile &Data);
 
 } // namespace llperf
-
-#endif

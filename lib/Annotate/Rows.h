@@ -1,11 +1,8 @@
 // What each view of a function shows, and what it folds away.
-#ifndef LLPERF_ANNOTATE_ROWS_H
-#define LLPERF_ANNOTATE_ROWS_H
+#pragma once
 
 #include "Annotate/Output.h"
 #include "Support/Counted.h"
-
-#include <map>
 
 namespace llperf {
 
@@ -100,5 +97,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -7,9 +7,6 @@
 
 #include "llvm/Support/GlobPattern.h"
 
-#include <map>
-#include <set>
-
 namespace llperf {
 namespace {
 

@@ -1,6 +1,5 @@
 // Which functions to annotate: the hottest, or those that the user names.
-#ifndef LLPERF_ANNOTATE_SUBJECTS_H
-#define LLPERF_ANNOTATE_SUBJECTS_H
+#pragma once
 
 #include "View/View.h"
 
@@ -53,5 +52,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

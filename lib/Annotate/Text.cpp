@@ -7,8 +7,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <set>
-
 namespace llperf {
 namespace {
 

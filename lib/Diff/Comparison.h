@@ -1,6 +1,5 @@
 // A finished comparison, ready for any renderer.
-#ifndef LLPERF_DIFF_COMPARISON_H
-#define LLPERF_DIFF_COMPARISON_H
+#pragma once
 
 #include "Diff/Matching.h"
 #include "Diff/Statistics.h"
@@ -48,5 +47,3 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
                    const DiffSettings &Settings, Workers Threads);
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // The quantiles that intervals need. Boost.Math is slow to compile, so only
 // Distributions.cpp sees it. Each Tail is below a quarter.
-#ifndef LLPERF_DIFF_DISTRIBUTIONS_H
-#define LLPERF_DIFF_DISTRIBUTIONS_H
+#pragma once
 
 namespace llperf {
 
@@ -13,5 +12,3 @@ double studentBound(double Freedom, double Tail);
 double betaOddsBound(double A, double B, double Tail);
 
 } // namespace llperf
-
-#endif

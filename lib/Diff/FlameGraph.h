@@ -1,5 +1,4 @@
-#ifndef LLPERF_DIFF_FLAMEGRAPH_H
-#define LLPERF_DIFF_FLAMEGRAPH_H
+#pragma once
 
 #include "Diff/Comparison.h"
 
@@ -12,5 +11,3 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
                          Workers Threads);
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // Decides which values in different runs stand for the same thing.
-#ifndef LLPERF_DIFF_MATCHING_H
-#define LLPERF_DIFF_MATCHING_H
+#pragma once
 
 #include "Diff/Runs.h"
 
@@ -22,5 +21,3 @@ struct Matching {
 Matching matchValues(const RunSet &Runs, NameStyle Style, const Runtime &Run);
 
 } // namespace llperf
-
-#endif

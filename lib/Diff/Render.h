@@ -1,6 +1,5 @@
 // A comparison for a terminal, a pull request or a program.
-#ifndef LLPERF_DIFF_RENDER_H
-#define LLPERF_DIFF_RENDER_H
+#pragma once
 
 #include "Diff/Comparison.h"
 #include "Report/TextReport.h"
@@ -14,5 +13,3 @@ void writeDiffMarkdown(llvm::raw_ostream &Out, const Comparison &Diff);
 void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff);
 
 } // namespace llperf
-
-#endif

@@ -9,7 +9,6 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <cinttypes>
-#include <set>
 
 namespace llperf {
 namespace {

@@ -4,8 +4,7 @@
 // Which values are the same can be decided only when all runs are known, and a
 // stack counts once for a row however many of its frames match it. So rows are
 // not counted yet.
-#ifndef LLPERF_DIFF_RUNS_H
-#define LLPERF_DIFF_RUNS_H
+#pragma once
 
 #include "Diff/Statistics.h"
 #include "Support/Runtime.h"
@@ -149,5 +148,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

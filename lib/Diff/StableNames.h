@@ -1,7 +1,6 @@
 // Names without the parts that change from one build, process or machine to
 // the next.
-#ifndef LLPERF_DIFF_STABLENAMES_H
-#define LLPERF_DIFF_STABLENAMES_H
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -33,5 +32,3 @@ std::string_view libraryStem(std::string_view Name);
 std::string stableEvent(std::string_view Name);
 
 } // namespace llperf
-
-#endif

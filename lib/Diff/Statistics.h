@@ -1,7 +1,6 @@
 // From the costs of rows in several runs to changes, intervals and verdicts.
 // docs/perf-diff.md explains the method.
-#ifndef LLPERF_DIFF_STATISTICS_H
-#define LLPERF_DIFF_STATISTICS_H
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -71,5 +70,3 @@ struct TestResults {
 TestResults testChanges(const CostMatrix &Costs, const TestSettings &Settings);
 
 } // namespace llperf
-
-#endif

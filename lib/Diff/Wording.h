@@ -1,6 +1,5 @@
 // The cells and sentences that the text and Markdown outputs share.
-#ifndef LLPERF_DIFF_WORDING_H
-#define LLPERF_DIFF_WORDING_H
+#pragma once
 
 #include "Diff/Comparison.h"
 
@@ -26,5 +25,3 @@ std::string describeOutcome(const Comparison &Diff, Verdict Outcome);
 std::string conclusion(const Comparison &Diff);
 
 } // namespace llperf::wording
-
-#endif

@@ -1,14 +1,11 @@
 // Abbreviations, compiled so that an entry is stepped over in about one
 // addition, and an attribute is found without decoding those before it.
-#ifndef LLPERF_DWARF_ABBREVIATIONS_H
-#define LLPERF_DWARF_ABBREVIATIONS_H
+#pragma once
 
 #include "Dwarf/Forms.h"
 #include "Dwarf/Memory.h"
 
 #include <array>
-#include <cstdint>
-#include <span>
 
 namespace llperf::dwarf {
 
@@ -106,5 +103,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -5,8 +5,6 @@
 #include "llvm/DebugInfo/DWARF/DWARFDataExtractor.h"
 #include "llvm/DebugInfo/DWARF/DWARFDebugArangeSet.h"
 
-#include <algorithm>
-
 namespace llperf::dwarf {
 
 using Ranges = std::vector<RangeMap::Range>;

@@ -1,14 +1,10 @@
 // Which unit, or which line table, describes an address.
-#ifndef LLPERF_DWARF_ADDRESSINDEX_H
-#define LLPERF_DWARF_ADDRESSINDEX_H
+#pragma once
 
 #include "Dwarf/LineTable.h"
 #include "Support/Parallel.h"
 
 #include <deque>
-#include <map>
-#include <memory>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -52,5 +48,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

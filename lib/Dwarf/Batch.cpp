@@ -2,9 +2,7 @@
 
 #include "Object/RadixSort.h"
 
-#include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace llperf::dwarf {
 

@@ -1,14 +1,10 @@
-#ifndef LLPERF_DWARF_BATCH_H
-#define LLPERF_DWARF_BATCH_H
+#pragma once
 
 #include "Dwarf/Frame.h"
 #include "Dwarf/Memory.h"
 #include "Dwarf/RangeMap.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-
-#include <span>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -51,5 +47,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -1,6 +1,5 @@
 // What all the files and units of one DebugInfo share. Safe on any thread.
-#ifndef LLPERF_DWARF_CONTEXT_H
-#define LLPERF_DWARF_CONTEXT_H
+#pragma once
 
 #include "Dwarf/DebugInfo.h"
 #include "Dwarf/Memory.h"
@@ -8,10 +7,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 
-#include <mutex>
-#include <string>
 #include <tuple>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -59,5 +55,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

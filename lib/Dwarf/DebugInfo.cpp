@@ -5,7 +5,6 @@
 #include "Dwarf/SplitUnits.h"
 #include "Dwarf/UnitCode.h"
 
-#include <algorithm>
 #include <thread>
 
 namespace llperf::dwarf {

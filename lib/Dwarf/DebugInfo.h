@@ -1,16 +1,11 @@
-#ifndef LLPERF_DWARF_DEBUGINFO_H
-#define LLPERF_DWARF_DEBUGINFO_H
+#pragma once
 
 #include "Dwarf/Frame.h"
 #include "Object/ElfImage.h"
 #include "Support/Parallel.h"
 
 #include <functional>
-#include <memory>
-#include <span>
 #include <stop_token>
-#include <string>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -86,5 +81,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

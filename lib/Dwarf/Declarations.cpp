@@ -2,8 +2,6 @@
 
 #include "Dwarf/LineTable.h"
 
-#include <algorithm>
-
 namespace llperf::dwarf {
 
 /// Real chains of references have three links. A damaged one can be a cycle.

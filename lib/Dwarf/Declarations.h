@@ -1,15 +1,10 @@
 // Names and source positions of functions and variables, gathered along
 // DW_AT_abstract_origin and DW_AT_specification.
-#ifndef LLPERF_DWARF_DECLARATIONS_H
-#define LLPERF_DWARF_DECLARATIONS_H
+#pragma once
 
 #include "Dwarf/Unit.h"
 
 #include "llvm/ADT/DenseMap.h"
-
-#include <span>
-#include <string>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -43,5 +38,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -6,8 +6,6 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/BinaryFormat/ELF.h"
 
-#include <algorithm>
-
 namespace llperf::dwarf {
 
 static constexpr std::array<std::string_view, SectionKindCount> SectionNames = {

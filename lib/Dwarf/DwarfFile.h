@@ -1,17 +1,9 @@
-#ifndef LLPERF_DWARF_DWARFFILE_H
-#define LLPERF_DWARF_DWARFFILE_H
+#pragma once
 
 #include "Dwarf/Abbreviations.h"
 #include "Dwarf/Context.h"
 #include "Dwarf/OnceMap.h"
 #include "Dwarf/Section.h"
-
-#include <array>
-#include <atomic>
-#include <memory>
-#include <mutex>
-#include <tuple>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -120,5 +112,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -1,13 +1,9 @@
 // How DWARF stores lengths and the values of attributes.
-#ifndef LLPERF_DWARF_FORMS_H
-#define LLPERF_DWARF_FORMS_H
+#pragma once
 
 #include "Support/ByteCursor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
-
-#include <cstdint>
-#include <string_view>
 
 namespace llperf::dwarf {
 
@@ -36,5 +32,3 @@ struct Value {
 Value readValue(ByteCursor &From, dw::Form Form, dw::FormParams Params);
 
 } // namespace llperf::dwarf
-
-#endif

@@ -1,11 +1,9 @@
 // What the debug information says about an address. Every pointer and view
 // here lives as long as the DebugInfo that gave it.
-#ifndef LLPERF_DWARF_FRAME_H
-#define LLPERF_DWARF_FRAME_H
+#pragma once
 
 #include "Support/Address.h"
 
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -82,5 +80,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -6,8 +6,6 @@
 // of DWARF 5.
 #include "Dwarf/LineTable.h"
 
-#include <algorithm>
-
 namespace llperf::dwarf {
 
 /// Runs the program from just after a row, until a callback returns false.

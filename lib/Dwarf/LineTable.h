@@ -1,13 +1,7 @@
-#ifndef LLPERF_DWARF_LINETABLE_H
-#define LLPERF_DWARF_LINETABLE_H
+#pragma once
 
 #include "Dwarf/DwarfFile.h"
 #include "Dwarf/RangeMap.h"
-
-#include <atomic>
-#include <mutex>
-#include <span>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -101,5 +95,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

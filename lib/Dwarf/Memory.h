@@ -1,7 +1,6 @@
 // Memory in huge pages. Faulting in small ones would take a third as long again
 // as inflating into them.
-#ifndef LLPERF_DWARF_MEMORY_H
-#define LLPERF_DWARF_MEMORY_H
+#pragma once
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -56,5 +55,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_DWARF_ONCEMAP_H
-#define LLPERF_DWARF_ONCEMAP_H
+#pragma once
 
 #include <map>
 #include <memory>
@@ -31,5 +30,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

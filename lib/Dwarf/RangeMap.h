@@ -1,5 +1,4 @@
-#ifndef LLPERF_DWARF_RANGEMAP_H
-#define LLPERF_DWARF_RANGEMAP_H
+#pragma once
 
 #include <cstdint>
 #include <vector>
@@ -30,5 +29,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

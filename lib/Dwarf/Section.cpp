@@ -2,8 +2,6 @@
 
 #include "Object/Unpack.h"
 
-#include <algorithm>
-
 namespace llperf::dwarf {
 
 void Section::open(Bytes View) {

@@ -1,13 +1,10 @@
-#ifndef LLPERF_DWARF_SECTION_H
-#define LLPERF_DWARF_SECTION_H
+#pragma once
 
 #include "Dwarf/Context.h"
 #include "Dwarf/Forms.h"
 
 #include <atomic>
 #include <condition_variable>
-#include <memory>
-#include <mutex>
 
 namespace llperf::dwarf {
 
@@ -75,5 +72,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

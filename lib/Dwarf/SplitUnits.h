@@ -1,12 +1,6 @@
-#ifndef LLPERF_DWARF_SPLITUNITS_H
-#define LLPERF_DWARF_SPLITUNITS_H
+#pragma once
 
 #include "Dwarf/Unit.h"
-
-#include <map>
-#include <memory>
-#include <mutex>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -35,5 +29,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

@@ -1,13 +1,8 @@
-#ifndef LLPERF_DWARF_UNIT_H
-#define LLPERF_DWARF_UNIT_H
+#pragma once
 
 #include "Dwarf/DwarfFile.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-
-#include <memory>
-#include <mutex>
-#include <optional>
 
 namespace llperf::dwarf {
 
@@ -187,5 +182,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

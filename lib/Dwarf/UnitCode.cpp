@@ -7,8 +7,6 @@
 
 #include "llvm/ADT/SmallVector.h"
 
-#include <algorithm>
-
 namespace llperf::dwarf {
 
 /// Without Thorough, looks only where compilers put most functions.

@@ -1,14 +1,8 @@
-#ifndef LLPERF_DWARF_UNITCODE_H
-#define LLPERF_DWARF_UNITCODE_H
+#pragma once
 
 #include "Dwarf/Batch.h"
 #include "Dwarf/Declarations.h"
 #include "Dwarf/LineTable.h"
-
-#include <map>
-#include <optional>
-#include <span>
-#include <vector>
 
 namespace llperf::dwarf {
 
@@ -81,5 +75,3 @@ private:
 };
 
 } // namespace llperf::dwarf
-
-#endif

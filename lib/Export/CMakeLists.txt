@@ -18,12 +18,6 @@ string(CONFIGURE "${page}" page @ONLY)
 file(CONFIGURE OUTPUT FlameGraphPage.inc CONTENT [[R"page(@page@)page"]] @ONLY)
 
 llperf_library(Export
-  SOURCES
-    FlameGraph.cpp
-    FlamePage.cpp
-    Folded.cpp
-    Pprof.cpp
-    Script.cpp
   USES View
   LINK PkgConfig::ISAL)
 target_include_directories(llperfExport PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,5 @@
 // What the formats of stacks have in common.
-#ifndef LLPERF_EXPORT_COMMON_H
-#define LLPERF_EXPORT_COMMON_H
+#pragma once
 
 #include "View/View.h"
 
@@ -53,5 +52,3 @@ inline const char *periodUnit(const Event &Counted) {
 }
 
 } // namespace llperf
-
-#endif

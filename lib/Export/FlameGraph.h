@@ -1,7 +1,6 @@
 // Flame graphs, each one HTML file that needs no network. Profiles must have
 // been loaded with askForStacks; hovering shows lines if they were asked for.
-#ifndef LLPERF_EXPORT_FLAMEGRAPH_H
-#define LLPERF_EXPORT_FLAMEGRAPH_H
+#pragma once
 
 #include "Support/Timings.h"
 #include "View/View.h"
@@ -59,5 +58,3 @@ struct FlamePage {
 void writeFlamePage(llvm::raw_ostream &Out, const FlamePage &Page);
 
 } // namespace llperf
-
-#endif

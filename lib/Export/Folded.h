@@ -1,5 +1,4 @@
-#ifndef LLPERF_EXPORT_FOLDED_H
-#define LLPERF_EXPORT_FOLDED_H
+#pragma once
 
 #include "Support/Timings.h"
 #include "View/View.h"
@@ -12,5 +11,3 @@ void writeFolded(llvm::raw_ostream &Out, const View &Samples, EventId Event,
                  Timings &Timers);
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // Single samples, as `perf script` prints them.
-#ifndef LLPERF_EXPORT_SCRIPT_H
-#define LLPERF_EXPORT_SCRIPT_H
+#pragma once
 
 #include "Support/Timings.h"
 #include "View/View.h"
@@ -60,5 +59,3 @@ void writeScript(llvm::raw_ostream &Out, const View &Samples,
                  Timings &Timers);
 
 } // namespace llperf
-
-#endif

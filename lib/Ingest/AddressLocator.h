@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_ADDRESSLOCATOR_H
-#define LLPERF_INGEST_ADDRESSLOCATOR_H
+#pragma once
 
 #include "Ingest/CodeCatalog.h"
 #include "Ingest/History.h"
@@ -7,9 +6,6 @@
 #include "PerfData/Format.h"
 #include "Profile/CountTables.h"
 #include "Support/Interner.h"
-
-#include <optional>
-#include <vector>
 
 namespace llperf {
 
@@ -50,10 +46,11 @@ public:
     Callers.resize(1 << CallerBits);
     CachedCaller *const Cache = Callers.data();
     const size_t Had = Into.size();
-    Into.resize(Had + Chain.Count - First);
+    const size_t End = std::min<size_t>(Chain.Count, First + 64);
+    Into.resize(Had + End - First);
     LocationId *Out = Into.data() + Had;
     // Callers are mostly in one binary.
-    for (Slice Near; First < Chain.Count; ++First) {
+    for (Slice Near; First < End; ++First) {
       const uint64_t Address =
           ByteOrder().load<uint64_t>(Chain.Data + 8 * First);
       const RuntimeAddress Inside(Address - 1);
@@ -158,5 +155,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

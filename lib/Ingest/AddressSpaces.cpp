@@ -1,7 +1,5 @@
 #include "Ingest/AddressSpaces.h"
 
-#include <optional>
-
 namespace llperf {
 
 /// Looks random, which keeps the trees shallow.

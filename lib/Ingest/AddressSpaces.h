@@ -1,12 +1,8 @@
-#ifndef LLPERF_INGEST_ADDRESSSPACES_H
-#define LLPERF_INGEST_ADDRESSSPACES_H
+#pragma once
 
 #include "Profile/MappedObject.h"
 #include "Support/Address.h"
 #include "Support/Id.h"
-
-#include <cstdint>
-#include <utility>
 
 namespace llperf {
 
@@ -63,5 +59,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

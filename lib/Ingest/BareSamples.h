@@ -6,8 +6,7 @@
 // 42 in user mode has been, a shortcut remembers its origin and how long that
 // holds (until the next mmap, say), and later records with the same thread and
 // mode go straight from their bytes to their sum.
-#ifndef LLPERF_INGEST_BARESAMPLES_H
-#define LLPERF_INGEST_BARESAMPLES_H
+#pragma once
 
 #include "Ingest/ChainClassifier.h"
 #include "Ingest/RecordWindow.h"
@@ -16,8 +15,6 @@
 #include "PerfData/SampleDecoder.h"
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
-
-#include <functional>
 
 namespace llperf {
 
@@ -100,5 +97,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

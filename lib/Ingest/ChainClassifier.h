@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_CHAINCLASSIFIER_H
-#define LLPERF_INGEST_CHAINCLASSIFIER_H
+#pragma once
 
 #include "Ingest/AddressSpaces.h"
 #include "PerfData/Format.h"
@@ -65,5 +64,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

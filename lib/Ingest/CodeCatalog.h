@@ -1,15 +1,10 @@
-#ifndef LLPERF_INGEST_CODECATALOG_H
-#define LLPERF_INGEST_CODECATALOG_H
+#pragma once
 
 #include "Ingest/Ingest.h"
 #include "Ingest/JitLoads.h"
 #include "Ingest/ObjectRegistry.h"
 #include "Object/ElfImage.h"
 #include "Unwind/CallFrameTable.h"
-
-#include <map>
-#include <memory>
-#include <mutex>
 
 namespace llperf {
 
@@ -47,5 +42,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

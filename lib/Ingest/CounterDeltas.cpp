@@ -1,7 +1,5 @@
 #include "Ingest/CounterDeltas.h"
 
-#include <algorithm>
-
 namespace llperf {
 
 CounterDeltas::CounterDeltas(const Header &Head, const SampleDecoder &Decoder)

@@ -1,11 +1,6 @@
-#ifndef LLPERF_INGEST_COUNTERDELTAS_H
-#define LLPERF_INGEST_COUNTERDELTAS_H
+#pragma once
 
 #include "Ingest/RecordWindow.h"
-
-#include <map>
-#include <span>
-#include <utility>
 
 namespace llperf {
 
@@ -28,5 +23,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

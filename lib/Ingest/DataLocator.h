@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_DATALOCATOR_H
-#define LLPERF_INGEST_DATALOCATOR_H
+#pragma once
 
 #include "Ingest/CodeCatalog.h"
 #include "Ingest/History.h"
@@ -46,5 +45,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,13 +1,10 @@
-#ifndef LLPERF_INGEST_HISTORY_H
-#define LLPERF_INGEST_HISTORY_H
+#pragma once
 
 #include "Ingest/AddressSpaces.h"
 #include "Ingest/ObjectRegistry.h"
 #include "PerfData/Records.h"
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
-
-#include <memory>
 
 namespace llperf {
 
@@ -61,5 +58,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

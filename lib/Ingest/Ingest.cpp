@@ -9,10 +9,7 @@
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
 
-#include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
 
 namespace llperf {
 namespace {

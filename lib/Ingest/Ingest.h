@@ -1,15 +1,11 @@
 // From a recording to a profile that is counted but not yet named.
-#ifndef LLPERF_INGEST_INGEST_H
-#define LLPERF_INGEST_INGEST_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Error.h"
 #include "Support/Runtime.h"
 #include "Tracepoints/Printer.h"
-
-#include <functional>
-#include <memory>
 
 namespace llperf {
 
@@ -45,5 +41,3 @@ llvm::Expected<Profile> ingest(Recording &Input,
                                const Runtime &Run);
 
 } // namespace llperf
-
-#endif

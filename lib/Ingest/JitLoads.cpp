@@ -2,8 +2,6 @@
 
 #include "Object/RadixSort.h"
 
-#include <algorithm>
-
 namespace llperf {
 
 constexpr uint64_t BlockSize = 4096;

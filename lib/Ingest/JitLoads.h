@@ -1,12 +1,7 @@
-#ifndef LLPERF_INGEST_JITLOADS_H
-#define LLPERF_INGEST_JITLOADS_H
+#pragma once
 
 #include "Object/JitCode.h"
 #include "Support/Address.h"
-
-#include <cstdint>
-#include <span>
-#include <vector>
 
 namespace llperf {
 
@@ -40,5 +35,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,14 +1,10 @@
-#ifndef LLPERF_INGEST_OBJECTREGISTRY_H
-#define LLPERF_INGEST_OBJECTREGISTRY_H
+#pragma once
 
 #include "Ingest/AddressSpaces.h"
 #include "PerfData/Header.h"
 #include "PerfData/Records.h"
 #include "Profile/MappedObject.h"
 
-#include <map>
-#include <optional>
-#include <string>
 #include <tuple>
 
 namespace llperf {
@@ -62,5 +58,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_PAYLOADNAMES_H
-#define LLPERF_INGEST_PAYLOADNAMES_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
@@ -21,5 +20,3 @@ void namePayloads(std::span<const std::string> Stored,
                   const Runtime &Run, Profile &Into);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_PAYLOADREADER_H
-#define LLPERF_INGEST_PAYLOADREADER_H
+#pragma once
 
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
@@ -60,5 +59,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

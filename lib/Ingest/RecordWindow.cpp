@@ -1,7 +1,5 @@
 #include "Ingest/RecordWindow.h"
 
-#include <algorithm>
-
 namespace llperf {
 
 constexpr size_t MostWaitingInFile = (24 << 20) / Chunk::Capacity;

@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_RECORDWINDOW_H
-#define LLPERF_INGEST_RECORDWINDOW_H
+#pragma once
 
 #include "Ingest/History.h"
 #include "PerfData/Recording.h"
@@ -7,9 +6,6 @@
 #include "Support/Timings.h"
 
 #include <array>
-#include <deque>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -80,5 +76,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

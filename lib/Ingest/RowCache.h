@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_ROWCACHE_H
-#define LLPERF_INGEST_ROWCACHE_H
+#pragma once
 
 #include "Ingest/PayloadReader.h"
 #include "Ingest/SampleOrigin.h"
@@ -43,5 +42,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

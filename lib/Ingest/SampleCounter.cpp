@@ -2,8 +2,6 @@
 
 #include "llvm/Support/MathExtras.h"
 
-#include <algorithm>
-
 namespace llperf {
 
 static TimeRange overlap(TimeRange A, TimeRange B) {

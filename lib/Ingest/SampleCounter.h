@@ -5,8 +5,7 @@
 // quicker ways give the same rows for samples that need less. BareSamples takes
 // those that are only an address, and RowCache those that a few numbers
 // describe. Query::CountsPlainly turns both off, so that tests can compare.
-#ifndef LLPERF_INGEST_SAMPLECOUNTER_H
-#define LLPERF_INGEST_SAMPLECOUNTER_H
+#pragma once
 
 #include "Ingest/AddressLocator.h"
 #include "Ingest/BareSamples.h"
@@ -17,10 +16,6 @@
 #include "Ingest/StackReader.h"
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
-
-#include <map>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -126,5 +121,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_SAMPLEORIGIN_H
-#define LLPERF_INGEST_SAMPLEORIGIN_H
+#pragma once
 
 #include "Ingest/AddressSpaces.h"
 #include "Profile/Profile.h"
@@ -57,5 +56,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

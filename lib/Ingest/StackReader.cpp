@@ -4,8 +4,6 @@
 
 #include "llvm/Support/MathExtras.h"
 
-#include <bit>
-
 namespace llperf {
 namespace {
 

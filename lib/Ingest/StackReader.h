@@ -1,15 +1,10 @@
-#ifndef LLPERF_INGEST_STACKREADER_H
-#define LLPERF_INGEST_STACKREADER_H
+#pragma once
 
 #include "Ingest/AddressLocator.h"
 #include "Ingest/CodeCatalog.h"
 #include "PerfData/SampleDecoder.h"
 #include "Profile/CountTables.h"
 #include "Unwind/FrameRule.h"
-
-#include <optional>
-#include <set>
-#include <vector>
 
 namespace llperf {
 
@@ -91,5 +86,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

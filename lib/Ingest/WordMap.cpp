@@ -2,7 +2,6 @@
 
 #include "Object/RadixSort.h"
 
-#include <bit>
 #include <utility>
 
 namespace llperf {

@@ -1,5 +1,4 @@
-#ifndef LLPERF_INGEST_WORDMAP_H
-#define LLPERF_INGEST_WORDMAP_H
+#pragma once
 
 #include "Support/Prefetch.h"
 
@@ -53,5 +52,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

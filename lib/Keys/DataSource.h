@@ -1,5 +1,4 @@
-#ifndef LLPERF_KEYS_DATASOURCE_H
-#define LLPERF_KEYS_DATASOURCE_H
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -22,5 +21,3 @@ struct DataSource {
 };
 
 } // namespace llperf
-
-#endif

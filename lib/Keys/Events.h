@@ -1,15 +1,10 @@
 // Which events a view shows, and whether they hold what it asks for.
-#ifndef LLPERF_KEYS_EVENTS_H
-#define LLPERF_KEYS_EVENTS_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Diagnostics.h"
 #include "Support/Error.h"
-
-#include <span>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -71,5 +66,3 @@ std::string eventNames(const Profile &Data, std::span<const EventId> Events);
 std::string inputNames(const Profile &Data);
 
 } // namespace llperf
-
-#endif

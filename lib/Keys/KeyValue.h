@@ -1,18 +1,10 @@
 // What a sort key yields: enough to tell rows apart and to order them. Text is
 // made from it only for the rows that are printed.
-#ifndef LLPERF_KEYS_KEYVALUE_H
-#define LLPERF_KEYS_KEYVALUE_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Support/Demangle.h"
 #include "Support/Parallel.h"
-
-#include <compare>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -98,5 +90,3 @@ std::string formatValue(const KeyValue &Value, const FunctionNames &Names,
                         Decoration Style);
 
 } // namespace llperf
-
-#endif

@@ -5,16 +5,11 @@
 // If `main` inlines `parse`, then the address 0x1139 in that copy has three:
 // `main` and `parse` as frames of a stack, and the one that a sample there is
 // charged to, which is `main` at the line of `parse`.
-#ifndef LLPERF_KEYS_SITES_H
-#define LLPERF_KEYS_SITES_H
+#pragma once
 
 #include "Profile/Profile.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-
-#include <span>
-#include <string_view>
-#include <vector>
 
 namespace llperf {
 
@@ -69,5 +64,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // The sort keys and the measures: all that can be a column of a report.
-#ifndef LLPERF_KEYS_SORTKEY_H
-#define LLPERF_KEYS_SORTKEY_H
+#pragma once
 
 #include "Keys/Events.h"
 #include "Keys/KeyValue.h"
@@ -8,11 +7,6 @@
 #include "Profile/Query.h"
 
 #include <array>
-#include <functional>
-#include <memory>
-#include <set>
-#include <span>
-#include <string_view>
 
 namespace llperf {
 
@@ -110,5 +104,3 @@ struct Measure {
 std::span<const Measure> measures();
 
 } // namespace llperf
-
-#endif

@@ -1,11 +1,9 @@
-#ifndef LLPERF_OBJECT_DEBUGINFOD_H
-#define LLPERF_OBJECT_DEBUGINFOD_H
+#pragma once
 
 #include "Support/BuildId.h"
 #include "Support/SharedLibrary.h"
 
 #include <mutex>
-#include <string>
 
 namespace llperf {
 
@@ -41,5 +39,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

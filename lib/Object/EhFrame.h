@@ -1,10 +1,7 @@
 // Finds the call-frame entry (FDE) of an address, without parsing the others.
-#ifndef LLPERF_OBJECT_EHFRAME_H
-#define LLPERF_OBJECT_EHFRAME_H
+#pragma once
 
 #include "Object/ElfImage.h"
-
-#include <mutex>
 
 namespace llperf {
 
@@ -70,5 +67,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -6,8 +6,6 @@
 #include "llvm/Object/ELF.h"
 
 #include <algorithm>
-#include <cstring>
-#include <utility>
 
 using namespace llvm::ELF;
 

@@ -1,7 +1,6 @@
 // An ELF file of any class and byte order, in memory. Safe on any thread.
 // Whatever it hands out lives as long as the image.
-#ifndef LLPERF_OBJECT_ELFIMAGE_H
-#define LLPERF_OBJECT_ELFIMAGE_H
+#pragma once
 
 #include "Object/Inflater.h"
 #include "Object/MappedFile.h"
@@ -10,8 +9,6 @@
 #include "Support/PendingWarnings.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
-
-#include <vector>
 
 namespace llperf {
 
@@ -193,5 +190,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // The symbol tables of an ELF binary, from all its files.
-#ifndef LLPERF_OBJECT_ELFSYMBOLS_H
-#define LLPERF_OBJECT_ELFSYMBOLS_H
+#pragma once
 
 #include "Object/ObjectFiles.h"
 #include "Object/SymbolTable.h"
@@ -29,5 +28,3 @@ Soundness judgeSymbols(const ElfImage &Image);
 MergedSymbols readSymbols(ObjectFiles &Files);
 
 } // namespace llperf
-
-#endif

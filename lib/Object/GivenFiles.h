@@ -1,5 +1,4 @@
-#ifndef LLPERF_OBJECT_GIVENFILES_H
-#define LLPERF_OBJECT_GIVENFILES_H
+#pragma once
 
 #include "Support/BuildId.h"
 #include "Support/Error.h"
@@ -33,5 +32,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

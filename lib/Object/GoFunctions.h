@@ -1,5 +1,4 @@
-#ifndef LLPERF_OBJECT_GOFUNCTIONS_H
-#define LLPERF_OBJECT_GOFUNCTIONS_H
+#pragma once
 
 #include "Object/ElfImage.h"
 #include "Object/SymbolTable.h"
@@ -14,5 +13,3 @@ const ElfSection *goFunctionTable(const ElfImage &Image);
 bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols);
 
 } // namespace llperf
-
-#endif

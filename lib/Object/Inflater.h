@@ -1,13 +1,7 @@
-#ifndef LLPERF_OBJECT_INFLATER_H
-#define LLPERF_OBJECT_INFLATER_H
+#pragma once
 
 #include "Support/Error.h"
 #include "Support/ZstdDecoder.h"
-
-#include <cstdint>
-#include <memory>
-#include <span>
-#include <string_view>
 
 namespace llperf {
 
@@ -39,5 +33,3 @@ protected:
 };
 
 } // namespace llperf
-
-#endif

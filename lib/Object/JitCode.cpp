@@ -4,7 +4,6 @@
 #include "Support/TextList.h"
 
 #include <map>
-#include <utility>
 
 namespace llperf {
 namespace {

@@ -1,6 +1,5 @@
 // Code that a runtime compiled, as told by its perf map or its jitdump.
-#ifndef LLPERF_OBJECT_JITCODE_H
-#define LLPERF_OBJECT_JITCODE_H
+#pragma once
 
 #include "Object/MappedFile.h"
 #include "Support/Address.h"
@@ -88,5 +87,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

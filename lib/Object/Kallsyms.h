@@ -1,6 +1,5 @@
 // The kernel's list of its own symbols, and its modules'.
-#ifndef LLPERF_OBJECT_KALLSYMS_H
-#define LLPERF_OBJECT_KALLSYMS_H
+#pragma once
 
 #include "Object/ObjectFiles.h"
 #include "Object/SymbolTable.h"
@@ -54,5 +53,3 @@ Kallsyms findKallsyms(const SearchOptions &Options, const WantedObject &Kernel,
 bool prefersVmlinux(ObjectFiles &Kernel);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_OBJECT_MAPPEDFILE_H
-#define LLPERF_OBJECT_MAPPEDFILE_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -52,5 +51,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // The search for the files of one binary.
-#ifndef LLPERF_OBJECT_OBJECTFILES_H
-#define LLPERF_OBJECT_OBJECTFILES_H
+#pragma once
 
 #include "Object/Debuginfod.h"
 #include "Object/ElfImage.h"
@@ -155,5 +154,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -16,7 +16,6 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <bit>
-#include <cstring>
 #include <map>
 
 using namespace llvm::ELF;

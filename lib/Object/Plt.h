@@ -1,5 +1,4 @@
-#ifndef LLPERF_OBJECT_PLT_H
-#define LLPERF_OBJECT_PLT_H
+#pragma once
 
 #include "Object/ElfImage.h"
 #include "Object/SymbolTable.h"
@@ -12,5 +11,3 @@ bool isPltSection(const ElfSection &Section);
 SymbolTable readPltStubs(const ElfImage &Code, const SymbolTable &Symbols);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_OBJECT_RADIXSORT_H
-#define LLPERF_OBJECT_RADIXSORT_H
+#pragma once
 
 #include <algorithm>
 #include <array>
@@ -42,5 +41,3 @@ void radixSort(std::vector<Item> &Items, KeyFn KeyOf) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,12 +1,9 @@
 // What this machine says of its own kernel and processes.
-#ifndef LLPERF_OBJECT_RUNNINGSYSTEM_H
-#define LLPERF_OBJECT_RUNNINGSYSTEM_H
+#pragma once
 
 #include "Support/BuildId.h"
 
 #include <cstdint>
-#include <string>
-#include <string_view>
 
 namespace llperf::running {
 
@@ -25,5 +22,3 @@ std::string rootOf(int32_t Pid);
 int32_t ownNumberOf(int32_t Pid);
 
 } // namespace llperf::running
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_OBJECT_SEARCHOPTIONS_H
-#define LLPERF_OBJECT_SEARCHOPTIONS_H
+#pragma once
 
 #include <string>
 #include <vector>
@@ -26,5 +25,3 @@ struct SearchOptions {
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // The places where a binary's files may be, in the order in which to try them.
-#ifndef LLPERF_OBJECT_SEARCHPATHS_H
-#define LLPERF_OBJECT_SEARCHPATHS_H
+#pragma once
 
 #include "Object/ObjectFiles.h"
 
@@ -37,5 +36,3 @@ bool mayBeRunningKernel(const SearchOptions &Options,
                         const WantedObject &Wanted);
 
 } // namespace llperf
-
-#endif

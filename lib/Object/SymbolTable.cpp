@@ -2,10 +2,7 @@
 
 #include "Object/RadixSort.h"
 
-#include <algorithm>
-#include <bit>
 #include <cstring>
-#include <numeric>
 #include <tuple>
 
 namespace llperf {

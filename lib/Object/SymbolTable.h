@@ -1,10 +1,8 @@
 // Names by address, whatever their source.
-#ifndef LLPERF_OBJECT_SYMBOLTABLE_H
-#define LLPERF_OBJECT_SYMBOLTABLE_H
+#pragma once
 
 #include "Support/Address.h"
 
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -102,5 +100,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

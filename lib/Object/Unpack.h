@@ -1,7 +1,6 @@
 // Compressed files and sections, within the limits on their inflated size.
 // Errors give only the cause.
-#ifndef LLPERF_OBJECT_UNPACK_H
-#define LLPERF_OBJECT_UNPACK_H
+#pragma once
 
 #include "Object/ElfImage.h"
 
@@ -19,5 +18,3 @@ llvm::Expected<std::string> unpack(const ElfImage &Image,
                                    const ElfSection &Section);
 
 } // namespace llperf
-
-#endif

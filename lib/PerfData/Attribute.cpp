@@ -2,8 +2,6 @@
 
 #include "Support/Numbers.h"
 
-#include <array>
-
 namespace llperf {
 namespace {
 

@@ -1,10 +1,8 @@
-#ifndef LLPERF_PERFDATA_ATTRIBUTE_H
-#define LLPERF_PERFDATA_ATTRIBUTE_H
+#pragma once
 
 #include "PerfData/Format.h"
 #include "Support/ByteCursor.h"
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -56,5 +54,3 @@ struct Attribute {
 };
 
 } // namespace llperf
-
-#endif

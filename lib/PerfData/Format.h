@@ -1,7 +1,6 @@
 // The numbers of the perf.data format. They are spelled out here because the
 // system's headers are older than the recordings that we read.
-#ifndef LLPERF_PERFDATA_FORMAT_H
-#define LLPERF_PERFDATA_FORMAT_H
+#pragma once
 
 #include <cstdint>
 
@@ -106,5 +105,3 @@ enum class Feature : uint8_t {
 };
 
 } // namespace llperf
-
-#endif

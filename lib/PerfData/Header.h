@@ -1,5 +1,4 @@
-#ifndef LLPERF_PERFDATA_HEADER_H
-#define LLPERF_PERFDATA_HEADER_H
+#pragma once
 
 #include "PerfData/Attribute.h"
 #include "PerfData/Records.h"
@@ -7,12 +6,7 @@
 #include "Support/BuildId.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -73,5 +67,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

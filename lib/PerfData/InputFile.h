@@ -1,5 +1,4 @@
-#ifndef LLPERF_PERFDATA_INPUTFILE_H
-#define LLPERF_PERFDATA_INPUTFILE_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -55,5 +54,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

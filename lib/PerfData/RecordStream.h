@@ -1,16 +1,8 @@
-#ifndef LLPERF_PERFDATA_RECORDSTREAM_H
-#define LLPERF_PERFDATA_RECORDSTREAM_H
+#pragma once
 
 #include "PerfData/InputFile.h"
 #include "PerfData/Records.h"
 #include "Support/Error.h"
-
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -81,5 +73,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,14 +1,10 @@
-#ifndef LLPERF_PERFDATA_RECORDING_H
-#define LLPERF_PERFDATA_RECORDING_H
+#pragma once
 
 #include "PerfData/Header.h"
 #include "PerfData/RecordStream.h"
 #include "Support/Error.h"
 
 #include <deque>
-#include <memory>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -70,5 +66,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,15 +1,12 @@
 // Every record but SAMPLE. Parsed ones point into the record's bytes.
-#ifndef LLPERF_PERFDATA_RECORDS_H
-#define LLPERF_PERFDATA_RECORDS_H
+#pragma once
 
 #include "PerfData/Format.h"
 #include "Support/Address.h"
 #include "Support/ByteCursor.h"
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace llperf {
 
@@ -100,5 +97,3 @@ struct BuildIdRecord {
 };
 
 } // namespace llperf
-
-#endif

@@ -9,9 +9,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace llperf {
 namespace {

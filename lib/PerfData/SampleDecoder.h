@@ -1,14 +1,9 @@
-#ifndef LLPERF_PERFDATA_SAMPLEDECODER_H
-#define LLPERF_PERFDATA_SAMPLEDECODER_H
+#pragma once
 
 #include "PerfData/Header.h"
 #include "PerfData/Records.h"
 #include "Support/Address.h"
 #include "Support/Error.h"
-
-#include <cstdint>
-#include <optional>
-#include <vector>
 
 namespace llperf {
 
@@ -181,5 +176,3 @@ SampleDecoder::decodeHead(const Record &From, SampleHead &Into) const {
 }
 
 } // namespace llperf
-
-#endif

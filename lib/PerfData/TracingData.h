@@ -1,5 +1,4 @@
-#ifndef LLPERF_PERFDATA_TRACINGDATA_H
-#define LLPERF_PERFDATA_TRACINGDATA_H
+#pragma once
 
 #include "Support/ByteCursor.h"
 
@@ -23,5 +22,3 @@ struct TracingData {
 };
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // A profile while it is being counted. Each thread fills tables of its own, and
 // `gather` joins them at the end.
-#ifndef LLPERF_PROFILE_COUNTTABLES_H
-#define LLPERF_PROFILE_COUNTTABLES_H
+#pragma once
 
 #include "Profile/Dimensions.h"
 #include "Profile/StackCounter.h"
@@ -52,5 +51,3 @@ std::vector<std::string> gather(std::span<const CountTables> Shares,
                                 Profile &Into, Workers Threads);
 
 } // namespace llperf
-
-#endif

@@ -1,8 +1,7 @@
 // The dimensions: all that can tell samples apart, besides their code.
 // Counting, merging, saving and checking a profile go through the one table
 // here, and a sort key makes a dimension something to show and to filter by.
-#ifndef LLPERF_PROFILE_DIMENSIONS_H
-#define LLPERF_PROFILE_DIMENSIONS_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
@@ -72,5 +71,3 @@ template <typename H> H AbslHashValue(H State, const SampleContext &Context) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,16 +1,12 @@
 // All that annotating a function takes, so that a saved profile needs no
 // binary. Session::loadCode fills it in, only for the functions asked for.
-#ifndef LLPERF_PROFILE_FUNCTIONCODE_H
-#define LLPERF_PROFILE_FUNCTIONCODE_H
+#pragma once
 
 #include "Support/Address.h"
 #include "Support/Id.h"
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -114,5 +110,3 @@ struct SourceSearch {
 };
 
 } // namespace llperf
-
-#endif

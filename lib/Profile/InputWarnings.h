@@ -1,5 +1,4 @@
-#ifndef LLPERF_PROFILE_INPUTWARNINGS_H
-#define LLPERF_PROFILE_INPUTWARNINGS_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Support/Diagnostics.h"
@@ -13,5 +12,3 @@ void warnOfInput(const Profile &Data, const std::string &Name,
                  Diagnostics &Diags);
 
 } // namespace llperf
-
-#endif

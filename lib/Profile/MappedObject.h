@@ -1,16 +1,11 @@
 // One binary, or other source of code, as a recording knew it. A binary that
 // ran under several paths has an object for each, since reports show paths.
 // Those have one identity, and share their symbols and code.
-#ifndef LLPERF_PROFILE_MAPPEDOBJECT_H
-#define LLPERF_PROFILE_MAPPEDOBJECT_H
+#pragma once
 
 #include "Support/Address.h"
 #include "Support/BuildId.h"
 #include "Support/Id.h"
-
-#include <cstdint>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -124,5 +119,3 @@ struct MappedObject {
 using ObjectId = Id<MappedObject>;
 
 } // namespace llperf
-
-#endif

@@ -1,12 +1,8 @@
-#ifndef LLPERF_PROFILE_MERGE_H
-#define LLPERF_PROFILE_MERGE_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Parallel.h"
-
-#include <memory>
-#include <vector>
 
 namespace llperf {
 
@@ -39,5 +35,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // Counting saturates, so that sums too large for 64 bits can be found once it
 // is done. Views add without checking.
-#ifndef LLPERF_PROFILE_OVERFLOW_H
-#define LLPERF_PROFILE_OVERFLOW_H
+#pragma once
 
 #include "Profile/Profile.h"
 
@@ -27,5 +26,3 @@ inline std::vector<EventId> overflowingEvents(const Profile &Data) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,12 +1,9 @@
 // What a tracepoint recorded with a sample, as text.
-#ifndef LLPERF_PROFILE_PAYLOAD_H
-#define LLPERF_PROFILE_PAYLOAD_H
+#pragma once
 
 #include "Support/Id.h"
 
-#include <cstdint>
 #include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -49,5 +46,3 @@ inline bool isOwnField(std::string_view Name) {
 inline uint64_t weightOf(int64_t Number) { return Number < 0 ? 0 : Number; }
 
 } // namespace llperf
-
-#endif

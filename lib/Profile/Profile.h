@@ -3,8 +3,7 @@
 //
 // The order of samples, contexts, accesses and payloads depends on how threads
 // shared the work, so views break ties by content, never by id.
-#ifndef LLPERF_PROFILE_PROFILE_H
-#define LLPERF_PROFILE_PROFILE_H
+#pragma once
 
 #include "Profile/FunctionCode.h"
 #include "Profile/MappedObject.h"
@@ -14,11 +13,7 @@
 #include "Support/Address.h"
 #include "Support/Id.h"
 
-#include <cstdint>
-#include <span>
-#include <string>
 #include <tuple>
-#include <vector>
 
 namespace llperf {
 
@@ -294,5 +289,3 @@ struct Profile {
 };
 
 } // namespace llperf
-
-#endif

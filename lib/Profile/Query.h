@@ -1,6 +1,5 @@
 // What a view needs from its input. What it does not ask for costs nothing.
-#ifndef LLPERF_PROFILE_QUERY_H
-#define LLPERF_PROFILE_QUERY_H
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -127,5 +126,3 @@ struct Query {
 };
 
 } // namespace llperf
-
-#endif

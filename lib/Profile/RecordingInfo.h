@@ -1,13 +1,9 @@
 // What a recording says about itself.
-#ifndef LLPERF_PROFILE_RECORDINGINFO_H
-#define LLPERF_PROFILE_RECORDINGINFO_H
+#pragma once
 
 #include "Support/Id.h"
 
-#include <cstdint>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -92,5 +88,3 @@ struct RecordingInfo {
 using InputId = Id<RecordingInfo>;
 
 } // namespace llperf
-
-#endif

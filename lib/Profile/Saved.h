@@ -1,16 +1,11 @@
 // The saved profile: JSON Lines that hold all that the tools need.
-#ifndef LLPERF_PROFILE_SAVED_H
-#define LLPERF_PROFILE_SAVED_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Profile/ZstdText.h"
 #include "Support/Diagnostics.h"
 #include "Support/Error.h"
-
-#include <memory>
-#include <optional>
-#include <string>
 
 namespace llperf {
 
@@ -39,5 +34,3 @@ public:
 };
 
 } // namespace llperf
-
-#endif

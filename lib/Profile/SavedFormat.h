@@ -4,15 +4,13 @@
 //
 // An IO has field(Name, Member), for a member that may be left out when it has
 // its default, and required(Name, Member). In a tuple only the order counts.
-#ifndef LLPERF_PROFILE_SAVEDFORMAT_H
-#define LLPERF_PROFILE_SAVEDFORMAT_H
+#pragma once
 
 #include "Profile/Dimensions.h"
 
 #include "llvm/ADT/STLExtras.h"
 
 #include <array>
-#include <string_view>
 
 namespace llperf::saved {
 
@@ -292,5 +290,3 @@ void plainTables(P &Data, Visitor Visit) {
 }
 
 } // namespace llperf::saved
-
-#endif

@@ -1,7 +1,6 @@
 // Reads the members of a saved profile's lines, as SavedFormat.h lists them,
 // from simdjson's trees. Only SavedReader.cpp includes it.
-#ifndef LLPERF_PROFILE_SAVEDMEMBERS_H
-#define LLPERF_PROFILE_SAVEDMEMBERS_H
+#pragma once
 
 #include "Profile/SavedFormat.h"
 
@@ -168,5 +167,3 @@ private:
 };
 
 } // namespace llperf::saved
-
-#endif

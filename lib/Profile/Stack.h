@@ -1,8 +1,7 @@
 // Stacks are runs of frames, stored back to back in large blocks with each
 // one's length before it. Walking a stack thus reads one stretch of memory, and
 // threads can fill blocks of their own and pool them without copying.
-#ifndef LLPERF_PROFILE_STACK_H
-#define LLPERF_PROFILE_STACK_H
+#pragma once
 
 #include "Support/Prefetch.h"
 
@@ -93,5 +92,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -4,8 +4,7 @@
 // The tables of a large profile are far larger than the processor's cache, and
 // one row takes up to five dependent loads. So rows wait in a short queue, and
 // each load is begun for the whole queue before any is waited for.
-#ifndef LLPERF_PROFILE_STACKCOUNTER_H
-#define LLPERF_PROFILE_STACKCOUNTER_H
+#pragma once
 
 #include "Profile/Overflow.h"
 #include "Profile/Stack.h"
@@ -165,5 +164,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_PROFILE_VERIFY_H
-#define LLPERF_PROFILE_VERIFY_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Support/Error.h"
@@ -19,5 +18,3 @@ inline void assertValid([[maybe_unused]] const Profile &Data) {
 }
 
 } // namespace llperf
-
-#endif

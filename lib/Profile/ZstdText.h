@@ -1,17 +1,12 @@
 // Lines of text that may be compressed with zstd.
-#ifndef LLPERF_PROFILE_ZSTDTEXT_H
-#define LLPERF_PROFILE_ZSTDTEXT_H
+#pragma once
 
 #include "Support/Error.h"
 #include "Support/ZstdDecoder.h"
 
-#include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace llperf {
@@ -49,5 +44,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

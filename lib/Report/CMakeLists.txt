@@ -1,8 +1,1 @@
-llperf_library(Report
-  SOURCES
-    CallGraphText.cpp
-    DataFormats.cpp
-    Explain.cpp
-    RecordingText.cpp
-    TextReport.cpp
-  USES View)
+llperf_library(Report USES View)

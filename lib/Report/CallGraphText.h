@@ -1,5 +1,4 @@
-#ifndef LLPERF_REPORT_CALLGRAPHTEXT_H
-#define LLPERF_REPORT_CALLGRAPHTEXT_H
+#pragma once
 
 #include "Report/TextReport.h"
 
@@ -50,5 +49,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

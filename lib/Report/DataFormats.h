@@ -1,6 +1,5 @@
 // Reports for programs to read.
-#ifndef LLPERF_REPORT_DATAFORMATS_H
-#define LLPERF_REPORT_DATAFORMATS_H
+#pragma once
 
 #include "View/Addresses.h"
 #include "View/Histogram.h"
@@ -19,5 +18,3 @@ void writeAddresses(llvm::raw_ostream &Out, const Profile &Data,
                     std::span<const HotAddress> Hot);
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // --explain: the gaps of each object, beside the files that were used.
-#ifndef LLPERF_REPORT_EXPLAIN_H
-#define LLPERF_REPORT_EXPLAIN_H
+#pragma once
 
 #include "View/Gaps.h"
 
@@ -12,5 +11,3 @@ void explainAsJson(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
                    const Profile &Data);
 
 } // namespace llperf
-
-#endif

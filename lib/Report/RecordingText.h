@@ -1,6 +1,5 @@
 // --header and --stats, laid out as perf does.
-#ifndef LLPERF_REPORT_RECORDINGTEXT_H
-#define LLPERF_REPORT_RECORDINGTEXT_H
+#pragma once
 
 #include "Profile/Profile.h"
 
@@ -14,5 +13,3 @@ void writeHeaders(llvm::raw_ostream &Out, const Profile &Data);
 void writeStats(llvm::raw_ostream &Out, const Profile &Data);
 
 } // namespace llperf
-
-#endif

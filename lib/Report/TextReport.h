@@ -1,6 +1,5 @@
 // Reports as text, laid out as `perf report --stdio` does.
-#ifndef LLPERF_REPORT_TEXTREPORT_H
-#define LLPERF_REPORT_TEXTREPORT_H
+#pragma once
 
 #include "View/Histogram.h"
 
@@ -22,5 +21,3 @@ void writeText(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data,
                const TextStyle &Style);
 
 } // namespace llperf
-
-#endif

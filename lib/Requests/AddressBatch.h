@@ -1,13 +1,8 @@
-#ifndef LLPERF_REQUESTS_ADDRESSBATCH_H
-#define LLPERF_REQUESTS_ADDRESSBATCH_H
+#pragma once
 
 #include "Symbolize/Module.h"
 
 #include "llvm/ADT/DenseMap.h"
-
-#include <cstdint>
-#include <span>
-#include <vector>
 
 namespace llperf::requests {
 
@@ -84,5 +79,3 @@ private:
 };
 
 } // namespace llperf::requests
-
-#endif

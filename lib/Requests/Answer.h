@@ -1,14 +1,11 @@
 // An answer that is ready to print, and the printers.
-#ifndef LLPERF_REQUESTS_ANSWER_H
-#define LLPERF_REQUESTS_ANSWER_H
+#pragma once
 
 #include "Requests/Request.h"
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 namespace llperf::requests {
 
@@ -72,5 +69,3 @@ void appendFileAndLine(std::string &Out, const ShownFrame &Frame);
 void appendKeepingTabs(std::string &Out, std::string_view Text);
 
 } // namespace llperf::requests
-
-#endif

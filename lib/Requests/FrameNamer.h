@@ -1,13 +1,8 @@
-#ifndef LLPERF_REQUESTS_FRAMENAMER_H
-#define LLPERF_REQUESTS_FRAMENAMER_H
+#pragma once
 
 #include "Requests/AddressBatch.h"
 #include "Requests/Answer.h"
 #include "Requests/NameCache.h"
-
-#include <span>
-#include <string_view>
-#include <vector>
 
 namespace llperf::requests {
 
@@ -43,5 +38,3 @@ private:
 };
 
 } // namespace llperf::requests
-
-#endif

@@ -1,12 +1,9 @@
-#ifndef LLPERF_REQUESTS_LOGFILTER_H
-#define LLPERF_REQUESTS_LOGFILTER_H
+#pragma once
 
 #include "Requests/Answer.h"
 #include "Requests/Targets.h"
 
 #include "llvm/Support/raw_ostream.h"
-
-#include <string_view>
 
 namespace llperf::requests {
 
@@ -17,5 +14,3 @@ void filterLog(std::string_view Text, Targets &Modules, const Format &How,
                llvm::raw_ostream &Out);
 
 } // namespace llperf::requests
-
-#endif

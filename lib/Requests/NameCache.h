@@ -1,5 +1,4 @@
-#ifndef LLPERF_REQUESTS_NAMECACHE_H
-#define LLPERF_REQUESTS_NAMECACHE_H
+#pragma once
 
 #include "Requests/Request.h"
 #include "Support/Demangle.h"
@@ -8,7 +7,6 @@
 #include "llvm/Support/Allocator.h"
 
 #include <memory>
-#include <string_view>
 
 namespace llperf::requests {
 
@@ -42,5 +40,3 @@ private:
 };
 
 } // namespace llperf::requests
-
-#endif

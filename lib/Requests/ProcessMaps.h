@@ -1,10 +1,8 @@
-#ifndef LLPERF_REQUESTS_PROCESSMAPS_H
-#define LLPERF_REQUESTS_PROCESSMAPS_H
+#pragma once
 
 #include "Support/Address.h"
 #include "Support/Error.h"
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -50,5 +48,3 @@ private:
 std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped);
 
 } // namespace llperf::requests
-
-#endif

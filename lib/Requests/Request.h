@@ -1,6 +1,5 @@
 // What a line of input asks for.
-#ifndef LLPERF_REQUESTS_REQUEST_H
-#define LLPERF_REQUESTS_REQUEST_H
+#pragma once
 
 #include <cstdint>
 #include <string_view>
@@ -70,5 +69,3 @@ Request parseSymbol(std::string_view Text);
 const char *describeFlaw(const Request &Flawed);
 
 } // namespace llperf::requests
-
-#endif

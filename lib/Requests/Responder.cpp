@@ -19,7 +19,6 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <array>
-#include <set>
 
 namespace llperf::requests {
 

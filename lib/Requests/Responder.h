@@ -1,15 +1,10 @@
-#ifndef LLPERF_REQUESTS_RESPONDER_H
-#define LLPERF_REQUESTS_RESPONDER_H
+#pragma once
 
 #include "Requests/Answer.h"
 #include "Requests/Targets.h"
 #include "Support/Runtime.h"
 
 #include "llvm/Support/raw_ostream.h"
-
-#include <span>
-#include <string>
-#include <string_view>
 
 namespace llperf::requests {
 
@@ -40,5 +35,3 @@ private:
 };
 
 } // namespace llperf::requests
-
-#endif

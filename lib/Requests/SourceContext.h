@@ -1,14 +1,9 @@
-#ifndef LLPERF_REQUESTS_SOURCECONTEXT_H
-#define LLPERF_REQUESTS_SOURCECONTEXT_H
+#pragma once
 
 #include "Object/MappedFile.h"
 
-#include <cstdint>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace llperf::requests {
@@ -40,5 +35,3 @@ private:
 };
 
 } // namespace llperf::requests
-
-#endif

@@ -1,13 +1,8 @@
 // From names to addresses.
-#ifndef LLPERF_REQUESTS_SYMBOLLOOKUP_H
-#define LLPERF_REQUESTS_SYMBOLLOOKUP_H
+#pragma once
 
 #include "Requests/Answer.h"
 #include "Symbolize/Module.h"
-
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace llperf::requests {
 
@@ -24,5 +19,3 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
                           const Format &How, Workers Threads);
 
 } // namespace llperf::requests
-
-#endif

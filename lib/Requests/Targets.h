@@ -1,17 +1,9 @@
 // Decides which module a request means, and which address in it.
-#ifndef LLPERF_REQUESTS_TARGETS_H
-#define LLPERF_REQUESTS_TARGETS_H
+#pragma once
 
 #include "Requests/ProcessMaps.h"
 #include "Requests/Request.h"
 #include "Symbolize/ModuleCache.h"
-
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
 
 namespace llperf::requests {
 
@@ -101,5 +93,3 @@ private:
 };
 
 } // namespace llperf::requests
-
-#endif

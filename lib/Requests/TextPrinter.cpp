@@ -4,8 +4,6 @@
 #include "Support/Text.h"
 #include "Support/TextList.h"
 
-#include <charconv>
-
 namespace llperf::requests {
 
 /// Writes `:12:3` in one step, since that is done for every frame.

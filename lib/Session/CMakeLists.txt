@@ -1,5 +1,1 @@
-llperf_library(Session
-  SOURCES
-    Save.cpp
-    Session.cpp
-  USES Ingest Symbolize View)
+llperf_library(Session USES Ingest Symbolize View)

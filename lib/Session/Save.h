@@ -1,6 +1,5 @@
 // Making a saved profile from a session's inputs.
-#ifndef LLPERF_SESSION_SAVE_H
-#define LLPERF_SESSION_SAVE_H
+#pragma once
 
 #include "Session/Session.h"
 #include "View/Filter.h"
@@ -16,5 +15,3 @@ llvm::Expected<Profile> loadForSaving(Session &Opened, Query Wanted,
                                       const Runtime &Run);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SESSION_SESSION_H
-#define LLPERF_SESSION_SESSION_H
+#pragma once
 
 #include "Object/SearchOptions.h"
 #include "Profile/Profile.h"
@@ -8,9 +7,6 @@
 #include "Support/Runtime.h"
 
 #include <functional>
-#include <memory>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -43,5 +39,3 @@ public:
 };
 
 } // namespace llperf
-
-#endif

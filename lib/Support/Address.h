@@ -1,8 +1,7 @@
 // The three address spaces, as types that do not mix. A mapping turns a
 // RuntimeAddress into a FileOffset, and a PT_LOAD turns that into a
 // LinkAddress.
-#ifndef LLPERF_SUPPORT_ADDRESS_H
-#define LLPERF_SUPPORT_ADDRESS_H
+#pragma once
 
 #include <compare>
 #include <cstdint>
@@ -36,5 +35,3 @@ using FileOffset = Address<struct FileSpace>;
 using LinkAddress = Address<struct LinkSpace>;
 
 } // namespace llperf
-
-#endif

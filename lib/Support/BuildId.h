@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_BUILDID_H
-#define LLPERF_SUPPORT_BUILDID_H
+#pragma once
 
 #include <compare>
 #include <cstddef>
@@ -45,5 +44,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // Bounds-checked reading, inlined. llvm::DataExtractor makes a call and checks
 // an Error for each value, which costs more than the decoding.
-#ifndef LLPERF_SUPPORT_BYTECURSOR_H
-#define LLPERF_SUPPORT_BYTECURSOR_H
+#pragma once
 
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/MathExtras.h"
@@ -188,5 +187,3 @@ inline std::string_view terminated(std::string_view Strings) {
 }
 
 } // namespace llperf
-
-#endif

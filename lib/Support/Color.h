@@ -1,6 +1,5 @@
 // A terminal's colours, as the parameters of its SGR escape sequence.
-#ifndef LLPERF_SUPPORT_COLOR_H
-#define LLPERF_SUPPORT_COLOR_H
+#pragma once
 
 #include <string>
 
@@ -23,5 +22,3 @@ inline Color heatColor(double Percent) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_COUNTED_H
-#define LLPERF_SUPPORT_COUNTED_H
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -18,5 +17,3 @@ inline std::string firstOf(const std::string &First, uint64_t Count) {
 }
 
 } // namespace llperf
-
-#endif

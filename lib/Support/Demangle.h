@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_DEMANGLE_H
-#define LLPERF_SUPPORT_DEMANGLE_H
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -32,5 +31,3 @@ inline bool looksMangled(std::string_view Name) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // The demanglers behind demangle(). Each gives nothing for a name that is not
 // of its scheme, or is past a limit.
-#ifndef LLPERF_SUPPORT_DEMANGLERS_H
-#define LLPERF_SUPPORT_DEMANGLERS_H
+#pragma once
 
 #include "Support/Demangle.h"
 
@@ -38,5 +37,3 @@ inline std::optional<std::string> takeText(char *Allocated) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_DIAGNOSTICS_H
-#define LLPERF_SUPPORT_DIAGNOSTICS_H
+#pragma once
 
 #include <functional>
 #include <mutex>
@@ -30,5 +29,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_ERROR_H
-#define LLPERF_SUPPORT_ERROR_H
+#pragma once
 
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Error.h"
@@ -12,5 +11,3 @@ inline llvm::Error makeError(const llvm::Twine &Message) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // Fitting names into cells and columns. All text here is terminal-safe.
-#ifndef LLPERF_SUPPORT_FIT_H
-#define LLPERF_SUPPORT_FIT_H
+#pragma once
 
 #include <cstddef>
 #include <span>
@@ -36,5 +35,3 @@ bool narrowColumns(std::span<size_t> Widths, size_t Room, size_t Narrowest);
 std::string withoutSeparator(std::string_view Text, std::string_view Separator);
 
 } // namespace llperf
-
-#endif

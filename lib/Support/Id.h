@@ -1,6 +1,5 @@
 // Typed indices, and the table that they index.
-#ifndef LLPERF_SUPPORT_ID_H
-#define LLPERF_SUPPORT_ID_H
+#pragma once
 
 #include <compare>
 #include <cstddef>
@@ -37,5 +36,3 @@ public:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // Interning: giving equal values one number, so that later work compares only
 // numbers.
-#ifndef LLPERF_SUPPORT_INTERNER_H
-#define LLPERF_SUPPORT_INTERNER_H
+#pragma once
 
 #include "Support/Prefetch.h"
 
@@ -107,5 +106,3 @@ private:
 using PairInterner = Interner<std::pair<uint32_t, uint32_t>>;
 
 } // namespace llperf
-
-#endif

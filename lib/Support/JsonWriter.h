@@ -1,7 +1,6 @@
 // Writes JSON (RFC 8259) straight into a string. llvm::json::OStream has only
 // two layouts, and its streams and checks cost more than an address lookup.
-#ifndef LLPERF_SUPPORT_JSONWRITER_H
-#define LLPERF_SUPPORT_JSONWRITER_H
+#pragma once
 
 #include "Support/Numbers.h"
 #include "Support/Text.h"
@@ -177,5 +176,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

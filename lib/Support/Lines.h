@@ -1,6 +1,5 @@
 // Reads lines of text in bounded memory, however long they or their stream are.
-#ifndef LLPERF_SUPPORT_LINES_H
-#define LLPERF_SUPPORT_LINES_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -39,5 +38,3 @@ llvm::Error readLines(int Descriptor, Batching How,
                       llvm::function_ref<llvm::Error(LineBatch)> Handle);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_NUMBERS_H
-#define LLPERF_SUPPORT_NUMBERS_H
+#pragma once
 
 #include <array>
 #include <charconv>
@@ -58,5 +57,3 @@ inline std::string unrounded(double Number) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,12 +1,10 @@
-#ifndef LLPERF_SUPPORT_ORDEREDOUTPUT_H
-#define LLPERF_SUPPORT_ORDEREDOUTPUT_H
+#pragma once
 
 #include "Support/Parallel.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
-#include <cstddef>
 #include <string>
 
 namespace llperf {
@@ -19,5 +17,3 @@ void writeInOrder(
         Make);
 
 } // namespace llperf
-
-#endif

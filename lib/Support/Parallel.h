@@ -1,7 +1,6 @@
 // Parallel loops on a pool of threads. LLVM's own loops share one global pool
 // and thread count, which two sessions in a process could not set apart.
-#ifndef LLPERF_SUPPORT_PARALLEL_H
-#define LLPERF_SUPPORT_PARALLEL_H
+#pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -62,5 +61,3 @@ void parallelRanges(
     llvm::function_ref<void(unsigned Part, size_t First, size_t End)> Work);
 
 } // namespace llperf
-
-#endif

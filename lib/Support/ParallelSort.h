@@ -1,10 +1,8 @@
 // A stable merge sort on several threads, and joining their results.
-#ifndef LLPERF_SUPPORT_PARALLELSORT_H
-#define LLPERF_SUPPORT_PARALLELSORT_H
+#pragma once
 
 #include "Support/Parallel.h"
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -46,5 +44,3 @@ template <typename T> void appendAll(std::vector<T> &All, std::vector<T> More) {
 }
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_PENDINGWARNINGS_H
-#define LLPERF_SUPPORT_PENDINGWARNINGS_H
+#pragma once
 
 #include <mutex>
 #include <set>
@@ -32,5 +31,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

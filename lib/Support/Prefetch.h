@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_PREFETCH_H
-#define LLPERF_SUPPORT_PREFETCH_H
+#pragma once
 
 namespace llperf {
 
@@ -10,5 +9,3 @@ inline void prefetch(const void *Address) {
 }
 
 } // namespace llperf
-
-#endif

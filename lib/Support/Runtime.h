@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_RUNTIME_H
-#define LLPERF_SUPPORT_RUNTIME_H
+#pragma once
 
 #include "Support/Parallel.h"
 
@@ -18,5 +17,3 @@ struct Runtime {
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_SHAREDLIBRARY_H
-#define LLPERF_SUPPORT_SHAREDLIBRARY_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -37,5 +36,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -3,6 +3,7 @@
 #include "Support/Demangle.h"
 
 #include <algorithm>
+#include <cstddef>
 
 namespace llperf {
 

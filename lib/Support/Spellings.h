@@ -1,6 +1,5 @@
 // Matching a name that a user typed.
-#ifndef LLPERF_SUPPORT_SPELLINGS_H
-#define LLPERF_SUPPORT_SPELLINGS_H
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -20,5 +19,3 @@ std::vector<std::string> spellings(std::string_view Symbol);
 unsigned editDistance(std::string_view A, std::string_view B, unsigned Most);
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // Names come from recordings and binaries and can hold any bytes. These keep
 // them as text in each kind of output.
-#ifndef LLPERF_SUPPORT_TEXT_H
-#define LLPERF_SUPPORT_TEXT_H
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -32,5 +31,3 @@ std::string_view takeLine(std::string_view &Text);
 std::vector<std::string_view> contentLines(std::string_view Text);
 
 } // namespace llperf
-
-#endif

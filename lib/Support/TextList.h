@@ -1,7 +1,6 @@
 // Lists with an entry on each line (kallsyms, JIT maps, a process's maps), in
 // any form that copying and editing leaves them in.
-#ifndef LLPERF_SUPPORT_TEXTLIST_H
-#define LLPERF_SUPPORT_TEXTLIST_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -60,5 +59,3 @@ inline std::string_view trimmed(std::string_view Text) {
 }
 
 } // namespace llperf
-
-#endif

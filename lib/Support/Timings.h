@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_TIMINGS_H
-#define LLPERF_SUPPORT_TIMINGS_H
+#pragma once
 
 #include <atomic>
 #include <chrono>
@@ -65,5 +64,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SUPPORT_ZSTDDECODER_H
-#define LLPERF_SUPPORT_ZSTDDECODER_H
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -47,5 +46,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // What to tell the user about names that are missing or doubtful.
-#ifndef LLPERF_SYMBOLIZE_ADVICE_H
-#define LLPERF_SYMBOLIZE_ADVICE_H
+#pragma once
 
 #include "Profile/Query.h"
 #include "Support/Runtime.h"
@@ -24,5 +23,3 @@ constexpr const char *ChangeRemedy =
 void warnOfNames(const Profile &Named, const Runtime &Run);
 
 } // namespace llperf
-
-#endif

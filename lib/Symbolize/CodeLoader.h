@@ -1,6 +1,5 @@
 // The pass that copies functions' code, lines and source into a profile.
-#ifndef LLPERF_SYMBOLIZE_CODELOADER_H
-#define LLPERF_SYMBOLIZE_CODELOADER_H
+#pragma once
 
 #include "Support/Runtime.h"
 #include "Symbolize/ObjectNames.h"
@@ -27,5 +26,3 @@ void loadSourceText(Profile &Named, std::span<const SymbolId> Functions,
                     Diagnostics &Diags);
 
 } // namespace llperf
-
-#endif

@@ -1,13 +1,10 @@
 // Finds the names that a function's code refers to. Tools that save profiles do
 // not link a disassembler, so this only looks for the few encodings that hold
 // an address. On x86 it tries every byte, and so finds too many.
-#ifndef LLPERF_SYMBOLIZE_CODETARGETS_H
-#define LLPERF_SYMBOLIZE_CODETARGETS_H
+#pragma once
 
 #include "Symbolize/Module.h"
 #include "Symbolize/ProfileStrings.h"
-
-#include <map>
 
 namespace llperf {
 
@@ -49,5 +46,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

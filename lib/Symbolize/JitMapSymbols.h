@@ -1,9 +1,6 @@
-#ifndef LLPERF_SYMBOLIZE_JITMAPSYMBOLS_H
-#define LLPERF_SYMBOLIZE_JITMAPSYMBOLS_H
+#pragma once
 
 #include "Symbolize/Module.h"
-
-#include <string>
 
 namespace llperf {
 
@@ -11,5 +8,3 @@ namespace llperf {
 llvm::Expected<SymbolList> readJitMapSymbols(const std::string &Path);
 
 } // namespace llperf
-
-#endif

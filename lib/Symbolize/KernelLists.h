@@ -1,12 +1,7 @@
-#ifndef LLPERF_SYMBOLIZE_KERNELLISTS_H
-#define LLPERF_SYMBOLIZE_KERNELLISTS_H
+#pragma once
 
 #include "Object/Kallsyms.h"
 
-#include <atomic>
-#include <map>
-#include <mutex>
-#include <set>
 #include <thread>
 
 namespace llperf {
@@ -50,5 +45,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

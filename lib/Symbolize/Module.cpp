@@ -6,8 +6,6 @@
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Path.h"
 
-#include <utility>
-
 namespace llperf {
 namespace {
 

@@ -1,5 +1,4 @@
-#ifndef LLPERF_SYMBOLIZE_MODULE_H
-#define LLPERF_SYMBOLIZE_MODULE_H
+#pragma once
 
 #include "Dwarf/DebugInfo.h"
 #include "Dwarf/RangeMap.h"
@@ -8,13 +7,6 @@
 #include "Object/Kallsyms.h"
 #include "Support/Parallel.h"
 #include "Symbolize/NameIndex.h"
-
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace llperf {
 
@@ -110,5 +102,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -6,8 +6,6 @@
 
 #include "llvm/Support/Path.h"
 
-#include <algorithm>
-
 namespace llperf {
 namespace {
 

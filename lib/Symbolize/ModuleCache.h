@@ -1,13 +1,7 @@
-#ifndef LLPERF_SYMBOLIZE_MODULECACHE_H
-#define LLPERF_SYMBOLIZE_MODULECACHE_H
+#pragma once
 
 #include "Symbolize/KernelLists.h"
 #include "Symbolize/Module.h"
-
-#include <map>
-#include <memory>
-#include <optional>
-#include <string>
 
 namespace llperf {
 
@@ -57,5 +51,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

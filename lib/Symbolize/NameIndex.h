@@ -1,12 +1,9 @@
-#ifndef LLPERF_SYMBOLIZE_NAMEINDEX_H
-#define LLPERF_SYMBOLIZE_NAMEINDEX_H
+#pragma once
 
 #include "Object/SymbolTable.h"
 
 #include <deque>
 #include <string>
-#include <string_view>
-#include <vector>
 
 namespace llperf {
 
@@ -43,5 +40,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

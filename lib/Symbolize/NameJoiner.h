@@ -1,14 +1,11 @@
 // The end of naming, on one thread: moves what was learnt of each object into
 // the profile's shared tables.
-#ifndef LLPERF_SYMBOLIZE_NAMEJOINER_H
-#define LLPERF_SYMBOLIZE_NAMEJOINER_H
+#pragma once
 
 #include "Profile/Query.h"
 #include "Support/Interner.h"
 #include "Symbolize/ObjectNames.h"
 #include "Symbolize/ProfileStrings.h"
-
-#include <set>
 
 namespace llperf {
 
@@ -37,5 +34,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

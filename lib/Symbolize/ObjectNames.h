@@ -1,15 +1,12 @@
 // What is learnt about one object of a profile, before it joins the shared
 // tables. Objects are named side by side, each writing only here and to its own
 // locations.
-#ifndef LLPERF_SYMBOLIZE_OBJECTNAMES_H
-#define LLPERF_SYMBOLIZE_OBJECTNAMES_H
+#pragma once
 
 #include "Object/JitCode.h"
 #include "Profile/Profile.h"
 #include "Symbolize/KernelLists.h"
 #include "Symbolize/Module.h"
-
-#include <map>
 
 namespace llperf {
 
@@ -83,5 +80,3 @@ JitCode::Question jitQuestion(const MappedObject &Object, const JitCode &Code,
 WantedObject wantedFor(const MappedObject &Object);
 
 } // namespace llperf
-
-#endif

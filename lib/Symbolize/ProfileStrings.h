@@ -1,5 +1,4 @@
-#ifndef LLPERF_SYMBOLIZE_PROFILESTRINGS_H
-#define LLPERF_SYMBOLIZE_PROFILESTRINGS_H
+#pragma once
 
 #include "Dwarf/DebugInfo.h"
 #include "Profile/Profile.h"
@@ -52,5 +51,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

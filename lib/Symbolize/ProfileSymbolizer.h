@@ -1,6 +1,5 @@
 // The pass that names a profile's locations.
-#ifndef LLPERF_SYMBOLIZE_PROFILESYMBOLIZER_H
-#define LLPERF_SYMBOLIZE_PROFILESYMBOLIZER_H
+#pragma once
 
 #include "Object/JitCode.h"
 #include "Object/ObjectFiles.h"
@@ -10,7 +9,6 @@
 #include "Support/Runtime.h"
 
 #include <functional>
-#include <memory>
 
 namespace llperf {
 
@@ -64,5 +62,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,10 +1,6 @@
-#ifndef LLPERF_SYMBOLIZE_SOURCEFILES_H
-#define LLPERF_SYMBOLIZE_SOURCEFILES_H
+#pragma once
 
 #include "Object/MappedFile.h"
-
-#include <optional>
-#include <string>
 
 namespace llperf {
 
@@ -24,5 +20,3 @@ openSourceFile(const std::string &Path) {
 }
 
 } // namespace llperf
-
-#endif

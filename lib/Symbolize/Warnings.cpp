@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <array>
 #include <bit>
 #include <numeric>
 

@@ -1,9 +1,4 @@
 llperf_library(Tracepoints
-  SOURCES
-    FieldLayout.cpp
-    Formats.cpp
-    Isolation.cpp
-    Printer.cpp
   USES PerfData
   LINK ${CMAKE_DL_LIBS})
 # Only its header: the library is loaded when a recording needs it.

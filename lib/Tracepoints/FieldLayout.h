@@ -1,12 +1,9 @@
-#ifndef LLPERF_TRACEPOINTS_FIELDLAYOUT_H
-#define LLPERF_TRACEPOINTS_FIELDLAYOUT_H
+#pragma once
 
 #include "Support/ByteCursor.h"
 
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 
 namespace llperf {
 
@@ -53,5 +50,3 @@ bool appendOnly(std::span<const FieldLayout> Fields, std::string_view Payload,
                 std::string &Out);
 
 } // namespace llperf
-
-#endif

@@ -1,10 +1,7 @@
-#ifndef LLPERF_TRACEPOINTS_FORMATS_H
-#define LLPERF_TRACEPOINTS_FORMATS_H
+#pragma once
 
 #include "PerfData/Header.h"
 #include "Tracepoints/FieldLayout.h"
-
-#include <vector>
 
 namespace llperf {
 
@@ -22,5 +19,3 @@ struct TraceFormat {
 std::vector<TraceFormat> readTraceFormats(const Header &Head);
 
 } // namespace llperf
-
-#endif

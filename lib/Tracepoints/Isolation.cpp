@@ -4,12 +4,9 @@
 
 #include "llvm/Support/Errno.h"
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <cstring>
-#include <memory>
 #include <set>
 #include <sys/mman.h>
 #include <sys/prctl.h>

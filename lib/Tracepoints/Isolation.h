@@ -1,8 +1,7 @@
 // libtraceevent trusts its input: a damaged format can make it crash or spin.
 // It also keeps its parser's state in globals. So it runs in processes of its
 // own, where a fault costs only the text of one event.
-#ifndef LLPERF_TRACEPOINTS_ISOLATION_H
-#define LLPERF_TRACEPOINTS_ISOLATION_H
+#pragma once
 
 #include "Support/Parallel.h"
 
@@ -29,5 +28,3 @@ runIsolated(std::span<const uint32_t> Groups, Workers Processes,
             llvm::function_ref<std::string(size_t Job)> Run);
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // libtraceevent, loaded only for recordings that need it. Call its functions
 // only inside runIsolated.
-#ifndef LLPERF_TRACEPOINTS_LIBRARY_H
-#define LLPERF_TRACEPOINTS_LIBRARY_H
+#pragma once
 
 #include "PerfData/TracingData.h"
 #include "Support/SharedLibrary.h"
@@ -34,5 +33,3 @@ inline tep_event *parseFormat(const SharedLibrary &Library,
 }
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // Payloads as their events' formats print them.
-#ifndef LLPERF_TRACEPOINTS_PRINTER_H
-#define LLPERF_TRACEPOINTS_PRINTER_H
+#pragma once
 
 #include "Support/Parallel.h"
 #include "Tracepoints/Formats.h"
@@ -39,5 +38,3 @@ void printPayloads(std::span<PrintBatch> Batches, const TracingData &Tracing,
                    const KernelNamer &Names, Workers Processes);
 
 } // namespace llperf
-
-#endif

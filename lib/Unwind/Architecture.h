@@ -1,5 +1,4 @@
-#ifndef LLPERF_UNWIND_ARCHITECTURE_H
-#define LLPERF_UNWIND_ARCHITECTURE_H
+#pragma once
 
 #include <cstdint>
 #include <span>
@@ -32,5 +31,3 @@ struct Architecture {
 };
 
 } // namespace llperf
-
-#endif

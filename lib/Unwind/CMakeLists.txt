@@ -1,7 +1,1 @@
-llperf_library(Unwind
-  SOURCES
-    Architecture.cpp
-    CallFrameTable.cpp
-    Expression.cpp
-    StackWalker.cpp
-  USES Object)
+llperf_library(Unwind USES Object)

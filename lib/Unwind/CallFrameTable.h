@@ -1,5 +1,4 @@
-#ifndef LLPERF_UNWIND_CALLFRAMETABLE_H
-#define LLPERF_UNWIND_CALLFRAMETABLE_H
+#pragma once
 
 #include "Object/EhFrame.h"
 #include "Unwind/FrameRule.h"
@@ -38,5 +37,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

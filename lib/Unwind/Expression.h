@@ -1,5 +1,4 @@
-#ifndef LLPERF_UNWIND_EXPRESSION_H
-#define LLPERF_UNWIND_EXPRESSION_H
+#pragma once
 
 #include "Unwind/MachineState.h"
 
@@ -16,5 +15,3 @@ evaluateExpression(std::string_view Expression, std::optional<uint64_t> Pushed,
                    StackCopy &Memory, const ElfImage *Source);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_UNWIND_FRAMERULE_H
-#define LLPERF_UNWIND_FRAMERULE_H
+#pragma once
 
 #include "Unwind/Architecture.h"
 
@@ -73,5 +72,3 @@ struct FrameRule {
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // The registers and the stack that a sample captured.
-#ifndef LLPERF_UNWIND_MACHINESTATE_H
-#define LLPERF_UNWIND_MACHINESTATE_H
+#pragma once
 
 #include "Unwind/Architecture.h"
 
@@ -69,5 +68,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_UNWIND_STACKWALKER_H
-#define LLPERF_UNWIND_STACKWALKER_H
+#pragma once
 
 #include "Support/Address.h"
 #include "Unwind/FrameRule.h"
@@ -45,5 +44,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

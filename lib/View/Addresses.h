@@ -1,5 +1,4 @@
-#ifndef LLPERF_VIEW_ADDRESSES_H
-#define LLPERF_VIEW_ADDRESSES_H
+#pragma once
 
 #include "View/View.h"
 
@@ -17,5 +16,3 @@ std::vector<HotAddress> findHotAddresses(const View &Samples, EventId Event,
                                          bool Relative, double PercentLimit);
 
 } // namespace llperf
-
-#endif

@@ -1,17 +1,10 @@
 // The call graph under one row. It is grown from the top by splitting a list of
 // chains, so a branch below the threshold is never looked into.
-#ifndef LLPERF_VIEW_CALLTREE_H
-#define LLPERF_VIEW_CALLTREE_H
+#pragma once
 
 #include "Keys/KeyValue.h"
 #include "View/Options.h"
 #include "View/Traces.h"
-
-#include <compare>
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
 
 namespace llperf {
 
@@ -61,5 +54,3 @@ CallBranch growCallTree(std::vector<Chain> Chains, const CallTreeSource &Source,
                         uint64_t Total);
 
 } // namespace llperf
-
-#endif

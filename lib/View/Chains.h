@@ -7,8 +7,7 @@
 // not be followed past one. So paths are cut at those frames, and the runs in
 // between, which repeat far more often than whole paths do, are counted once
 // each.
-#ifndef LLPERF_VIEW_CHAINS_H
-#define LLPERF_VIEW_CHAINS_H
+#pragma once
 
 #include "View/CallTree.h"
 
@@ -40,5 +39,3 @@ RowChains findChains(TraceSet Traced, const ChainSource &Source, size_t Rows,
                      Workers Threads);
 
 } // namespace llperf
-
-#endif

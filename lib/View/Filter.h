@@ -1,17 +1,12 @@
 // The filters that every tool shares, and what they need of an input. View.h
 // applies them.
-#ifndef LLPERF_VIEW_FILTER_H
-#define LLPERF_VIEW_FILTER_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Demangle.h"
 #include "Support/Error.h"
 #include "View/KeyTest.h"
-
-#include <span>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -55,5 +50,3 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
                           std::span<const EventId> Events, Query &Wanted);
 
 } // namespace llperf
-
-#endif

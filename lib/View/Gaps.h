@@ -1,12 +1,7 @@
 // What a profile does not know (names, lines, callers), why, and the remedy.
-#ifndef LLPERF_VIEW_GAPS_H
-#define LLPERF_VIEW_GAPS_H
+#pragma once
 
 #include "View/View.h"
-
-#include <span>
-#include <string>
-#include <vector>
 
 namespace llperf {
 
@@ -53,5 +48,3 @@ llvm::Error requireNames(const View &Samples, std::span<const EventId> Events,
                          double Percent);
 
 } // namespace llperf
-
-#endif

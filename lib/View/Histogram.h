@@ -1,7 +1,6 @@
 // A finished report: rows counted, sorted and cut, ready for any renderer. It
 // is a plain value that borrows strings from its profile and view.
-#ifndef LLPERF_VIEW_HISTOGRAM_H
-#define LLPERF_VIEW_HISTOGRAM_H
+#pragma once
 
 #include "Keys/KeyValue.h"
 #include "Support/Runtime.h"
@@ -10,9 +9,6 @@
 #include "View/View.h"
 
 #include "llvm/ADT/SmallVector.h"
-
-#include <memory>
-#include <vector>
 
 namespace llperf {
 
@@ -73,5 +69,3 @@ Report buildReport(const ReportPlan &Plan, const View &Samples,
 void makeRows(Report &Result, const View &Samples, Timings &Timers);
 
 } // namespace llperf
-
-#endif

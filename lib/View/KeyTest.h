@@ -1,5 +1,4 @@
-#ifndef LLPERF_VIEW_KEYTEST_H
-#define LLPERF_VIEW_KEYTEST_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -27,5 +26,3 @@ struct KeyTest {
 };
 
 } // namespace llperf
-
-#endif

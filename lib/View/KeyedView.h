@@ -2,8 +2,7 @@
 // report or a diff has two parts: the keys that describe a sample's context,
 // and those that describe a piece of code, which may be the sample's or a
 // caller's.
-#ifndef LLPERF_VIEW_KEYEDVIEW_H
-#define LLPERF_VIEW_KEYEDVIEW_H
+#pragma once
 
 #include "View/View.h"
 
@@ -25,5 +24,3 @@ struct KeyedView {
 };
 
 } // namespace llperf
-
-#endif

@@ -1,15 +1,10 @@
 // A report as the user asks for it. Plan.h settles it against a recording.
-#ifndef LLPERF_VIEW_OPTIONS_H
-#define LLPERF_VIEW_OPTIONS_H
+#pragma once
 
 #include "Keys/SortKey.h"
 #include "Profile/Query.h"
 #include "Support/Error.h"
 #include "View/Filter.h"
-
-#include <optional>
-#include <string_view>
-#include <vector>
 
 namespace llperf {
 
@@ -103,5 +98,3 @@ FilterSettings withDefaultParent(const ReportOptions &Options);
 std::string firstAskingFor(Recorded What, const ReportOptions &Options);
 
 } // namespace llperf
-
-#endif

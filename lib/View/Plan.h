@@ -1,9 +1,6 @@
-#ifndef LLPERF_VIEW_PLAN_H
-#define LLPERF_VIEW_PLAN_H
+#pragma once
 
 #include "View/Options.h"
-
-#include <vector>
 
 namespace llperf {
 
@@ -35,5 +32,3 @@ llvm::Expected<ReportPlan> planReport(const ReportOptions &Options,
                                       const Profile &Data, Diagnostics &Diags);
 
 } // namespace llperf
-
-#endif

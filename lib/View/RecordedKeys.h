@@ -1,6 +1,5 @@
 // Which sort keys a recording has.
-#ifndef LLPERF_VIEW_RECORDEDKEYS_H
-#define LLPERF_VIEW_RECORDEDKEYS_H
+#pragma once
 
 #include "View/Options.h"
 
@@ -36,5 +35,3 @@ llvm::Error requireKey(const SortKey &Key, const Profile &Data,
                        std::span<const EventId> Events);
 
 } // namespace llperf
-
-#endif

@@ -4,8 +4,7 @@
 // line, an instruction. A trace is charged once to each account that its frames
 // name, however often recursion repeats them. So `main;parse;parse` with a cost
 // of 5 gives `parse` a self and a total cost of 5, and `main` a total of 5.
-#ifndef LLPERF_VIEW_TOTALS_H
-#define LLPERF_VIEW_TOTALS_H
+#pragma once
 
 #include "View/Traces.h"
 
@@ -38,5 +37,3 @@ Totals addUp(const TraceSet &Set, const Accounts &OfOwnCode,
              const Accounts &OfFrames, Workers Threads);
 
 } // namespace llperf
-
-#endif

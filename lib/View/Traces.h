@@ -1,7 +1,6 @@
 // Samples as one view tells them apart. There are usually far fewer traces than
 // samples, since most views look at functions and not at addresses.
-#ifndef LLPERF_VIEW_TRACES_H
-#define LLPERF_VIEW_TRACES_H
+#pragma once
 
 #include "Profile/Profile.h"
 #include "Support/Interner.h"
@@ -44,5 +43,3 @@ std::vector<std::span<Trace>> dealTraces(TraceSet &Set, Workers Threads);
 std::span<Trace> sortBucket(std::span<Trace> Bucket);
 
 } // namespace llperf
-
-#endif

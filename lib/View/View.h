@@ -5,14 +5,11 @@
 //
 // Most take two steps. `trace` groups the samples that look alike to them, and
 // `addUp` (Totals.h) turns those traces into self and total costs.
-#ifndef LLPERF_VIEW_VIEW_H
-#define LLPERF_VIEW_VIEW_H
+#pragma once
 
 #include "Keys/SortKey.h"
 #include "View/Filter.h"
 #include "View/Traces.h"
-
-#include <optional>
 
 namespace llperf {
 
@@ -146,5 +143,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,7 +1,6 @@
 // Options in the style of perf and GNU tools. CLI11 is slow to compile, so
 // only CommandLine.cpp sees it.
-#ifndef LLPERF_COMMON_COMMANDLINE_H
-#define LLPERF_COMMON_COMMANDLINE_H
+#pragma once
 
 #include "Common/HelpPage.h"
 #include "Support/Error.h"
@@ -119,5 +118,3 @@ private:
 std::optional<double> parsePercent(llvm::StringRef Text);
 
 } // namespace llperf
-
-#endif

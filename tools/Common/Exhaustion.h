@@ -1,6 +1,5 @@
 // How a tool ends when it runs out of memory or cannot start a thread.
-#ifndef LLPERF_COMMON_EXHAUSTION_H
-#define LLPERF_COMMON_EXHAUSTION_H
+#pragma once
 
 #include <functional>
 
@@ -11,5 +10,3 @@ namespace llperf {
 void handleExhaustion(std::function<void(const char *Cause)> End);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_COMMON_HEAP_H
-#define LLPERF_COMMON_HEAP_H
+#pragma once
 
 namespace llperf {
 
@@ -8,5 +7,3 @@ namespace llperf {
 void prepareHeapForProfiles();
 
 } // namespace llperf
-
-#endif

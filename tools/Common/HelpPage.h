@@ -1,6 +1,5 @@
 // A tool's options as data, and the forms that --help prints them in.
-#ifndef LLPERF_COMMON_HELPPAGE_H
-#define LLPERF_COMMON_HELPPAGE_H
+#pragma once
 
 #include <string>
 #include <vector>
@@ -41,5 +40,3 @@ std::string manualPage(const HelpPage &Page);
 std::string bashCompletion(const HelpPage &Page);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_COMMON_OUTPUT_H
-#define LLPERF_COMMON_OUTPUT_H
+#pragma once
 
 #include "Support/Error.h"
 
@@ -49,5 +48,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // The inputs and filters of every tool that reads profiles.
-#ifndef LLPERF_COMMON_PROFILEOPTIONS_H
-#define LLPERF_COMMON_PROFILEOPTIONS_H
+#pragma once
 
 #include "Common/Tool.h"
 #include "Session/Session.h"
@@ -65,5 +64,3 @@ private:
 CommandLine::Handler patternInto(std::string &Target);
 
 } // namespace llperf
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef LLPERF_COMMON_PROGRESSLINE_H
-#define LLPERF_COMMON_PROGRESSLINE_H
+#pragma once
 
 #include "Support/Timings.h"
 
@@ -36,5 +35,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

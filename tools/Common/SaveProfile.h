@@ -1,5 +1,4 @@
-#ifndef LLPERF_COMMON_SAVEPROFILE_H
-#define LLPERF_COMMON_SAVEPROFILE_H
+#pragma once
 
 #include "Common/ProfileOptions.h"
 #include "Common/Tool.h"
@@ -15,5 +14,3 @@ void saveProfile(Session &Opened, ProfileOptions &Input,
                  Tool &Self);
 
 } // namespace llperf
-
-#endif

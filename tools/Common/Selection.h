@@ -1,6 +1,5 @@
 // The values of the options that select samples, written as for perf.
-#ifndef LLPERF_COMMON_SELECTION_H
-#define LLPERF_COMMON_SELECTION_H
+#pragma once
 
 #include "Profile/Query.h"
 #include "Support/Error.h"
@@ -25,5 +24,3 @@ llvm::Error parseCpus(llvm::StringRef Text, std::vector<uint32_t> &Cpus);
 llvm::Error parseTimes(llvm::StringRef Text, Query &Selection);
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // How a tool ends when a signal comes. docs/limits.md says what users see.
-#ifndef LLPERF_COMMON_SIGNALS_H
-#define LLPERF_COMMON_SIGNALS_H
+#pragma once
 
 #include <string>
 
@@ -30,5 +29,3 @@ void handleSignals(SignalListener &Listener);
 void setReadingPipedInput(bool IsReading);
 
 } // namespace llperf
-
-#endif

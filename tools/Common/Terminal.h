@@ -1,7 +1,6 @@
 // Writing to descriptors, and asking about terminals. All of it is safe in a
 // signal handler.
-#ifndef LLPERF_COMMON_TERMINAL_H
-#define LLPERF_COMMON_TERMINAL_H
+#pragma once
 
 #include <string_view>
 
@@ -17,5 +16,3 @@ unsigned terminalColumns(int Descriptor);
 bool isInBackground(int Descriptor);
 
 } // namespace llperf
-
-#endif

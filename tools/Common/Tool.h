@@ -8,8 +8,7 @@
 //     Self.out() << ...;
 //     Self.finish();
 //   }
-#ifndef LLPERF_COMMON_TOOL_H
-#define LLPERF_COMMON_TOOL_H
+#pragma once
 
 #include "Common/CommandLine.h"
 #include "Common/Output.h"
@@ -127,5 +126,3 @@ private:
 };
 
 } // namespace llperf
-
-#endif

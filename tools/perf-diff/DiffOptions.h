@@ -1,5 +1,4 @@
-#ifndef LLPERF_PERF_DIFF_DIFFOPTIONS_H
-#define LLPERF_PERF_DIFF_DIFFOPTIONS_H
+#pragma once
 
 #include "Common/CommandLine.h"
 #include "Diff/Comparison.h"
@@ -35,5 +34,3 @@ llvm::Error settleSides(DiffOptions &Options);
 llvm::Error checkKeysMatch(const FieldList &Keys);
 
 } // namespace llperf
-
-#endif

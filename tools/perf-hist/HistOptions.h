@@ -1,5 +1,4 @@
-#ifndef LLPERF_PERF_HIST_HISTOPTIONS_H
-#define LLPERF_PERF_HIST_HISTOPTIONS_H
+#pragma once
 
 #include "Common/CommandLine.h"
 #include "Report/TextReport.h"
@@ -27,5 +26,3 @@ struct HistOptions {
 void addHistOptions(CommandLine &Line, HistOptions &Options);
 
 } // namespace llperf
-
-#endif

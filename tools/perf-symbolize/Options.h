@@ -1,5 +1,4 @@
-#ifndef LLPERF_PERF_SYMBOLIZE_OPTIONS_H
-#define LLPERF_PERF_SYMBOLIZE_OPTIONS_H
+#pragma once
 
 #include "Common/Tool.h"
 #include "Requests/Answer.h"
@@ -26,5 +25,3 @@ SymbolizeOptions parseOptions(Tool &Self, llvm::StringRef Program, int Argc,
                               char **Argv);
 
 } // namespace llperf
-
-#endif

@@ -1,6 +1,5 @@
 // What the fuzz targets share. docs/testing.md says how to add one.
-#ifndef LLPERF_FUZZERS_FUZZER_H
-#define LLPERF_FUZZERS_FUZZER_H
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -31,5 +30,3 @@ void touch(std::string_view Text);
 void require(bool Holds);
 
 } // namespace llperf
-
-#endif

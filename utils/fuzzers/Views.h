@@ -1,6 +1,5 @@
 // Takes an input through a session and one of the tools' views.
-#ifndef LLPERF_FUZZERS_VIEWS_H
-#define LLPERF_FUZZERS_VIEWS_H
+#pragma once
 
 #include "Fuzzer.h"
 
@@ -133,5 +132,3 @@ inline void viewRecording(std::string_view Input) {
 }
 
 } // namespace llperf
-
-#endif
