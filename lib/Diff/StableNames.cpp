@@ -51,14 +51,6 @@ StringRef withoutVersion(StringRef Name) {
   return IsVersion ? Function : Name;
 }
 
-/// Whether its full form ends in a hash, as in Rust's older scheme.
-bool hasRustHash(StringRef Name) {
-  constexpr size_t HashDigits = 16;
-  return Name.consume_back("E") && Name.size() > HashDigits &&
-         consistsOf(Name.take_back(HashDigits), HexDigits) &&
-         Name.drop_back(HashDigits).ends_with("17h");
-}
-
 /// V8 writes `JS:*name`, .NET `name[OptimizedTier1]`, and the JVM puts a number
 /// and an address in the name of a lambda's class.
 std::string withoutTier(StringRef Name) {

@@ -24,6 +24,7 @@ static constexpr Attr attrOf(uint64_t Attribute) {
   case dw::DW_AT_GNU_discriminator: return Attr::Discriminator;
   case dw::DW_AT_decl_file:         return Attr::DeclFile;
   case dw::DW_AT_decl_line:         return Attr::DeclLine;
+  case dw::DW_AT_decl_column:       return Attr::DeclColumn;
   case dw::DW_AT_location:          return Attr::Location;
   case dw::DW_AT_language:          return Attr::Language;
   case dw::DW_AT_stmt_list:         return Attr::LineTable;

@@ -25,6 +25,7 @@ enum class Attr : uint8_t {
   Discriminator,
   DeclFile,
   DeclLine,
+  DeclColumn,
   Location,
   Language,
   LineTable,

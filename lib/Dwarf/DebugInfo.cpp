@@ -2,6 +2,7 @@
 
 #include "Dwarf/AddressIndex.h"
 #include "Dwarf/Batch.h"
+#include "Dwarf/GoLines.h"
 #include "Dwarf/SplitUnits.h"
 #include "Dwarf/UnitCode.h"
 
@@ -15,7 +16,8 @@ using InflationJobs = std::vector<std::function<void()>>;
 
 struct DebugInfo::State {
   State(const ImagePtr &Image, Companions Others)
-      : Shared(*Image, std::move(Others)),
+      : Go(Others.Go ? std::make_unique<GoLines>(Others.Go) : nullptr),
+        Shared(*Image, std::move(Others)),
         File(Shared, Image, DwarfFile::Role::Main), Units(File), Split(Shared) {
   }
 
@@ -40,6 +42,7 @@ struct DebugInfo::State {
   bool lookupInLineIndex(Batch &Requests, Workers Threads);
   RangeMap indexVariables();
 
+  std::unique_ptr<GoLines> Go;
   Context Shared;
   DwarfFile File;
   UnitIndex Units;
@@ -214,6 +217,8 @@ FrameTable DebugInfo::lookup(std::span<const LinkAddress> Addresses,
   bool LinesOnly = Wanted == Depth::Lines || Self->info().size() == 0;
   if (!LinesOnly || !Self->lookupInLineIndex(Requests, Threads))
     Self->lookupInUnits(Requests, Wanted, Threads);
+  if (Self->Go)
+    Self->Go->lookup(Requests, Wanted, Threads);
   return std::move(Requests).finish();
 }
 
@@ -235,6 +240,8 @@ std::vector<LinkAddress> DebugInfo::changesIn(LinkAddress Start,
         Table && Table->appendRows(Low, High, Changes))
       break;
   }
+  if (Self->Go && Changes.size() == 1)
+    Self->Go->appendChanges(Start, Size, Changes);
   std::sort(Changes.begin(), Changes.end());
   return {Changes.begin(), std::unique(Changes.begin(), Changes.end())};
 }

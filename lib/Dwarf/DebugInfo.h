@@ -7,6 +7,10 @@
 #include <functional>
 #include <stop_token>
 
+namespace llperf {
+class GoTable;
+}
+
 namespace llperf::dwarf {
 
 /// How to reach the files that hold the rest of the debug information. The
@@ -25,6 +29,8 @@ struct Companions {
   /// Where to look for a .dwo that is not at its recorded path, such as the
   /// binary's folder.
   std::vector<std::string> SplitFolders;
+  /// Answers for the code that the DWARF leaves out. May be null.
+  std::shared_ptr<const GoTable> Go;
 };
 
 enum class Depth : uint8_t {
@@ -68,7 +74,7 @@ public:
   const Declaration *variableAt(LinkAddress Address);
 
   /// The name within its namespaces, classes and functions, for an entry with
-  /// no linkage name: "(anonymous namespace)::run::{lambda}::operator()".
+  /// no linkage name: "run::{lambda at app.cc:3:16}::operator()".
   std::string qualifiedName(const Declaration &Entry);
 
   /// The problems met since the last call, each once, in a fixed order. Each

@@ -118,6 +118,19 @@ static bool hasScopedNames(const Unit &Holder) {
           dw::isCPlusPlus(dw::SourceLanguage(Language)));
 }
 
+/// Such as " at app.cc:3:16", which is all that tells a function's lambdas
+/// apart. demangle leaves it out of short names.
+static std::string placeOf(const Declaration &Type) {
+  if (!Type.File || Type.Line == 0)
+    return "";
+  const uint64_t Column =
+      Type.Owner->value(Type.Owner->entryAt(Type.EntryOffset), Attr::DeclColumn)
+          .Number;
+  return " at " + std::string(Type.File->baseName()) + ":" +
+         std::to_string(Type.Line) +
+         (Column ? ":" + std::to_string(Column) : "");
+}
+
 std::string ScopeNames::qualify(const Declaration &Named,
                                 unsigned LinksFollowed) {
   std::string Result(Named.Name);
@@ -130,14 +143,16 @@ std::string ScopeNames::qualify(const Declaration &Named,
       continue;
     Declaration Outer;
     fillDeclaration(Named.Owner, Scope, Outer);
+    std::string MadeUp;
     if (Outer.Name.empty()) {
-      if (Tag == dw::DW_TAG_namespace)
-        Outer.Name = "(anonymous namespace)";
-      else if (Tag == dw::DW_TAG_subprogram)
+      if (Tag == dw::DW_TAG_subprogram)
         continue;
-      else
-        Outer.Name =
-            Result.starts_with("operator()") ? "{lambda}" : "{unnamed type}";
+      Outer.Name = MadeUp =
+          Tag == dw::DW_TAG_namespace
+              ? "(anonymous namespace)"
+              : (Result.starts_with("operator()") ? "{lambda"
+                                                  : "{unnamed type") +
+                    placeOf(Outer) + "}";
     }
     // A scope defined apart from its declaration takes that one's scopes.
     if (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope.Offset) {

@@ -2,6 +2,7 @@
 
 #include "Export/Common.h"
 #include "Support/Counted.h"
+#include "View/GraphNames.h"
 
 #include "llvm/Support/Path.h"
 
@@ -43,11 +44,10 @@ void writeFlameGraph(llvm::raw_ostream &Out, const View &Samples,
   const Timings::Scope Pass(Timers, "flame graph");
   const Profile &Data = Samples.profile();
   const SiteTable &Sites = Samples.sites();
-  std::vector<std::string> Paths, Names;
+  std::vector<std::string> Paths;
   for (const RecordingInfo &Input : Data.Inputs)
     Paths.push_back(Input.Path);
-  for (const SiteId Function : Sites.functions())
-    Names.push_back(Samples.shownName(Function));
+  const std::vector<std::string> Names = namesForGraph(Samples, Events);
   FlamePage Page{pageTitle(Paths)};
 
   const std::vector<uint32_t> Places = Samples.groupByEvent(Events);

@@ -14,6 +14,17 @@ static std::string frameText(std::string_view Name) {
   return Text;
 }
 
+/// flamegraph.pl takes a line that ends in two numbers for a comparison, so
+/// `[JIT] tid 42` becomes `[JIT] tid_42`.
+static std::string functionText(std::string_view Name) {
+  std::string Text = frameText(Name);
+  const size_t Before = Text.find_last_not_of("0123456789.");
+  if (Before != std::string::npos && Text[Before] == ' ' &&
+      std::isdigit(uint8_t(Text[Before + 1])))
+    Text[Before] = '_';
+  return Text;
+}
+
 /// Neighbours share most of their frames, so each line is made from the last.
 static void appendLines(std::span<const Trace> Stacks,
                         std::span<const std::string> Texts, std::string &Out) {
@@ -41,7 +52,7 @@ void writeFolded(llvm::raw_ostream &Out, const View &Samples, EventId Event,
   Interner<std::string> Distinct;
   Grouping How{Samples.groupByEvent({&Event, 1}),
                Samples.sites().map(/*ByAddress=*/false, [&](SiteId Which) {
-                 return Distinct(frameText(Samples.shownName(Which)));
+                 return Distinct(functionText(Samples.shownName(Which)));
                })};
   How.RootOfContext = mapThreads(Samples, [&](ThreadId Task) {
     return Distinct(frameText(Samples.profile().Threads[Task].Comm));

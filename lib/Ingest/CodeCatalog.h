@@ -18,6 +18,9 @@ public:
   bool needsFile(ObjectId Object) const {
     return Objects[Object].hasFileOffsets();
   }
+  bool hasJitDump(ObjectId Object) const {
+    return !Objects[Object].JitDumpPath.empty();
+  }
   /// Null if the object has no file, or it was not found.
   const CallFrameTable *callFrames(ObjectId Object);
   /// Likewise.

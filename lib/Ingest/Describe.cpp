@@ -7,7 +7,10 @@ static Event describeEvent(const Attribute &Attr, const TraceFormat &Format) {
   Event Described;
   Described.Name = Attr.Name;
   Described.HasCallChains = Attr.has(sample_bit::Callchain) ||
-                            Attr.hasStackCopy() || Attr.hasBranchCallStack();
+                            Attr.hasStackCopy() || Attr.hasBranchCallStack() ||
+                            Attr.IsWrappedOffCpu;
+  Described.StackCopySize = Attr.hasStackCopy() ? Attr.StackCopySize : 0;
+  Described.ChainLimit = Attr.MaxStack;
   Described.HasBranches =
       Attr.has(sample_bit::BranchStack) && !Attr.hasBranchCallStack();
   Described.HasCpu = Attr.has(sample_bit::Cpu);

@@ -1,6 +1,9 @@
 #include "Ingest/History.h"
 
+#include "Ingest/Overlays.h"
+
 #include "absl/container/flat_hash_map.h"
+#include "llvm/ADT/SmallVector.h"
 
 #include <mutex>
 
@@ -11,6 +14,15 @@ namespace {
 template <typename T> class Timeline {
 public:
   T latest() const { return Changes.empty() ? T() : Changes.back().second; }
+
+  /// Its last few values, newest first.
+  llvm::SmallVector<T, 4> recent() const {
+    llvm::SmallVector<T, 4> Values;
+    for (auto Next = Changes.rbegin();
+         Next != Changes.rend() && Values.size() < 4; ++Next)
+      Values.push_back(Next->second);
+    return Values;
+  }
 
   void set(uint64_t Time, T Value) {
     if (!Changes.empty() && Changes.back().first >= Time)
@@ -183,8 +195,9 @@ Table<Thread> History::Tasks::finish() {
   return std::move(Threads);
 }
 
-History::History(const Header &Head, int64_t RecordedAt, bool ByTask)
-    : ByTask(ByTask), Objects(Head, RecordedAt),
+History::History(const Recording &Input, const SearchOptions &Search,
+                 bool ByTask)
+    : ByTask(ByTask), Objects(Input, Search),
       Timelines(std::make_unique<Tasks>()) {}
 
 History::~History() = default;
@@ -195,6 +208,7 @@ bool History::dependsOn(RecordType Type) {
   case RecordType::Mmap2:
   case RecordType::Comm:
   case RecordType::Fork:
+  case RecordType::Namespaces:
   case RecordType::Ksymbol:
   case RecordType::Cgroup:
   case RecordType::BuildId:
@@ -220,16 +234,42 @@ void History::mapKernel(const Mapping &Added, uint64_t Time) {
   Timelines->Kernel.set(Time, Space);
 }
 
+void History::mapUser(const MmapRecord &Map, uint64_t Time) {
+  const std::optional<Mapping> Added = Objects.userMapping(Map);
+  if (!Added)
+    return;
+  auto &Process = Timelines->Processes[Map.Pid];
+  const std::optional<Mapping> Moved =
+      findMovedCode(Map, *Added, Spaces, Process.recent(), Objects);
+  const AddressSpaces::State Space = Spaces.map(Process.latest(), *Added);
+  Process.set(Time, Moved ? Spaces.map(Space, *Moved) : Space);
+}
+
 void History::apply(const MmapRecord &Map, CpuMode Mode, uint64_t Time) {
   if (Mode == CpuMode::Kernel) {
     if (std::optional<Mapping> Added = Objects.kernelMapping(Map))
-      mapKernel(*Added, Time);
+      mapKernel(Objects[Added->Object].Kind == ObjectKind::KernelModule
+                    ? endAtNextKernelCode(*Added, Spaces,
+                                          Timelines->Kernel.latest(), Objects)
+                    : *Added,
+                Time);
   } else if (Mode != CpuMode::GuestKernel && Mode != CpuMode::GuestUser) {
-    if (std::optional<Mapping> Added = Objects.userMapping(Map)) {
-      auto &Process = Timelines->Processes[Map.Pid];
-      Process.set(Time, Spaces.map(Process.latest(), *Added));
-    }
+    mapUser(Map, Time);
   }
+}
+
+void History::apply(const KsymbolRecord &Symbol, uint64_t Time) {
+  Mapping Added{Symbol.Start, Symbol.Start + Symbol.Size - 1, 0,
+                ObjectRegistry::Unknown};
+  if (Symbol.Size == 0 || Added.Last < Added.First)
+    return;
+  if (Symbol.Name.starts_with("bpf_trampoline") ||
+      Symbol.Name.starts_with("bpf_dispatcher"))
+    Added =
+        endAtNextKernelCode(Added, Spaces, Timelines->Kernel.latest(), Objects);
+  if (!Symbol.Removed)
+    Added.Object = Objects.kernelSymbol(Symbol);
+  mapKernel(Added, Time);
 }
 
 bool History::apply(const Record &From, uint64_t Time) {
@@ -238,9 +278,6 @@ bool History::apply(const Record &From, uint64_t Time) {
       Action(*Parsed);
     return Parsed.has_value();
   };
-  auto OnTimelines = [&](const auto &Change) {
-    Timelines->apply(Change, Time);
-  };
   switch (From.Type) {
   case RecordType::Mmap:
   case RecordType::Mmap2:
@@ -248,18 +285,25 @@ bool History::apply(const Record &From, uint64_t Time) {
       apply(Map, CpuMode(From.cpuMode()), Time);
     });
   case RecordType::Comm:
-    return Use(CommRecord::parse(From), OnTimelines);
-  case RecordType::Fork:
-    return Use(ForkRecord::parse(From), OnTimelines);
-  case RecordType::Ksymbol:
-    return Use(KsymbolRecord::parse(From), [&](const KsymbolRecord &Symbol) {
-      RuntimeAddress Last = Symbol.Start + Symbol.Size - 1;
-      if (Symbol.Size != 0 && Symbol.Start <= Last)
-        mapKernel({Symbol.Start, Last, 0,
-                   Symbol.Removed ? ObjectRegistry::Unknown
-                                  : Objects.kernelSymbol(Symbol)},
-                  Time);
+    return Use(CommRecord::parse(From), [&](const CommRecord &Comm) {
+      Timelines->apply(Comm, Time);
+      if (Comm.IsExec)
+        Objects.noteExec(Comm.Pid);
     });
+  case RecordType::Fork:
+    return Use(ForkRecord::parse(From), [&](const ForkRecord &Fork) {
+      Timelines->apply(Fork, Time);
+      if (Fork.Pid != Fork.ParentPid && !Fork.Synthesized)
+        Objects.noteFork(Fork.Pid, Fork.ParentPid);
+    });
+  case RecordType::Namespaces:
+    return Use(NamespacesRecord::parse(From), [&](const NamespacesRecord &Of) {
+      if (Of.HasOwnPids)
+        Objects.notePidNamespace(Of.Pid);
+    });
+  case RecordType::Ksymbol:
+    return Use(KsymbolRecord::parse(From),
+               [&](const KsymbolRecord &Symbol) { apply(Symbol, Time); });
   case RecordType::Cgroup:
     return Use(CgroupRecord::parse(From), [&](const CgroupRecord &Cgroup) {
       Timelines->Cgroups[Cgroup.Id] =

@@ -26,7 +26,7 @@ struct Moment {
 class History {
 public:
   /// Without ByTask, a moment's thread is the first that had its name.
-  History(const Header &Head, int64_t RecordedAt, bool ByTask);
+  History(const Recording &Input, const SearchOptions &Search, bool ByTask);
   ~History();
 
   static bool dependsOn(RecordType Type);
@@ -46,6 +46,8 @@ private:
   class Tasks;
 
   void mapKernel(const Mapping &Added, uint64_t Time);
+  void mapUser(const MmapRecord &Map, uint64_t Time);
+  void apply(const KsymbolRecord &Symbol, uint64_t Time);
   void apply(const MmapRecord &Map, CpuMode Mode, uint64_t Time);
 
   bool ByTask;

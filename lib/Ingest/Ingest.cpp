@@ -45,7 +45,7 @@ public:
            const CodeFinder &Finder, const Runtime &Run)
       : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
         Finder(Finder), Run(Run),
-        Processes(Input.header(), Input.modifiedAt(), Wanted.ByTask),
+        Processes(Input, Finder.Search, Wanted.ByTask),
         Code(Processes.objects(), Finder),
         Window(Input, Decoder, Processes, Wanted) {}
 

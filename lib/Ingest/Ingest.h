@@ -1,6 +1,7 @@
 // From a recording to a profile that is counted but not yet named.
 #pragma once
 
+#include "Object/SearchOptions.h"
 #include "Profile/Profile.h"
 #include "Profile/Query.h"
 #include "Support/Error.h"
@@ -16,6 +17,7 @@ class Recording;
 
 /// How counting gets at objects' files. Called on any thread.
 struct CodeFinder {
+  const SearchOptions &Search;
   /// Null if no file obeys the build-id rule.
   std::function<std::shared_ptr<const CallFrameTable>(const MappedObject &)>
       CallFrames;

@@ -12,7 +12,12 @@ public:
   /// Knows of no loads, and so changes no time.
   JitLoads() = default;
   /// A dump that is not Complete is still being written.
-  JitLoads(std::span<const JitFunction> Functions, bool Complete);
+  JitLoads(JitCode Dump, bool Complete);
+
+  /// EM_*, or zero if no function has call-frame rules.
+  uint32_t machineWithRules() const { return MachineWithRules; }
+  /// The last that was loaded there by then, or null.
+  const JitFunction *functionAt(RuntimeAddress Where, uint64_t Time) const;
 
   /// One time for all the times at which the same code was at Where.
   uint64_t standIn(RuntimeAddress Where, uint64_t Time) const;
@@ -21,12 +26,17 @@ private:
   struct Load {
     RuntimeAddress Start;
     uint64_t Size, Time, BlockNumber;
+    const JitFunction *Function;
   };
   struct Block {
     uint64_t Number;
     size_t FirstLoad;
   };
 
+  const Load *find(RuntimeAddress Where, uint64_t Time) const;
+
+  std::optional<JitCode> Dump;
+  uint32_t MachineWithRules = 0;
   /// Each once for every block of memory that it touches. By block, then time.
   std::vector<Load> Loads;
   /// Those with loads, in order, and one more that marks the end.

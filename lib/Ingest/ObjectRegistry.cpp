@@ -1,7 +1,9 @@
 #include "Ingest/ObjectRegistry.h"
 
-#include "Object/JitCode.h"
+#include "Object/JitFiles.h"
+#include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
+#include "PerfData/Recording.h"
 #include "Profile/Profile.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -29,6 +31,23 @@ bool isJitDump(llvm::StringRef Path) {
   return baseName(Path).starts_with("jit-") && Path.ends_with(".dump");
 }
 
+Language languageRunBy(llvm::StringRef File) {
+  constexpr std::pair<const char *, Language> Runtimes[] = {
+      {"libjvm.", Language::Java},        {"node", Language::JavaScript},
+      {"libnode.", Language::JavaScript}, {"python", Language::Python},
+      {"libpython", Language::Python},    {"libcoreclr.", Language::DotNet}};
+  for (const auto &[Start, Runs] : Runtimes)
+    if (File.starts_with(Start))
+      return Runs;
+  return Language::Unknown;
+}
+
+bool wasRecordedHere(const Header &Head) {
+  return Head.KernelRelease == running::kernelRelease() &&
+         llvm::is_contained(Head.Description, std::pair(std::string("hostname"),
+                                                        running::hostName()));
+}
+
 std::optional<Mapping> rangeOf(const MmapRecord &Map, ObjectId Object) {
   if (Map.Size == 0)
     return std::nullopt;
@@ -38,9 +57,13 @@ std::optional<Mapping> rangeOf(const MmapRecord &Map, ObjectId Object) {
 
 } // namespace
 
-ObjectRegistry::ObjectRegistry(const Header &Head, int64_t RecordedAt)
-    : Is64Bit(Head.Arch.ends_with("64")) {
-  Common.RecordedAt = RecordedAt;
+ObjectRegistry::ObjectRegistry(const Recording &Input,
+                               const SearchOptions &Search)
+    : Is64Bit(Input.header().Arch.ends_with("64")),
+      WasRecordedHere(wasRecordedHere(Input.header())),
+      RecordedKallsyms(Input.header().KallsymsPath), Probe(Search) {
+  const Header &Head = Input.header();
+  Common.RecordedAt = Input.modifiedAt();
   Common.KernelRelease = Head.KernelRelease;
   Common.MonotonicClock = Head.Events.front().MonotonicClock;
   Objects.add(blank(ObjectKind::Unknown, "[unknown]"));
@@ -57,8 +80,25 @@ MappedObject ObjectRegistry::blank(ObjectKind Kind,
   Object.Name = Kind == ObjectKind::KernelModule && isKernelModulePath(Path)
                     ? "[" + kernelModuleName(Path) + "]"
                     : baseName(Path).str();
+  if (Object.isInKernel())
+    Object.RecordedKallsyms = RecordedKallsyms;
   return Object;
 }
+
+BuildId ObjectRegistry::listedId(std::string_view Path) const {
+  const auto Here = Paths.find(Path);
+  return Here != Paths.end() && Here->second.Ids.size() == 1
+             ? Here->second.Ids.front()
+             : BuildId();
+}
+
+void ObjectRegistry::noteFork(int32_t Child, int32_t Parent) {
+  Process Inherited = Processes[Parent];
+  Inherited.Jit = Processes[Child].Jit;
+  Processes[Child] = Inherited;
+}
+
+void ObjectRegistry::noteExec(int32_t Pid) { Processes[Pid].Program = {}; }
 
 void ObjectRegistry::addFileId(const Header::FileId &Entry) {
   llvm::StringRef Path = Entry.Path;
@@ -88,7 +128,7 @@ ObjectId ObjectRegistry::intern(ObjectKind Kind, std::string_view Path,
     return Found;
   MappedObject Object = blank(Kind, Path);
   Object.Id = BuildId(Map.Id);
-  Object.Deleted = Path != Map.Path;
+  Object.Deleted = Path != Map.Path && Map.Path.ends_with(" (deleted)");
   Object.DeviceMajor = Map.DeviceMajor;
   Object.DeviceMinor = Map.DeviceMinor;
   Object.Inode = Map.Inode;
@@ -96,16 +136,22 @@ ObjectId ObjectRegistry::intern(ObjectKind Kind, std::string_view Path,
   Object.Pid = Map.Pid;
   Object.ReferenceAddress = Reference;
   if (Map.Id.empty()) {
-    AtPath &Here = Paths[std::string(Path)];
-    Here.Objects.emplace_back(Objects.size());
-    if (Here.Ids.size() == 1)
-      Object.Id = Here.Ids.front();
+    const BuildId Listed = listedId(Path);
+    Object.HadIdOfAnotherFile =
+        Kind == ObjectKind::File && WasRecordedHere && !Listed.empty() &&
+        Probe.hasIdOfAnotherFile(
+            {.Path = Object.Path, .Id = Listed, .Inode = Map.Inode},
+            Map.InodeGeneration, Object.RecordedAt);
+    if (!Object.HadIdOfAnotherFile) {
+      Paths[Object.Path].Objects.emplace_back(Objects.size());
+      Object.Id = Listed;
+    }
   }
   return Found = Objects.add(std::move(Object));
 }
 
 ObjectId ObjectRegistry::jitOf(int32_t Pid) {
-  ObjectId &Found = Jits[Pid];
+  ObjectId &Found = Processes[Pid].Jit;
   if (!Found) {
     Found = Objects.add(blank(ObjectKind::Jit, jitMapPath(Pid)));
     Objects[Found].Name = "[JIT] tid " + std::to_string(Pid);
@@ -114,11 +160,82 @@ ObjectId ObjectRegistry::jitOf(int32_t Pid) {
   return Found;
 }
 
+bool ObjectRegistry::holdsJitCode(int32_t Pid, const Mapping &Range) {
+  const ObjectId Jit = Processes[Pid].Jit;
+  return Probe.holdsJitCode(Pid, Jit ? Objects[Jit].JitDumpPath : "",
+                            Range.First, Range.Last);
+}
+
+/// A runtime that may not write and run code at one address maps a file twice,
+/// mostly a memfd. Loaders never share their mappings, and seldom have code at
+/// the start of a file.
+bool ObjectRegistry::isJitFile(const MmapRecord &Map, std::string_view Path) {
+  const bool IsMemfd = Path.starts_with("/memfd:");
+  const bool IsDeleted = IsMemfd || Path != Map.Path;
+  const std::optional<Mapping> Range = rangeOf(Map, {});
+  if (!Range || !(IsDeleted || Map.IsShared) || !Map.Id.empty() ||
+      !listedId(Path).empty() ||
+      Probe.isElf(
+          {.Path = std::string(Path), .Pid = Map.Pid, .Inode = Map.Inode}))
+    return false;
+  return (IsDeleted && Map.IsShared) ||
+         (IsMemfd && Map.Offset.Value == 0 && Processes[Map.Pid].Program) ||
+         holdsJitCode(Map.Pid, *Range);
+}
+
+/// Unloading is not recorded, so a library may be gone and its place reused. It
+/// takes huge pages to believe that of one.
+bool ObjectRegistry::isMovedCode(const MmapRecord &Map, const Mapping &Added,
+                                 const Mapping &Replaced) {
+  constexpr uint64_t HugePage = 2 << 20;
+  const bool IsHuge = (Map.Start.Value | Map.Size) % HugePage == 0;
+  const bool IsInside =
+      Replaced.First <= Added.First && Added.Last <= Replaced.Last;
+  return Objects[Replaced.Object].Kind == ObjectKind::File &&
+         !Map.Path.starts_with("[heap") &&
+         (Replaced.Object == Processes[Map.Pid].Program ||
+          (IsHuge && IsInside)) &&
+         !holdsJitCode(Map.Pid, Added);
+}
+
+std::optional<Mapping> ObjectRegistry::fileMapping(const MmapRecord &Map,
+                                                   std::string_view Path) {
+  constexpr size_t MostCodeMappings = 16;
+  const ArchiveMember *Member =
+      Map.Offset.Value != 0 && Map.Id.empty() && listedId(Path).empty()
+          ? Probe.memberAt(std::string(Path), Map.Offset)
+          : nullptr;
+  const FileOffset Offset = Map.Offset - (Member ? Member->Offset : 0);
+  const ObjectId File = intern(
+      ObjectKind::File,
+      Member ? std::string(Path).append(MemberSeparator) + Member->Name : Path,
+      Map);
+  std::optional<Mapping> Range = rangeOf(Map, File);
+  if (!Range)
+    return Range;
+  Range->Bias = Offset.Value - Map.Start.Value;
+  if (!Map.Executable)
+    return Range;
+
+  Process &Owner = Processes[Map.Pid];
+  Owner.Program = Owner.Program ? Owner.Program : File;
+  if (const Language Runs = languageRunBy(Objects[File].Name);
+      Runs != Language::Unknown)
+    Owner.Runs = Runs;
+  std::vector<MappedRange> &Seen = Objects[File].CodeMappings;
+  if (Seen.size() < MostCodeMappings &&
+      llvm::none_of(Seen, [&](const MappedRange &Old) {
+        return Old.Offset == Offset && Old.Size == Map.Size;
+      }))
+    Seen.push_back({Map.Start, Map.Size, Offset});
+  return Range;
+}
+
 std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map) {
   llvm::StringRef Path = Map.Path;
   Path.consume_back(" (deleted)");
   bool Anonymous = isAnonymous(Path);
-  if (Anonymous && Map.Executable)
+  if (Map.Executable && !isJitDump(Path) && (Anonymous || isJitFile(Map, Path)))
     return rangeOf(Map, jitOf(Map.Pid));
   // A runtime maps its jitdump only to tell the recording where it is.
   if (isJitDump(Path)) {
@@ -130,17 +247,19 @@ std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map) {
   if (!IsVdso && (Anonymous || Path.empty() || Path.starts_with("[")))
     return rangeOf(Map, intern(ObjectKind::Special, Map.Path, Map));
 
+  if (!IsVdso)
+    return fileMapping(Map, Path);
+
   // A 32-bit process has another vDSO under the same name.
   constexpr RuntimeAddress Top32Bit(UINT32_MAX);
   bool IsCompat =
-      IsVdso && Map.Start <= Top32Bit && Map.Id.empty() &&
+      Map.Start <= Top32Bit && Map.Id.empty() &&
       (Paths.contains("[vdso32]") || (Is64Bit && !Paths.contains(Path)));
   std::optional<Mapping> Range =
-      rangeOf(Map, intern(IsVdso ? ObjectKind::Vdso : ObjectKind::File,
-                          IsCompat ? "[vdso32]" : Path, Map));
+      rangeOf(Map, intern(ObjectKind::Vdso, IsCompat ? "[vdso32]" : Path, Map));
   // Old kernels give the vDSO's address as its offset.
   if (Range)
-    Range->Bias = (IsVdso ? 0 : Map.Offset.Value) - Map.Start.Value;
+    Range->Bias = -Map.Start.Value;
   return Range;
 }
 
@@ -186,6 +305,11 @@ Table<MappedObject> ObjectRegistry::finish() && {
           Object.DeviceMajor == Newest.DeviceMajor &&
           Object.DeviceMinor == Newest.DeviceMinor)
         Object.Id = BuildId();
+    }
+  for (const auto &[Pid, Owner] : Processes)
+    if (Owner.Jit) {
+      Objects[Owner.Jit].Runs = Owner.Runs;
+      Objects[Owner.Jit].InPidNamespace = Owner.InPidNamespace;
     }
   for (MappedObject &Object : Objects)
     if (Object.Kind == ObjectKind::KernelModule) {

@@ -1,20 +1,25 @@
 #pragma once
 
 #include "Ingest/AddressSpaces.h"
+#include "Object/MappingProbe.h"
 #include "PerfData/Header.h"
 #include "PerfData/Records.h"
 #include "Profile/MappedObject.h"
 
+#include "absl/container/flat_hash_map.h"
+
 #include <tuple>
 
 namespace llperf {
+
+class Recording;
 
 /// Says which object a mapping is of, and keeps one entry for each.
 class ObjectRegistry {
 public:
   static constexpr ObjectId Unknown{0}, Kernel{1};
 
-  ObjectRegistry(const Header &Head, int64_t RecordedAt);
+  ObjectRegistry(const Recording &Input, const SearchOptions &Search);
 
   const MappedObject &operator[](ObjectId Object) const {
     return Objects[Object];
@@ -28,8 +33,15 @@ public:
   std::optional<Mapping> kernelMapping(const MmapRecord &Map);
   ObjectId kernelSymbol(const KsymbolRecord &Symbol);
 
+  /// Whether Added, which is Map's, holds a copy of the code that it replaces.
+  bool isMovedCode(const MmapRecord &Map, const Mapping &Added,
+                   const Mapping &Replaced);
+
   /// In a pipe, an id can come after the mappings of its file.
   void addFileId(const Header::FileId &Entry);
+  void noteFork(int32_t Child, int32_t Parent);
+  void noteExec(int32_t Pid);
+  void notePidNamespace(int32_t Pid) { Processes[Pid].InPidNamespace = true; }
 
   Table<MappedObject> finish() &&;
 
@@ -40,13 +52,25 @@ private:
     /// The objects that take their id from that table, oldest first.
     std::vector<ObjectId> Objects;
   };
+  struct Process {
+    ObjectId Program, Jit;
+    Language Runs = Language::Unknown;
+    bool InPidNamespace = false;
+  };
 
   MappedObject blank(ObjectKind Kind, std::string_view Path) const;
   ObjectId intern(ObjectKind Kind, std::string_view Path,
                   const MmapRecord &Map);
   ObjectId jitOf(int32_t Pid);
+  BuildId listedId(std::string_view Path) const;
+  bool holdsJitCode(int32_t Pid, const Mapping &Range);
+  bool isJitFile(const MmapRecord &Map, std::string_view Path);
+  std::optional<Mapping> fileMapping(const MmapRecord &Map,
+                                     std::string_view Path);
 
-  bool Is64Bit, HasJitDump = false;
+  bool Is64Bit, WasRecordedHere, HasJitDump = false;
+  std::string RecordedKallsyms;
+  MappingProbe Probe;
   MappedObject Common;
   Table<MappedObject> Objects;
   /// By kind, path, id, inode and reference address.
@@ -54,7 +78,7 @@ private:
            ObjectId>
       Known;
   std::map<std::string, AtPath, std::less<>> Paths;
-  std::map<int32_t, ObjectId> Jits;
+  absl::flat_hash_map<int32_t, Process> Processes;
 };
 
 } // namespace llperf

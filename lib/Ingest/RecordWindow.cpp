@@ -11,7 +11,7 @@ constexpr size_t MostWaitingInPipe = (512 << 20) / Chunk::Capacity;
 static size_t chunksInBatch(const Header &Head, const Query &Wanted) {
   if (!Wanted.Stacks)
     return 4;
-  return std::ranges::any_of(Head.Events, &Attribute::hasStackCopy) ? 16 : 8;
+  return std::ranges::any_of(Head.Events, &Attribute::hasStackCopy) ? 16 : 24;
 }
 
 RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,

@@ -11,7 +11,7 @@ static TimeRange overlap(TimeRange A, TimeRange B) {
 SampleCounter::Need SampleCounter::findNeed(const Header &Head,
                                             const Query &Wanted) {
   const auto HasMoreInTail = [&](const Attribute &Event) {
-    return Event.has(sample_bit::Read) ||
+    return Event.has(sample_bit::Read) || Event.IsWrappedOffCpu ||
            (Wanted.Stacks &&
             (Event.has(sample_bit::RegsUser) || Event.hasBranchCallStack()));
   };
@@ -96,7 +96,10 @@ inline void SampleCounter::countRecord(const Record &From, uint64_t Number) {
   if (From.Type != RecordType::Sample)
     return;
   DecodedSample Next{From, {}, Number};
-  const bool IsWhole = Decoder.decodeHead(From, Next.Fields);
+  bool IsWhole = Decoder.decodeHead(From, Next.Fields);
+  if (Needs == Need::Everything && IsWhole &&
+      Head.Events[Next.Fields.Event].IsWrappedOffCpu)
+    IsWhole = Decoder.unwrapOffCpu(From, Next.Fields);
   if (!Wanted.needsHistory()) {
     Next.Fields.Ip = {};
     Next.Fields.Pid = Next.Fields.Tid = -1;

@@ -1,5 +1,7 @@
 #include "Ingest/StackReader.h"
 
+#include "Object/RunningSystem.h"
+#include "Unwind/JitFrames.h"
 #include "Unwind/StackWalker.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -47,35 +49,71 @@ void startAt(LocationId Sampled, CallStack &Stack) {
   Stack.Cookie.reset();
 }
 
-void noteKernelsLimit(const Attribute &Event, CallStack &Chain) {
-  if (Chain.Frames.size() >= Event.MaxStack &&
-      Chain.End != StackEnd::JunkFramePointer)
-    Chain.End = StackEnd::DepthLimit;
-}
-
 } // namespace
 
-const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
-  const Location &Place = Keys[Where];
-  const CallFrameTable *Table = Code.callFrames(Place.Object);
-  KnownFrame Known{.BinaryIsMissing = !Table && Code.needsFile(Place.Object)};
-  if (std::optional<FrameRule> Rule =
-          Table
-              ? Table->ruleAt(FileOffset(Place.Position), Place.IsReturnAddress)
-              : std::nullopt) {
-    Known.Machine = Table->machine();
-    // The chain has no entry for the function that a signal interrupted.
-    Known.HidesCaller =
-        Rule->IsSignalFrame ||
-        (!Rule->hasFrameRecord(*Known.Machine) && !Rule->isOutermost());
-    Known.Rule = std::move(*Rule);
+void StackReader::findRule(const Location &Place, KnownFrame &Into) {
+  std::optional<FrameRule> Rule;
+  const Architecture *Machine = nullptr;
+  if (Code.hasJitDump(Place.Object)) {
+    const JitLoads &Loads = Code.jitLoads(Place.Object);
+    const RuntimeAddress Inside(Place.Position - Place.IsReturnAddress);
+    Machine = Architecture::ofElfMachine(Loads.machineWithRules());
+    if (const JitFunction *Function =
+            Machine ? Loads.functionAt(Inside, Place.Time) : nullptr)
+      Rule = jitFrameRule(*Function, Inside, *Machine);
+  } else if (Code.needsFile(Place.Object)) {
+    if (std::exchange(LastObject, Place.Object) != Place.Object)
+      LastTable = Code.callFrames(Place.Object);
+    Into.BinaryIsMissing = !LastTable;
+    if (LastTable) {
+      Machine = LastTable->machine();
+      Rule =
+          LastTable->ruleAt(FileOffset(Place.Position), Place.IsReturnAddress);
+    }
   }
-  if (Where.Index >= Frames.size())
+  if (!Rule)
+    return;
+  Into.Machine = Machine;
+  // The chain has no entry for the function that a signal interrupted.
+  Into.HidesCaller = Rule->IsSignalFrame ||
+                     (!Rule->hasFrameRecord(*Machine) && !Rule->isOutermost());
+  Into.Rule = std::move(*Rule);
+}
+
+const StackReader::KnownFrame &StackReader::lookUpFrame(LocationId Where) {
+  KnownFrame Known;
+  findRule(Keys[Where], Known);
+  if (Where.Index >= Frames.size()) {
     Frames.resize(size_t(Where.Index) * 2 + 1);
-  IsOrdinary.resize(Frames.size());
-  IsOrdinary[Where.Index] = !Known.HidesCaller && !IsPlain;
+    IsOrdinary.resize(Frames.size());
+  }
+  IsOrdinary[Where.Index] =
+      !Known.HidesCaller && !Known.Rule.StartsFiber && !IsPlain;
   return *(Frames[Where.Index] =
                &*DistinctFrames.insert(std::move(Known)).first);
+}
+
+/// A chain that the kernel cut is exactly as long as its limit. Unless the
+/// event set that, it was the default, what we advise, or perhaps this
+/// machine's.
+void StackReader::noteKernelsLimit(const Attribute &Event, Words Chain,
+                                   CallStack &Into) {
+  constexpr size_t Default = 127, Advised = 1024;
+  if (Into.End == StackEnd::JunkFramePointer)
+    return;
+  if (Event.MaxStack != 0) {
+    if (Into.Frames.size() >= Event.MaxStack)
+      Into.End = StackEnd::DepthLimit;
+  } else if (Chain.Count > Default) [[unlikely]] {
+    size_t Addresses = 0;
+    for (size_t Index = 0; Index < Chain.Count; ++Index)
+      Addresses += Chain[Index] < chain_marker::Lowest;
+    if (!OwnChainLimit)
+      OwnChainLimit = running::chainLimit();
+    if (Addresses == Default || Addresses == Advised ||
+        Addresses == OwnChainLimit)
+      Into.End = StackEnd::DepthLimit;
+  }
 }
 
 inline const StackReader::KnownFrame &StackReader::frameAt(LocationId Where) {
@@ -165,13 +203,17 @@ void StackReader::addChain(Words Chain, CpuMode Mode,
       if (std::exchange(LastHidesCaller, Known.HidesCaller))
         Into.End = StackEnd::MissingCaller;
       LocationId Trampoline =
-          Known.Rule.IsSignalFrame
+          Known.Rule.IsSignalFrame || Known.Rule.StartsFiber
               ? Locator.locateCode(RuntimeAddress(Entry), Mode, false)
               : LocationId();
       Into.Frames.push_back(Trampoline ? Trampoline : Caller);
+      // The frame pointer leads on to whoever made the fiber.
+      if (Known.Rule.StartsFiber)
+        return;
     } else if (Mode == CpuMode::User) {
-      // Some runtimes end their chains with zero.
-      if (Entry != 0)
+      // Some runtimes end their chains with zero, and Go's threads with junk.
+      if (Entry != 0 && (Into.Frames.size() == 1 ||
+                         !frameAt(Into.Frames.back()).Rule.isOutermost()))
         Into.End = StackEnd::JunkFramePointer;
       return;
     } else if (Entry != 0) {
@@ -221,9 +263,9 @@ void StackReader::unwind(const SampleTail &Tail, CallStack &Into) {
     }
     const FrameRule *Rule = Known.Machine == Machine ? &Known.Rule : nullptr;
     bool IsSignalFrame = Rule && Rule->IsSignalFrame;
-    // A handler returns to the first byte of the trampoline, which never
-    // called.
-    if (IsSignalFrame && Keys[Here].IsReturnAddress)
+    // A handler or a fiber returns to the first byte of a trampoline, which
+    // never called.
+    if ((IsSignalFrame || Known.Rule.StartsFiber) && Keys[Here].IsReturnAddress)
       if (LocationId Exact = locateCaller(Walker.address(), false, *Machine))
         Into.Frames.back() = Exact;
 
@@ -267,7 +309,7 @@ void StackReader::read(const SampleHead &Sample, const SampleTail &Tail,
   else if (UsesBranches)
     addBranchStack(Tail, Into);
   else
-    noteKernelsLimit(Event, Into);
+    noteKernelsLimit(Event, Tail.Chain, Into);
   limit(Into);
 }
 
@@ -278,7 +320,7 @@ void StackReader::readBare(EventId Event, LocationId Sampled, bool EndsInJunk,
     Into.End = StackEnd::JunkFramePointer;
   else
     addHiddenCaller({}, Into);
-  noteKernelsLimit(Head.Events[Event.Index], Into);
+  noteKernelsLimit(Head.Events[Event.Index], {}, Into);
 }
 
 void StackReader::addDeferredChain(Words Chain, CallStack &Into) {

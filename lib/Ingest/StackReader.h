@@ -6,6 +6,8 @@
 #include "Profile/CountTables.h"
 #include "Unwind/FrameRule.h"
 
+#include "absl/container/node_hash_set.h"
+
 namespace llperf {
 
 struct CallStack {
@@ -49,7 +51,10 @@ private:
     /// Whether a frame-pointer chain from here skips the caller.
     bool HidesCaller = false;
 
-    auto operator<=>(const KnownFrame &) const = default;
+    bool operator==(const KnownFrame &) const = default;
+    template <typename H> friend H AbslHashValue(H State, const KnownFrame &F) {
+      return H::combine(std::move(State), F.Rule);
+    }
   };
 
   void addChain(Words Chain, CpuMode Mode, const SampledRegisters &Registers,
@@ -64,6 +69,8 @@ private:
     return Where.Index < IsOrdinary.size() && IsOrdinary[Where.Index];
   }
   void limit(CallStack &Stack) const;
+  void noteKernelsLimit(const Attribute &Event, Words Chain, CallStack &Into);
+  void findRule(const Location &Place, KnownFrame &Into);
   const KnownFrame &frameAt(LocationId Where);
   const KnownFrame &lookUpFrame(LocationId Where);
 
@@ -74,7 +81,12 @@ private:
   const KeyTables &Keys;
   CodeCatalog &Code;
 
-  std::set<KnownFrame> DistinctFrames;
+  /// Asking the catalog takes a lock.
+  ObjectId LastObject;
+  const CallFrameTable *LastTable = nullptr;
+  std::optional<uint32_t> OwnChainLimit;
+
+  absl::node_hash_set<KnownFrame> DistinctFrames;
   /// By location; null until it is looked up.
   std::vector<const KnownFrame *> Frames;
   /// By location: known to be an ordinary frame, which does not hide its

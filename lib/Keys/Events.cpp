@@ -28,7 +28,7 @@ const Recipe &recipeFor(Recorded What) {
       {has<&Event::HasCgroup>, "cgroups", "`perf record --all-cgroups`"},
       {has<&Event::HasCallChains>, "call chains",
        "`perf record -g`, or `perf record --call-graph dwarf` for code without "
-       "frame pointers"},
+       "frame pointers (an ordinary user adds --user-callchains)"},
       {has<&Event::HasBranches>, "branch records", "`perf record -b`"},
       {has<&Event::HasDataAddress>, "data addresses",
        "`perf mem record`, or `perf record -e page-faults -d`"},

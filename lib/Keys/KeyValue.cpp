@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <cinttypes>
+#include <map>
 #include <numeric>
 
 namespace llperf {
@@ -51,6 +52,31 @@ FunctionNames::FunctionNames(std::vector<std::string_view> Names,
         Shown[*First++] = std::move(Text);
     First = Last;
   }
+}
+
+void FunctionNames::omitRustHashes(
+    std::span<const std::vector<std::string_view>> Groups) {
+  const auto IndexOf = [&](std::string_view Name) {
+    return std::ranges::lower_bound(Mangled, Name) - Mangled.begin();
+  };
+  std::vector<std::string> Plain = Shown;
+  for (const auto &[Name, Text] : llvm::zip(Mangled, Plain))
+    if (hasRustHash(Name))
+      Text = demangle(Name, NameStyle::Short);
+  std::vector<uint8_t> IsNeeded(Mangled.size());
+  for (const std::vector<std::string_view> &Group : Groups) {
+    std::map<std::string_view, size_t> FirstWithText;
+    for (const std::string_view Name : Group) {
+      const size_t Own = IndexOf(Name);
+      if (const size_t First =
+              FirstWithText.emplace(Plain[Own], Own).first->second;
+          Shown[First] != Shown[Own])
+        IsNeeded[First] = IsNeeded[Own] = true;
+    }
+  }
+  for (size_t I = 0; I < Shown.size(); ++I)
+    if (!IsNeeded[I])
+      Shown[I] = std::move(Plain[I]);
 }
 
 const std::string &FunctionNames::operator[](std::string_view Name) const {

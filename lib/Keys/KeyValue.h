@@ -66,6 +66,10 @@ public:
   FunctionNames(std::vector<std::string_view> Names, NameStyle Style,
                 Workers Threads);
 
+  /// Leaves Rust's hashes only on the names that look like another in one of
+  /// the groups.
+  void omitRustHashes(std::span<const std::vector<std::string_view>> Groups);
+
   /// Name must be one of those given.
   const std::string &operator[](std::string_view Name) const;
 

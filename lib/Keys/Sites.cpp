@@ -4,7 +4,27 @@
 
 namespace llperf {
 
-SiteTable::SiteTable(const Profile &Data, bool Inlines) : Data(Data) {
+static std::vector<LinkAddress> findStarts(const Profile &Data) {
+  absl::flat_hash_map<std::pair<ObjectId, std::string_view>, LinkAddress>
+      Lowest;
+  for (const Symbol &Function : Data.Symbols)
+    if (Data.Objects[Function.Object].Kind == ObjectKind::Jit) {
+      LinkAddress &Known =
+          Lowest.try_emplace({Function.Object, Function.Name}, Function.Start)
+              .first->second;
+      Known = std::min(Known, Function.Start);
+    }
+  std::vector<LinkAddress> Starts;
+  Starts.reserve(Data.Symbols.size());
+  for (const Symbol &Function : Data.Symbols)
+    Starts.push_back(Data.Objects[Function.Object].Kind == ObjectKind::Jit
+                         ? Lowest[{Function.Object, Function.Name}]
+                         : Function.Start);
+  return Starts;
+}
+
+SiteTable::SiteTable(const Profile &Data, bool Inlines)
+    : Data(Data), Starts(findStarts(Data)) {
   const size_t Count = Data.Locations.size();
   Sites.reserve(Count + 1);
   for (size_t I = 0; I < Count; ++I) {

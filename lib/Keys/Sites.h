@@ -44,6 +44,12 @@ public:
   /// Not demangled. Empty when it has no name.
   std::string_view functionName(SiteId Which) const;
 
+  /// Tells a function from others of its name. The versions that a JIT has
+  /// compiled of one are not told apart, and have the lowest of their starts.
+  LinkAddress startOf(SymbolId Function) const {
+    return Starts[Function.Index];
+  }
+
   /// One site of each function. Its other sites have the same name, object and
   /// mode, and differ only in their addresses and lines. Code with no name is a
   /// function for each address.
@@ -59,6 +65,7 @@ public:
 private:
   const Profile &Data;
   Table<Site> Sites;
+  std::vector<LinkAddress> Starts;
   std::vector<SiteId> Frames, Functions;
   std::vector<uint32_t> FrameStart, FunctionOf;
 };

@@ -183,9 +183,13 @@ KeyValue describeFunction(const KeyContext &Context, uint64_t SiteIndex) {
             .Level = Here.level()};
   if (Here.At.Inlined)
     return Here.inlined(Here.Name);
+  // `perf inject --jit` makes a jitted-PID-N.so of each version of a function.
+  const std::string_view Object = Here.objectName();
   return {.Name = Here.Name,
-          .Object = Here.objectName(),
-          .Start = Here.functionStart(),
+          .Object = Object.starts_with("jitted-")
+                        ? Object.substr(0, Object.rfind('-'))
+                        : Object,
+          .Start = Context.Sites.startOf(Here.Where->Function).Value,
           .Form = ValueForm::Function,
           .Level = Here.level()};
 }

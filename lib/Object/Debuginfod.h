@@ -3,37 +3,48 @@
 #include "Support/BuildId.h"
 #include "Support/SharedLibrary.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 #include <mutex>
 
 namespace llperf {
 
 /// Downloads from the servers in DEBUGINFOD_URLS through elfutils' client, so
 /// that its cache, time-outs and remembered misses are shared with gdb. The
-/// library is loaded on first use, and never without that variable.
-///
-/// Each call gives the path of a file in the client's cache, an empty path when
-/// no server has it, or an error worth a warning. After a slow failure, no
-/// more is asked. A server can send anything: the caller must verify the file's
-/// id. Safe on any thread.
+/// library is loaded on first use, and never without that variable. After a
+/// slow failure, only its cache is used. Safe on any thread.
 class Debuginfod {
 public:
+  enum class Kind : uint8_t { DebugInfo, Executable, Source };
+  /// Gets the path of a file in the client's cache. A server can send anything,
+  /// so it must verify the file, and fail with the reason.
+  using Taker = llvm::function_ref<llvm::Error(const std::string &)>;
+
   ~Debuginfod();
 
-  llvm::Expected<std::string> fetchDebugInfo(const BuildId &Id);
-  llvm::Expected<std::string> fetchExecutable(const BuildId &Id);
-  /// Path is as the debug information has it. Servers know only absolute ones.
-  llvm::Expected<std::string> fetchSource(const BuildId &Id,
-                                          const std::string &Path);
+  /// Take is not called if no server has the file, which is no error. An error
+  /// is worth a warning. Source is a path as the debug information has it;
+  /// servers know only absolute ones.
+  llvm::Error fetch(Kind What, const BuildId &Id, Taker Take,
+                    const std::string &Source = "");
 
 private:
+  struct Download {
+    /// Empty if no server has it.
+    std::string Path;
+    bool WasCached = false;
+  };
+
   llvm::Error connect();
-  template <typename Type, typename... Extra>
-  llvm::Expected<std::string> fetch(const char *Name, const BuildId &Id,
-                                    Extra... Arguments);
+  llvm::Expected<Download> ask(Kind What, const BuildId &Id,
+                               const std::string &Source);
+  std::string takeLog() const;
 
   std::mutex Lock;
   SharedLibrary Library;
   struct OpaqueClient *Connection = nullptr;
+  /// Where the client tells what it does.
+  int Log = -1;
   /// Why downloads have been given up.
   std::string Outage;
 };

@@ -68,15 +68,17 @@ void readAugmentation(std::string_view Letters, ByteCursor Data,
 }
 
 std::optional<DecodedCie> decodeCie(std::string_view Body,
-                                    const ElfImage &Image) {
+                                    const FrameEntries &All) {
   // It is read again for each of its FDEs. Compilers write about 30 bytes.
   constexpr size_t LargestCie = 1024;
   if (Body.size() > LargestCie) {
-    Image.warn("a CIE of its call-frame rules is larger than the limit of " +
-               llvm::Twine(LargestCie) + " bytes, so stacks end there");
+    if (All.Source)
+      All.Source->warn(
+          "a CIE of its call-frame rules is larger than the limit of " +
+          llvm::Twine(LargestCie) + " bytes, so stacks end there");
     return std::nullopt;
   }
-  ByteCursor In(Body, Image.isLittleEndian());
+  ByteCursor In(Body, All.IsLittleEndian);
   DecodedCie Common;
   uint8_t Version = In.u8();
   std::string_view Letters = In.cString();
@@ -90,31 +92,107 @@ std::optional<DecodedCie> decodeCie(std::string_view Body,
   if (!Common.HasAugmentationData && !Letters.empty() && Letters != "S")
     return std::nullopt;
   std::string_view Data = In.take(Common.HasAugmentationData ? In.uleb() : 0);
-  readAugmentation(Letters, {Data, Image.isLittleEndian()}, Image.addressSize(),
+  readAugmentation(Letters, {Data, All.IsLittleEndian}, All.AddressSize,
                    Common);
   Common.Rules.InitialInstructions = In.rest();
   return In ? std::optional(Common) : std::nullopt;
 }
 
+struct Entry {
+  std::string_view Body;
+  /// Absent in a CIE.
+  std::optional<uint64_t> CieOffset;
+  uint64_t NextOffset = 0;
+};
+
+std::optional<Entry> entryAt(const FrameEntries &All, uint64_t Offset) {
+  ByteCursor In(All.Bytes, All.IsLittleEndian, Offset);
+  uint64_t Length = In.u32();
+  bool Is64 = Length == DW_LENGTH_DWARF64;
+  if (Is64)
+    Length = In.u64();
+  uint64_t IdOffset = All.Bytes.size() - In.remaining();
+  ByteCursor Content(In.take(Length), All.IsLittleEndian);
+  uint64_t Id = Content.word(Is64 && All.IsDebugFrame ? 8 : 4);
+  if (!In)
+    return std::nullopt;
+
+  Entry Result{Content.rest(), std::nullopt, IdOffset + Length};
+  if (Content && All.IsDebugFrame && Id != (Is64 ? DW64_CIE_ID : DW_CIE_ID))
+    Result.CieOffset = Id;
+  else if (!All.IsDebugFrame && Id != 0)
+    Result.CieOffset = IdOffset - Id;
+  return Result;
+}
+
 } // namespace
 
+uint64_t FrameEntries::readPointer(ByteCursor &In, uint8_t Encoding,
+                                   const char *Base,
+                                   LinkAddress BaseAddress) const {
+  LinkAddress Here = BaseAddress + (In.position() - Base);
+  uint64_t Value = readNumber(In, Encoding, AddressSize);
+  if ((Encoding & BaseMask) == DW_EH_PE_pcrel)
+    Value += Here.Value;
+  else if ((Encoding & BaseMask) != 0)
+    In.fail();
+  return AddressSize == 4 ? static_cast<uint32_t>(Value) : Value;
+}
+
+std::optional<FrameDescription> FrameEntries::decodeFde(uint64_t Offset) const {
+  std::optional<Entry> Fde = entryAt(*this, Offset);
+  if (!Fde || !Fde->CieOffset)
+    return std::nullopt;
+  std::optional<Entry> Cie = entryAt(*this, *Fde->CieOffset);
+  if (!Cie || Cie->CieOffset)
+    return std::nullopt;
+  std::optional<DecodedCie> Common = decodeCie(Cie->Body, *this);
+  if (!Common)
+    return std::nullopt;
+
+  ByteCursor In(Fde->Body, IsLittleEndian);
+  FrameDescription Result = Common->Rules;
+  uint8_t Encoding = Common->PointerEncoding;
+  LinkAddress Start(readPointer(In, Encoding, Bytes.data(), Address));
+  Result.Range = {Start, Start + readNumber(In, Encoding, AddressSize)};
+  if (Common->HasAugmentationData)
+    In.skip(In.uleb());
+  Result.Instructions = In.rest();
+  Result.Source = Source;
+  return In ? std::optional(Result) : std::nullopt;
+}
+
+void FrameEntries::forEachFde(
+    llvm::function_ref<void(uint64_t, const FrameDescription &)> Visit) const {
+  uint64_t Offset = 0;
+  while (const std::optional<Entry> Next = entryAt(*this, Offset)) {
+    if (const std::optional<FrameDescription> Fde = decodeFde(Offset))
+      Visit(Offset, *Fde);
+    Offset = Next->NextOffset;
+  }
+}
+
 EhFrame::EhFrame(ImagePtr TheImage, Section Which)
-    : Image(std::move(TheImage)), IsDebugFrame(Which == Section::DebugFrame) {
+    : Image(std::move(TheImage)),
+      Entries{.IsLittleEndian = Image->isLittleEndian(),
+              .IsDebugFrame = Which == Section::DebugFrame,
+              .AddressSize = Image->addressSize(),
+              .Source = Image.get()} {
   // There the entries' addresses are still to be filled in.
   if (Image->isRelocatable())
     return;
   if (const ElfSection *Found =
-          Image->section(IsDebugFrame ? ".debug_frame" : ".eh_frame")) {
-    Bytes = Found->Stored;
-    Address = Found->Address;
+          Image->section(Entries.IsDebugFrame ? ".debug_frame" : ".eh_frame")) {
+    Entries.Bytes = Found->Stored;
+    Entries.Address = Found->Address;
     if (Found->Packing != Compression::None) {
       if (llvm::Error Failure = unpack(*Image, *Found).moveInto(Inflated))
         Image->warn(llvm::Twine(Found->Name) +
                     " is not used: " + llvm::toString(std::move(Failure)));
-      Bytes = Inflated;
+      Entries.Bytes = Inflated;
     }
   }
-  if (!IsDebugFrame && Image->hasCode())
+  if (!Entries.IsDebugFrame && Image->hasCode())
     readSearchTable();
 }
 
@@ -128,72 +206,18 @@ void EhFrame::readSearchTable() {
   ByteCursor In(Header, Image->isLittleEndian());
   uint8_t Version = In.u8(), StartEncoding = In.u8(), CountEncoding = In.u8(),
           RowEncoding = In.u8();
-  LinkAddress Start(readPointer(In, StartEncoding, Header.data(), TableBase));
+  LinkAddress Start(
+      Entries.readPointer(In, StartEncoding, Header.data(), TableBase));
   if (!In || Version != 1)
     return;
-  if (Bytes.empty()) {
-    Address = Start;
-    Bytes = Image->bytesAt(Start);
+  if (Entries.Bytes.empty()) {
+    Entries.Address = Start;
+    Entries.Bytes = Image->bytesAt(Start);
   }
   uint64_t Rows = readNumber(In, CountEncoding, Image->addressSize());
   if (RowEncoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4) &&
       Rows <= In.remaining() / TableRowSize)
     SearchTable = In.take(Rows * TableRowSize);
-}
-
-uint64_t EhFrame::readPointer(ByteCursor &In, uint8_t Encoding,
-                              const char *Base, LinkAddress BaseAddress) const {
-  LinkAddress Here = BaseAddress + (In.position() - Base);
-  uint64_t Value = readNumber(In, Encoding, Image->addressSize());
-  if ((Encoding & BaseMask) == DW_EH_PE_pcrel)
-    Value += Here.Value;
-  else if ((Encoding & BaseMask) != 0)
-    In.fail();
-  return Image->addressSize() == 4 ? static_cast<uint32_t>(Value) : Value;
-}
-
-std::optional<EhFrame::Entry> EhFrame::entryAt(uint64_t Offset) const {
-  ByteCursor In(Bytes, Image->isLittleEndian(), Offset);
-  uint64_t Length = In.u32();
-  bool Is64 = Length == DW_LENGTH_DWARF64;
-  if (Is64)
-    Length = In.u64();
-  uint64_t IdOffset = Bytes.size() - In.remaining();
-  ByteCursor Content(In.take(Length), Image->isLittleEndian());
-  uint64_t Id = Content.word(Is64 && IsDebugFrame ? 8 : 4);
-  if (!In)
-    return std::nullopt;
-
-  Entry Result{Content.rest(), std::nullopt, IdOffset + Length};
-  if (Content && IsDebugFrame && Id != (Is64 ? DW64_CIE_ID : DW_CIE_ID))
-    Result.CieOffset = Id;
-  else if (!IsDebugFrame && Id != 0)
-    Result.CieOffset = IdOffset - Id;
-  return Result;
-}
-
-std::optional<FrameDescription> EhFrame::decodeFde(uint64_t Offset) const {
-  std::optional<Entry> Fde = entryAt(Offset);
-  if (!Fde || !Fde->CieOffset)
-    return std::nullopt;
-  std::optional<Entry> Cie = entryAt(*Fde->CieOffset);
-  if (!Cie || Cie->CieOffset)
-    return std::nullopt;
-  std::optional<DecodedCie> Common = decodeCie(Cie->Body, *Image);
-  if (!Common)
-    return std::nullopt;
-
-  ByteCursor In(Fde->Body, Image->isLittleEndian());
-  FrameDescription Result = Common->Rules;
-  uint8_t Encoding = Common->PointerEncoding;
-  LinkAddress Start(readPointer(In, Encoding, Bytes.data(), Address));
-  Result.Range = {Start,
-                  Start + readNumber(In, Encoding, Image->addressSize())};
-  if (Common->HasAugmentationData)
-    In.skip(In.uleb());
-  Result.Instructions = In.rest();
-  Result.Source = Image.get();
-  return In ? std::optional(Result) : std::nullopt;
 }
 
 std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
@@ -210,18 +234,16 @@ std::optional<uint64_t> EhFrame::searchTable(LinkAddress Where) const {
     else
       High = Middle;
   }
-  return Low == 0 ? std::nullopt : std::optional(Cell(Low - 1, 1) - Address);
+  return Low == 0 ? std::nullopt
+                  : std::optional(Cell(Low - 1, 1) - Entries.Address);
 }
 
 std::optional<uint64_t> EhFrame::searchIndex(LinkAddress Where) const {
   std::call_once(Indexed, [this] {
-    uint64_t Offset = 0;
-    while (std::optional<Entry> Next = entryAt(Offset)) {
-      if (std::optional<FrameDescription> Fde = decodeFde(Offset);
-          Fde && Image->isLive(Fde->Range))
-        Index.push_back({Fde->Range.Start, Offset});
-      Offset = Next->NextOffset;
-    }
+    Entries.forEachFde([&](uint64_t Offset, const FrameDescription &Fde) {
+      if (Image->isLive(Fde.Range))
+        Index.push_back({Fde.Range.Start, Offset});
+    });
     std::ranges::stable_sort(Index, {}, &IndexRow::Start);
   });
   auto After = std::ranges::upper_bound(Index, Where, {}, &IndexRow::Start);
@@ -233,7 +255,7 @@ std::optional<FrameDescription> EhFrame::find(LinkAddress Where) const {
   std::optional<uint64_t> Offset =
       SearchTable.empty() ? searchIndex(Where) : searchTable(Where);
   std::optional<FrameDescription> Fde =
-      Offset ? decodeFde(*Offset) : std::nullopt;
+      Offset ? Entries.decodeFde(*Offset) : std::nullopt;
   return Fde && Fde->Range.contains(Where) ? Fde : std::nullopt;
 }
 

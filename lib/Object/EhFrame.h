@@ -16,8 +16,27 @@ struct FrameDescription {
   int64_t DataAlignment = 1;
   uint64_t ReturnAddressRegister = 0;
   bool IsSignalFrame = false;
-  /// Where to report damage.
+  /// Where to report damage, or null.
   const ElfImage *Source = nullptr;
+};
+
+/// The entries of an .eh_frame or a .debug_frame, wherever it is kept.
+struct FrameEntries {
+  std::string_view Bytes;
+  LinkAddress Address;
+  bool IsLittleEndian = true, IsDebugFrame = false;
+  uint8_t AddressSize = 8;
+  /// Where to report damage, or null.
+  const ElfImage *Source = nullptr;
+
+  /// In order. Damaged ones are passed over.
+  void forEachFde(
+      llvm::function_ref<void(uint64_t Offset, const FrameDescription &)> Visit)
+      const;
+  std::optional<FrameDescription> decodeFde(uint64_t Offset) const;
+  /// In reads the bytes that start at Base, which lie at BaseAddress.
+  uint64_t readPointer(ByteCursor &In, uint8_t Encoding, const char *Base,
+                       LinkAddress BaseAddress) const;
 };
 
 /// One image's .eh_frame or .debug_frame. Safe on any thread. Damaged entries
@@ -33,30 +52,18 @@ public:
   std::optional<FrameDescription> find(LinkAddress Where) const;
 
 private:
-  struct Entry {
-    std::string_view Body;
-    /// Absent in a CIE.
-    std::optional<uint64_t> CieOffset;
-    uint64_t NextOffset = 0;
-  };
   struct IndexRow {
     LinkAddress Start;
     uint64_t Offset;
   };
 
   void readSearchTable();
-  uint64_t readPointer(ByteCursor &In, uint8_t Encoding, const char *Base,
-                       LinkAddress BaseAddress) const;
-  std::optional<Entry> entryAt(uint64_t Offset) const;
-  std::optional<FrameDescription> decodeFde(uint64_t Offset) const;
   std::optional<uint64_t> searchTable(LinkAddress Where) const;
   std::optional<uint64_t> searchIndex(LinkAddress Where) const;
 
   ImagePtr Image;
-  bool IsDebugFrame;
   std::string Inflated;
-  std::string_view Bytes;
-  LinkAddress Address;
+  FrameEntries Entries;
 
   /// Pairs of 32-bit offsets from TableBase: a function, and its FDE.
   std::string_view SearchTable;

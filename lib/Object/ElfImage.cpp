@@ -1,5 +1,6 @@
 #include "Object/ElfImage.h"
 
+#include "Object/Archive.h"
 #include "Object/Unpack.h"
 #include "Support/ByteCursor.h"
 
@@ -128,15 +129,15 @@ llvm::Error checkOverlap(const ElfImage &Image) {
       llvm::Twine(MostOverlap) + " times its size");
 }
 
-bool isCode(const ElfSection &Section) {
-  return (Section.Flags & SHF_ALLOC) && (Section.Flags & SHF_EXECINSTR);
-}
-
 bool isCode(const ElfSegment &Segment) {
   return Segment.Type == PT_LOAD && (Segment.Flags & PF_X);
 }
 
 } // namespace
+
+bool ElfSection::isCode() const {
+  return (Flags & SHF_ALLOC) && (Flags & SHF_EXECINSTR);
+}
 
 char WrongBuildId::ID = 0; // NOLINT: see the declaration.
 
@@ -170,7 +171,7 @@ BuildId buildIdInNotes(std::string_view Notes, bool LittleEndian,
 
 llvm::Expected<ImagePtr> ElfImage::open(const std::string &Path,
                                         const BuildId &Wanted) {
-  llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  llvm::Expected<MappedFile> File = openFileOrMember(Path);
   if (!File)
     return File.takeError();
   return parse(std::move(*File), Path, Wanted);
@@ -231,6 +232,8 @@ template <typename ELFT> llvm::Error ElfImage::readHeaders() {
 
   if (llvm::Error Failure = readSections(*Elf, *this).moveInto(Sections))
     return Failure;
+  if (Sections.empty())
+    makeUpSections();
   if (llvm::Error Failure = checkOverlap(*this))
     return Failure;
   for (ElfSection &Section : Sections)
@@ -252,29 +255,10 @@ void ElfImage::findBuildId() {
                          LittleEndian, Segment.Alignment);
 }
 
-void ElfImage::layOutSections() {
-  uint64_t Next = 0;
-  for (bool Resident : {true, false})
-    for (ElfSection &Section : Sections) {
-      if (!(Section.Flags & SHF_ALLOC) ||
-          Resident != (isCode(Section) && !Section.Name.starts_with(".init")))
-        continue;
-      if (llvm::isPowerOf2_64(Section.Alignment))
-        Next = (Next + Section.Alignment - 1) & -Section.Alignment;
-      Section.Address = LinkAddress(Next);
-      Next += Section.Size;
-    }
-}
-
 void ElfImage::findExecutableRanges() {
   for (const ElfSection &Section : Sections)
-    if (isCode(Section) && Section.Size != 0)
+    if (Section.isCode() && Section.Size != 0)
       Executable.push_back(Section.range());
-  if (Sections.empty())
-    for (const ElfSegment &Segment : Segments)
-      if (isCode(Segment))
-        Executable.push_back(
-            {Segment.Address, Segment.Address + Segment.MemorySize});
   std::ranges::sort(Executable, {}, &LinkRange::Start);
 }
 
@@ -292,7 +276,7 @@ bool ElfImage::isLive(LinkRange Range) const {
 
 bool ElfImage::hasCode() const {
   return llvm::none_of(Sections, [](const ElfSection &Section) {
-    return isCode(Section) && Section.Type == SHT_NOBITS &&
+    return Section.isCode() && Section.Type == SHT_NOBITS &&
            Section.Name == ".text";
   });
 }
@@ -385,6 +369,14 @@ void ElfImage::visitSymbols(
     Names = Sections[Table.Link].Stored;
   withLayout(*this, [&]<typename ELFT>(ELFT) {
     auto SectionIndex = [&](const typename ELFT::Sym &Raw, size_t I) -> size_t {
+      if (LacksSectionHeaders && Raw.st_shndx != SHN_UNDEF &&
+          Raw.st_shndx < SHN_LORESERVE)
+        return llvm::find_if(Sections,
+                             [&](const ElfSection &Section) {
+                               return Section.range().contains(
+                                   LinkAddress(Raw.st_value));
+                             }) -
+               Sections.begin();
       if (Raw.st_shndx < SHN_LORESERVE)
         return Raw.st_shndx;
       if (Raw.st_shndx != SHN_XINDEX || I >= WideSectionIndexes.size() / 4)

@@ -36,6 +36,7 @@ struct ElfSection {
   Compression Packing = Compression::None;
 
   LinkRange range() const { return {Address, Address + Size}; }
+  bool isCode() const;
 };
 
 struct ElfSegment {
@@ -70,9 +71,10 @@ using ImagePtr = std::shared_ptr<const ElfImage>;
 
 class ElfImage {
 public:
-  /// Opens a regular file, unpacking it if it is xz, zstd or gzip. Unless
-  /// Wanted is empty, a file with another build id, or none, is a WrongBuildId
-  /// error. Errors give only the cause: the caller adds the path.
+  /// Opens a regular file or a member of a zip file, unpacking it if it is xz,
+  /// zstd or gzip. Unless Wanted is empty, a file with another build id, or
+  /// none, is a WrongBuildId error. Errors give only the cause: the caller adds
+  /// the path.
   static llvm::Expected<ImagePtr> open(const std::string &Path,
                                        const BuildId &Wanted);
   /// The same for bytes at hand. Path is only what messages call them.
@@ -95,6 +97,8 @@ public:
   bool isRelocatable() const;
   LinkAddress entryPoint() const { return Entry; }
 
+  /// If so, sections are made up from its segments and its dynamic tags.
+  bool lacksSectionHeaders() const { return LacksSectionHeaders; }
   std::span<const ElfSection> sections() const { return Sections; }
   /// The first of that name with stored bytes, or null. `.debug_x` also finds
   /// `.zdebug_x`.
@@ -111,6 +115,8 @@ public:
   /// Whether a range describes code that is in the file. Linkers leave that of
   /// discarded code at or near zero, or at -1.
   bool isLive(LinkRange Range) const;
+  /// Of a relocatable file: how much code a kernel keeps of it, from zero on.
+  uint64_t residentCodeSize() const { return ResidentCodeSize; }
   /// False for a debug file, which keeps the headers of code but not its bytes.
   bool hasCode() const;
 
@@ -149,6 +155,8 @@ private:
       : File(std::move(File)), Path(std::move(Path)) {}
 
   template <typename ELFT> llvm::Error readHeaders();
+  void makeUpSections();
+  void growStubSections();
   void layOutSections();
   void findExecutableRanges();
   void findBuildId();
@@ -158,10 +166,11 @@ private:
   std::string Path;
   BuildId Id;
   bool LittleEndian = true;
-  bool OffsetsAreLost = false;
+  bool OffsetsAreLost = false, LacksSectionHeaders = false;
   uint8_t AddressSize = 8;
   uint16_t Machine = 0, Type = 0;
   LinkAddress Entry;
+  uint64_t ResidentCodeSize = 0;
   std::vector<ElfSection> Sections;
   std::vector<ElfSegment> Segments;
   std::vector<LinkRange> Executable;

@@ -1,6 +1,6 @@
 #include "Object/ElfSymbols.h"
 
-#include "Object/GoFunctions.h"
+#include "Object/GoTable.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -95,6 +95,17 @@ bool addMiniDebugInfo(const ElfImage &Image, SymbolTable::Contents &Symbols) {
   for (const std::string &Why : (*Inner)->takeWarnings())
     Image.warn("in .gnu_debugdata, " + Why);
   return HasTable;
+}
+
+bool addGoFunctions(const ImagePtr &Image, SymbolTable::Contents &Symbols) {
+  const std::shared_ptr<const GoTable> Table = GoTable::find(Image);
+  if (!Table)
+    return false;
+  Symbols.Owners.push_back(Image);
+  for (size_t I = 0; I < Table->size(); ++I)
+    if (const auto [Range, Name, Fields] = (*Table)[I]; Name)
+      Symbols.Entries.push_back({Range.Start, Range.End - Range.Start, Name});
+  return true;
 }
 
 } // namespace

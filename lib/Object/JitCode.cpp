@@ -72,10 +72,6 @@ std::span<Extent> takeOverlapping(std::span<Extent> &Sorted,
 
 } // namespace
 
-std::string jitMapPath(int32_t Pid) {
-  return "/tmp/perf-" + std::to_string(Pid) + ".map";
-}
-
 llvm::Expected<JitCode> JitCode::readDump(const std::string &Path) {
   llvm::Expected<MappedFile> File = MappedFile::open(Path);
   return File ? fromDump(*File) : File.takeError();

@@ -25,13 +25,12 @@ struct JitFunction {
   /// each place.
   uint64_t LoadedAt = 0;
   std::string_view Code;
+  /// Its call-frame rules, laid out to follow its code at a multiple of 8.
+  std::string_view EhFrame;
   size_t FirstLine = 0, LineCount = 0;
 
   RuntimeAddress end() const { return Start + std::min(Size, ~Start.Value); }
 };
-
-/// Where runtimes write a process's perf map.
-std::string jitMapPath(int32_t Pid);
 
 /// Whatever it hands out lives as long as it does.
 class JitCode {

@@ -1,13 +1,14 @@
 // A jitdump is a log that a runtime appends to as it compiles: a header, then
 // timed records. A load gives a function's address, name and code, a move its
-// new address, and debug information the lines of a load still to come. See
-// tools/perf/Documentation/jitdump-specification.txt in Linux.
+// new address. Two more give the lines and the call-frame rules of a load still
+// to come. See tools/perf/Documentation/jitdump-specification.txt in Linux.
 #include "Object/JitCode.h"
 #include "Support/ByteCursor.h"
 #include "Support/Lines.h"
 
 #include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/BinaryFormat/ELF.h"
 
 namespace llperf {
 namespace {
@@ -84,11 +85,13 @@ public:
       return makeError("not a jitdump file");
     if (HeaderSize < LeastHeaderSize || !Records)
       return makeError("its header is damaged or cut short");
-    return readRecords(Records);
+    llvm::Error Failure = readRecords(Records);
+    removeLineShift();
+    return Failure;
   }
 
 private:
-  enum RecordType : uint8_t { CodeLoad, CodeMove, DebugInfo };
+  enum RecordType : uint8_t { CodeLoad, CodeMove, DebugInfo, Unwinding = 4 };
 
   llvm::Error readRecords(ByteCursor In) {
     constexpr uint64_t RecordHeaderSize = 16;
@@ -121,6 +124,8 @@ private:
       readMove(Time, Body);
     else if (Type == DebugInfo)
       setLinesAside(Body);
+    else if (Type == Unwinding)
+      setRulesAside(Body);
     return static_cast<bool>(Body);
   }
 
@@ -133,6 +138,7 @@ private:
     uint64_t Serial = Body.u64();
     Function.Name = Body.cString();
     Function.Code = Body.rest().substr(0, Function.Size);
+    Function.EhFrame = std::exchange(RulesAhead, {});
     if (!Body)
       return;
     if (Function.Name.size() > LongestLine) {
@@ -168,11 +174,47 @@ private:
     LinesAhead[Start] = Body.rest();
   }
 
+  /// .eh_frame comes first, and then .eh_frame_hdr.
+  void setRulesAside(ByteCursor &Body) {
+    const uint64_t Size = Body.u64(), HeaderSize = Body.u64();
+    Body.skip(8); // How much of it is in the process's memory.
+    RulesAhead = Body.take(Size - HeaderSize);
+  }
+
+  /// `perf inject` puts the code behind an ELF header, and V8, LLVM and Dart
+  /// add its size to the addresses of lines. Only V8 marks its files. In the
+  /// others it shows: no line starts before that offset, and a function's first
+  /// starts just there, or its last after its end.
+  void removeLineShift() {
+    uint64_t Lowest = UINT64_MAX, Overshoot = 0;
+    for (const JitFunction &Function : Dump.Functions)
+      if (const auto Rows = Dump.linesOf(Function); !Rows.empty()) {
+        const uint64_t Last = Rows.back().Offset;
+        Lowest = std::min(Lowest, Rows.front().Offset);
+        Overshoot = std::max(Overshoot, Last - std::min(Last, Function.Size));
+      }
+    const auto Fits = [&](uint64_t Shift) {
+      return Shift <= Lowest && Overshoot != 0 && Overshoot <= Shift;
+    };
+    // perf has since added a program header, which makes it 0x80.
+    const bool IsFirstLine = Lowest == 0x40 || Lowest == elfHeaderSize() ||
+                             (Lowest == 0x80 && Fits(0x80));
+    const uint64_t Shift = IsFirstLine ? Lowest : Fits(0x40) ? 0x40 : 0;
+    for (JitLine &Row : Dump.Lines)
+      Row.Offset -= IsV8 ? 0 : Shift;
+  }
+
+  uint64_t elfHeaderSize() const {
+    using namespace llvm::ELF;
+    return Dump.Machine == EM_386 || Dump.Machine == EM_ARM
+               ? sizeof(Elf32_Ehdr)
+               : sizeof(Elf64_Ehdr);
+  }
+
+  /// V8 has the column in place of the discriminator.
   bool readLines(ByteCursor Body, JitFunction &Function) {
-    // V8 writes for `perf inject`, which puts the code behind an ELF header. It
-    // also has the column in place of the discriminator.
-    constexpr uint64_t ElfHeaderSize = 0x40, SmallestRow = 17;
-    uint64_t Base = Function.Start.Value + (IsV8 ? ElfHeaderSize : 0);
+    constexpr uint64_t SmallestRow = 17;
+    uint64_t Base = Function.Start.Value + (IsV8 ? elfHeaderSize() : 0);
     uint64_t Count = Body.u64();
     std::vector<JitLine> &Lines = Dump.Lines;
     size_t First = Lines.size();
@@ -208,6 +250,7 @@ private:
   bool LittleEndian = true, IsV8 = false;
   /// By address, since a function's lines come before it does.
   absl::flat_hash_map<uint64_t, std::string_view> LinesAhead;
+  std::string_view RulesAhead;
   /// Most runtimes move no code, so a load is indexed only once a move follows.
   absl::flat_hash_map<uint64_t, size_t> BySerial;
   std::vector<std::pair<uint64_t, size_t>> Unindexed;

@@ -146,6 +146,8 @@ Kallsyms findKallsyms(const SearchOptions &Options, const WantedObject &Kernel,
   });
   Paths.insert(Order == KallsymsOrder::CacheFirst ? Paths.end() : Paths.begin(),
                RunningPath);
+  if (!Kernel.RecordedKallsyms.empty())
+    Paths.insert(Paths.begin(), Kernel.RecordedKallsyms);
   if (Order == KallsymsOrder::RunningOnly)
     Paths.resize(1);
   // Nothing stands in for a list that the user named.
@@ -160,6 +162,7 @@ Kallsyms findKallsyms(const SearchOptions &Options, const WantedObject &Kernel,
       Result.Refused.push_back(std::move(*Other));
       continue;
     }
+    Options.OnRead(Path);
     Parser Lines;
     llvm::Expected<std::string> Skipped = readListFile(
         Path, "ADDRESS TYPE NAME",

@@ -37,6 +37,13 @@ public:
   /// What tells apart files that had one inode number in turn. Zero: unknown.
   uint32_t inodeGeneration() const { return Generation; }
 
+  /// Those of its bytes, as a file with the same identity.
+  MappedFile part(uint64_t Offset, uint64_t Size) const {
+    MappedFile Part = *this;
+    Part.Bytes = Bytes.substr(Offset, Size);
+    return Part;
+  }
+
   /// Lets pages that will not be read again leave this process's memory.
   void evict(std::string_view Part) const;
 

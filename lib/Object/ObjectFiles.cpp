@@ -244,15 +244,16 @@ void ObjectFiles::refuse(const Candidate &Next, llvm::Error Cause,
 ImagePtr ObjectFiles::download(const BuildId &ItsId, bool Executable) {
   if (!options().Debuginfod || ItsId.empty())
     return nullptr;
-  BuildId Asked = withoutPadding(ItsId);
-  llvm::Expected<std::string> Path =
-      Executable ? Context->Servers.fetchExecutable(Asked)
-                 : Context->Servers.fetchDebugInfo(Asked);
-  if (!Path) {
-    refuse({"debuginfod", Role::NamedByUser}, Path.takeError());
-    return nullptr;
-  }
-  return Path->empty() ? nullptr : open({*Path, Role::NamedByUser}, ItsId);
+  ImagePtr Image;
+  const auto Take = [&](const std::string &Path) {
+    return ElfImage::open(Path, ItsId).moveInto(Image);
+  };
+  if (llvm::Error Failure =
+          Context->Servers.fetch(Executable ? Debuginfod::Kind::Executable
+                                            : Debuginfod::Kind::DebugInfo,
+                                 withoutPadding(ItsId), Take))
+    refuse({"debuginfod", Role::NamedByUser}, std::move(Failure));
+  return Image;
 }
 
 ImagePtr ObjectFiles::primary() { return find(isAnything, Reach::Servers); }

@@ -31,8 +31,11 @@ struct WantedObject {
   /// that it mapped.
   int32_t Pid = -1;
   uint64_t Inode = 0;
+  bool IsDeleted = false;
   /// `uname -r` where it ran, if known.
   std::string KernelRelease;
+  /// The copy of kallsyms that came with the recording, if one did.
+  std::string RecordedKallsyms;
 };
 
 struct Candidate {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct SearchOptions {
   /// perf's cache.
   std::string BuildIdDir;
   std::vector<std::string> DebugDirs;
+  /// The usual ones, where the user gave others in their place.
+  std::vector<std::string> DisplacedDebugDirs;
   /// Binaries, debug files and folders of them, under any names.
   std::vector<std::string> Binaries;
   std::string Vmlinux;
@@ -22,6 +25,8 @@ struct SearchOptions {
   bool Debuginfod = false;
   /// Whether to look for nothing that a saved profile lacks.
   bool SavedNamesOnly = false;
+  /// Hears, on any thread, of each list, jitdump and source file that is found.
+  std::function<void(const std::string &Path)> OnRead = [](const auto &) {};
 };
 
 } // namespace llperf

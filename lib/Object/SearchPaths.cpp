@@ -93,21 +93,27 @@ void addRecordedPath(const SearchOptions &Options, const WantedObject &Wanted,
 void addFilePaths(const SearchOptions &Options, const WantedObject &Wanted,
                   Candidates &Out) {
   const std::string &Path = Wanted.Path;
-  // The process may be in a container, or its number may have been reused.
-  std::string InProcess = join(running::rootOf(Wanted.Pid), Path);
-  if (Wanted.Pid > 0 && Wanted.Id.empty() && Wanted.Inode != 0 &&
-      Options.SymFs.empty() && !hasInode(Path, Wanted.Inode) &&
-      hasInode(InProcess, Wanted.Inode))
-    Out.push_back({InProcess});
+  // With no id, only the inode can vouch for a file, and the path may lead to
+  // another. With one, the path is better, since debug files are found by it.
+  if (Wanted.Id.empty() && Wanted.Inode != 0 && Options.SymFs.empty() &&
+      !hasInode(Path, Wanted.Inode))
+    if (std::string Mapped =
+            running::pathToMappedFile(Wanted.Pid, Path, Wanted.Inode);
+        !Mapped.empty())
+      Out.push_back({std::move(Mapped)});
   addRecordedPath(Options, Wanted, Path, Out);
   if (Wanted.Id.empty())
     return;
   if (!Options.SymFs.empty())
     Out.push_back({join(Options.SymFs, path::filename(Path))});
-  if (Wanted.Pid > 0) {
-    Out.push_back({InProcess, Role::Guess});
-    Out.push_back({running::procPath(Wanted.Pid, "exe"), Role::Guess});
-  }
+  if (Wanted.Pid <= 0)
+    return;
+  Out.push_back({join(running::rootOf(Wanted.Pid), Path), Role::Guess});
+  Out.push_back({running::procPath(Wanted.Pid, "exe"), Role::Guess});
+  if (Wanted.IsDeleted ||
+      !(Wanted.Inode ? hasInode(Path, Wanted.Inode) : fs::exists(Path)))
+    Out.push_back({running::pathToMappedFile(Wanted.Pid, Path, Wanted.Inode),
+                   Role::Guess});
 }
 
 void addKernelPaths(const SearchOptions &Options, const WantedObject &Wanted,
@@ -296,6 +302,11 @@ Candidates debugFilePaths(const SearchOptions &Options,
     Out.push_back({join(Options.SymFs, Path), Role::DebugFile});
   Out.push_back({Path, Role::DebugFile});
   return Out;
+}
+
+std::vector<std::string> cachedBinaryPaths(const SearchOptions &Options,
+                                           const WantedObject &Wanted) {
+  return cachePaths(Options, Wanted.Path, Wanted.Id, "elf");
 }
 
 std::vector<std::string> cachedKallsymsPaths(const SearchOptions &Options,

@@ -22,7 +22,9 @@ Candidates supplementPaths(const SearchOptions &Options,
 Candidates debugFilePaths(const SearchOptions &Options,
                           const std::string &Path);
 
-/// perf's cached copies of a kernel's kallsyms.
+/// perf's cached copies of a binary, and of a kernel's kallsyms.
+std::vector<std::string> cachedBinaryPaths(const SearchOptions &Options,
+                                           const WantedObject &Wanted);
 std::vector<std::string> cachedKallsymsPaths(const SearchOptions &Options,
                                              const BuildId &Id);
 

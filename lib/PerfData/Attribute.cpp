@@ -7,9 +7,8 @@ namespace {
 
 constexpr uint32_t HardwareType = 0, SoftwareType = 1, TracepointType = 2;
 constexpr uint32_t CacheType = 3, RawType = 4;
-constexpr uint64_t DummyConfig = 9;
+constexpr uint64_t DummyConfig = 9, BpfOutputConfig = 10;
 constexpr int32_t MonotonicClockId = 1;
-constexpr uint16_t KernelDefaultMaxStack = 127;
 
 constexpr std::array HardwareNames = {"cycles",
                                       "instructions",
@@ -64,13 +63,11 @@ Attribute Attribute::parse(Bytes Data, ByteOrder Order) {
   Fields.skip(24); // wakeup, breakpoint type, config1, config2
   Attr.BranchSampleType = Fields.u64();
   Attr.UserRegisters = Fields.u64();
-  Fields.skip(4); // size of the stack copy, which each sample repeats
+  Attr.StackCopySize = Fields.u32();
   int32_t Clock = Fields.i32();
   Attr.InterruptRegisters = Fields.u64();
   Fields.skip(4); // aux watermark
   Attr.MaxStack = Fields.u16();
-  if (Attr.MaxStack == 0)
-    Attr.MaxStack = KernelDefaultMaxStack;
 
   auto Flag = [&](unsigned Bit) { return ((Flags >> Bit) & 1) != 0; };
   Attr.Inherit = Flag(1);
@@ -89,6 +86,11 @@ bool Attribute::isTracepoint() const { return Type == TracepointType; }
 
 bool Attribute::isDummy() const {
   return Type == SoftwareType && Config == DummyConfig;
+}
+
+bool Attribute::isOffCpu() const {
+  return Type == SoftwareType && Config == BpfOutputConfig &&
+         Name.starts_with("offcpu-time");
 }
 
 bool Attribute::hasDataSource() const {

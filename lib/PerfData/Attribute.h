@@ -17,12 +17,17 @@ struct Attribute {
   uint64_t PeriodOrFrequency = 0;
   uint64_t SampleType = 0, ReadFormat = 0, BranchSampleType = 0;
   uint64_t UserRegisters = 0, InterruptRegisters = 0;
-  /// The kernel's limit on a call chain.
+  uint32_t StackCopySize = 0;
+  /// The most addresses in a call chain. Zero leaves that to the kernel's
+  /// setting, which is not recorded.
   uint16_t MaxStack = 0;
   uint8_t Precision = 0;
   bool Inherit = false, ByFrequency = false, HasTrailer = false;
   bool ExcludeUser = false, ExcludeKernel = false, ExcludeHypervisor = false;
   bool MonotonicClock = false;
+  /// Of `perf record --off-cpu` from 6.16: the payload holds the sample's true
+  /// thread, period, call chain and cgroup.
+  bool IsWrappedOffCpu = false;
 
   std::string Name;
   /// One for each CPU or thread that it was opened on.
@@ -43,6 +48,7 @@ struct Attribute {
   }
   bool isTracepoint() const;
   bool isDummy() const;
+  bool isOffCpu() const;
   /// Only hardware says where data came from, whatever was asked for.
   bool hasDataSource() const;
   bool hasLatency() const {

@@ -16,6 +16,7 @@ enum class RecordType : uint32_t {
   Sample = 9,
   Mmap2 = 10,
   LostSamples = 13,
+  Namespaces = 16,
   Ksymbol = 17,
   Cgroup = 19,
   CallchainDeferred = 22,

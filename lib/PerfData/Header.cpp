@@ -142,14 +142,28 @@ void Header::addEventType(ByteCursor Entry) {
     TracepointNames.try_emplace(Config, Name);
 }
 
-void Header::nameUnnamedEvents() {
+void Header::complete() {
   for (Attribute &Event : Events) {
-    if (!Event.Name.empty())
+    const auto Listed = TracepointNames.find(Event.Config);
+    if (Event.Name.empty())
+      Event.Name = Event.isTracepoint() && Listed != TracepointNames.end()
+                       ? Listed->second
+                       : Event.genericName();
+    Event.IsWrappedOffCpu = Event.isOffCpu() && Event.has(sample_bit::Raw);
+  }
+  // If one member of a group counts at branches, all the members' branches are
+  // followed by counters.
+  for (size_t FirstFree = 0; const Group &Next : Groups) {
+    if (Next.Leader < FirstFree ||
+        size_t(Next.Leader) + Next.Size > Events.size())
       continue;
-    auto Listed = TracepointNames.find(Event.Config);
-    Event.Name = Event.isTracepoint() && Listed != TracepointNames.end()
-                     ? Listed->second
-                     : Event.genericName();
+    FirstFree = Next.Leader + Next.Size;
+    const auto Members = std::span(Events).subspan(Next.Leader, Next.Size);
+    uint64_t OfAny = 0;
+    for (const Attribute &Member : Members)
+      OfAny |= Member.BranchSampleType;
+    for (Attribute &Member : Members)
+      Member.BranchSampleType |= OfAny & branch_bit::Counters;
   }
 }
 

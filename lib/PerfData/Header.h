@@ -32,6 +32,8 @@ struct Header {
   uint64_t FirstSampleTime = 0, LastSampleTime = 0;
   /// How many branches the hardware keeps, or zero if not recorded.
   uint32_t BranchStackDepth = 0;
+  /// The copy of kallsyms that `perf record --kcore` made, if it did.
+  std::string KallsymsPath;
   bool IsDirectory = false, IsFromPerfStat = false;
   /// Labels and values, for people.
   std::vector<std::pair<std::string, std::string>> Description;
@@ -53,8 +55,9 @@ struct Header {
   bool addPipeRecord(const Record &From);
   /// Old recordings name tracepoints in entries of this kind.
   void addEventType(ByteCursor Entry);
-  /// Call it last.
-  void nameUnnamedEvents();
+  /// Call it last. It names the events that have no name, and settles what
+  /// their attributes alone do not say of their samples.
+  void complete();
 
 private:
   void addBuildIds(ByteCursor &Fields);

@@ -27,6 +27,18 @@ size_t recordSize(const uint8_t *Data, ByteOrder Order) {
   return Type - 1 < RecordTypeLimit - 1 && Size >= RecordHeaderSize ? Size : 0;
 }
 
+/// The same for the records that Android's simpleperf adds, none of which we
+/// need. They have the high half of their size in place of the flags.
+size_t simpleperfRecordSize(const uint8_t *Data, ByteOrder Order) {
+  constexpr uint32_t FirstType = 32769, Types = 64;
+  const size_t Size = size_t(Order.load<uint16_t>(Data + 4)) << 16 |
+                      Order.load<uint16_t>(Data + 6);
+  return Order.load<uint32_t>(Data) - FirstType < Types &&
+                 Size >= RecordHeaderSize
+             ? Size
+             : 0;
+}
+
 /// Whether enough sound records follow each other here to rule out chance.
 bool looksLikeRecords(Bytes Data, ByteOrder Order, bool EndsInput) {
   constexpr unsigned Convincing = 4;
@@ -138,9 +150,22 @@ llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
   AtEnd = *Got < Wanted || Position == End;
 
   size_t At = 0;
+  const auto StepOver = [&](uint64_t Size) {
+    const uint64_t Here = std::min<uint64_t>(Size, Filled - At);
+    const uint64_t Beyond = std::min(Size - Here, End - Position);
+    CutShort |= Here + Beyond < Size;
+    At += Here;
+    Position += Beyond;
+    PayloadEnd = Beyond != 0 ? Position : PayloadEnd;
+  };
   while (At + RecordHeaderSize <= Filled) {
     size_t Size = recordSize(Data + At, Order);
     if (Size == 0 || SeekingRecord) [[unlikely]] {
+      if (const size_t Other = simpleperfRecordSize(Data + At, Order);
+          Other != 0 && !SeekingRecord) {
+        StepOver(Other);
+        continue;
+      }
       if (!AtEnd && Filled - At < 2 * LargestRecord)
         break; // Judge it with more in view.
       // Amid damage, the same bytes could be part of a sample.
@@ -166,15 +191,11 @@ llvm::Expected<bool> RecordStream::nextStored(Chunk &Into) {
     SawCompressed |= isCompressed(Current.Type);
     uint64_t Payload = payloadSize(Current);
     uint64_t Here = std::min<uint64_t>(Payload, Filled - At);
-    uint64_t Beyond = std::min(Payload - Here, End - Position);
-    CutShort |= Here + Beyond < Payload;
     if (Current.Type == RecordType::TracingData)
-      if (llvm::Error Failure = keepTracingData({Data + At, Here}, Beyond))
+      if (llvm::Error Failure = keepTracingData(
+              {Data + At, Here}, std::min(Payload - Here, End - Position)))
         return Failure;
-    At += Here;
-    Position += Beyond;
-    if (Beyond != 0)
-      PayloadEnd = Position;
+    StepOver(Payload);
   }
   Unfinished.assign(Data + At, Data + Filled);
   if (AtEnd && SeekingRecord)
@@ -217,14 +238,16 @@ void RecordStream::inflateInto(Chunk &Into) {
     Z.Broken |= Z.Decoder.failed();
     const size_t Written = Chunk::Capacity - Room.size();
     while (Filled + RecordHeaderSize <= Written) {
-      size_t Size = recordSize(Data + Filled, Order);
-      Z.Broken |= Size == 0;
+      const size_t Other = simpleperfRecordSize(Data + Filled, Order);
+      size_t Size = Other ? Other : recordSize(Data + Filled, Order);
+      Z.Broken |= Size == 0 || Size > LargestRecord;
       if (Size == 0 || Filled + Size > Written)
         break;
       bool IsSample =
           Record::at(Data + Filled, Order).Type == RecordType::Sample;
       Z.Inflated += IsSample ? SampleCountsAs : Size;
-      Into.Starts.push_back(Filled);
+      if (!Other)
+        Into.Starts.push_back(Filled);
       Filled += Size;
     }
     Z.Unfinished.assign(Data + Filled, Data + (Z.Broken ? Filled : Written));

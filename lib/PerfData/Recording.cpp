@@ -7,6 +7,7 @@
 // See tools/perf/Documentation/perf.data-file-format.txt in Linux.
 #include "PerfData/Recording.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -74,7 +75,13 @@ Recording::open(std::unique_ptr<InputFile> File) {
     if (llvm::Error Failure = Self->findDataFiles(
             llvm::sys::path::parent_path(Self->File->path()).str()))
       return Failure;
-  Self->Head.nameUnnamedEvents();
+  llvm::SmallString<128> Kallsyms(
+      llvm::sys::path::parent_path(Self->File->path()));
+  llvm::sys::path::append(Kallsyms, "kcore_dir/kallsyms");
+  if (llvm::sys::path::filename(Self->File->path()) == "data" &&
+      llvm::sys::fs::exists(Kallsyms))
+    Self->Head.KallsymsPath = Kallsyms.str();
+  Self->Head.complete();
   return Self;
 }
 

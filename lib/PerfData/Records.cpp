@@ -36,7 +36,7 @@ constexpr std::array ToolRecordNames = {
     "STAT",           "STAT_ROUND", "EVENT_UPDATE",  "TIME_CONV",
     "FEATURE",        "COMPRESSED", "FINISHED_INIT", "COMPRESSED2"};
 
-constexpr uint32_t ProtectionExecute = 4;
+constexpr uint32_t ProtectionExecute = 4, MapShared = 1;
 constexpr uint16_t KsymbolUnregister = 1;
 
 template <typename T>
@@ -83,7 +83,7 @@ std::optional<MmapRecord> MmapRecord::parse(const Record &From) {
     // Early writers of MMAP2 left the protection zero.
     if (uint32_t Protection = Fields.u32())
       Map.Executable = Protection & ProtectionExecute;
-    Fields.skip(4); // flags
+    Map.IsShared = Fields.u32() & MapShared;
   }
   Map.Path = Fields.finalString();
   return ifWhole(Fields, Map);
@@ -112,6 +112,18 @@ std::optional<KsymbolRecord> KsymbolRecord::parse(const Record &From) {
   Symbol.Removed = Fields.u16() & KsymbolUnregister;
   Symbol.Name = Fields.finalString();
   return ifWhole(Fields, Symbol);
+}
+
+std::optional<NamespacesRecord> NamespacesRecord::parse(const Record &From) {
+  // Each kind has a device and an inode. The machine's own have fixed inodes.
+  constexpr uint64_t PidKind = 3, FirstPidNamespace = 0xeffffffc;
+  ByteCursor Fields = From.fields();
+  NamespacesRecord Own{Fields.i32()};
+  Fields.skip(4); // tid
+  const Words Kinds = Fields.words(Fields.u64(), 2);
+  Own.HasOwnPids =
+      Kinds.Count > 2 * PidKind && Kinds[2 * PidKind + 1] != FirstPidNamespace;
+  return ifWhole(Fields, Own);
 }
 
 std::optional<CgroupRecord> CgroupRecord::parse(const Record &From) {

@@ -41,7 +41,7 @@ struct MmapRecord {
   uint32_t DeviceMajor = 0, DeviceMinor = 0;
   uint64_t Inode = 0, InodeGeneration = 0;
   std::string_view Id;
-  bool Executable = true;
+  bool Executable = true, IsShared = false;
   std::string_view Path;
 
   static std::optional<MmapRecord> parse(const Record &From);
@@ -71,6 +71,14 @@ struct KsymbolRecord {
   std::string_view Name;
 
   static std::optional<KsymbolRecord> parse(const Record &From);
+};
+
+struct NamespacesRecord {
+  int32_t Pid = -1;
+  /// Whether it has other numbers for processes than the machine has.
+  bool HasOwnPids = false;
+
+  static std::optional<NamespacesRecord> parse(const Record &From);
 };
 
 struct CgroupRecord {

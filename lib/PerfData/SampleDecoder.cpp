@@ -57,6 +57,21 @@ SampledRegisters readRegisters(ByteCursor &Fields, uint64_t Mask) {
   return Registers;
 }
 
+/// The payload of an off-CPU sample.
+struct OffCpuFields {
+  int32_t Pid, Tid;
+  uint64_t Period;
+  Words Chain;
+  uint64_t Cgroup;
+
+  static std::optional<OffCpuFields> parse(Bytes Payload, ByteOrder Order) {
+    ByteCursor In(Payload, Order);
+    const OffCpuFields Fields{In.i32(), In.i32(), In.u64(), In.words(In.u64()),
+                              In.u64()};
+    return In ? std::optional(Fields) : std::nullopt;
+  }
+};
+
 llvm::Error unknownBit(const Attribute &Event, const char *Field,
                        uint64_t Bits) {
   return makeError("event " + Event.Name + " uses " + Field + " bit " +
@@ -157,7 +172,33 @@ bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,
   Word(sample_bit::DataPageSize);
   Word(sample_bit::CodePageSize);
   Fields.skip(Word(sample_bit::Aux));
+  if (Attr.IsWrappedOffCpu) {
+    const auto Inner = OffCpuFields::parse(Into.Raw, From.Order);
+    if (!Inner)
+      return false;
+    Into.Chain = Inner->Chain;
+    Into.Cgroup = Inner->Cgroup;
+  }
   return Fields.ok();
+}
+
+bool SampleDecoder::unwrapOffCpu(const Record &From, SampleHead &Into) const {
+  constexpr uint8_t InKernel = 1, InUser = 2;
+  SampleTail Tail;
+  const auto Inner = decodeTail(From, Into.Event, Tail)
+                         ? OffCpuFields::parse(Tail.Raw, From.Order)
+                         : std::nullopt;
+  if (!Inner)
+    return false;
+  Into.Pid = Inner->Pid;
+  Into.Tid = Inner->Tid;
+  Into.Period = Inner->Period;
+  // The chain starts with a marker.
+  const Words Chain = Inner->Chain;
+  Into.Ip = RuntimeAddress(Chain.Count > 1 ? Chain[1] : 0);
+  Into.CpuMode =
+      Chain.Count > 1 && Chain[0] == chain_marker::Kernel ? InKernel : InUser;
+  return true;
 }
 
 Trailer SampleDecoder::trailer(const Record &From) const {

@@ -106,6 +106,10 @@ public:
   bool decodeHead(const Record &From, SampleHead &Into) const;
   bool decodeTail(const Record &From, uint32_t Event, SampleTail &Into) const;
 
+  /// For an event that IsWrappedOffCpu, after decodeHead: takes the true fields
+  /// from the payload. decodeTail does so by itself.
+  bool unwrapOffCpu(const Record &From, SampleHead &Into) const;
+
   /// Just the chain and the payload, of an event that reads no counters.
   bool decodePlainTail(const Record &From, uint32_t Event,
                        SampleTail &Into) const {

@@ -15,6 +15,19 @@ std::string MappedObject::identity() const {
   return Key + Path + Name;
 }
 
+std::vector<std::string_view> MappedObject::names() const {
+  std::vector<std::string_view> All{Name, Path};
+  // perf calls it that once it has found a vmlinux.
+  if (Kind == ObjectKind::Kernel)
+    All.emplace_back("[kernel.vmlinux]");
+  // A library that was mapped from a zip file goes by that too.
+  if (const size_t End = Path.find("!/"); End != std::string::npos) {
+    const std::string_view Archive(Path.data(), End);
+    All.insert(All.end(), {Archive, Archive.substr(Archive.rfind('/') + 1)});
+  }
+  return All;
+}
+
 void ObjectSources::fillFrom(const ObjectSources &Other) {
   for (const auto Member :
        {&ObjectSources::Code, &ObjectSources::Symbols, &ObjectSources::Dwarf,

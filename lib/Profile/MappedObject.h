@@ -22,6 +22,9 @@ enum class ObjectKind : uint8_t {
   Unknown,
 };
 
+/// Advice about names and stacks depends on it.
+enum class Language : uint8_t { Unknown, Go, Java, JavaScript, Python, DotNet };
+
 /// A name that the recording itself holds (a KSYMBOL record).
 struct RecordedSymbol {
   std::string Name;
@@ -65,7 +68,11 @@ struct MappedObject {
   BuildId Id;
   /// Whether the recording had no id, and Id is that of the file that was used.
   bool IdIsFromFile = false;
+  /// Whether the recording's id was dropped, for being that of another file.
+  bool HadIdOfAnotherFile = false;
   bool Deleted = false;
+  /// Of a Go binary, or of the runtime that owns a Jit object.
+  Language Runs = Language::Unknown;
 
   /// With no id, all there is to tell whether the file changed. Zero: unknown.
   uint32_t DeviceMajor = 0, DeviceMinor = 0;
@@ -78,10 +85,15 @@ struct MappedObject {
 
   /// The first process that mapped it; for Jit, its owner.
   int32_t Pid = -1;
+  /// File: the first few distinct mappings of its code. They are kept only for
+  /// as long as no file has told its layout.
+  std::vector<MappedRange> CodeMappings;
   /// Jit: the jitdump file that the process mapped, if any.
   std::string JitDumpPath;
   /// Jit: whether the recording's clock is CLOCK_MONOTONIC, as jitdump's is.
   bool MonotonicClock = false;
+  /// Jit: whether its owner is known to have another number for itself.
+  bool InPidNamespace = false;
 
   /// Kernel: a symbol (usually `_text`) and where it was. KernelModule: no
   /// name, and where its text began.
@@ -92,6 +104,9 @@ struct MappedObject {
   std::string KernelSymbol;
   RuntimeAddress KernelAddress;
 
+  /// Kernel and KernelModule: the copy of kallsyms in the recording's folder.
+  std::string RecordedKallsyms;
+
   /// Special: the one function that fills the mapping, if it has a name.
   RecordedSymbol Symbol;
 
@@ -100,6 +115,8 @@ struct MappedObject {
   /// Equal for objects that are the same binary: by build id where there is
   /// one, whatever their paths, inodes and load addresses.
   std::string identity() const;
+  /// All that a filter may call it.
+  std::vector<std::string_view> names() const;
   /// The id that the recording vouches for.
   BuildId recordedId() const { return IdIsFromFile ? BuildId() : Id; }
 

@@ -58,6 +58,8 @@ std::vector<EventId> mergeEvents(Table<Event> &Into,
     Known.HasDataAddress |= Other.HasDataAddress;
     Known.HasDataSource |= Other.HasDataSource;
     Known.HasLatency |= Other.HasLatency;
+    Known.StackCopySize = std::max(Known.StackCopySize, Other.StackCopySize);
+    Known.ChainLimit = std::max(Known.ChainLimit, Other.ChainLimit);
     for (const EventField &Field : Other.Fields)
       if (!Known.field(Field.Name))
         Known.Fields.push_back(Field);
@@ -157,6 +159,7 @@ private:
       Binary.First = New;
     MappedObject &Merged = Sum.Objects[New];
     Merged.Sources.fillFrom(Object.Sources);
+    Merged.Runs = std::max(Merged.Runs, Object.Runs);
     Merged.ReferenceAddress = Sum.Objects[Binary.First].ReferenceAddress;
     Merged.KernelAddress = Sum.Objects[Binary.First].KernelAddress;
     return New;

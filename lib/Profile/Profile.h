@@ -283,6 +283,13 @@ struct Profile {
           return Value;
     return {};
   }
+  /// Whether the command line of `perf record`, with that of the program, held
+  /// the text. Advice must not repeat it.
+  bool wasRecordedWith(std::string_view Text) const {
+    return std::ranges::any_of(Inputs, [&](const RecordingInfo &Input) {
+      return Input.describe("cmdline").find(Text) != std::string_view::npos;
+    });
+  }
   DataAccess access(const SampleContext &Sample) const {
     return Sample.Access ? Accesses[Sample.Access] : DataAccess();
   }

@@ -24,6 +24,9 @@ struct Event {
   bool HasCallChains = false, HasBranches = false;
   bool HasCpu = false, HasTime = false, HasCgroup = false;
   bool HasDataAddress = false, HasDataSource = false, HasLatency = false;
+  /// The limits that it was recorded with: the bytes of a copy of the stack,
+  /// and the addresses in a chain. Zero for none, or the kernel's own.
+  uint32_t StackCopySize = 0, ChainLimit = 0;
   /// Of a tracepoint whose format could be read.
   std::vector<EventField> Fields;
   /// Why a tracepoint has no fields, as a clause.

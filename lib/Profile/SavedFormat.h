@@ -49,12 +49,15 @@ constexpr std::array StackEnds = {"whole",
                                   "no-unwind-rules",
                                   "user-chain-lost",
                                   "branch-stack-full"};
+constexpr std::array Languages = {"unknown",    "go",     "java",
+                                  "javascript", "python", "dotnet"};
 constexpr std::array Predictions = {"unknown", "predicted", "mispredicted"};
 constexpr std::array InstructionSets = {"unknown", "x86",    "x86-64",
                                         "aarch64", "arm",    "thumb",
                                         "riscv32", "riscv64"};
 
 constexpr const auto &namesOf(ObjectKind) { return ObjectKinds; }
+constexpr const auto &namesOf(Language) { return Languages; }
 constexpr const auto &namesOf(CpuMode) { return CpuModes; }
 constexpr const auto &namesOf(Unresolved) { return Reasons; }
 constexpr const auto &namesOf(StackEnd) { return StackEnds; }
@@ -87,7 +90,7 @@ inline uint64_t periodAtMean(uint64_t Samples, const Weight &Whole) {
 template <typename T>
 constexpr bool IsTuple =
     llvm::is_one_of<T, Frame, EventField, FieldValue, CodeLine, CodeRow,
-                    CodeReference, CodeTarget>::value;
+                    CodeReference, CodeTarget, MappedRange>::value;
 template <typename A, typename B>
 constexpr bool IsTuple<std::pair<A, B>> = true;
 
@@ -129,6 +132,8 @@ template <typename IO> void members(IO &Line, Event &Row) {
   Line.field("has_data_address", Row.HasDataAddress);
   Line.field("has_data_source", Row.HasDataSource);
   Line.field("has_latency", Row.HasLatency);
+  Line.field("stack_copy_size", Row.StackCopySize);
+  Line.field("chain_limit", Row.ChainLimit);
   Line.field("fields", Row.Fields);
   Line.field("format_problem", Row.FormatProblem);
   Line.field("tracking", Row.IsTracking);
@@ -149,6 +154,12 @@ template <typename IO> void members(IO &Line, FileFault &Row) {
   Line.required("why", Row.Why);
 }
 
+template <typename IO> void members(IO &Line, MappedRange &Row) {
+  Line.required("address", Row.Start);
+  Line.required("size", Row.Size);
+  Line.required("offset", Row.Offset);
+}
+
 template <typename IO> void members(IO &Line, MappedObject &Row) {
   Line.required("kind", Row.Kind);
   Line.required("name", Row.Name);
@@ -158,6 +169,8 @@ template <typename IO> void members(IO &Line, MappedObject &Row) {
   Line.field("device_major", Row.DeviceMajor);
   Line.field("device_minor", Row.DeviceMinor);
   Line.field("inode", Row.Inode);
+  Line.field("language", Row.Runs);
+  Line.field("code_mappings", Row.CodeMappings);
   Line.field("reference", Row.ReferenceAddress);
   Line.field("reference_symbol", Row.ReferenceSymbol);
   if (Row.isInKernel() || Row.Kind == ObjectKind::Vdso)

@@ -23,9 +23,11 @@ const std::string &CallGraphWriter::labelText(uint32_t Label) {
   if (!Text.empty())
     return Text;
   const FrameLabel &Shown = Result.Labels[Label];
-  Text = formatValue(Shown.Function, Result.Names, Decoration::Bare);
+  const FunctionNames &Names =
+      Result.FrameNames ? *Result.FrameNames : Result.Names;
+  Text = formatValue(Shown.Function, Names, Decoration::Bare);
   if (Shown.Line.Form == ValueForm::SourceLine)
-    Text += " " + formatValue(Shown.Line, Result.Names, Decoration::Bare);
+    Text += " " + formatValue(Shown.Line, Names, Decoration::Bare);
   else if (Shown.Line.Form == ValueForm::FunctionForLine)
     Text += " +" + std::to_string(Shown.Line.Position);
   if (Shown.Function.Form == ValueForm::InlinedFunction)

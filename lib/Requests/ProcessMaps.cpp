@@ -72,17 +72,7 @@ std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped) {
     return llvm::sys::fs::equivalent(Rooted, Mapped.Path) ? Mapped.Path
                                                           : Rooted;
   }
-  auto Hex = [](RuntimeAddress Where) {
-    return llvm::utohexstr(Where.Value, /*LowerCase=*/true);
-  };
-  // Only a privileged user may follow map_files.
-  for (const std::string &Link :
-       {running::procPath(Pid, "exe"),
-        running::procPath(Pid, "map_files/" + Hex(Mapped.Start) + "-" +
-                                   Hex(Mapped.End))})
-    if (hasInode(Link, Mapped.Inode))
-      return Link;
-  return "";
+  return running::pathToMappedFile(Pid, Mapped.Path, Mapped.Inode);
 }
 
 } // namespace llperf::requests

@@ -1,6 +1,6 @@
 #include "Requests/Targets.h"
 
-#include "Object/JitCode.h"
+#include "Object/JitFiles.h"
 #include "Object/RunningSystem.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -94,12 +94,22 @@ const Target &Targets::jitMap() {
   return FileIdentity::of(Path) ? open(Path, {}) : Nothing;
 }
 
+/// A runtime may keep its code in a memfd or another deleted file, and a
+/// program may be run from one.
+bool Targets::isJitMemory(const ProcessMaps::Mapping &Mapping) const {
+  if (!Mapping.Path.starts_with('/'))
+    return Mapping.Path != "[vdso]";
+  if (!Mapping.Deleted || !Options.Pid)
+    return !Mapping.isFile();
+  const auto File = llvm::expectedToOptional(
+      MappedFile::open(pathInLiveProcess(Options.Pid, Mapping)));
+  return File ? !File->bytes().starts_with("\177ELF") : !Mapping.isFile();
+}
+
 const Target &Targets::mapped(const ProcessMaps::Mapping &Mapping) {
   const std::string &Path = Mapping.Path;
   if (Path == "[vdso]")
     return open(Path, {});
-  if (!Mapping.isFile())
-    return Options.Pid ? jitMap() : Nothing;
   std::string Name = Mapping.Deleted ? Path + " (deleted)" : Path;
   return keep(Name, {}, [&]() -> llvm::Expected<std::shared_ptr<Module>> {
     std::string Usable = Mapping.Deleted ? "" : Path;
@@ -124,12 +134,14 @@ Targets::Place Targets::locateInProcess(RuntimeAddress Where) {
   const ProcessMaps::Mapping *Mapping = Maps.find(Where);
   if (!Mapping)
     return {&Nothing};
-  const Target *&In = ByMapping[Mapping];
-  if (!In)
-    In = &mapped(*Mapping);
+  auto &[In, IsJit] = ByMapping[Mapping];
+  if (!In) {
+    IsJit = isJitMemory(*Mapping);
+    In = !IsJit ? &mapped(*Mapping) : Options.Pid ? &jitMap() : &Nothing;
+  }
   if (!In->Opened)
     return {In};
-  if (!Mapping->isFile() && Mapping->Path != "[vdso]")
+  if (IsJit)
     return {In, LinkAddress(Where.Value)};
   return {In, In->Opened->linkAddress(Mapping->offsetOf(Where))};
 }

@@ -72,6 +72,7 @@ private:
   keep(std::string Name, const BuildId &Id,
        llvm::function_ref<llvm::Expected<std::shared_ptr<Module>>()> Open);
   const Target &jitMap();
+  bool isJitMemory(const ProcessMaps::Mapping &Mapping) const;
   const Target &mapped(const ProcessMaps::Mapping &Mapping);
   Place locateInProcess(RuntimeAddress Where);
   llvm::Error readMaps();
@@ -88,7 +89,9 @@ private:
 
   ProcessMaps Maps;
   bool MapsAreFresh = false;
-  std::map<const ProcessMaps::Mapping *, const Target *> ByMapping;
+  /// Each with whether it is a JIT's memory.
+  std::map<const ProcessMaps::Mapping *, std::pair<const Target *, bool>>
+      ByMapping;
   std::optional<LinkRange> SectionRange;
 };
 

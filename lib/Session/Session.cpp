@@ -156,6 +156,7 @@ llvm::Expected<Profile> OpenSession::count(Input &From, const Query &Wanted) {
   if (!Opened->Recorded)
     return makeError(From.Path + ": it changed while it was read");
   CodeFinder Finder{
+      .Search = Symbolizer.searchOptions(),
       .CallFrames =
           [&](const MappedObject &Object) { return callFramesOf(Object); },
       .Image =
@@ -165,9 +166,9 @@ llvm::Expected<Profile> OpenSession::count(Input &From, const Query &Wanted) {
       .Loads =
           [&](const MappedObject &Object) {
             std::optional<JitCode> Dump = Symbolizer.jitDumpFor(Object);
-            return JitLoads(Dump ? Dump->functions()
-                                 : std::span<const JitFunction>(),
-                            /*Complete=*/Opened->Recorded->canRewind());
+            return Dump ? JitLoads(std::move(*Dump),
+                                   /*Complete=*/Opened->Recorded->canRewind())
+                        : JitLoads();
           },
       .KernelNames =
           [&](const MappedObject &Kernel) {

@@ -34,4 +34,11 @@ using RuntimeAddress = Address<struct RuntimeSpace>;
 using FileOffset = Address<struct FileSpace>;
 using LinkAddress = Address<struct LinkSpace>;
 
+/// A part of a file, and where a process had it.
+struct MappedRange {
+  RuntimeAddress Start;
+  uint64_t Size = 0;
+  FileOffset Offset;
+};
+
 } // namespace llperf

@@ -23,10 +23,40 @@ static void appendEnding(std::string &Out, StringRef Ending, Spelling Manner) {
   }
 }
 
+/// `{lambda}` for `{lambda at app.cc:3:16}`, as names from DWARF have it.
+static std::string withoutPlaces(StringRef Name) {
+  std::string Text;
+  for (size_t Open; (Open = Name.find('{')) != StringRef::npos;) {
+    Text += Name.take_front(Open + 1);
+    Name = Name.drop_front(Open + 1);
+    for (const StringRef Kind : {"lambda at ", "unnamed type at "})
+      if (Name.starts_with(Kind)) {
+        Text += Kind.drop_back(4);
+        Name = Name.substr(Name.find("}::"));
+      }
+  }
+  return Text.append(Name);
+}
+
+bool hasRustHash(std::string_view Name) {
+  StringRef Ending;
+  return Name.size() <= LongestMangledName &&
+         demangleLegacyRust(Name, NameStyle::Short, Ending);
+}
+
+bool isMangledForRuntime(std::string_view Name) {
+  return demangleOcaml(Name) || demangleJvm(Name, NameStyle::Short);
+}
+
 std::string demangle(std::string_view Name, NameStyle Style, Spelling Manner) {
-  if (Style == NameStyle::Mangled || !looksMangled(Name) ||
-      Name.size() > LongestMangledName)
+  if (Style == NameStyle::Mangled || Name.size() > LongestMangledName)
     return std::string(Name);
+  if (!looksMangled(Name)) {
+    std::optional<std::string> Text = demangleOcaml(Name);
+    if (Text || (Text = demangleJvm(Name, Style)))
+      return std::move(*Text);
+    return Style == NameStyle::Short ? withoutPlaces(Name) : std::string(Name);
+  }
 
   // `@plt` or a symbol version.
   StringRef Symbol = Name.substr(0, Name.find('@'));

@@ -28,6 +28,9 @@ std::optional<std::string> demangleLegacyRust(llvm::StringRef Name,
                                               NameStyle Style,
                                               llvm::StringRef &Ending);
 
+std::optional<std::string> demangleOcaml(llvm::StringRef Name);
+std::optional<std::string> demangleJvm(llvm::StringRef Name, NameStyle Style);
+
 /// Frees what a demangler allocated, which may be null.
 inline std::optional<std::string> takeText(char *Allocated) {
   std::unique_ptr<char, void (*)(void *)> Owner(Allocated, std::free);

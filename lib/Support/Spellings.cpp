@@ -24,6 +24,11 @@ std::vector<std::string> spellings(std::string_view Symbol) {
       Add(Name, Style);
   };
   AddEachStyle(Symbol);
+  // A JVM's method is shown with its parameters.
+  if (isMangledForRuntime(Symbol)) {
+    const std::string Shown = demangle(Symbol, NameStyle::Short);
+    Add(Shown.substr(0, Shown.find('(')), NameStyle::Mangled);
+  }
   // A stub is another function than its target.
   if (Symbol.ends_with("@plt"))
     return All;

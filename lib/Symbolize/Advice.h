@@ -7,15 +7,22 @@
 
 namespace llperf {
 
+/// What the user has done already, which a remedy must not repeat.
+struct Circumstances {
+  const Profile &Recorded;
+  const SearchOptions &Search;
+};
+
 /// Fills in the object's Sources: the files used, their faults, the remedies.
-void describeSources(ObjectNames &Work, Detail Depth);
+void describeSources(ObjectNames &Work, Detail Depth,
+                     const Circumstances &Given);
 /// The part of that which looks for debug information. Names may be null.
-void describeLines(MappedObject &Object, Module *Names);
+void describeLines(MappedObject &Object, Module *Names,
+                   const Circumstances &Given);
 
 /// What follows the name of a file that looks changed, and the remedy.
 std::string describeChange(const ObjectSources &Sources);
-constexpr const char *ChangeRemedy =
-    "record with `perf record --buildid-mmap` to have it checked";
+std::string changeRemedy(const Profile &Recorded);
 
 /// Warns of what is wrong with the objects' files, and then of names that are
 /// missing or doubtful: worst first, and only a few for each cause. It needs

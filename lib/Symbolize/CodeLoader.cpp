@@ -347,7 +347,8 @@ void CodeLoader::loadFromJit(std::span<const SymbolId> Functions,
 } // namespace
 
 void loadFunctionCode(Profile &Named, std::span<const SymbolId> Functions,
-                      const CodeSources &Sources, const Runtime &Run) {
+                      const CodeSources &Sources, const SearchOptions &Search,
+                      const Runtime &Run) {
   std::map<ObjectId, std::vector<SymbolId>> ByObject;
   for (SymbolId Which : std::set(Functions.begin(), Functions.end()))
     ByObject[Named.Symbols[Which].Object].push_back(Which);
@@ -378,7 +379,7 @@ void loadFunctionCode(Profile &Named, std::span<const SymbolId> Functions,
         Loader->loadRange(Named.Symbols[Function]);
     }
     if (Found != Sources.end())
-      describeLines(Object, Names);
+      describeLines(Object, Names, {Named, Search});
   }
 }
 

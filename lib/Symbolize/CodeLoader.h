@@ -17,7 +17,8 @@ using CodeSources = std::map<std::string, CodeSource>;
 /// Gives each of Functions its Code, or what a saved one lacks. The functions
 /// of a binary that was not named here get a range and no more.
 void loadFunctionCode(Profile &Named, std::span<const SymbolId> Functions,
-                      const CodeSources &Sources, const Runtime &Run);
+                      const CodeSources &Sources, const SearchOptions &Search,
+                      const Runtime &Run);
 
 /// Reads the source files of Functions that have no text yet, and warns of any
 /// that differ from their checksums.

@@ -1,25 +1,38 @@
-#include "Object/RunningSystem.h"
+#include "Object/JitFiles.h"
 #include "Symbolize/ObjectNames.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 namespace llperf {
 namespace {
 
-/// Path is as the process saw it. PathInRoot differs where it holds the number
-/// that a process in a container has for itself.
-std::optional<std::string> findJitFile(const MappedObject &Object,
-                                       const SearchOptions &Options,
-                                       const std::string &Path,
-                                       const std::string &PathInRoot) {
-  for (const std::string &Place :
-       {Options.SymFs + Path, Path, running::rootOf(Object.Pid) + PathInRoot})
-    if (FileIdentity::of(Place))
-      return Place;
-  return std::nullopt;
-}
-
 std::optional<std::string> findDump(const MappedObject &Object,
                                     const SearchOptions &Options) {
-  return findJitFile(Object, Options, Object.JitDumpPath, Object.JitDumpPath);
+  return findJitDump(Options, Object.Pid, Object.JitDumpPath);
+}
+
+/// A process in a pid namespace named its map by a number that the recording
+/// does not have. This gives the only map that covers most of its addresses.
+std::optional<std::string> findMapByAddresses(const ObjectNames &Work,
+                                              const SearchOptions &Options) {
+  constexpr size_t MostMaps = 64;
+  const std::vector<std::string> Paths = jitMapsUnderSymFs(Options);
+  if (Paths.size() > MostMaps)
+    return std::nullopt;
+  std::vector<JitCode::Question> Questions;
+  for (const Location &Where : Work.Locations)
+    Questions.push_back({RuntimeAddress(Where.Position - stepBack(Where))});
+  std::optional<std::string> Found;
+  for (const std::string &Path : Paths) {
+    const auto Map = llvm::expectedToOptional(JitCode::readMap(Path));
+    const size_t Covered =
+        !Map ? 0 : llvm::count_if(Map->find(Questions), [](auto &Answer) {
+          return Answer.Function != nullptr;
+        });
+    if (2 * Covered > Questions.size() && std::exchange(Found, Path))
+      return std::nullopt;
+  }
+  return Found;
 }
 
 /// Names the locations that have no name yet. True if all now have one.
@@ -90,9 +103,16 @@ void nameJitCode(ObjectNames &Work, const SearchOptions &Options) {
     else if (nameFrom(Work, JitCode::readDump(*Dump), *Dump))
       return;
   }
-  if (std::optional<std::string> Map =
-          findJitFile(Object, Options, jitMapPath(Object.Pid),
-                      jitMapPath(running::ownNumberOf(Object.Pid))))
+  std::optional<std::string> Map =
+      findJitMap(Options, Object.Pid, Object.JitDumpPath);
+  if (!Map && Object.InPidNamespace &&
+      (Map = findMapByAddresses(Work, Options)))
+    Work.Object->Sources.Warnings.push_back(
+        *Map + " is taken for the map of process " +
+        std::to_string(Object.Pid) +
+        ", which had another number in its pid namespace, since only that map "
+        "has its addresses");
+  if (Map)
     nameFrom(Work, JitCode::readMap(*Map), *Map);
 }
 

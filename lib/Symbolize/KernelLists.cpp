@@ -20,8 +20,9 @@ const Kallsyms &KernelLists::get(const WantedObject &Kernel,
   bool IsForAll =
       !Options.Kallsyms.empty() && !isRunningKallsyms(Options.Kallsyms);
   std::unique_lock Guard(Lock);
-  Entry &Found =
-      Entries[IsForAll ? Key() : Key(Kernel.Id, Kernel.KernelRelease, Order)];
+  Entry &Found = Entries[IsForAll ? Key()
+                                  : Key(Kernel.Id, Kernel.KernelRelease,
+                                        Kernel.RecordedKallsyms, Order)];
   Guard.unlock();
   std::call_once(Found.Read, [&] {
     Found.List = findKallsyms(Options, Kernel, Order, Abandon);
@@ -31,8 +32,9 @@ const Kallsyms &KernelLists::get(const WantedObject &Kernel,
 
 const Kallsyms &KernelLists::forModules(const WantedObject &Kernel) {
   const Kallsyms &First = forKernel(Kernel);
-  bool IsCached =
-      First.Table && !First.IsRunningKernel && Options.Kallsyms.empty();
+  bool IsCached = First.Table && !First.IsRunningKernel &&
+                  Options.Kallsyms.empty() &&
+                  First.Path != Kernel.RecordedKallsyms;
   return IsCached ? get(Kernel, KallsymsOrder::RunningFirst) : First;
 }
 

@@ -31,8 +31,8 @@ private:
     std::once_flag Read;
     Kallsyms List;
   };
-  /// A kernel's id and release.
-  using Key = std::tuple<BuildId, std::string, KallsymsOrder>;
+  /// A kernel's id, release and recorded list.
+  using Key = std::tuple<BuildId, std::string, std::string, KallsymsOrder>;
 
   const SearchOptions &Options;
   std::mutex Lock;

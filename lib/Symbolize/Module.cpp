@@ -1,5 +1,6 @@
 #include "Symbolize/Module.h"
 
+#include "Object/GoTable.h"
 #include "Object/Plt.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -129,17 +130,27 @@ NameIndex &Module::index() {
   return *ByName;
 }
 
-dwarf::DebugInfo *Module::debugInfo() {
+ImagePtr Module::debugFile() {
   if (!DwarfFile) {
-    ImagePtr Image = DwarfFile.emplace(files().dwarf());
-    std::optional<uint64_t> Slide = 0;
-    if (Image && IsListed)
-      Slide = slideBetween(*Image, *Symbols.Table);
-    if (Image && Slide) {
-      DwarfSlide = *Slide;
-      Dwarf.emplace(Image, companionsOf(files(), *Image));
-    }
+    if (const ImagePtr Binary = IsListed ? nullptr : files().primary();
+        Binary && Binary->hasCode())
+      Go = GoTable::find(Binary);
+    const ImagePtr Image = files().dwarf();
+    DwarfFile = Image || !Go ? Image : Go->image();
   }
+  return *DwarfFile;
+}
+
+dwarf::DebugInfo *Module::debugInfo() {
+  if (!std::exchange(SoughtDwarf, true))
+    if (const ImagePtr Image = debugFile())
+      if (const std::optional<uint64_t> Slide =
+              IsListed ? slideBetween(*Image, *Symbols.Table) : 0) {
+        DwarfSlide = *Slide;
+        dwarf::Companions Others = companionsOf(files(), *Image);
+        Others.Go = Go;
+        Dwarf.emplace(Image, std::move(Others));
+      }
   return Dwarf ? &*Dwarf : nullptr;
 }
 

@@ -68,7 +68,10 @@ public:
 
   /// Where a symbol's function or variable is declared, or null.
   const dwarf::Declaration *declarationOf(const SymbolEntry &Symbol);
-  /// Null if no file has DWARF.
+  /// The file with its DWARF or, failing that, Go's table. Null if there is
+  /// none.
+  ImagePtr debugFile();
+  /// Null if there is no such file.
   dwarf::DebugInfo *debugInfo();
 
   /// What has so far been found missing or damaged in the files that are used.
@@ -94,6 +97,8 @@ private:
 
   /// Null if there is none; absent until it is looked for.
   std::optional<ImagePtr> DwarfFile;
+  std::shared_ptr<const GoTable> Go;
+  bool SoughtDwarf = false;
   std::optional<dwarf::DebugInfo> Dwarf;
   /// What to add to an address to have the DWARF's.
   uint64_t DwarfSlide = 0;

@@ -31,19 +31,25 @@ WantedObject describe(const std::string &Path, const BuildId &Id) {
 }
 
 llvm::Error explainFailure(const WantedObject &Wanted,
-                           const std::vector<Refusal> &Refused) {
+                           const std::vector<Refusal> &Refused,
+                           const SearchOptions &Search) {
   if (!Refused.empty())
     return makeError(Refused.front().message());
   if (Wanted.Id.empty())
     return makeError(Wanted.Path + ": No such file or directory");
   return makeError((Wanted.Path.empty() ? "" : Wanted.Path + ": ") +
                    "found no file with build id " + Wanted.Id.hex() +
-                   "; try --debug-file-directory, or set DEBUGINFOD_URLS");
+                   (Search.DisplacedDebugDirs.empty()
+                        ? "; try --debug-file-directory"
+                        : "; --debug-file-directory replaced " +
+                              Search.DisplacedDebugDirs.front() +
+                              ", so give that too") +
+                   (Search.Debuginfod ? "" : ", or set DEBUGINFOD_URLS"));
 }
 
 Opened openFile(const std::shared_ptr<ObjectFiles> &Files) {
   if (!Files->primary())
-    return explainFailure(Files->wanted(), Files->refusals());
+    return explainFailure(Files->wanted(), Files->refusals(), Files->options());
   return std::make_shared<Module>(Files);
 }
 
@@ -53,8 +59,9 @@ Opened openKallsyms(const std::shared_ptr<ObjectFiles> &Files,
     return std::make_shared<Module>(Files, List);
   if (Files->options().Kallsyms.empty() && Files->primary())
     return std::make_shared<Module>(Files);
-  return explainFailure(Kernel, List.Refused.empty() ? Files->refusals()
-                                                     : List.Refused);
+  return explainFailure(Kernel,
+                        List.Refused.empty() ? Files->refusals() : List.Refused,
+                        Files->options());
 }
 
 Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files,
@@ -74,6 +81,7 @@ Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files,
                    KernelLists &Lists) {
   const WantedObject &Wanted = Files->wanted();
   if (Wanted.Id.empty() && isJitMapPath(Wanted.Path)) {
+    Files->options().OnRead(Wanted.Path);
     llvm::Expected<SymbolList> List = readJitMapSymbols(Wanted.Path);
     if (!List)
       return List.takeError();
@@ -154,7 +162,7 @@ Opened ModuleCache::openKernel() {
   if (!Options.Vmlinux.empty()) {
     ImagePtr Vmlinux = Files->primary();
     if (!Vmlinux)
-      return explainFailure(Wanted, Files->refusals());
+      return explainFailure(Wanted, Files->refusals(), Options);
     Wanted.Id = Vmlinux->buildId();
     IsOtherKernel =
         Options.Kallsyms.empty() && !Wanted.Id.accepts(running::kernelId());

@@ -45,7 +45,7 @@ NameIndex::NameIndex(const SymbolTable &Table) : Table(Table) {
     Add(Plain);
     if (Plain != Symbol.Name)
       Add(Symbol.Name);
-    if (looksMangled(Plain))
+    if (looksMangled(Plain) || isMangledForRuntime(Plain))
       Add(Demangled.emplace_back(demangle(Plain, NameStyle::Short)));
   }
   std::ranges::sort(Rows, {}, &Row::Hash);

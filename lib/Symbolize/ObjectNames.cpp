@@ -1,5 +1,6 @@
 #include "Symbolize/ObjectNames.h"
 
+#include "Object/DebugFileLayout.h"
 #include "Object/RunningSystem.h"
 #include "Object/SearchPaths.h"
 #include "Support/Numbers.h"
@@ -14,7 +15,11 @@ namespace {
 void nameAddress(ObjectNames &Work, Location &Where, LinkAddress Inside) {
   Module &Names = *Work.Names;
   Where.Address = Inside + stepBack(Where);
-  if (const SymbolEntry *Found = Names.symbolAt(Inside)) {
+  const SymbolEntry *Found = Names.symbolAt(Inside);
+  // The kernel also runs code that it made, in places that no symbol is of.
+  if (Found && Work.Object->isInKernel() && !Where.IsData && !Found->IsCode) {
+    Where.Reason = Unresolved::BetweenSymbols;
+  } else if (Found) {
     Work.setSymbol(Where, {Found->Start, Found->Start + Found->Size}, 0,
                    [&] { return Found->Name; });
   } else if (std::optional<LinkRange> Range = Names.unnamedFunctionAt(Inside)) {
@@ -74,6 +79,12 @@ std::string findChange(const MappedObject &Object, ObjectFiles &Files) {
   if (Object.Kind == ObjectKind::Vdso)
     return "";
   ImagePtr Image = Files.primary();
+  // A live process led to the very file.
+  if (Image->path().starts_with("/proc/") &&
+      Image->identity().Inode == Object.Inode &&
+      (Object.RecordedAt == 0 ||
+       Image->identity().ModifiedAt <= Object.RecordedAt))
+    return "";
   if (Object.RecordedAt != 0 &&
       Image->identity().ModifiedAt > Object.RecordedAt)
     return "it is newer than the recording";
@@ -82,6 +93,9 @@ std::string findChange(const MappedObject &Object, ObjectFiles &Files) {
     return "";
   if (Object.Deleted)
     return "the file that ran had been deleted";
+  if (Object.HadIdOfAnotherFile)
+    return "the process had mapped another file at that path, as in a "
+           "container, or it was replaced during the recording";
   return isAnotherInode(Object, *Image)
              ? "its device or inode is not the one recorded"
              : "";
@@ -134,6 +148,18 @@ void unnameDataPastKernel(ObjectNames &Work) {
     }
 }
 
+/// perf's mapping of a module is as large as all its sections together, but
+/// from Linux 6.4 other code follows the module's own.
+void unnamePastModulesCode(ObjectNames &Work) {
+  const ElfImage &Image = *Work.Files->primary();
+  for (Location &Where : Work.Locations)
+    if (Image.isRelocatable() && !Where.IsData &&
+        Where.Address.Value - stepBack(Where) >= Image.residentCodeSize()) {
+      Where.Function = {};
+      Where.Reason = Unresolved::BetweenSymbols;
+    }
+}
+
 /// False if the list does not hold the module, or holds another build of it.
 bool nameModuleFromList(ObjectNames &Work, const MappedObject &Kernel,
                         const Kallsyms &List) {
@@ -178,7 +204,9 @@ WantedObject wantedFor(const MappedObject &Object) {
                       .Id = Object.Id,
                       .Pid = Object.Pid,
                       .Inode = Object.Inode,
-                      .KernelRelease = Object.KernelRelease};
+                      .IsDeleted = Object.Deleted,
+                      .KernelRelease = Object.KernelRelease,
+                      .RecordedKallsyms = Object.RecordedKallsyms};
   if (Object.Kind == ObjectKind::Vdso)
     Wanted.Kind = WantedObject::Type::Vdso;
   else if (Object.Kind == ObjectKind::Kernel)
@@ -201,6 +229,14 @@ void identifyFile(ObjectNames &Work) {
 void nameFile(ObjectNames &Work) {
   if (!Work.Names)
     return leaveWithoutFile(Work);
+  ObjectFiles &Files = Work.Names->files();
+  std::optional<DebugFileLayout> Recorded;
+  if (!Files.code())
+    Recorded.emplace(*Files.primary(), Work.Object->CodeMappings);
+  const auto LinkAddressOf = [&](FileOffset Offset) {
+    return Recorded ? Recorded->linkAddress(Offset)
+                    : Work.Names->linkAddress(Offset);
+  };
   for (size_t I = 0; I < Work.Locations.size(); ++I) {
     Location &Where = Work.Locations[I];
     // The binary knew its layout better than a debug file alone may.
@@ -208,8 +244,8 @@ void nameFile(ObjectNames &Work) {
       nameAddress(Work, Where, Work.Saved[I].Address - stepBack(Where));
     else if (Where.IsData)
       nameAddress(Work, Where, LinkAddress(Where.Position));
-    else if (std::optional<LinkAddress> Inside = Work.Names->linkAddress(
-                 FileOffset(Where.Position - stepBack(Where))))
+    else if (std::optional<LinkAddress> Inside =
+                 LinkAddressOf(FileOffset(Where.Position - stepBack(Where))))
       nameAddress(Work, Where, *Inside);
     else
       Where.Reason = Unresolved::OutsideSegments;
@@ -267,7 +303,8 @@ void nameKernelModule(ObjectNames &Work, ObjectFiles::Reach HowFar,
                               .Id = Object.KernelId,
                               .KernelRelease = Object.KernelRelease,
                               .ReferenceSymbol = Object.KernelSymbol,
-                              .ReferenceAddress = Object.KernelAddress};
+                              .ReferenceAddress = Object.KernelAddress,
+                              .RecordedKallsyms = Object.RecordedKallsyms};
     const Kallsyms &List = Lists.forModules(wantedFor(Kernel));
     if (nameModuleFromList(Work, Kernel, List))
       return;
@@ -277,6 +314,7 @@ void nameKernelModule(ObjectNames &Work, ObjectFiles::Reach HowFar,
     Work.Names = std::make_shared<Module>(Work.Files);
     identifyFile(Work);
     nameSlid(Work, Object.ReferenceAddress.Value);
+    unnamePastModulesCode(Work);
   } else if (WasHidden) {
     Work.leaveUnnamed(Unresolved::KernelAddressesHidden);
   } else {

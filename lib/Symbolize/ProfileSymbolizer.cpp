@@ -131,7 +131,7 @@ void findAllFrames(std::span<const Binary> Binaries, Detail Depth,
   parallelFor(Threads, Binaries.size(), [&](size_t I, unsigned) {
     for (const ObjectNames *Work : Binaries[I])
       if (Work->Names && !Images[I])
-        Images[I] = Work->Names->files().dwarf();
+        Images[I] = Work->Names->debugFile();
   });
   std::vector<const Binary *> Small;
   for (size_t I = 0; I < Binaries.size(); ++I)
@@ -146,10 +146,10 @@ void findAllFrames(std::span<const Binary> Binaries, Detail Depth,
 }
 
 /// Notes the files that were used or refused, and what is to be said of them.
-void noteSources(ObjectNames &Work, Detail Depth) {
+void noteSources(ObjectNames &Work, Detail Depth, const Circumstances &Given) {
   if (Work.Files)
     llvm::append_range(Work.Refused, Work.Files->refusals());
-  describeSources(Work, Depth);
+  describeSources(Work, Depth, Given);
   std::vector<std::string> &Warnings = Work.Object->Sources.Warnings;
   for (const Refusal &File : llvm::reverse(Work.Refused))
     if (File.IsNotable)
@@ -249,13 +249,17 @@ ProfileSymbolizer::ProfileSymbolizer(const SearchOptions &Options,
 
 ProfileSymbolizer::~ProfileSymbolizer() = default;
 
+const SearchOptions &ProfileSymbolizer::searchOptions() const {
+  return Self->Context->Options;
+}
+
 std::shared_ptr<ObjectFiles>
 ProfileSymbolizer::filesOf(const MappedObject &Object) {
   if (Object.Kind > ObjectKind::KernelModule)
     return nullptr;
   const std::scoped_lock Guard(Self->Lock);
   auto &Slot = Self->Searches[{Object.Path, Object.Id, Object.Inode,
-                               Object.KernelRelease}];
+                               Object.KernelRelease + Object.RecordedKallsyms}];
   if (!Slot)
     Slot = std::make_shared<ObjectFiles>(Self->Context, wantedFor(Object));
   return Slot;
@@ -348,7 +352,7 @@ void ProfileSymbolizer::symbolize(Profile &Counted, const Query &Wanted,
     NameJoiner Tables(Counted, Wanted.Depth);
     for (const auto [Number, Object] : llvm::enumerate(Work)) {
       const bool Gained = Tables.add(Object);
-      noteSources(Object, Wanted.Depth);
+      noteSources(Object, Wanted.Depth, {Counted, searchOptions()});
       if (IsSaved)
         keepSavedSources(Object, std::move(SavedSources[Number]), Gained,
                          Self->Run.Diags);
@@ -357,8 +361,11 @@ void ProfileSymbolizer::symbolize(Profile &Counted, const Query &Wanted,
             Object.Names, std::move(Object.JitFiles)};
     }
   }
-  for (MappedObject &Object : Counted.Objects)
+  for (MappedObject &Object : Counted.Objects) {
     Object.RecordedAt = 0;
+    if (!Object.Sources.Code.empty())
+      Object.CodeMappings.clear();
+  }
   assertValid(Counted);
 }
 
@@ -368,7 +375,8 @@ void ProfileSymbolizer::loadCode(Profile &Named,
                                  std::span<const SymbolId> Functions,
                                  const SourceSearch &Sources) {
   Timings::Scope Timer(Self->Run.Timers, "code and source");
-  loadFunctionCode(Named, Functions, Self->Retained, Self->Run);
+  loadFunctionCode(Named, Functions, Self->Retained, searchOptions(),
+                   Self->Run);
   if (Sources.WithText)
     loadSourceText(Named, Functions, Sources, *Self->Context, Self->Run.Diags);
   assertValid(Named);

@@ -31,6 +31,7 @@ public:
   /// Gives up on the kernel. Name no address of it after this.
   void stopPrefetching();
 
+  const SearchOptions &searchOptions() const;
   /// The search for an object's files; null if it has none. Safe on any thread.
   /// It takes a lock, so ask once for each object.
   std::shared_ptr<ObjectFiles> filesOf(const MappedObject &Object);

@@ -2,7 +2,18 @@
 
 #include "Object/MappedFile.h"
 
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
+
 namespace llperf {
+
+/// `/src/lib/a.c` for `/src/build/../lib/a.c`, which leads nowhere once the
+/// build's folder is gone. With links, they can be two files.
+inline std::string withoutDotDots(llvm::StringRef Path) {
+  llvm::SmallString<256> Short(Path);
+  llvm::sys::path::remove_dots(Short, /*remove_dot_dot=*/true);
+  return std::string(Short);
+}
 
 /// Nothing if no file is there. An error is a whole message.
 inline llvm::Expected<std::optional<MappedFile>>

@@ -34,21 +34,34 @@ std::vector<std::string> placesOf(const std::string &Path,
                                   const SourceSearch &Where,
                                   const std::string &SymFs) {
   std::vector<std::string> Places;
-  const std::string Tidy = tidied(Path);
-  for (const auto &[Old, New] : Where.Map) {
-    const std::string Folder = tidied(Old);
-    llvm::StringRef Rest = Tidy;
-    // `.` stands before every relative path.
-    if (Folder.empty()
-            ? !Rest.starts_with("/")
-            : Rest.consume_front(Folder) &&
-                  (Rest.empty() || Rest.starts_with("/") || Folder == "/"))
-      Places.push_back(tidied((New.empty() ? "." : New) + "/" + Rest.str()));
-  }
+  const auto Add = [&](const std::string &Place) {
+    for (const std::string &Form : {Place, withoutDotDots(Place)})
+      if (!llvm::is_contained(Places, Form))
+        Places.push_back(Form);
+  };
+  for (const auto &[Old, New] : Where.Map)
+    for (const auto Shorten : {tidied, withoutDotDots}) {
+      const std::string Folder = Shorten(Old), Short = Shorten(Path);
+      llvm::StringRef Rest = Short;
+      // `.` stands before every relative path.
+      if (Folder.empty()
+              ? !Rest.starts_with("/")
+              : Rest.consume_front(Folder) &&
+                    (Rest.empty() || Rest.starts_with("/") || Folder == "/"))
+        Add(tidied((New.empty() ? "." : New) + "/" + Rest.str()));
+    }
   if (!SymFs.empty())
-    Places.push_back(SymFs + "/" + Path);
-  Places.push_back(Path);
+    Add(SymFs + "/" + Path);
+  Add(Path);
   return Places;
+}
+
+/// A network that wants you to sign in answers any request with a page.
+bool isWebPageInPlaceOf(const SourceFile &File, llvm::StringRef Text) {
+  Text = Text.ltrim();
+  return (Text.starts_with_insensitive("<html") ||
+          Text.starts_with_insensitive("<!doctype html")) &&
+         !llvm::sys::path::extension(File.Path).contains("htm");
 }
 
 /// When the object was built at the latest, or zero if that is unknown. Copies
@@ -79,12 +92,16 @@ public:
       }
     if (!Search.Options.Debuginfod)
       return;
-    llvm::Expected<std::string> Fetched =
-        Search.Servers.fetchSource(Object.Id, File.Path);
-    if (!Fetched)
-      Diags.warn(llvm::toString(Fetched.takeError()));
-    else if (!Fetched->empty())
-      tryPlace(File, *Fetched);
+    const auto Take = [&](const std::string &Fetched) {
+      const auto Sent = llvm::expectedToOptional(MappedFile::open(Fetched));
+      if (Sent && isWebPageInPlaceOf(File, Sent->bytes()))
+        return makeError("it is a web page");
+      tryPlace(File, Fetched);
+      return llvm::Error(llvm::Error::success());
+    };
+    if (llvm::Error Failure = Search.Servers.fetch(Debuginfod::Kind::Source,
+                                                   Object.Id, Take, File.Path))
+      Diags.warn(llvm::toString(std::move(Failure)));
   }
 
   /// Once for each object, since a fresh checkout makes every file newer.
@@ -108,6 +125,7 @@ private:
       Diags.warn(llvm::toString(std::move(Refused)));
     if (!Opened)
       return false;
+    Search.Options.OnRead(Place);
     const bool Matches = matchesChecksum(File, Opened->bytes());
     if (Matches || !File.Text)
       File.Text = Opened->bytes();

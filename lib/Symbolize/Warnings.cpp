@@ -20,24 +20,25 @@ enum class Cause : uint8_t {
   KernelPlaceUnknown,
   Changed,
   ReusedJitAddress,
+  OutsideSegments,
   Stripped,
   NoJitSymbol,
 };
 
 /// What follows "N more objects ".
-constexpr std::array<const char *, 9> CauseOfMany = {
+constexpr std::array<const char *, 10> CauseOfMany = {
     "were replaced",         "were not found",
     "cannot be read",        "are hidden by kptr_restrict",
     "have no known address", "look changed",
-    "reused JIT addresses",  "are stripped",
-    "have unnamed JIT code"};
+    "reused JIT addresses",  "have code outside their segments",
+    "are stripped",          "have unnamed JIT code"};
 
 constexpr size_t ShownForEachCause = 3;
 static_assert(CauseOfMany.size() * (ShownForEachCause + 1) <= 64);
 
 /// Nearly every recording has a little of these, if only far up its stacks. So
 /// they count only where the sample itself fell, and only from one percent.
-bool isEveryday(Cause Why) { return Why >= Cause::Stripped; }
+bool isEveryday(Cause Why) { return Why >= Cause::OutsideSegments; }
 
 struct Trouble {
   const MappedObject *Object = nullptr;
@@ -67,6 +68,8 @@ std::optional<Cause> causeOf(const MappedObject &Object,
     return Cause::Unreadable;
   case Unresolved::KernelAddressesHidden:
     return Cause::KernelHidden;
+  case Unresolved::OutsideSegments:
+    return Cause::OutsideSegments;
   case Unresolved::Stripped:
     return Cause::Stripped;
   case Unresolved::NoJitSymbol:
@@ -175,6 +178,8 @@ std::string describe(Cause Why, const MappedObject &Object) {
   case Cause::ReusedJitAddress:
     return "reused addresses for other code, so samples there take the last "
            "name";
+  case Cause::OutsideSegments:
+    return "has samples outside the segments of its file, which get no name";
   case Cause::Stripped:
     return Sources.HasDamagedSymbols
                ? "has damaged symbols, so some functions have no name"
@@ -185,39 +190,64 @@ std::string describe(Cause Why, const MappedObject &Object) {
   return "";
 }
 
-std::string remedyFor(Cause Why, const MappedObject &Object) {
+std::string remedyFor(Cause Why, const MappedObject &Object,
+                      const Profile &Named) {
   switch (Why) {
   case Cause::KernelPlaceUnknown:
     return "run `sudo sysctl kernel.kptr_restrict=0`, and record again";
   case Cause::Changed:
-    return ChangeRemedy;
+    return changeRemedy(Named);
   case Cause::ReusedJitAddress:
-    return "record a jitdump with `perf record -k mono` to name code by time";
+    return Named.wasRecordedWith("mono")
+               ? "have the runtime write a jitdump, to name code by time"
+               : "record a jitdump with `perf record -k mono` to name code by "
+                 "time";
   default:
     return Object.Sources.NameRemedy;
   }
 }
 
-std::string compose(const Warning &Next, uint64_t Total,
-                    std::string &LastRemedy) {
+/// Without the remedy.
+std::string compose(const Warning &Next, uint64_t Total, bool CutsStacks) {
   const double Percent = percent(Next.Samples, Total);
-  const std::string Share = Percent < 0.1
-                                ? " (under 0.1% of samples)"
-                                : printed(" (%.1f%% of samples)", Percent);
+  const std::string Share =
+      (Percent < 0.1 ? " (under 0.1% of samples"
+                     : printed(" (%.1f%% of samples", Percent)) +
+      (CutsStacks && Next.Why <= Cause::Unreadable
+           ? ", whose stacks are incomplete)"
+           : ")");
   if (Next.About.size() > 1)
     return std::to_string(Next.About.size()) + " more objects " +
-           CauseOfMany[static_cast<size_t>(Next.Why)] + Share +
-           "; `perf-hist --explain` lists them";
+           CauseOfMany[static_cast<size_t>(Next.Why)] + Share;
   const MappedObject &Object = *Next.About.front().Object;
-  std::string Text =
-      (Object.Kind == ObjectKind::File ? Object.Path : Object.Name) + " " +
-      describe(Next.Why, Object) + Share;
-  if (std::string Remedy = remedyFor(Next.Why, Object);
-      Remedy != LastRemedy && !Remedy.empty()) {
-    Text += "; " + Remedy;
-    LastRemedy = std::move(Remedy);
+  return (Object.Kind == ObjectKind::File ? Object.Path : Object.Name) + " " +
+         describe(Next.Why, Object) + Share;
+}
+
+/// Those with one remedy become one warning.
+void warnByRemedy(const Profile &Named, std::span<const Warning> Warnings,
+                  uint64_t Total, Diagnostics &Diags) {
+  const bool CutsStacks = llvm::any_of(Named.Contexts, [](const auto &Context) {
+    return Context.End == StackEnd::NoBinary;
+  });
+  struct Joined {
+    std::string Remedy, Text;
+    bool HasOthers = false;
+  };
+  std::vector<Joined> All;
+  for (const Warning &Next : Warnings) {
+    const MappedObject &Object = *Next.About.front().Object;
+    const std::string Remedy = remedyFor(Next.Why, Object, Named);
+    auto Known = std::ranges::find(All, Remedy, &Joined::Remedy);
+    if (Known == All.end() || Remedy.empty())
+      Known = All.insert(All.end(), {Remedy});
+    Known->Text += (Known->Text.empty() ? "" : "; ") +
+                   compose(Next, Total, CutsStacks && Object.hasFileOffsets());
+    Known->HasOthers |= Next.About.size() > 1;
   }
-  return Text;
+  for (const auto &[Remedy, Text, HasOthers] : All)
+    Diags.warn(Text + (Remedy.empty() ? "" : "; ") + Remedy +
+               (HasOthers ? "; `perf-hist --explain` lists them" : ""));
 }
 
 } // namespace
@@ -249,10 +279,10 @@ void warnOfNames(const Profile &Named, const Runtime &Run) {
   }
   countAffected(Named, Warnings, Run.Threads);
 
-  std::string LastRemedy;
-  for (const Warning &Next : Warnings)
-    if (!IsNegligible(Next.Why, Next.Samples))
-      Run.Diags.warn(compose(Next, Total, LastRemedy));
+  std::erase_if(Warnings, [&](const Warning &Next) {
+    return IsNegligible(Next.Why, Next.Samples);
+  });
+  warnByRemedy(Named, Warnings, Total, Run.Diags);
 }
 
 } // namespace llperf

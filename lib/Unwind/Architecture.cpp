@@ -15,9 +15,9 @@ constexpr std::array<uint8_t, 24> Amd64Registers = {
     None, None, None, None, 8, 9, 10, 11, 12, 13,   14,   15};
 constexpr std::array<uint8_t, 9> I386Registers = {0, 3, 1, 2, 6, 7, 5, 4, 8};
 constexpr auto AArch64Registers = [] {
-  std::array<uint8_t, RegisterCount> Same{};
-  for (uint8_t Number = 0; Number < RegisterCount; ++Number)
-    Same[Number] = Number;
+  std::array<uint8_t, VectorGranule + 1> Same{};
+  for (uint8_t Number = 0; Number <= VectorGranule; ++Number)
+    Same[Number] = slotOf(Number);
   return Same;
 }();
 

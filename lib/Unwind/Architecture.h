@@ -6,13 +6,22 @@
 
 namespace llperf {
 
-/// The general registers of every supported machine have DWARF numbers below
-/// this. Rules for others are ignored, since no frame's address depends on
-/// them.
-constexpr uint8_t RegisterCount = 33;
+/// Registers are kept in this many slots: the general ones by their DWARF
+/// numbers, and then AArch64's VG, the length of an SVE vector. Rules for
+/// others are ignored, since no frame's address depends on them.
+constexpr uint8_t RegisterCount = 34;
 constexpr uint8_t NoRegister = UINT8_MAX;
+/// VG's number, for DWARF and for perf.
+constexpr uint8_t VectorGranule = 46;
 
-/// What unwinding needs to know of a machine. Registers have DWARF's numbers.
+constexpr uint8_t slotOf(uint64_t DwarfNumber) {
+  return DwarfNumber < RegisterCount - 1 ? DwarfNumber
+         : DwarfNumber == VectorGranule  ? RegisterCount - 1
+                                         : NoRegister;
+}
+
+/// What unwinding needs to know of a machine. Registers are given by their
+/// slots.
 struct Architecture {
   uint8_t WordSize;
   uint8_t StackPointer, FramePointer, ProgramCounter;

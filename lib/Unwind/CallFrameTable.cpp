@@ -1,207 +1,15 @@
-// Call-frame instructions build a table with a row for each address: how to
-// compute the canonical frame address (CFA), and where the caller's registers
-// are saved. For an x86-64 function at 0x1130:
-//
-//     0x1130  push %rbp        CFA = rsp+8    return address at CFA-8
-//     0x1131  mov %rsp,%rbp    CFA = rsp+16   and rbp at CFA-16
-//     0x1134  ...              CFA = rbp+16
-//
-// See section 6.4 of DWARF 5. LLVM's UnwindTable builds every row, with a map
-// in each, and differs between releases. An address needs only one row.
 #include "Unwind/CallFrameTable.h"
 
-#include "Object/GoFunctions.h"
+#include "Object/GoTable.h"
 #include "Object/Plt.h"
-#include "Support/ByteCursor.h"
+#include "Unwind/CallFrameProgram.h"
 
-#include "llvm/ADT/SmallVector.h"
-#include "llvm/BinaryFormat/Dwarf.h"
-
-#include <array>
+#include "llvm/Support/Endian.h"
 
 namespace llperf {
 namespace {
 
-using namespace llvm::dwarf;
 using Kind = RegisterRule::Kind;
-
-constexpr size_t MostRememberedRows = 64;
-constexpr uint8_t PrimaryOpcodeMask = 0xc0;
-constexpr uint8_t AArch64NegateRaStateWithPc = 0x2c;
-
-struct Row {
-  uint64_t CfaRegister = NoRegister;
-  int64_t CfaOffset = 0;
-  std::string_view CfaExpression;
-  std::array<RegisterRule, RegisterCount> Registers;
-};
-
-class Interpreter {
-public:
-  Interpreter(const FrameDescription &Entry, LinkAddress Where)
-      : Entry(Entry), Distance(Where - Entry.Range.Start) {}
-
-  /// Runs the entry's instructions as far as Where. Gives nothing, and warns,
-  /// if they are damaged. The rule points into the entry's bytes.
-  std::optional<FrameRule> run(const Architecture &Machine);
-
-private:
-  bool execute(std::string_view Instructions);
-  void executeExtended(uint8_t Opcode, ByteCursor &In);
-
-  void advance(uint64_t Steps) { Reached += Steps * Entry.CodeAlignment; }
-  int64_t scaled(uint64_t Offset) const {
-    return static_cast<int64_t>(Offset * uint64_t(Entry.DataAlignment));
-  }
-  void set(uint64_t Register, Kind How, int64_t Operand = 0,
-           std::string_view Expression = {}) {
-    if (Register < RegisterCount)
-      Current.Registers[Register] = {uint8_t(Register), How, Operand,
-                                     Expression};
-  }
-  void restore(uint64_t Register) {
-    if (Register < RegisterCount)
-      Current.Registers[Register] = Initial.Registers[Register];
-  }
-
-  const FrameDescription &Entry;
-  /// From the function's start.
-  uint64_t Distance, Reached = 0;
-  Row Current, Initial;
-  llvm::SmallVector<Row, 0> Remembered;
-};
-
-bool Interpreter::execute(std::string_view Instructions) {
-  ByteCursor In(Instructions, /*LittleEndian=*/true);
-  while (!In.atEnd() && Reached <= Distance) {
-    uint8_t Opcode = In.u8();
-    uint8_t Operand = Opcode & ~PrimaryOpcodeMask;
-    switch (Opcode & PrimaryOpcodeMask) {
-    case DW_CFA_advance_loc:
-      advance(Operand);
-      break;
-    case DW_CFA_offset:
-      set(Operand, Kind::SavedAtCfaPlus, scaled(In.uleb()));
-      break;
-    case DW_CFA_restore:
-      restore(Operand);
-      break;
-    default:
-      executeExtended(Opcode, In);
-    }
-  }
-  if (Remembered.size() > MostRememberedRows)
-    Entry.Source->warn(
-        "its call-frame rules remember more states than the limit of " +
-        llvm::Twine(MostRememberedRows) + ", so stacks end there");
-  else if (!In)
-    Entry.Source->warn("some of its call-frame rules are damaged or unknown, "
-                       "so stacks end there");
-  return bool(In);
-}
-
-/// Fails the cursor if it cannot go on.
-void Interpreter::executeExtended(uint8_t Opcode, ByteCursor &In) {
-  switch (Opcode) {
-  case DW_CFA_nop:
-  // Signatures are stripped from every return address, signed or not.
-  case DW_CFA_AARCH64_negate_ra_state:
-  case AArch64NegateRaStateWithPc:
-    return;
-  case DW_CFA_GNU_args_size:
-    In.uleb();
-    return;
-  case DW_CFA_advance_loc1:
-    return advance(In.u8());
-  case DW_CFA_advance_loc2:
-    return advance(In.u16());
-  case DW_CFA_advance_loc4:
-    return advance(In.u32());
-  case DW_CFA_remember_state:
-    Remembered.push_back(Current);
-    if (Remembered.size() > MostRememberedRows)
-      In.fail();
-    return;
-  case DW_CFA_restore_state:
-    if (Remembered.empty())
-      In.fail();
-    else
-      Current = Remembered.pop_back_val();
-    return;
-  case DW_CFA_def_cfa:
-  case DW_CFA_def_cfa_sf:
-  case DW_CFA_def_cfa_register:
-    Current.CfaRegister = In.uleb();
-    Current.CfaExpression = {};
-    if (Opcode == DW_CFA_def_cfa_register)
-      return;
-    [[fallthrough]];
-  case DW_CFA_def_cfa_offset:
-  case DW_CFA_def_cfa_offset_sf:
-    Current.CfaOffset =
-        Opcode == DW_CFA_def_cfa || Opcode == DW_CFA_def_cfa_offset
-            ? static_cast<int64_t>(In.uleb())
-            : scaled(In.sleb());
-    return;
-  case DW_CFA_def_cfa_expression:
-    Current.CfaExpression = In.take(In.uleb());
-    return;
-  default:
-    break;
-  }
-
-  uint64_t Register = In.uleb();
-  switch (Opcode) {
-  case DW_CFA_restore_extended:
-    return restore(Register);
-  case DW_CFA_undefined:
-    return set(Register, Kind::Undefined);
-  case DW_CFA_same_value:
-    return set(Register, Kind::Unchanged);
-  case DW_CFA_register:
-    return set(Register, Kind::InRegister, static_cast<int64_t>(In.uleb()));
-  case DW_CFA_offset_extended:
-    return set(Register, Kind::SavedAtCfaPlus, scaled(In.uleb()));
-  case DW_CFA_offset_extended_sf:
-    return set(Register, Kind::SavedAtCfaPlus, scaled(In.sleb()));
-  case DW_CFA_val_offset:
-    return set(Register, Kind::CfaPlus, scaled(In.uleb()));
-  case DW_CFA_val_offset_sf:
-    return set(Register, Kind::CfaPlus, scaled(In.sleb()));
-  case DW_CFA_expression:
-    return set(Register, Kind::SavedAtExpression, 0, In.take(In.uleb()));
-  case DW_CFA_val_expression:
-    return set(Register, Kind::Expression, 0, In.take(In.uleb()));
-  default:
-    In.fail();
-  }
-}
-
-std::optional<FrameRule> Interpreter::run(const Architecture &Machine) {
-  // Where calls push it, a return address with no rule is nowhere.
-  if (!Machine.hasLinkRegister())
-    set(Entry.ReturnAddressRegister, Kind::Undefined);
-  if (!execute(Entry.InitialInstructions))
-    return std::nullopt;
-  Initial = Current;
-  if (!execute(Entry.Instructions) ||
-      Entry.ReturnAddressRegister >= RegisterCount ||
-      (Current.CfaExpression.empty() && Current.CfaRegister >= RegisterCount))
-    return std::nullopt;
-
-  FrameRule Rule;
-  Rule.Source = Entry.Source;
-  Rule.CfaRegister =
-      Current.CfaExpression.empty() ? Current.CfaRegister : NoRegister;
-  Rule.ReturnAddressRegister = Entry.ReturnAddressRegister;
-  Rule.IsSignalFrame = Entry.IsSignalFrame;
-  Rule.CfaOffset = Current.CfaOffset;
-  Rule.CfaExpression = Current.CfaExpression;
-  for (const RegisterRule &Saved : Current.Registers)
-    if (Saved.How != Kind::Unchanged)
-      Rule.Registers.push_back(Saved);
-  return Rule;
-}
 
 /// The dynamic loader's entry code, which has no rules, is shorter than this.
 constexpr uint64_t EntryCodeSize = 128;
@@ -242,6 +50,26 @@ int64_t pushedInPlt(const Architecture &Machine, std::string_view Plt,
   return Push + PushSize <= Offset && Plt[Push] == PushImmediate;
 }
 
+FrameRule outermost(const Architecture &Machine) {
+  FrameRule Rule = justCalled(Machine, 0);
+  Rule.Registers = {{Rule.ReturnAddressRegister, Kind::Undefined}};
+  return Rule;
+}
+
+/// Whether the code ends with what may be a call. It holds eight bytes.
+bool endsWithCall(const Architecture &Machine, std::string_view Code) {
+  if (Machine.hasLinkRegister()) {
+    const uint32_t Last = llvm::support::endian::read32le(&Code[4]);
+    // BL; and BLR, with or without authentication.
+    return Last >> 26 == 0x25 || (Last & 0xfeff0000) == 0xd63f0000;
+  }
+  // A direct call has five bytes, and an indirect one from two to seven.
+  for (size_t At = 1; At < 7; ++At)
+    if (Code[At] == '\xff' && (Code[At + 1] & 0x38) == 0x10)
+      return true;
+  return Code[3] == '\xe8';
+}
+
 } // namespace
 
 CallFrameTable::CallFrameTable(ImagePtr Image,
@@ -250,7 +78,8 @@ CallFrameTable::CallFrameTable(ImagePtr Image,
       Machine(Code->isLittleEndian()
                   ? Architecture::ofElfMachine(Code->machine())
                   : nullptr),
-      Frames(Code), FindDebugFrame(std::move(FindDebugFrame)) {}
+      Frames(Code), Go(GoTable::find(Code)),
+      FindDebugFrame(std::move(FindDebugFrame)) {}
 
 std::optional<FrameRule>
 CallFrameTable::signalTrampolineRule(LinkAddress Where) const {
@@ -265,7 +94,7 @@ CallFrameTable::signalTrampolineRule(LinkAddress Where) const {
   FrameRule Rule = justCalled(*Machine, 0);
   Rule.IsSignalFrame = true;
   Rule.ReturnAddressRegister = Machine->ProgramCounter;
-  for (uint8_t Register = 0; Register < RegisterCount; ++Register)
+  for (uint8_t Register = 0; Register <= Machine->ProgramCounter; ++Register)
     Rule.Registers.push_back({Register, Kind::SavedAtCfaPlus,
                               SavedRegisters + int64_t(8) * Register});
   return Rule;
@@ -280,6 +109,47 @@ std::optional<FrameRule> CallFrameTable::stubRule(LinkAddress Where) const {
                             ? pushedInPlt(*Machine, Stubs.Stored, Offset)
                             : 0);
   return std::nullopt;
+}
+
+/// A function's frame is that many bytes below its return address or, with a
+/// link register, has that at its bottom.
+std::optional<FrameRule> CallFrameTable::goRule(const GoTable::Function &In,
+                                                LinkAddress Where) const {
+  if (Go->isOutermost(In))
+    return outermost(*Machine);
+  const int32_t Size =
+      Go->valueAt(In, GoTable::Column::FrameSize, Where).value_or(-1);
+  if (Size < 0 || Go->switchesStacks(In))
+    return std::nullopt;
+  FrameRule Rule = justCalled(*Machine, 0);
+  Rule.IsOfGo = true;
+  Rule.CfaOffset += Size;
+  if (Machine->hasLinkRegister() && Size != 0)
+    Rule.Registers = {{Machine->LinkRegister, Kind::SavedAtCfaPlus, -Size}};
+  return Rule;
+}
+
+/// makecontext and its like put a function's address where a call would have
+/// left one. Before is the entry that holds the byte before it.
+bool CallFrameTable::startsFiber(
+    LinkAddress Return, const std::optional<FrameDescription> &Before) const {
+  if (Before && Before->Range.End != Return)
+    return false;
+  const std::optional<FrameDescription> Own = Frames.find(Return);
+  if (!Own || Own->Range.Start != Return || Own->IsSignalFrame)
+    return false;
+  // A function can end with a call that never returns.
+  const std::string_view Last = Code->bytesAt(Return - 8);
+  if (Last.size() < 8 || endsWithCall(*Machine, Last))
+    return false;
+  if (!Before)
+    return true;
+  // glibc's __start_context says that it has no caller or, on x86-64, starts
+  // with `mov %rbx,%rsp`, perhaps after an endbr64.
+  const std::optional<FrameRule> Rule =
+      runCallFrameProgram(*Own, Return, *Machine);
+  return (Rule && Rule->isOutermost()) ||
+         Last.substr(8, 7).find("\x48\x89\xdc") != std::string_view::npos;
 }
 
 std::optional<FrameDescription>
@@ -300,24 +170,31 @@ std::optional<FrameRule> CallFrameTable::ruleAt(FileOffset Offset,
   LinkAddress Where = *Linked;
   if (auto Rule = signalTrampolineRule(Where + IsReturnAddress))
     return Rule;
-  if (auto Entry = Frames.find(Where))
-    return Interpreter(*Entry, Where).run(*Machine);
+  const std::optional<FrameDescription> Entry = Frames.find(Where);
+  if (IsReturnAddress && startsFiber(Where + 1, Entry)) {
+    FrameRule Rule = outermost(*Machine);
+    Rule.StartsFiber = true;
+    return Rule;
+  }
+  if (Entry)
+    return runCallFrameProgram(*Entry, Where, *Machine);
+  if (const auto Function = Go ? Go->functionAt(Where) : std::nullopt)
+    return goRule(*Function, Where);
   if (auto Rule = stubRule(Where))
     return Rule;
-  if (auto Entry = findInDebugFrame(Where)) {
-    std::optional<FrameRule> Rule = Interpreter(*Entry, Where).run(*Machine);
-    // The C code in a Go program has its rules in .eh_frame.
+  if (const auto Other = findInDebugFrame(Where)) {
+    std::optional<FrameRule> Rule =
+        runCallFrameProgram(*Other, Where, *Machine);
+    // Its table may be of a release that we cannot read.
     if (Rule)
-      Rule->IsOfGo = goFunctionTable(*Code) != nullptr;
+      Rule->IsOfGo = GoTable::mayBeIn(*Code);
     return Rule;
   }
   LinkAddress Start = Code->entryPoint();
   if (Start.Value == 0 || Where - Start >= EntryCodeSize ||
-      !Code->section(".eh_frame"))
+      !(Code->section(".eh_frame") || Code->lacksSectionHeaders()))
     return std::nullopt;
-  FrameRule Outermost = justCalled(*Machine, 0);
-  Outermost.Registers = {{Outermost.ReturnAddressRegister, Kind::Undefined}};
-  return Outermost;
+  return outermost(*Machine);
 }
 
 } // namespace llperf

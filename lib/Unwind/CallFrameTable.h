@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Object/EhFrame.h"
+#include "Object/GoTable.h"
 #include "Unwind/FrameRule.h"
 
 #include <functional>
@@ -17,20 +18,25 @@ public:
   /// Null if we cannot unwind its machine's code.
   const Architecture *machine() const { return Machine; }
 
-  /// Also knows the code that linkers and kernels leave without rules: PLT
-  /// stubs, entry points and AArch64's signal trampoline. The rule lives no
-  /// longer than the table. Nothing is cached here.
+  /// Also knows Go's own table, and the code that is left without rules: PLT
+  /// stubs, entry points, the roots of fibers and AArch64's signal trampoline.
+  /// The rule lives no longer than the table. Nothing is cached here.
   std::optional<FrameRule> ruleAt(FileOffset Offset,
                                   bool IsReturnAddress) const;
 
 private:
   std::optional<FrameRule> signalTrampolineRule(LinkAddress Where) const;
   std::optional<FrameRule> stubRule(LinkAddress Where) const;
+  std::optional<FrameRule> goRule(const GoTable::Function &In,
+                                  LinkAddress Where) const;
+  bool startsFiber(LinkAddress Return,
+                   const std::optional<FrameDescription> &Before) const;
   std::optional<FrameDescription> findInDebugFrame(LinkAddress Where) const;
 
   ImagePtr Code;
   const Architecture *Machine;
   EhFrame Frames;
+  std::shared_ptr<const GoTable> Go;
   std::function<ImagePtr()> FindDebugFrame;
   mutable std::once_flag SearchedDebugFrame;
   mutable std::optional<EhFrame> DebugFrames;

@@ -186,7 +186,7 @@ evaluateExpression(std::string_view Expression, std::optional<uint64_t> Pushed,
     if ((Opcode >= DW_OP_breg0 && Opcode <= DW_OP_breg31) ||
         Opcode == DW_OP_bregx) {
       std::optional<uint64_t> Base = Registers.get(
-          Opcode == DW_OP_bregx ? In.uleb() : Opcode - DW_OP_breg0);
+          slotOf(Opcode == DW_OP_bregx ? In.uleb() : Opcode - DW_OP_breg0));
       Stack.push(Base ? std::optional(*Base + In.sleb()) : std::nullopt);
     } else if (Opcode == DW_OP_deref || Opcode == DW_OP_deref_size) {
       uint8_t Size = Opcode == DW_OP_deref ? WordSize : In.u8();

@@ -2,7 +2,7 @@
 
 #include "Unwind/Architecture.h"
 
-#include <vector>
+#include "llvm/ADT/SmallVector.h"
 
 namespace llperf {
 
@@ -27,7 +27,7 @@ struct RegisterRule {
   int64_t Operand = 0;
   std::string_view Expression;
 
-  auto operator<=>(const RegisterRule &) const = default;
+  bool operator==(const RegisterRule &) const = default;
 };
 
 /// How to get from a frame at one address to its caller.
@@ -37,17 +37,26 @@ struct FrameRule {
   uint8_t ReturnAddressRegister = NoRegister;
   /// The caller was interrupted, so its address is not a return address.
   bool IsSignalFrame = false;
+  /// No call left this return address: it is where a fiber's stack begins.
+  bool StartsFiber = false;
   /// Go's rules never mention the frame pointer, which on 64-bit machines every
   /// frame saves.
   bool IsOfGo = false;
   int64_t CfaOffset = 0;
   std::string_view CfaExpression;
   /// Only the registers that change.
-  std::vector<RegisterRule> Registers;
+  llvm::SmallVector<RegisterRule, 2> Registers;
   /// Where to report a limit that was passed. Null for the rules that we make.
   const ElfImage *Source = nullptr;
 
-  auto operator<=>(const FrameRule &) const = default;
+  bool operator==(const FrameRule &) const = default;
+  template <typename H> friend H AbslHashValue(H State, const FrameRule &Rule) {
+    uint64_t Mixed = Rule.CfaOffset + (uint64_t(Rule.CfaRegister) << 56) +
+                     reinterpret_cast<uintptr_t>(Rule.Source);
+    for (const RegisterRule &Saved : Rule.Registers)
+      Mixed = 31 * Mixed + Saved.Operand + (uint64_t(Saved.Register) << 32);
+    return H::combine(std::move(State), Mixed, Rule.CfaExpression);
+  }
 
   const RegisterRule *find(uint8_t Register) const {
     for (const RegisterRule &Rule : Registers)

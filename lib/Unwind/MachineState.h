@@ -10,7 +10,7 @@
 
 namespace llperf {
 
-/// By DWARF's numbers.
+/// By slots.
 class RegisterFile {
 public:
   std::optional<uint64_t> get(uint64_t Register) const {

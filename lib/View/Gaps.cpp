@@ -1,16 +1,12 @@
 #include "View/Gaps.h"
 
 #include "Support/Numbers.h"
+#include "View/StackAdvice.h"
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <numeric>
-
 namespace llperf {
 namespace {
-
-/// A cause below this share of an event earns no warning.
-constexpr double WarningPercent = 2;
 
 struct Cause {
   std::string_view Code, Text;
@@ -44,34 +40,6 @@ constexpr auto NameCauses = std::to_array<Cause>({
 });
 static_assert(NameCauses.size() == size_t(Unresolved::NoJitSymbol) + 1);
 
-/// In the order of StackEnd.
-constexpr auto StackCauses = std::to_array<Cause>({
-    {},
-    {"stack-copy-too-small",
-     "the recorded copy of the stack ran out (they are under [truncated])",
-     "record more with `perf record --call-graph dwarf,65528` (the most), or "
-     "build with -fno-omit-frame-pointer and record with -g"},
-    {"depth-limit", "they reach the limit on depth",
-     "raise it with `sysctl kernel.perf_event_max_stack=1024` and record "
-     "again, or pass a larger --max-stack"},
-    {"junk-frame-pointer", "they pass through code without frame pointers",
-     "build with -fno-omit-frame-pointer, or record with `perf record "
-     "--call-graph dwarf`"},
-    {"missing-caller",
-     "a function in them had set up no frame, which hides its caller",
-     "record with `perf record --call-graph dwarf`"},
-    {"no-binary", "they reach a binary that was not found",
-     "pass --symfs DIR with a copy of it"},
-    {"no-unwind-rules", "they reach code without usable call-frame rules",
-     "build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer; "
-     "record Go, which switches stacks, with `perf record -g`"},
-    {"user-chain-lost", "their deferred user half never came",
-     "record with a larger buffer (`perf record -m 64M`)"},
-    {"branch-stack-full", "the hardware's branch stack was full",
-     "record with `perf record --call-graph dwarf`"},
-});
-static_assert(StackCauses.size() == size_t(StackEnd::BranchStackFull) + 1);
-
 /// A period that one sample adds to once, however many of its frames ask.
 struct OncePerSample {
   uint64_t Period = 0;
@@ -88,7 +56,8 @@ struct ObjectTally {
   OncePerSample InStacks;
   std::array<uint64_t, NameCauses.size()> Unnamed{};
   std::array<OncePerSample, NameCauses.size()> UnnamedInStacks{};
-  std::array<uint64_t, StackCauses.size()> Cut{};
+  std::array<uint64_t, size_t(StackEnd::BranchStackFull) + 1> Cut{};
+  size_t DeepestAtLimit = 0;
 };
 using ObjectTallies = absl::flat_hash_map<ObjectId, ObjectTally>;
 
@@ -99,26 +68,25 @@ bool hasLine(const Profile &Data, const Location &Where) {
 void tallyStack(const Profile &Data, const SampleCount &Sample,
                 ObjectTallies &Tallies) {
   const StackEnd End = Data.context(Sample).End;
-  ObjectId Outermost, InnermostUser;
   const auto Visit = [&](const Location &Where) {
     ObjectTally &Tally = Tallies[Where.Object];
     Tally.InStacks.add(Sample);
     if (!isNamed(Where))
       Tally.UnnamedInStacks[size_t(Where.Reason)].add(Sample);
-    Outermost = Where.Object;
-    if (!InnermostUser && Where.Mode == CpuMode::User)
-      InnermostUser = Where.Object;
   };
   Visit(Data.Locations[Sample.Where]);
   for (const LocationId Caller : Sample.Callers)
     Visit(Data.Locations[Caller]);
-  const bool InLeaf = End == StackEnd::MissingCaller && InnermostUser;
-  Tallies[InLeaf ? InnermostUser : Outermost].Cut[size_t(End)] +=
-      Sample.Cost.Period;
+  ObjectTally &Culprit = Tallies[culpritOf(Data, Sample)];
+  Culprit.Cut[size_t(End)] += Sample.Cost.Period;
+  if (End == StackEnd::DepthLimit)
+    Culprit.DeepestAtLimit =
+        std::max(Culprit.DeepestAtLimit, Sample.Callers.size() + 1);
 }
 
-std::vector<Gap> describe(const ObjectTally &Tally,
-                          const ObjectSources &Sources) {
+std::vector<Gap> describe(const ObjectTally &Tally, const Profile &Data,
+                          EventId Event, ObjectId Object) {
+  const ObjectSources &Sources = Data.Objects[Object].Sources;
   std::vector<Gap> Gaps;
   const auto Add = [&](GapKind Kind, const Cause &Why, std::string_view Remedy,
                        uint64_t Period, uint64_t InStacks = 0) {
@@ -137,10 +105,10 @@ std::vector<Gap> describe(const ObjectTally &Tally,
   if (Tally.WithoutLine != 0)
     Add(GapKind::Line, Sources.Dwarf.empty() ? NoDwarf : NoRow,
         Sources.LineRemedy, Tally.WithoutLine);
-  for (size_t I = 1; I < StackCauses.size(); ++I)
-    if (Tally.Cut[I] != 0)
-      Add(GapKind::Stack, StackCauses[I],
-          StackEnd(I) == StackEnd::NoBinary ? Sources.NameRemedy : "",
+  for (size_t I = 1; I < Tally.Cut.size(); ++I)
+    if (const auto [Code, Text] = describeCut(StackEnd(I)); Tally.Cut[I] != 0)
+      Add(GapKind::Stack, {Code, Text},
+          remedyForCut(Data, Event, StackEnd(I), Object, Tally.DeepestAtLimit),
           Tally.Cut[I]);
   return Gaps;
 }
@@ -171,47 +139,13 @@ EventGaps findGaps(const View &Samples, EventId Event) {
 
   for (const auto &[Object, Tally] : Tallies)
     Found.Objects.push_back({Object, Tally.Period, Tally.InStacks.Period,
-                             describe(Tally, Data.Objects[Object].Sources)});
+                             describe(Tally, Data, Event, Object)});
   llvm::sort(Found.Objects, [&](const ObjectGaps &A, const ObjectGaps &B) {
     return std::tie(B.Period, B.PeriodInStacks, Data.Objects[A.Object].Name,
                     A.Object) < std::tie(A.Period, A.PeriodInStacks,
                                          Data.Objects[B.Object].Name, B.Object);
   });
   return Found;
-}
-
-void warnOfCutStacks(const View &Samples, std::span<const EventId> Events,
-                     bool DepthWasChosen, Diagnostics &Diags) {
-  const Profile &Data = Samples.profile();
-  // For each cause, the event that it costs most.
-  std::array<std::pair<double, EventId>, StackCauses.size()> Worst{};
-  std::vector<std::array<uint64_t, StackCauses.size()>> ByEvent(
-      Data.Events.size());
-  for (const auto [Number, Context] : llvm::enumerate(Data.Contexts))
-    ByEvent[Context.Event.Index][size_t(Context.End)] +=
-        Samples.costs(ContextId(Number)).ForCallers.Period;
-  for (const EventId Event : Events) {
-    if (!Event)
-      continue;
-    const auto &Cut = ByEvent[Event.Index];
-    const uint64_t Total = std::reduce(Cut.begin(), Cut.end());
-    for (size_t I = 1; I < Cut.size(); ++I)
-      if (percent(Cut[I], Total) > Worst[I].first)
-        Worst[I] = {percent(Cut[I], Total), Event};
-  }
-
-  for (size_t I = 1; I < Worst.size(); ++I) {
-    const auto &[Share, Event] = Worst[I];
-    if (Share < WarningPercent ||
-        (DepthWasChosen && StackEnd(I) == StackEnd::DepthLimit))
-      continue;
-    Diags.warn((llvm::Twine(inputNames(Data)) + ": " +
-                printed("%.1f%%", Share) + " of the stacks of " +
-                Data.Events[Event].Name +
-                " are incomplete: " + StackCauses[I].Text + "; " +
-                StackCauses[I].Remedy + ". perf-hist --explain shows where")
-                   .str());
-  }
 }
 
 llvm::Error requireNames(const View &Samples, std::span<const EventId> Events,

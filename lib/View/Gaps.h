@@ -38,11 +38,6 @@ struct EventGaps {
 
 EventGaps findGaps(const View &Samples, EventId Event);
 
-/// Warns of each cause that cuts short a share of stacks that matters, but not
-/// of the depth limit when the user chose it.
-void warnOfCutStacks(const View &Samples, std::span<const EventId> Events,
-                     bool DepthWasChosen, Diagnostics &Diags);
-
 /// Fails when less than Percent of one of the events has a name.
 llvm::Error requireNames(const View &Samples, std::span<const EventId> Events,
                          double Percent);

@@ -177,22 +177,31 @@ public:
       : Result(Result), SeenLabels(Result.Labels.size()) {
     for (const std::vector<KeyValue> &Values : Result.Values)
       SeenValues.emplace_back(Values.size());
+    Columns.resize(Result.Values.size());
     for (const Histogram &Counts : Result.Histograms)
       visit(Counts);
   }
 
   std::vector<std::string_view> Names;
+  /// For each key, the names in the rows; and for each fork of a call graph,
+  /// the first names of its branches.
+  std::vector<std::vector<std::string_view>> Columns, Forks;
 
 private:
-  void visit(const KeyValue &Value) {
+  static void add(const KeyValue &Value, std::vector<std::string_view> &To) {
     if (Value.namesFunction())
-      Names.push_back(Value.Name);
+      To.push_back(Value.Name);
   }
 
   void visit(const CallBranch &Branch) {
     for (const uint32_t Label : Branch.Frames)
       if (!std::exchange(SeenLabels[Label], true))
-        visit(Result.Labels[Label].Function);
+        add(Result.Labels[Label].Function, Names);
+    if (Result.Plan.Options.OmitsHashes && Branch.Branches.size() > 1) {
+      Forks.emplace_back();
+      for (const CallBranch &Next : Branch.Branches)
+        add(Result.Labels[Next.Frames.front()].Function, Forks.back());
+    }
     for (const CallBranch &Next : Branch.Branches)
       visit(Next);
   }
@@ -201,7 +210,8 @@ private:
     for (const Row &Line : List.Rows) {
       for (size_t Key = 0; Key < Line.Values.size(); ++Key)
         if (!std::exchange(SeenValues[Key][Line.Values[Key]], true))
-          visit(Result.Values[Key][Line.Values[Key]]);
+          for (auto *To : {&Names, &Columns[Key]})
+            add(Result.Values[Key][Line.Values[Key]], *To);
       if (Line.Calls)
         visit(*Line.Calls);
       if (Line.Below)
@@ -234,8 +244,17 @@ Report buildReport(const ReportPlan &Plan, const View &Samples,
   const Arranger Rows(Result, Samples.threads());
   for (Histogram &Counts : Result.Histograms)
     Rows.arrange(Counts, Counts.Totals.front().Period, 0);
-  Result.Names = FunctionNames(NameCollector(Result).Names,
-                               Plan.Options.Filters.Names, Samples.threads());
+  NameCollector Printed(Result);
+  const NameStyle Style = Plan.Options.Filters.Names;
+  const bool OmitsHashes = Plan.Options.OmitsHashes &&
+                           Style == NameStyle::Short &&
+                           llvm::any_of(Printed.Names, hasRustHash);
+  Result.Names =
+      FunctionNames(std::move(Printed.Names), Style, Samples.threads());
+  if (OmitsHashes) {
+    Result.FrameNames.emplace(Result.Names).omitRustHashes(Printed.Forks);
+    Result.Names.omitRustHashes(Printed.Columns);
+  }
   return Result;
 }
 

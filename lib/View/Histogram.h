@@ -54,6 +54,8 @@ struct Report {
   std::vector<FrameLabel> Labels;
   /// Of the functions in the rows and their call graphs.
   FunctionNames Names;
+  /// If set, those of the call graphs.
+  std::optional<FunctionNames> FrameNames;
 };
 
 /// Fails for a loaded profile with a group that is too large for a report.

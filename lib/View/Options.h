@@ -81,6 +81,8 @@ struct ReportOptions {
   std::optional<double> PercentLimit;
   /// Whether to leave out the many light rows, for a terminal.
   bool CutTail = false;
+  /// Whether to show Rust's hashes only where they tell neighbours apart.
+  bool OmitsHashes = false;
 };
 
 /// Fails when options contradict each other. Call it again after withTraceKeys,

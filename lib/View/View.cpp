@@ -152,16 +152,18 @@ void View::selectCode(const FilterSettings &Settings) {
   const Allowed<std::string_view> Objects(Settings.Objects);
   const Allowed<std::string> Symbols(llvm::to_vector(llvm::map_range(
       Settings.Symbols, [](auto &Name) { return withoutSpaces(Name); })));
+  std::vector<uint8_t> KeptObjects;
+  for (size_t I = 0; !Objects.empty() && I < Data.Objects.size(); ++I)
+    KeptObjects.push_back(
+        llvm::any_of(Data.Objects[I].names(), std::cref(Objects)));
   const std::string &Part = Settings.SymbolPart;
   const std::string PartAsName = withoutSpaces(Part);
   const FunctionNames *Shown = Part.empty() ? nullptr : &names();
   KeptFunctions = testFunctions(*this, [&](SiteId Which) {
-    if (const LocationId Where = Sites[Which].Where; !Objects.empty()) {
-      const MappedObject *Object =
-          Where ? &Data.Objects[Data.Locations[Where].Object] : nullptr;
-      if (!Object || (!Objects(Object->Name) && !Objects(Object->Path)))
-        return false;
-    }
+    if (const LocationId Where = Sites[Which].Where;
+        !Objects.empty() &&
+        !(Where && KeptObjects[Data.Locations[Where].Object.Index]))
+      return false;
     if (Symbols.empty() && !Shown)
       return true;
     const std::string_view Name = Sites.functionName(Which);
@@ -169,6 +171,8 @@ void View::selectCode(const FilterSettings &Settings) {
     return !Name.empty() && llvm::any_of(Spelt, std::cref(Symbols)) &&
            (!Shown || llvm::StringRef((*Shown)[Name]).contains(Part) ||
             llvm::StringRef(demangle(Name, Style)).contains(Part) ||
+            (isMangledForRuntime(Name) &&
+             llvm::StringRef(Name).contains(Part)) ||
             llvm::is_contained(Spelt, PartAsName));
   });
 }
@@ -192,6 +196,7 @@ View::Matches View::search(const std::string &Pattern) const {
       return true;
     if (const std::string_view Name = Sites.functionName(Which); !Name.empty())
       return AlsoMatches(demangle(Name, Style)) ||
+             (isMangledForRuntime(Name) && AlsoMatches(std::string(Name))) ||
              (NamesParameters && AlsoMatches(demangle(Name, NameStyle::Full)));
     const uint64_t Position = Data.Locations[Sites[Which].Where].Position;
     return NamesAddress && (AlsoMatches(printed("0x%" PRIx64, Position)) ||

@@ -36,6 +36,7 @@ public:
 
   const Profile &profile() const { return Data; }
   const SiteTable &sites() const { return Sites; }
+  NameStyle nameStyle() const { return Style; }
   Workers threads() const { return Threads; }
   /// The values of keys may borrow from the view. For one thread.
   KeyContext keyContext(bool FullSourcePaths = false,

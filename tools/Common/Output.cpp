@@ -3,6 +3,7 @@
 #include "Common/Terminal.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <cerrno>
@@ -16,14 +17,45 @@ namespace fs = llvm::sys::fs;
 
 namespace llperf {
 
-/// The file that writing to Path would create. Its links must form no loop.
-static std::string endOfLinks(std::filesystem::path Path) {
+/// Whether it is an entry of some /proc/PID/fd, which stands for an open file.
+static bool isDescriptor(const std::filesystem::path &Link) {
+  std::error_code Failure;
+  const std::string Folder =
+      std::filesystem::canonical(Link.parent_path() / ".", Failure);
+  return Folder.starts_with("/proc/") && Folder.ends_with("/fd");
+}
+
+/// The file that writing to Path would create, or the descriptor on the way to
+/// it. Its links must form no loop.
+static std::filesystem::path endOfLinks(std::filesystem::path Path) {
   for (std::error_code IsNoLink;;) {
     const auto Next = std::filesystem::read_symlink(Path, IsNoLink);
-    if (IsNoLink)
+    if (IsNoLink || isDescriptor(Path))
       return Path;
     Path = Path.parent_path() / Next;
   }
+}
+
+static bool isOpenOn(int Descriptor, const struct stat &File) {
+  struct stat Open = {};
+  return ::fstat(Descriptor, &Open) == 0 && Open.st_dev == File.st_dev &&
+         Open.st_ino == File.st_ino;
+}
+
+/// A descriptor that adds to a file which the shell has opened, such as a log.
+/// Replacing that would lose what else is written there.
+static std::optional<int> shareOpenFile(const std::string &Path,
+                                        const struct stat &File) {
+  const std::filesystem::path End = endOfLinks(Path);
+  int Named = -1;
+  if (isDescriptor(End))
+    llvm::to_integer(End.filename().string(), Named, 10);
+  for (const int Own : {Named, STDOUT_FILENO, STDERR_FILENO})
+    if (isOpenOn(Own, File))
+      return ::fcntl(Own, F_DUPFD_CLOEXEC, 0);
+  if (Named < 0)
+    return std::nullopt;
+  return ::open(Path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
 }
 
 Output::Output(std::function<void()> BeforeShown, FailureHandler OnFailure)
@@ -51,13 +83,17 @@ llvm::Error Output::redirect(const std::string &Path) {
       return Refuse();
     return llvm::Error::success();
   }
+  if (const auto Shared = Exists ? shareOpenFile(Path, Old) : std::nullopt) {
+    Descriptor = *Shared;
+    return Descriptor < 0 ? Refuse() : llvm::Error::success();
+  }
   if (Exists ? ::access(Path.c_str(), W_OK) != 0 : errno != ENOENT)
     return Refuse();
 
   // LLVM's TempFile would take over the signals, even ignored ones, and would
   // close the file only after renaming it.
   llvm::SmallString<256> Real, Name;
-  Target = Exists ? Path : endOfLinks(Path);
+  Target = Exists ? Path : endOfLinks(Path).string();
   if (!fs::real_path(Path, Real))
     Target = Real.str();
   fs::createUniquePath(".llperf-%%%%%%%%%%%%.tmp", Name,
@@ -71,6 +107,10 @@ llvm::Error Output::redirect(const std::string &Path) {
   if (Exists)
     ::fchmod(Descriptor, Old.st_mode & ACCESSPERMS);
   return llvm::Error::success();
+}
+
+bool Output::replaces(const std::string &Path) const {
+  return IsPending && fs::equivalent(Path, Target);
 }
 
 void Output::commit() {

@@ -24,6 +24,8 @@ public:
 
   /// Writes to Path from now on. Call it before the first write.
   llvm::Error redirect(const std::string &Path);
+  /// Whether commit would put the output in the place of that file.
+  bool replaces(const std::string &Path) const;
   /// Flushes, closes, and gives the file its name.
   void commit();
   /// Leaves whatever was at the path before. Safe in a signal handler.

@@ -3,8 +3,8 @@
 #include "Common/Heap.h"
 #include "Common/Selection.h"
 #include "Keys/Events.h"
-#include "View/Gaps.h"
 #include "View/RecordedKeys.h"
+#include "View/StackAdvice.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -88,7 +88,8 @@ std::string describeMisses(const FilterSettings &Filters, const Profile &Data) {
     Comms.insert(Task.Comm);
   for (const MappedObject &Object : Data.Objects) {
     Objects.insert(Object.Name);
-    Paths.insert(Object.Path);
+    for (const std::string_view Other : Object.names())
+      Paths.emplace(Other);
   }
   const std::string ForTests =
       Filters.Tests.empty() ? ""
@@ -223,6 +224,20 @@ FilterSettings ProfileOptions::filters() const {
   return Settled;
 }
 
+void ProfileOptions::protect(const std::string &Input) {
+  const std::string &Output = Self.outputPath();
+  const bool IsPart =
+      fs::equivalent(Input, llvm::sys::path::parent_path(Output)) &&
+      llvm::sys::path::filename(Output).starts_with("data.") &&
+      Self.out().replaces(Output);
+  const bool IsReplaced = Self.out().replaces(recordingFile(Input));
+  if (IsPart || (IsReplaced && namesRecording(Input)))
+    Self.failUsage("-o " + Output +
+                   " would overwrite the recording that is being read");
+  if (IsReplaced && !MayUpdateProfile)
+    Self.protect(recordingFile(Input));
+}
+
 std::unique_ptr<Session> ProfileOptions::open() {
   if (llvm::count(Inputs, "-") > 1)
     Self.failUsage("--input: standard input can be read only once");
@@ -235,10 +250,7 @@ std::unique_ptr<Session>
 ProfileOptions::open(const std::vector<std::string> &Paths,
                      const Runtime &Run) {
   for (const std::string &Path : Paths)
-    if (fs::equivalent(recordingFile(Path), Self.outputPath()) &&
-        namesRecording(Path))
-      Self.failUsage("-o " + Self.outputPath() +
-                     " would overwrite the recording that is being read");
+    protect(Path == "-" ? "/dev/stdin" : Path);
   setReadingPipedInput(llvm::any_of(Paths, isPipeOnStandardInput));
   std::unique_ptr<Session> Opened =
       Self.check(Session::open(Paths, Self.search(), Run));

@@ -31,6 +31,9 @@ public:
   /// --time as it was given.
   const std::string &timeSlices() const { return TimeSlices; }
 
+  /// Lets -o name a saved profile that is read, so that more can be added to
+  /// it.
+  void allowUpdatingProfile() { MayUpdateProfile = true; }
   /// Opens the inputs, or the default one. Ends the process on an error.
   std::unique_ptr<Session> open();
   /// Likewise, for a tool that has inputs of its own.
@@ -52,12 +55,14 @@ public:
 private:
   void addInputs();
   void addFilters();
+  void protect(const std::string &Input);
 
   Tool &Self;
   std::vector<std::string> Inputs, Arguments;
   FilterSettings Filters;
   Query Selection{.Depth = Detail::Objects};
   std::string TimeSlices;
+  bool MayUpdateProfile = false;
 };
 
 /// A handler for an option whose value is a regular expression.

@@ -9,11 +9,14 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace llperf {
@@ -23,6 +26,14 @@ static llvm::StringRef environment(const char *Variable) {
 }
 
 static bool isDumbTerminal() { return environment("TERM") == "dumb"; }
+
+/// Otherwise the first file to be opened would get a closed one's number, and
+/// with it our warnings. Using these fails, as it would have.
+static void fillClosedStandardDescriptors() {
+  for (const int Number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (::fcntl(Number, F_GETFD) < 0)
+      ::open("/dev/null", Number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
 
 Tool::Tool(const std::string &Name, const std::string &Summary,
            const std::string &Usage)
@@ -34,14 +45,16 @@ Tool::Tool(const std::string &Name, const std::string &Summary,
       Run{Diags, Timers},
       Out([this] { Progress.end(); },
           [this](std::error_code Cause) { onWriteFailure(Cause); }) {
+  fillClosedStandardDescriptors();
   Search.Debuginfod = true;
   handleExhaustion([this](const char *Cause) { onExhaustion(Cause); });
 }
 
 void Tool::addNameOptions() {
   Options.group("Names");
-  Options.negatable("--demangle", Demangle,
-                    "Show C++ and Rust names as written (default: yes)");
+  Options.negatable(
+      "--demangle", Demangle,
+      "Show C++, Rust, OCaml and Java names as written (default: yes)");
   Options.flag("--full-names", FullNames, "Show C++ names with parameters");
 }
 
@@ -111,6 +124,51 @@ void Tool::addGeneralOptions() {
       "a completion script");
 }
 
+void Tool::findDebugFolders() {
+  std::erase_if(Search.DebugDirs, [&](const std::string &Path) {
+    const bool IsFile = llvm::sys::fs::is_regular_file(Path);
+    if (IsFile)
+      Search.Binaries.push_back(Path);
+    return IsFile;
+  });
+  const bool AreGiven = !Search.DebugDirs.empty();
+  const char *Usual = std::getenv("LLPERF_DEBUG_FILE_DIRECTORY");
+  for (llvm::StringRef Folder :
+       llvm::split(Usual ? Usual : "/usr/lib/debug", ':'))
+    if (!Folder.empty() &&
+        llvm::none_of(Search.DebugDirs, [&](const std::string &Given) {
+          return llvm::sys::fs::equivalent(Given, Folder);
+        }))
+      (AreGiven ? Search.DisplacedDebugDirs : Search.DebugDirs)
+          .push_back(Folder.str());
+}
+
+void Tool::protect(const std::string &Path) {
+  if (Out.replaces(Path == "-" ? "/dev/stdin" : Path))
+    failUsage("-o " + OutputPath +
+              " would overwrite a file that is being read");
+}
+
+void Tool::openOutput(const std::vector<std::string> &Words) {
+  check(Out.redirect(OutputPath));
+  if (!Out.replaces(OutputPath))
+    return;
+  // Any binary may be one that a recording or a request leads to.
+  if (const auto Start = llvm::MemoryBuffer::getFileSlice(OutputPath, 4, 0);
+      Start && (*Start)->getBuffer() == "\177ELF")
+    failUsage("-o " + OutputPath + " would overwrite a binary");
+  protect(Search.Kallsyms);
+  protect(Search.Vmlinux);
+  // Options name lists as file://PATH.
+  for (const std::string &Word : Words)
+    for (llvm::StringRef Entry : llvm::split(Word, ','))
+      protect(Entry.split("file://").second.trim().str());
+  Search.OnRead = [this](const std::string &Path) {
+    if (Out.replaces(Path))
+      OutputWasRead = true;
+  };
+}
+
 void Tool::completeSearch() {
   if (!Options.given("--buildid-dir")) {
     // perf sets this for the commands that it runs.
@@ -118,13 +176,7 @@ void Tool::completeSearch() {
     if (Search.BuildIdDir.empty() && !environment("HOME").empty())
       Search.BuildIdDir = environment("HOME").str() + "/.debug";
   }
-  if (Search.DebugDirs.empty()) {
-    const char *Folders = std::getenv("LLPERF_DEBUG_FILE_DIRECTORY");
-    for (llvm::StringRef Folder :
-         llvm::split(Folders ? Folders : "/usr/lib/debug", ':'))
-      if (!Folder.empty())
-        Search.DebugDirs.push_back(Folder.str());
-  }
+  findDebugFolders();
   if (environment("DEBUGINFOD_URLS").trim().empty())
     Search.Debuginfod = false;
   for (const std::string *Path :
@@ -154,7 +206,7 @@ void Tool::parse(const std::vector<std::string> &Words) {
                                       "closes (Ctrl-C again stops at once)");
   handleSignals(*this);
   if (!OutputPath.empty())
-    check(Out.redirect(OutputPath));
+    openOutput(Words);
   if (!Quiet && ::isatty(STDERR_FILENO) && !isDumbTerminal())
     Progress.start(terminalSafe(Name), Timers);
 }
@@ -254,6 +306,8 @@ void Tool::exitAtOnce() {
 
 void Tool::finish() {
   Progress.end();
+  if (OutputWasRead)
+    protect(OutputPath);
   Out.commit();
   if (ShowTimings)
     for (const Timings::Pass &Pass : Timers.passes())

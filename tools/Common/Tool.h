@@ -59,6 +59,9 @@ public:
   /// The value of -o, or empty.
   const std::string &outputPath() const { return OutputPath; }
 
+  /// Ends the process if -o would replace this input.
+  void protect(const std::string &Path);
+
   /// Prints a warning, once.
   void warn(const std::string &Message) { Diags.warn(Message); }
   /// Prints an error and goes on: the output is kept, and Ending is the exit
@@ -92,6 +95,8 @@ private:
   void addSearchOptions();
   void addGeneralOptions();
   void completeSearch();
+  void findDebugFolders();
+  void openOutput(const std::vector<std::string> &Words);
   bool useColor(bool OnTerminal) const;
   const char *label(Severity Kind) const;
   std::string diagnostic(Severity Kind, const std::string &Message) const;
@@ -116,6 +121,8 @@ private:
   std::string OutputPath;
   /// Made beforehand, since a signal handler cannot allocate.
   std::string InterruptWarning;
+  /// Whether a search has found the file that -o would replace.
+  std::atomic<bool> OutputWasRead = false;
   ExitStatus Status = ExitStatus::Done;
   When Color = When::Auto;
   unsigned Jobs = 0, Verbosity = 0;

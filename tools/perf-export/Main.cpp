@@ -175,6 +175,8 @@ int main(int Argc, char **Argv) {
   if (Format != ExportFormat::Profile && Sources.WithText)
     Self.failUsage("--with-source needs --format=profile");
 
+  if (Format == ExportFormat::Profile)
+    Input.allowUpdatingProfile();
   const std::unique_ptr<Session> Opened = Input.open();
   if (Format == ExportFormat::Script)
     exportScript(Script, *Opened, Input, Self);

@@ -161,7 +161,7 @@ void addHistOptions(CommandLine &Line, HistOptions &Options) {
   addStackOptions(Line, Options);
   addOutputOptions(Line, Options);
   refusePerfFlags(Line);
-  Line.example("perf record -g ./app && perf-hist",
+  Line.example("perf record -g --user-callchains ./app && perf-hist",
                "Where the time goes, with call graphs");
   Line.example("perf-hist --no-children -g none -s sym,srcline",
                "The hottest lines");

@@ -43,6 +43,7 @@ void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
     Self.failUsage(
         "--require-resolved does not go with --header-only or --stats");
   if (Options.Format == HistFormat::Text) {
+    Rows.OmitsHashes = Style.LineWidth != 0;
     Rows.CutTail = Style.LineWidth != 0 && !Rows.PercentLimit;
     return;
   }
@@ -162,6 +163,8 @@ int main(int Argc, char **Argv) {
   Self.parse(Argc, Argv);
   settle(Options, Input, Self);
 
+  if (Options.Format == HistFormat::Profile)
+    Input.allowUpdatingProfile();
   const std::unique_ptr<Session> Opened = Input.open();
   Options.Rows = Input.settleKeys(Options.Rows, Opened->profile());
   if (Options.HeaderOnly) {

@@ -133,6 +133,11 @@ int main(int Argc, char **Argv) {
             "order.",
             "[OPTION]... [REQUEST]...");
   SymbolizeOptions Chosen = parseOptions(Self, Program, Argc, Argv);
+  Self.protect(Chosen.Target.Object);
+  Self.protect(Chosen.Target.MapsPath);
+  // A filtered log holds all that the log did.
+  if (!Chosen.Filter && Chosen.Arguments.empty())
+    Self.protect("-");
   Targets Modules(Chosen.Target, Self.search(), limitedWarnings(Self));
   {
     Timings::Scope Pass(Self.runtime().Timers, "open");

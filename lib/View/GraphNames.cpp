@@ -1,0 +1,50 @@
+#include "View/GraphNames.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace llperf {
+
+std::vector<std::string> namesForGraph(const View &Samples,
+                                       std::span<const EventId> Events) {
+  const SiteTable &Sites = Samples.sites();
+  std::vector<std::string> Names, Plain;
+  for (const SiteId Function : Sites.functions()) {
+    const std::string_view Raw = Sites.functionName(Function);
+    Names.push_back(Samples.shownName(Function));
+    Plain.push_back(hasRustHash(Raw) && Samples.nameStyle() == NameStyle::Short
+                        ? demangle(Raw, NameStyle::Short)
+                        : Names.back());
+  }
+  if (Plain == Names)
+    return Names;
+
+  Interner<std::string_view> Looks;
+  std::vector<uint32_t> LookOf;
+  for (const std::string &Text : Plain)
+    LookOf.push_back(Looks(Text));
+  const Grouping How{
+      Samples.groupByEvent(Events),
+      Sites.map(/*ByAddress=*/false,
+                [&](SiteId Which) { return Sites.functionOf(Which); }),
+      Grouping::Frames::All};
+  // The boxes of the graph with plain names, each by its parent and its name.
+  PairInterner Boxes;
+  std::vector<uint32_t> FirstInBox;
+  std::vector<uint8_t> IsAmbiguous(Looks.size());
+  const TraceSet Stacks = Samples.trace(How);
+  for (const Trace &Next : Stacks.Traces)
+    for (uint32_t Box = NoIndex; const ClassId Function : Next.Path) {
+      Box = Boxes({Box, LookOf[Function.Index]});
+      if (Box == FirstInBox.size())
+        FirstInBox.push_back(Function.Index);
+      else if (FirstInBox[Box] != Function.Index &&
+               Names[FirstInBox[Box]] != Names[Function.Index])
+        IsAmbiguous[LookOf[Function.Index]] = true;
+    }
+  for (const auto &[Name, Look] : llvm::zip(Names, LookOf))
+    if (!IsAmbiguous[Look])
+      Name = Looks[Look];
+  return Names;
+}
+
+} // namespace llperf
