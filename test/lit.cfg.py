@@ -3,6 +3,7 @@
 import os
 import platform
 import shutil
+import subprocess
 import sys
 
 import lit.formats
@@ -80,6 +81,10 @@ optional = {
 config.available_features.update(filter(optional.get, optional))
 config.available_features.update(
     [platform.machine(), f"llvm-{config.llvm_major}"])
+file_system = subprocess.run(["stat", "-fc", "%T", config.test_exec_root],
+                             capture_output=True, text=True).stdout.strip()
+if file_system in ("ext2/ext3", "xfs", "btrfs", "tmpfs"):
+    config.available_features.add("stable-inodes")
 if config.sanitizers:
     config.available_features.add("sanitizers")
     config.environment["SANITIZED"] = "1"

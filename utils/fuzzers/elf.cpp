@@ -3,7 +3,9 @@
 #include "Fuzzer.h"
 
 #include "Dwarf/DebugInfo.h"
+#include "Object/Archive.h"
 #include "Object/ElfSymbols.h"
+#include "Object/GoTable.h"
 #include "Object/Plt.h"
 
 #include <algorithm>
@@ -51,7 +53,8 @@ void readDwarf(const ImagePtr &Image, std::span<const LinkAddress> Addresses) {
       Image, {.OpenSupplement = [&](const std::string &,
                                     const BuildId &) { return Image; },
               .OpenSplit = [&](const std::string &) { return Image; },
-              .PackagePaths = {"package"}});
+              .PackagePaths = {"package"},
+              .Go = GoTable::find(Image)});
   for (dwarf::Depth Wanted : {dwarf::Depth::Lines, dwarf::Depth::Inlines}) {
     dwarf::FrameTable Table = Dwarf.lookup(Addresses, Wanted);
     require(Table.size() == Addresses.size());
@@ -74,6 +77,8 @@ void readDwarf(const ImagePtr &Image, std::span<const LinkAddress> Addresses) {
 } // namespace
 
 void llperf::fuzz(std::string_view Input) {
+  for (const ArchiveMember &Member : elfMembers(Input))
+    require(Member.Offset + Member.Size <= Input.size());
   ScratchFile File(Input);
   ObjectFiles Files(std::make_shared<SearchContext>(SearchOptions()),
                     {.Path = File.path(), .PathIsLocal = true});

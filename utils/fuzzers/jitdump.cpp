@@ -2,6 +2,7 @@
 #include "Fuzzer.h"
 
 #include "Object/JitCode.h"
+#include "Unwind/JitFrames.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -16,6 +17,9 @@ void llperf::fuzz(std::string_view Input) {
     touch(Function.Code);
     for (const JitLine &Row : Dump->linesOf(Function))
       touch(Row.File);
+    if (const Architecture *Machine =
+            Architecture::ofElfMachine(Dump->machine()))
+      jitFrameRule(Function, Function.Start + Function.Size / 2, *Machine);
     Questions.push_back({Function.Start, Function.LoadedAt});
     Questions.push_back({Function.Start + Function.Size - 1});
   }

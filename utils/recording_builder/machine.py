@@ -6,7 +6,9 @@ from collections.abc import Iterable
 _X86 = "ax bx cx dx si di bp sp ip flags cs ss ds es fs gs".split()
 _X86_64 = _X86 + [f"r{n}" for n in range(8, 16)]
 _ARM = [f"r{n}" for n in range(11)] + "fp r12 sp lr pc".split()
-_AARCH64 = [f"x{n}" for n in range(30)] + "lr sp pc".split()
+_AARCH64 = [f"x{n}" for n in range(30)] + ["lr", "sp", "pc"]
+# The length of an SVE vector, which perf adds where there are any.
+_VECTOR_GRANULE = 46
 _REGISTERS = {"x86_64": _X86_64, "i386": _X86, "i686": _X86, "armv7l": _ARM,
               "aarch64": _AARCH64, "aarch64_be": _AARCH64}
 _NARROW = ("i386", "i686", "armv7l", "armv7b", "mips", "ppc")
@@ -26,10 +28,12 @@ class Machine:
         self.word_size = 4 if arch in _NARROW else 8
         self.registers = {
             name: bit for bit, name in enumerate(_REGISTERS.get(arch, []))}
+        if arch.startswith("aarch64"):
+            self.registers["vg"] = _VECTOR_GRANULE
 
     def default_registers(self) -> list[str]:
         """What `perf record --call-graph dwarf` asks for."""
-        unsampled = ("ds", "es", "fs", "gs") if self.word_size == 8 else ()
+        unsampled = "ds es fs gs vg".split() if self.word_size == 8 else []
         return [name for name in self.registers if name not in unsampled]
 
     def is_kernel(self, address: int) -> bool:

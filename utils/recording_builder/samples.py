@@ -184,7 +184,8 @@ class Sample:
                 data += self._machine.words(
                     [self._evaluate(value)] * number(times or "1"),
                     4 if self._abi == 1 else 8)
-        size = self._event.stack_size or 8192
+        # As the kernel does, it leaves room for the rest of the record.
+        size = min(self._event.stack_size or 8192, 63 << 10)
         data = data[:size]
         return (self._machine.words([size]) + data.ljust(size, b"\0")
                 + self._machine.words([len(data)]))

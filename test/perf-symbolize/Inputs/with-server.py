@@ -3,6 +3,7 @@
 real=FOLDER  elfutils' server. It listens on every interface, so run this in a
              network namespace of its own.
 file=FILE    sends that file whatever is asked
+status=CODE  answers with that HTTP error
 slow         accepts connections and never answers
 down         refuses connections
 """
@@ -23,6 +24,8 @@ kind, _, path = sys.argv[1].partition("=")
 class SendFile(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         print("server: GET", self.path, file=sys.stderr, flush=True)
+        if kind == "status":
+            return self.send_error(int(path))
         with open(path, "rb") as file:
             body = file.read()
         self.send_response(200)
@@ -68,7 +71,7 @@ def run_beside_real_server(port=8002):
 
 if kind == "real":
     sys.exit(run_beside_real_server())
-if kind == "file":
+if kind in ("file", "status"):
     mock = http.server.HTTPServer(("127.0.0.1", 0), SendFile)
     threading.Thread(target=mock.serve_forever, daemon=True).start()
     sys.exit(run_command(mock.server_port))
