@@ -27,19 +27,22 @@ std::vector<std::string> namesForGraph(const View &Samples,
       Sites.map(/*ByAddress=*/false,
                 [&](SiteId Which) { return Sites.functionOf(Which); }),
       Grouping::Frames::All};
-  // The boxes of the graph with plain names, each by its parent and its name.
-  PairInterner Boxes;
-  std::vector<uint32_t> FirstInBox;
+  // Each box of the graph is known by its parent and its full name. Siblings
+  // that would share a plain name keep their full ones.
+  Interner<std::string_view> FullNames;
+  std::vector<uint32_t> FullNameOf;
+  for (const std::string &Text : Names)
+    FullNameOf.push_back(FullNames(Text));
+  PairInterner Boxes, PlainBoxes;
   std::vector<uint8_t> IsAmbiguous(Looks.size());
   const TraceSet Stacks = Samples.trace(How);
   for (const Trace &Next : Stacks.Traces)
     for (uint32_t Box = NoIndex; const ClassId Function : Next.Path) {
-      Box = Boxes({Box, LookOf[Function.Index]});
-      if (Box == FirstInBox.size())
-        FirstInBox.push_back(Function.Index);
-      else if (FirstInBox[Box] != Function.Index &&
-               Names[FirstInBox[Box]] != Names[Function.Index])
-        IsAmbiguous[LookOf[Function.Index]] = true;
+      const uint32_t Parent = Box, Look = LookOf[Function.Index];
+      const size_t Known = Boxes.size(), KnownPlain = PlainBoxes.size();
+      Box = Boxes({Parent, FullNameOf[Function.Index]});
+      if (Box == Known && PlainBoxes({Parent, Look}) < KnownPlain)
+        IsAmbiguous[Look] = true;
     }
   for (const auto &[Name, Look] : llvm::zip(Names, LookOf))
     if (!IsAmbiguous[Look])
