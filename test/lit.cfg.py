@@ -85,6 +85,12 @@ file_system = subprocess.run(["stat", "-fc", "%T", config.test_exec_root],
                              capture_output=True, text=True).stdout.strip()
 if file_system in ("ext2/ext3", "xfs", "btrfs", "tmpfs"):
     config.available_features.add("stable-inodes")
+for feature, event in (("records-switches", "context-switches/period=1/k"),
+                       ("records-wakers", "sched:sched_waking")):
+    if optional["perf"] and subprocess.run(
+            ["perf", "record", "-N", "-B", "-g", "--switch-events", "-e",
+             event, "-o", "-", "true"], capture_output=True).returncode == 0:
+        config.available_features.add(feature)
 if config.sanitizers:
     config.available_features.add("sanitizers")
     config.environment["SANITIZED"] = "1"

@@ -233,10 +233,16 @@ Annotations annotate(const View &Samples, std::span<const EventId> Events,
   chargeSamples(Samples, Charges, Result);
   chargeBranches(Samples, Charges, Events);
 
+  // A wait is always under a call.
   for (Annotation &Function : Result.Functions)
-    for (const auto &[Own, Whole] : llvm::zip(Function.Spent, Result.Totals))
-      Function.Share =
-          std::max(Function.Share, percent(Own.Self.Period, Whole.Period));
+    for (const auto &[Event, Own, Inclusive, Whole] :
+         llvm::zip(Events, Function.Spent, Function.Inclusive, Result.Totals)) {
+      const bool HasWaits =
+          Samples.profile().Events[Event].Measured != TimeMeasure::None;
+      Function.Share = std::max(
+          Function.Share,
+          percent((HasWaits ? Inclusive : Own.Self).Period, Whole.Period));
+    }
   std::erase_if(Result.Functions, [&](const Annotation &Function) {
     return Function.Share < Options.PercentLimit;
   });

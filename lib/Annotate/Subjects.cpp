@@ -10,6 +10,37 @@
 namespace llperf {
 namespace {
 
+/// Where the program itself began a wait: in the innermost function that is in
+/// no library, if there is one. Else nothing.
+SymbolId waiterIn(const Profile &Data, const SampleCount &Wait) {
+  SymbolId InLibrary;
+  for (const LocationId Caller : Wait.Callers) {
+    const Location &Where = Data.Locations[Caller];
+    const MappedObject &Object = Data.Objects[Where.Object];
+    if (!Where.Function || Where.Mode != CpuMode::User)
+      continue;
+    if (!llvm::StringRef(Object.Name).contains(".so"))
+      return Where.Function;
+    InLibrary = InLibrary ? InLibrary : Where.Function;
+  }
+  return InLibrary;
+}
+
+/// Waits have no code of their own, so they rank the functions that began them.
+void addWaits(const View &Samples, EventId Event, std::vector<double> &Shares) {
+  const Profile &Data = Samples.profile();
+  std::map<SymbolId, uint64_t> Waited;
+  for (const uint32_t Row : Samples.rowsOf(Event))
+    if (const SampleCount &Sample = Data.Samples[Row];
+        Samples.keepsForCallers(Row) &&
+        Data.Objects[Data.Locations[Sample.Where].Object].isMarker())
+      Waited[waiterIn(Data, Sample)] += Sample.Cost.Period;
+  Waited.erase(SymbolId());
+  for (const auto &[Function, Period] : Waited)
+    Shares[Function.Index] = std::max(Shares[Function.Index], 0.0) +
+                             percent(Period, Samples.whole(Event).Period);
+}
+
 /// For each symbol, its largest share of an event; negative with no samples.
 std::vector<double> largestShares(const View &Samples,
                                   std::span<const EventId> Events) {
@@ -31,6 +62,9 @@ std::vector<double> largestShares(const View &Samples,
           std::max(Shares[Sum.Account],
                    percent(Sum.Self.Period,
                            Samples.whole(Events[Sum.Group.Index]).Period));
+  for (const EventId Event : Events)
+    if (Data.Events[Event].Measured != TimeMeasure::None)
+      addWaits(Samples, Event, Shares);
   return Shares;
 }
 
@@ -72,8 +106,9 @@ SubjectFinder::SubjectFinder(const View &Samples,
   for (size_t I = 0; I < IsReached.size(); ++I) {
     const SymbolId Function = Data.Locations[I].Function;
     const SiteId Site = SiteTable::sampled(LocationId(I));
-    if (!IsReached[I] || !Function || !Samples.keepsCode(Site) ||
-        Samples.hides(Site))
+    if (!IsReached[I] || !Function ||
+        Data.Objects[Data.Locations[I].Object].isMarker() ||
+        !Samples.keepsCode(Site) || Samples.hides(Site))
       continue;
     Reached.emplace_back(I);
     if (!Owners[Function.Index]) {

@@ -12,7 +12,16 @@ namespace {
 
 /// With --weight a few heavy samples can be nearly all of a row, which is then
 /// as uncertain as those few. The samples of one group weigh the same.
+///
+/// One long wait is known no worse than the same time running, so a measure's
+/// time counts as the samples that it would have had.
 RunWeight weightOf(Weight Cost, const RunSet &Runs) {
+  if (Runs.Measured != TimeMeasure::None) {
+    constexpr uint64_t Usual = 250'000;
+    const uint64_t Interval = Runs.SampleInterval ? Runs.SampleInterval : Usual;
+    return {Cost.Period / Interval + (Cost.Period % Interval != 0),
+            Cost.Period};
+  }
   const bool IsEven = Cost.Samples == 0 || Runs.WeighedBy.empty();
   return {Cost.Samples, Cost.Period,
           IsEven ? 0 : __uint128_t(Cost.Period) * Cost.Period / Cost.Samples};
@@ -37,6 +46,7 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
     OfFrames.back().resize(Runs.Children && Piece.Kept ? 1 : 0);
   }
   std::vector<uint32_t> PartOfContext;
+  PartOfContext.reserve(Runs.Contexts.size());
   for (const ValueList &Context : Runs.Contexts)
     PartOfContext.push_back(PartOf(Context));
 
@@ -54,8 +64,9 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
     for (const Weight Cost : Sums.Charged)
       Total += weightOf(Cost, Runs);
     Costs.BaselineRuns += Run.Of == Side::Baseline;
-    Costs.Recorded.push_back(Run.Recorded);
-    Costs.Whole.push_back({Run.Whole.Samples, Run.Whole.Period});
+    Costs.Recorded.push_back(weightOf(Run.Recorded, Runs));
+    Costs.Whole.push_back(weightOf(Run.Whole, Runs));
+    Costs.Recorded.back().Squares = Costs.Whole.back().Squares = 0;
   }
 
   std::map<Cells, RunWeights> InOrder;

@@ -34,7 +34,9 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
   }
   Page.Frames = sortValues(std::move(Frames), {&FrameOfCode});
 
-  const Event Counted{.Name = Runs.Event, .WeighedBy = Runs.WeighedBy};
+  const Event Counted{.Name = Runs.Event,
+                      .WeighedBy = Runs.WeighedBy,
+                      .Measured = Runs.Measured};
   StackCounter<Trace, ClassId> Stacks;
   std::vector<ClassId> Path;
   for (const RunCosts &Run : Runs.Runs) {

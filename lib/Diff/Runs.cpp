@@ -78,7 +78,7 @@ std::map<std::string, ObjectUse> surveyObjects(const View &Samples,
 
   std::map<std::string, ObjectUse> Uses;
   for (size_t I = 0; I < Counts.size(); ++I) {
-    if (!IsUsed[I])
+    if (!IsUsed[I] || Data.Objects[I].isMarker())
       continue;
     const MappedObject &Object = Data.Objects[I];
     const auto [Entry, IsNew] =
@@ -243,16 +243,18 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const View &Samples,
   if (Result.Runs.empty()) {
     Result.Event = Data.Events[Event].Name;
     Result.WeighedBy = Data.Events[Event].WeighedBy;
+    Result.Measured = Data.Events[Event].Measured;
     Result.Keys = Plan.Keys;
   }
+  Result.SampleInterval =
+      std::max(Result.SampleInterval, Data.Events[Event].SampleInterval);
   const bool NeedsDebugInfo = (Result.Children && Options.Filters.Inlines) ||
                               llvm::any_of(Plan.Keys, [](const KeyPtr &Key) {
                                 return Key->Depth >= Detail::Lines;
                               });
-  const Weight All = Samples.recorded(Event);
   RunCosts Run{.Of = Of,
                .Path = inputNames(Data),
-               .Recorded = {All.Samples, All.Period},
+               .Recorded = Samples.recorded(Event),
                .Whole = Samples.whole(Event),
                .Kept = Samples.kept(Event),
                .Objects = surveyObjects(Samples, Event, NeedsDebugInfo)};

@@ -88,7 +88,7 @@ struct RunCosts {
   Side Of;
   std::string Path;
   /// All samples of the event, before the filters.
-  RunWeight Recorded;
+  Weight Recorded;
   /// As View has them.
   Weight Whole, Kept;
   std::map<std::string, ObjectUse> Objects;
@@ -100,6 +100,9 @@ struct RunCosts {
 
 struct RunSet {
   std::string Event, WeighedBy;
+  TimeMeasure Measured = TimeMeasure::None;
+  /// With a measure: the longest time between the samples of any run.
+  uint64_t SampleInterval = 0;
   std::vector<KeyPtr> Keys;
   /// Whether a row's cost includes its callees'.
   bool Children = false;

@@ -11,7 +11,7 @@ namespace llperf::dwarf {
 
 class GoLines {
 public:
-  explicit GoLines(std::shared_ptr<const GoTable> Table);
+  explicit GoLines(std::shared_ptr<const GoTable> Given);
 
   /// Answers the addresses that have no answer yet.
   void lookup(Batch &Requests, Depth Wanted, Workers Threads);

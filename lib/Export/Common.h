@@ -46,7 +46,8 @@ inline TraceSet sortedStacks(const View &Samples, Grouping How) {
 
 /// What an event's periods measure, in pprof's words.
 inline const char *periodUnit(const Event &Counted) {
-  const bool IsClock = Counted.Name.starts_with("cpu-clock") ||
+  const bool IsClock = Counted.Measured != TimeMeasure::None ||
+                       Counted.Name.starts_with("cpu-clock") ||
                        Counted.Name.starts_with("task-clock") ||
                        Counted.Name.starts_with("offcpu-time");
   return IsClock && Counted.WeighedBy.empty() ? "nanoseconds" : "count";

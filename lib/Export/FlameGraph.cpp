@@ -1,6 +1,7 @@
 #include "Export/FlameGraph.h"
 
 #include "Export/Common.h"
+#include "Profile/Markers.h"
 #include "Support/Counted.h"
 #include "View/GraphNames.h"
 
@@ -16,6 +17,9 @@ static FlameFrame frameAt(const View &Samples, SiteId Which,
     return {.Name = Name, .Kind = "unknown"};
   const Location &Where = Data.Locations[At.Where];
   const MappedObject &Object = Data.Objects[Where.Object];
+  if (Object.isMarker())
+    return {.Name = Name,
+            .Kind = marker::isOfWait(Object.Name) ? "wait" : "unknown"};
   const bool HasLine = At.Source && At.Source->File;
   return {Name,
           Object.Name,

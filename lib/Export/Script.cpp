@@ -52,7 +52,11 @@ public:
     return 160 + Row.Callers.size() * MeanChainText +
            (Key.Payload ? Data.Payloads[Key.Payload].Text.size() : 0);
   }
-  void append(std::string &Out, const ListedSample &Sample) const;
+  /// Time is the one to show.
+  void append(std::string &Out, const ListedSample &Sample,
+              uint64_t Time) const;
+  void append(std::string &Out, const ListedRecord &Listed,
+              uint64_t Time) const;
 
 private:
   bool shows(Field Which) const { return Options.shows(Which); }
@@ -65,6 +69,8 @@ private:
     return shows(Which) && (Counted.Fields.empty() ||
                             (Options.Named & ScriptOptions::bit(Which)));
   }
+  void appendStart(std::string &Out, const Event &Counted, int32_t Cpu,
+                   CpuMode Mode, uint64_t Time) const;
   void appendAccess(std::string &Out, const SampleContext &Key) const;
   void appendVariable(std::string &Out, const DataAccess &Touched) const;
   std::string threadText(const Thread &Task) const;
@@ -223,27 +229,42 @@ void ScriptText::appendVariable(std::string &Out,
   }
 }
 
-void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
-  const SampleCount &Row = Data.Samples[Sample.Row];
-  const SampleContext &Key = Data.context(Row);
-  const Event &Counted = Data.Events[Key.Event];
-  Out += ThreadTexts[Key.Thread.Index];
+void ScriptText::appendStart(std::string &Out, const Event &Counted,
+                             int32_t Cpu, CpuMode Mode, uint64_t Time) const {
   if (shows(Field::Cpu) && Counted.HasCpu) {
-    appendNumber(Out += '[', Key.Cpu, 3, '0');
+    appendNumber(Out += '[', Cpu, 3, '0');
     Out += "] ";
   }
   if (shows(Field::Misc)) {
-    std::string_view Letter =
-        ModeLetters[size_t(Data.Locations[Row.Where].Mode)];
+    std::string_view Letter = ModeLetters[size_t(Mode)];
     Out.append(Letter).append(6 - Letter.size(), ' ');
   }
   if (shows(Field::Time) && Counted.HasTime) {
-    uint64_t Fraction = Sample.Time % 1'000'000'000;
-    appendNumber(Out, Sample.Time / 1'000'000'000, 5);
+    uint64_t Fraction = Time % 1'000'000'000;
+    appendNumber(Out, Time / 1'000'000'000, 5);
     appendNumber(Out += '.', Options.Nanoseconds ? Fraction : Fraction / 1000,
                  Options.Nanoseconds ? 9 : 6, '0');
     Out += ": ";
   }
+}
+
+void ScriptText::append(std::string &Out, const ListedRecord &Listed,
+                        uint64_t Time) const {
+  const RecordLook &Look = Data.RecordLooks[Listed.Look];
+  Out += threadText(Look.Task);
+  appendStart(Out, {.HasCpu = Look.Cpu >= 0, .HasTime = true}, Look.Cpu,
+              CpuMode::Unknown, Time);
+  appendTerminalSafe(Out, Look.Text);
+  Out += '\n';
+}
+
+void ScriptText::append(std::string &Out, const ListedSample &Sample,
+                        uint64_t Time) const {
+  const SampleCount &Row = Data.Samples[Sample.Row];
+  const SampleContext &Key = Data.context(Row);
+  const Event &Counted = Data.Events[Key.Event];
+  Out += ThreadTexts[Key.Thread.Index];
+  appendStart(Out, Counted, Key.Cpu, Data.Locations[Row.Where].Mode, Time);
   if (showsFor(Counted, Field::Period) ||
       (shows(Field::Period) && !Counted.WeighedBy.empty())) {
     appendNumber(Out, Sample.Period, 10);
@@ -264,6 +285,41 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample) const {
   }
   Out += '\n';
 }
+
+/// A place among the samples and the other records, which are in one order.
+class ScriptCursor {
+public:
+  ScriptCursor(const Profile &Data, const ScriptOptions &Options)
+      : Samples(Data.Listing), Records(Data.Records), Options(&Options) {}
+
+  size_t left() const { return Samples.size() + Records.size(); }
+
+  /// Moves past the next one, and gives it to Visit.
+  void next(auto Visit) {
+    if (Records.empty() ||
+        (!Samples.empty() && std::tie(Samples[0].Time, Samples[0].Number) <
+                                 std::tie(Records[0].Time, Records[0].Number)))
+      Visit(std::exchange(Samples, Samples.subspan(1))[0]);
+    else
+      Visit(std::exchange(Records, Records.subspan(1))[0]);
+  }
+
+  /// Call it for each line that is shown.
+  uint64_t shownTime(uint64_t Time) {
+    if (!Options->RelativeTimes && !Options->DeltaTimes)
+      return Time;
+    const uint64_t Shown = Origin == 0 ? 0 : Time - Origin;
+    if (Origin == 0 || Options->DeltaTimes)
+      Origin = Time;
+    return Shown;
+  }
+
+private:
+  std::span<const ListedSample> Samples;
+  std::span<const ListedRecord> Records;
+  const ScriptOptions *Options;
+  uint64_t Origin = 0;
+};
 
 } // namespace
 
@@ -305,6 +361,7 @@ llvm::Error askForScript(const ScriptOptions &Options,
                       "the field " + FieldNames[size_t(Which)].str()))
         return Lack;
   Wanted.Listing = true;
+  Wanted.Records = Options.Records;
   Wanted.ByCpu |= Options.shows(Field::Cpu);
   Wanted.Payloads.Text |= Options.shows(Field::Trace) &&
                           anyHolds(Headers, Events, Recorded::Payloads);
@@ -338,19 +395,35 @@ void writeScript(llvm::raw_ostream &Out, const View &Samples,
       Sizes[Row] =
           Samples.keeps(Row) ? Text.estimateSize(Data.Samples[Row]) : 0;
 
-  std::vector<size_t> Starts{0};
-  for (size_t Next = 0, Bytes = 0; Next < Data.Listing.size();) {
-    Bytes += Sizes[Data.Listing[Next++].Row];
-    if (Bytes >= BlockBytes || Next == Data.Listing.size()) {
-      Starts.push_back(Next);
+  const auto SizeOf = [&]<typename T>(const T &Listed) -> size_t {
+    if constexpr (std::same_as<T, ListedSample>)
+      return Sizes[Listed.Row];
+    else
+      return Samples.keeps(Listed) ? 80 : 0;
+  };
+
+  std::vector<ScriptCursor> Starts{{Data, Options}};
+  size_t Bytes = 0;
+  for (ScriptCursor At = Starts.front(); At.left() != 0;) {
+    At.next([&](const auto &Listed) {
+      if (const size_t Size = SizeOf(Listed)) {
+        Bytes += Size;
+        At.shownTime(Listed.Time);
+      }
+    });
+    if (Bytes >= BlockBytes || At.left() == 0) {
+      Starts.push_back(At);
       Bytes = 0;
     }
   }
   writeInOrder(Out, Samples.threads(), Starts.size() - 1,
                [&](size_t Block, unsigned, std::string &Lines) {
-                 for (size_t I = Starts[Block]; I < Starts[Block + 1]; ++I)
-                   if (Sizes[Data.Listing[I].Row] != 0)
-                     Text.append(Lines, Data.Listing[I]);
+                 for (ScriptCursor At = Starts[Block];
+                      At.left() != Starts[Block + 1].left();)
+                   At.next([&](const auto &Listed) {
+                     if (SizeOf(Listed) != 0)
+                       Text.append(Lines, Listed, At.shownTime(Listed.Time));
+                   });
                });
 }
 

@@ -46,6 +46,9 @@ struct ScriptOptions {
   /// Those of Fields that were named, and so must have been recorded.
   uint32_t Named = 0;
   bool HideCallChains = false, Nanoseconds = false;
+  /// Whether times count from the first line, or from the line before.
+  bool RelativeTimes = false, DeltaTimes = false;
+  RecordKinds Records;
   NameStyle Names = NameStyle::Full;
 };
 

@@ -1,1 +1,1 @@
-llperf_library(Ingest USES PerfData Tracepoints Profile Object Unwind)
+llperf_library(Ingest USES PerfData Tracepoints Profile Object Unwind Waits)

@@ -31,4 +31,12 @@ const JitLoads &CodeCatalog::jitLoads(ObjectId Object) {
   return Known.Loads;
 }
 
+std::string_view CodeCatalog::kernelFunction(uint64_t Address) {
+  const std::scoped_lock Guard(Lock);
+  if (!KernelNames)
+    KernelNames = Finder.KernelNames(Objects[ObjectRegistry::Kernel]);
+  const char *Name = *KernelNames ? (*KernelNames)(Address).Name : nullptr;
+  return Name ? Name : "";
+}
+
 } // namespace llperf

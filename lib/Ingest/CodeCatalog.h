@@ -21,12 +21,19 @@ public:
   bool hasJitDump(ObjectId Object) const {
     return !Objects[Object].JitDumpPath.empty();
   }
+  bool hasJava() const { return Objects.hasJava(); }
+  bool isCompiledJava(ObjectId Object) const {
+    return Objects[Object].Kind == ObjectKind::Jit &&
+           Objects[Object].Runs == Language::Java;
+  }
   /// Null if the object has no file, or it was not found.
   const CallFrameTable *callFrames(ObjectId Object);
   /// Likewise.
   const ElfImage *image(ObjectId Object);
   /// Of a Jit object with a jitdump.
   const JitLoads &jitLoads(ObjectId Object);
+  /// Empty if it has no name.
+  std::string_view kernelFunction(uint64_t Address);
 
 private:
   struct Entry {
@@ -42,6 +49,7 @@ private:
   const CodeFinder &Finder;
   std::mutex Lock;
   std::map<ObjectId, Entry> Entries;
+  std::optional<KernelNamer> KernelNames;
 };
 
 } // namespace llperf

@@ -1,4 +1,5 @@
 #include "Ingest/Ingest.h"
+#include "Ingest/WaitSources.h"
 #include "PerfData/Recording.h"
 
 namespace llperf {
@@ -22,6 +23,8 @@ static Event describeEvent(const Attribute &Attr, const TraceFormat &Format) {
   for (const FieldLayout &Field : Format.Fields)
     Described.Fields.push_back({Field.Name, Field.isNumber()});
   Described.FormatProblem = Format.Problem;
+  Described.SampleInterval = Attr.sampleInterval();
+  Described.SkipsKernel = Attr.ExcludeKernel;
   Described.IsTracking = Attr.isDummy();
   return Described;
 }
@@ -62,6 +65,22 @@ Profile describe(const Recording &Input, std::span<const TraceFormat> Formats) {
                      std::to_string(Attr.PeriodOrFrequency));
   }
   describeGroups(Head, Described.Events);
+  Info.HoldsWaits = !llvm::errorToBool(
+      WaitSources::find(Input, Formats, TimeMeasure::Wall).takeError());
+  return Described;
+}
+
+llvm::Expected<Profile> describe(const Recording &Input,
+                                 std::span<const TraceFormat> Formats,
+                                 TimeMeasure Measure) {
+  Profile Described = describe(Input, Formats);
+  if (Measure == TimeMeasure::None)
+    return Described;
+  llvm::Expected<WaitSources> Sources =
+      WaitSources::find(Input, Formats, Measure);
+  if (!Sources)
+    return Sources.takeError();
+  Described.Events = {{Sources->describe(Described.Events, Measure)}};
   return Described;
 }
 

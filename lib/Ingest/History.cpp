@@ -208,12 +208,13 @@ bool History::dependsOn(RecordType Type) {
   case RecordType::Mmap2:
   case RecordType::Comm:
   case RecordType::Fork:
+  case RecordType::Exit:
   case RecordType::Namespaces:
   case RecordType::Ksymbol:
   case RecordType::Cgroup:
   case RecordType::BuildId:
     return true;
-  default: // EXIT too: the last samples of a thread come after it.
+  default:
     return false;
   }
 }
@@ -235,7 +236,7 @@ void History::mapKernel(const Mapping &Added, uint64_t Time) {
 }
 
 void History::mapUser(const MmapRecord &Map, uint64_t Time) {
-  const std::optional<Mapping> Added = Objects.userMapping(Map);
+  const std::optional<Mapping> Added = Objects.userMapping(Map, Time);
   if (!Added)
     return;
   auto &Process = Timelines->Processes[Map.Pid];
@@ -295,6 +296,12 @@ bool History::apply(const Record &From, uint64_t Time) {
       Timelines->apply(Fork, Time);
       if (Fork.Pid != Fork.ParentPid && !Fork.Synthesized)
         Objects.noteFork(Fork.Pid, Fork.ParentPid);
+    });
+  case RecordType::Exit:
+    // The thread stays, since its last samples come after this.
+    return Use(ForkRecord::parse(From), [&](const ForkRecord &Exit) {
+      if (Exit.Pid == Exit.Tid)
+        Objects.noteExit(Exit.Pid);
     });
   case RecordType::Namespaces:
     return Use(NamespacesRecord::parse(From), [&](const NamespacesRecord &Of) {

@@ -1,6 +1,7 @@
 #include "Ingest/Ingest.h"
 
 #include "Ingest/CounterDeltas.h"
+#include "Ingest/Measurement.h"
 #include "Ingest/PayloadNames.h"
 #include "Ingest/SampleCounter.h"
 #include "Profile/InputWarnings.h"
@@ -16,6 +17,10 @@ namespace {
 
 /// A deferred chain is kept until at least this many newer ones have come.
 constexpr size_t DeferredChainsKept = 1 << 16;
+
+uint64_t sum(const std::vector<uint64_t> &Counts) {
+  return std::reduce(Counts.begin(), Counts.end());
+}
 
 /// Turns shares of the recording into times.
 llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
@@ -33,8 +38,15 @@ llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
   };
   // Adjacent shares must not both get the sample on their border.
   for (TimeShare Share : std::exchange(Wanted.TimeShares, {}))
-    Wanted.Times.push_back(
-        {TimeAt(Share.From), TimeAt(Share.To) - (Share.To < 1 ? 1 : 0)});
+    if (Wanted.Measure == TimeMeasure::None)
+      Wanted.Times.push_back(
+          {TimeAt(Share.From), TimeAt(Share.To) - (Share.To < 1 ? 1 : 0)});
+    else // Threads live before the first sample, and after the last.
+      Wanted.Times.push_back({Share.From > 0 ? TimeAt(Share.From) : 0,
+                              Share.To < 1 ? TimeAt(Share.To) : UINT64_MAX});
+  // A measure is one event to views, and is made of any.
+  if (Wanted.Measure != TimeMeasure::None)
+    Wanted.Events.clear();
   return Wanted;
 }
 
@@ -42,12 +54,17 @@ class Ingester {
 public:
   Ingester(Recording &Input, std::span<const TraceFormat> Formats,
            const SampleDecoder &Decoder, const Query &Wanted,
-           const CodeFinder &Finder, const Runtime &Run)
+           std::optional<WaitSources> Sources, const CodeFinder &Finder,
+           const Runtime &Run)
       : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
-        Finder(Finder), Run(Run),
+        Finder(Finder), Run(Run), IsReplayed(Sources && !Sources->FromSums),
         Processes(Input, Finder.Search, Wanted.ByTask),
         Code(Processes.objects(), Finder),
-        Window(Input, Decoder, Processes, Wanted) {}
+        Window(Input, Decoder, Processes, Wanted, IsReplayed) {
+    if (Sources)
+      Measured =
+          std::make_unique<Measurement>(std::move(*Sources), Wanted, Processes);
+  }
 
   llvm::Error countAll();
   llvm::Expected<Profile> finish();
@@ -60,7 +77,8 @@ private:
   llvm::Error countBatch(std::span<const NumberedChunk> Batch,
                          Timings::Scope &Progress);
   void joinDeferredChains();
-  void noteLosses(Profile &Counted) const;
+  void replay(uint64_t Until);
+  void noteTally(Profile &Counted) const;
 
   Recording &Input;
   std::span<const TraceFormat> Formats;
@@ -68,6 +86,7 @@ private:
   const Query &Wanted;
   const CodeFinder &Finder;
   const Runtime &Run;
+  bool IsReplayed;
 
   History Processes;
   CodeCatalog Code;
@@ -75,6 +94,10 @@ private:
   /// By lane. Null for one that got no work.
   std::vector<std::unique_ptr<SampleCounter>> Counters;
   DeferredChains RecentChains, OlderChains;
+  /// Null without a measure of time.
+  std::unique_ptr<Measurement> Measured;
+  /// By chunk of the batch.
+  std::vector<std::vector<TaskEvent>> TaskEvents;
   /// A few samples guess the busiest user object, long before all are counted.
   std::map<ObjectId, uint64_t> Votes;
   uint64_t Polled = 0;
@@ -84,9 +107,13 @@ private:
 };
 
 SampleCounter &Ingester::counter(size_t Lane) {
-  if (!Counters[Lane])
-    Counters[Lane] = std::make_unique<SampleCounter>(
-        Input.header(), Formats, Decoder, Wanted, Processes, Code);
+  if (Counters[Lane])
+    return *Counters[Lane];
+  Counters[Lane] = std::make_unique<SampleCounter>(
+      Input.header(), Formats, Decoder, Wanted, Processes, Code);
+  if (IsReplayed)
+    Counters[Lane]->prepareForReplay(Formats, Measured->sources(), Code, Lane,
+                                     Counters.size());
   return *Counters[Lane];
 }
 
@@ -151,8 +178,12 @@ llvm::Error Ingester::countBatch(std::span<const NumberedChunk> Batch,
       return;
     }
     for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
-      counter(Task % Lanes).count(Batch[Next]);
+      if (IsReplayed)
+        counter(Task % Lanes).readTaskEvents(Batch[Next], TaskEvents[Next]);
+      else
+        counter(Task % Lanes).count(Batch[Next]);
   };
+  TaskEvents.resize(std::max(TaskEvents.size(), Batch.size()));
   parallelFor(Run.Threads.atMost(Cores), Lanes + 1, Work);
   return Read ? std::move(*Read) : llvm::Error::success();
 }
@@ -169,6 +200,23 @@ void Ingester::joinDeferredChains() {
         Counter->completeDeferred(*Chains);
 }
 
+void Ingester::replay(uint64_t Until) {
+  if (!IsReplayed)
+    return;
+  for (std::vector<TaskEvent> &OfChunk : TaskEvents) {
+    Measured->add(OfChunk);
+    OfChunk.clear();
+  }
+  for (auto &Counter : Counters)
+    if (Counter) {
+      Measured->add(Counter->takeLateEvents());
+      Until = std::min(Until, Counter->oldestWaiting());
+    }
+  // Records of that very time may follow.
+  Measured->replayUntil(Until == UINT64_MAX || Until == 0 ? Until : Until - 1,
+                        Window.takeLosses());
+}
+
 llvm::Error Ingester::countAll() {
   Timings::Scope Timed(Run.Timers, "count");
   Counters.resize(Run.Threads.count());
@@ -182,24 +230,44 @@ llvm::Error Ingester::countAll() {
     if (llvm::Error Failure = countBatch(Batch, Timed))
       return Failure;
     joinDeferredChains();
+    if (!Batch.empty())
+      replay(Window.settledUntil());
   }
   announceBusiest();
-  std::erase(Counters, nullptr);
-  parallelFor(Run.Threads, Counters.size(),
-              [&](size_t Lane, unsigned) { Counters[Lane]->finish(); });
+  parallelFor(Run.Threads, Counters.size(), [&](size_t Lane, unsigned) {
+    if (Counters[Lane])
+      Counters[Lane]->finish();
+  });
+  replay(UINT64_MAX);
+  // perf's own count at the end covers losses that no later record reported.
+  if (const RecordTally &Tally = Window.tally(); Measured)
+    if (llvm::Error Failure = Measured->endReplay(sum(Tally.LostSamples) >
+                                                  sum(Tally.LostInBuffer)))
+      return makeError(Input.name() + ": " + toString(std::move(Failure)));
   return llvm::Error::success();
 }
 
-void Ingester::noteLosses(Profile &Counted) const {
+void Ingester::noteTally(Profile &Counted) const {
   const RecordTally &Tally = Window.tally();
-  auto Sum = [](const std::vector<uint64_t> &Counts) {
-    return std::reduce(Counts.begin(), Counts.end());
-  };
-  const std::vector<uint64_t> &ByEvent =
-      Sum(Tally.LostSamples) >= Sum(Tally.LostInBuffer) ? Tally.LostSamples
+  RecordingInfo &Info = Counted.Inputs[0];
+  for (uint32_t Type = 0; Type < Tally.ByType.size(); ++Type)
+    if (Tally.ByType[Type] != 0)
+      Info.RecordCounts.emplace_back(recordTypeName(Type), Tally.ByType[Type]);
+  const std::vector<uint64_t> &Lost =
+      sum(Tally.LostSamples) >= sum(Tally.LostInBuffer) ? Tally.LostSamples
                                                         : Tally.LostInBuffer;
-  for (size_t Event = 0; Event < ByEvent.size(); ++Event)
-    Counted.Events[Event].LostSamples = ByEvent[Event];
+  for (size_t Event = 0; Event < Lost.size(); ++Event)
+    Counted.Events[Event].LostSamples = Lost[Event];
+
+  // The sums of --off-cpu have times that are made up.
+  const Header &Head = Input.header();
+  const uint64_t First =
+      std::min(Tally.FirstExec,
+               Head.FirstSampleTime ? Head.FirstSampleTime : UINT64_MAX);
+  const uint64_t Last =
+      std::max(Tally.LastExit,
+               Head.LastSampleTime < INT64_MAX ? Head.LastSampleTime : 0);
+  Info.Duration = Last - std::min(First, Last);
 }
 
 llvm::Expected<Profile> Ingester::finish() {
@@ -207,15 +275,18 @@ llvm::Expected<Profile> Ingester::finish() {
   const RecordTally &Tally = Window.tally();
   Profile Counted = describe(Input, Formats);
   noteWeights(Counted.Events, Wanted);
-  for (uint32_t Type = 0; Type < Tally.ByType.size(); ++Type)
-    if (Tally.ByType[Type] != 0)
-      Counted.Inputs[0].RecordCounts.emplace_back(recordTypeName(Type),
-                                                  Tally.ByType[Type]);
+  noteTally(Counted);
 
   uint64_t Damaged = Tally.Damaged, Readable = 0;
   bool MetUnknownMachine = false;
   std::vector<CountTables> Shares;
   for (auto &Counter : Counters) {
+    // A stack's number says which lane has it.
+    if (!Counter) {
+      if (Measured)
+        Shares.emplace_back();
+      continue;
+    }
     Damaged += Counter->damagedSamples();
     MetUnknownMachine |= Counter->metUnknownMachine();
     for (size_t Event = 0; Event < Counted.Events.size(); ++Event) {
@@ -225,10 +296,15 @@ llvm::Expected<Profile> Ingester::finish() {
     Shares.push_back(Counter->counts());
   }
   const MappedObject Kernel = Processes.objects()[ObjectRegistry::Kernel];
+  Window.listed().findThreads(Processes);
   std::move(Processes).moveInto(Counted);
+  std::move(Window.listed()).moveInto(Counted);
   Counted.HasStacks = Wanted.Stacks;
-  const std::vector<std::string> Payloads =
-      gather(Shares, Counted, Run.Threads);
+  std::vector<std::string> Payloads;
+  if (Measured)
+    Measured->fill(Counted, Shares, Run.Threads);
+  else
+    Payloads = gather(Shares, Counted, Run.Threads);
   Timed.reset();
   namePayloads(
       Payloads, Input.header().Tracing, Formats, Wanted.Payloads,
@@ -238,7 +314,7 @@ llvm::Expected<Profile> Ingester::finish() {
   if (Damaged != 0)
     Problems.push_back(std::to_string(Damaged) +
                        " of its records are damaged and were skipped");
-  if (Readable == 0 && !Problems.empty())
+  if (Readable == 0 && Counted.Samples.empty() && !Problems.empty())
     return makeError(Input.name() + ": no samples can be read: " +
                      Problems.front() + "; copy or record it again");
   for (const std::string &Problem : Problems)
@@ -247,7 +323,6 @@ llvm::Expected<Profile> Ingester::finish() {
     Counted.Inputs[0].Warnings.emplace_back(
         "only stacks of x86-64, i386 and AArch64 can be unwound; record with "
         "--call-graph fp");
-  noteLosses(Counted);
   warnOfInput(Counted, Input.name(), Run.Diags);
   assertValid(Counted);
   return Counted;
@@ -265,7 +340,13 @@ llvm::Expected<Profile> ingest(Recording &Input,
   llvm::Expected<Query> Resolved = resolveSelection(Wanted, Input);
   if (!Resolved)
     return Resolved.takeError();
-  Ingester Passes(Input, Formats, *Decoder, *Resolved, Finder, Run);
+  std::optional<WaitSources> Sources;
+  if (Wanted.Measure != TimeMeasure::None)
+    if (llvm::Error Lack =
+            WaitSources::find(Input, Formats, Wanted.Measure).moveInto(Sources))
+      return Lack;
+  Ingester Passes(Input, Formats, *Decoder, *Resolved, std::move(Sources),
+                  Finder, Run);
   if (llvm::Error Failure = Passes.countAll())
     return Failure;
   return Passes.finish();

@@ -36,6 +36,12 @@ struct CodeFinder {
 /// What the header alone tells: Inputs, without record counts, and Events.
 Profile describe(const Recording &Input, std::span<const TraceFormat> Formats);
 
+/// Likewise with the one event that stands for a measure. Fails if the
+/// recording lacks what that needs.
+llvm::Expected<Profile> describe(const Recording &Input,
+                                 std::span<const TraceFormat> Formats,
+                                 TimeMeasure Measure);
+
 /// Reads the rest, and warns of what was lost or damaged.
 llvm::Expected<Profile> ingest(Recording &Input,
                                std::span<const TraceFormat> Formats,

@@ -12,7 +12,7 @@ public:
   /// Knows of no loads, and so changes no time.
   JitLoads() = default;
   /// A dump that is not Complete is still being written.
-  JitLoads(JitCode Dump, bool Complete);
+  JitLoads(JitCode Given, bool Complete);
 
   /// EM_*, or zero if no function has call-frame rules.
   uint32_t machineWithRules() const { return MachineWithRules; }

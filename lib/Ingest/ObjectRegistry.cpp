@@ -63,6 +63,7 @@ ObjectRegistry::ObjectRegistry(const Recording &Input,
       WasRecordedHere(wasRecordedHere(Input.header())),
       RecordedKallsyms(Input.header().KallsymsPath), Probe(Search) {
   const Header &Head = Input.header();
+  Sampled = {Head.FirstSampleTime, Head.LastSampleTime};
   Common.RecordedAt = Input.modifiedAt();
   Common.KernelRelease = Head.KernelRelease;
   Common.MonotonicClock = Head.Events.front().MonotonicClock;
@@ -95,6 +96,7 @@ BuildId ObjectRegistry::listedId(std::string_view Path) const {
 void ObjectRegistry::noteFork(int32_t Child, int32_t Parent) {
   Process Inherited = Processes[Parent];
   Inherited.Jit = Processes[Child].Jit;
+  Inherited.HasExited = false;
   Processes[Child] = Inherited;
 }
 
@@ -118,6 +120,24 @@ void ObjectRegistry::addFileId(const Header::FileId &Entry) {
     Objects[Object].Id = Here.Ids.size() == 1 ? Entry.Id : BuildId();
 }
 
+/// Also where none is listed, and the file's own would be taken.
+bool ObjectRegistry::isIdOfAnotherFile(const BuildId &Listed,
+                                       const MappedObject &Object) const {
+  if (Object.Kind != ObjectKind::File || !WasRecordedHere)
+    return false;
+  const WantedObject Mapped{
+      .Path = Object.Path, .Id = Listed, .Inode = Object.Inode};
+  // It was mapped at least this long before the recording was last written.
+  const uint64_t Age =
+      Sampled.Last - std::min(std::max(Now, Sampled.First), Sampled.Last);
+  return (Age < uint64_t(Object.RecordedAt) &&
+          Probe.wasOverwritten(Mapped, Object.RecordedAt - int64_t(Age),
+                               Object.RecordedAt)) ||
+         (!Listed.empty() &&
+          Probe.hasIdOfAnotherFile(Mapped, Object.InodeGeneration,
+                                   Object.RecordedAt));
+}
+
 ObjectId ObjectRegistry::intern(ObjectKind Kind, std::string_view Path,
                                 const MmapRecord &Map) {
   RuntimeAddress Reference =
@@ -137,11 +157,7 @@ ObjectId ObjectRegistry::intern(ObjectKind Kind, std::string_view Path,
   Object.ReferenceAddress = Reference;
   if (Map.Id.empty()) {
     const BuildId Listed = listedId(Path);
-    Object.HadIdOfAnotherFile =
-        Kind == ObjectKind::File && WasRecordedHere && !Listed.empty() &&
-        Probe.hasIdOfAnotherFile(
-            {.Path = Object.Path, .Id = Listed, .Inode = Map.Inode},
-            Map.InodeGeneration, Object.RecordedAt);
+    Object.HadIdOfAnotherFile = isIdOfAnotherFile(Listed, Object);
     if (!Object.HadIdOfAnotherFile) {
       Paths[Object.Path].Objects.emplace_back(Objects.size());
       Object.Id = Listed;
@@ -156,6 +172,8 @@ ObjectId ObjectRegistry::jitOf(int32_t Pid) {
     Found = Objects.add(blank(ObjectKind::Jit, jitMapPath(Pid)));
     Objects[Found].Name = "[JIT] tid " + std::to_string(Pid);
     Objects[Found].Pid = Pid;
+    Objects[Found].Runs = Processes[Pid].Runs;
+    HasJava |= Processes[Pid].Runs == Language::Java;
   }
   return Found;
 }
@@ -231,7 +249,9 @@ std::optional<Mapping> ObjectRegistry::fileMapping(const MmapRecord &Map,
   return Range;
 }
 
-std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map) {
+std::optional<Mapping> ObjectRegistry::userMapping(const MmapRecord &Map,
+                                                   uint64_t Time) {
+  Now = Time;
   llvm::StringRef Path = Map.Path;
   Path.consume_back(" (deleted)");
   bool Anonymous = isAnonymous(Path);
@@ -309,6 +329,7 @@ Table<MappedObject> ObjectRegistry::finish() && {
   for (const auto &[Pid, Owner] : Processes)
     if (Owner.Jit) {
       Objects[Owner.Jit].Runs = Owner.Runs;
+      Objects[Owner.Jit].HasExited = Owner.HasExited && WasRecordedHere;
       Objects[Owner.Jit].InPidNamespace = Owner.InPidNamespace;
     }
   for (MappedObject &Object : Objects)

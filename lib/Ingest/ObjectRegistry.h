@@ -5,6 +5,7 @@
 #include "PerfData/Header.h"
 #include "PerfData/Records.h"
 #include "Profile/MappedObject.h"
+#include "Profile/Query.h"
 
 #include "absl/container/flat_hash_map.h"
 
@@ -28,8 +29,11 @@ public:
   /// Whether what some address means depends on the very time of a sample.
   bool hasTimedCode() const { return HasJitDump && Common.MonotonicClock; }
 
+  /// Whether any Jit object is a JVM's.
+  bool hasJava() const { return HasJava; }
+
   /// Both give nothing for an empty mapping.
-  std::optional<Mapping> userMapping(const MmapRecord &Map);
+  std::optional<Mapping> userMapping(const MmapRecord &Map, uint64_t Time);
   std::optional<Mapping> kernelMapping(const MmapRecord &Map);
   ObjectId kernelSymbol(const KsymbolRecord &Symbol);
 
@@ -41,6 +45,7 @@ public:
   void addFileId(const Header::FileId &Entry);
   void noteFork(int32_t Child, int32_t Parent);
   void noteExec(int32_t Pid);
+  void noteExit(int32_t Pid) { Processes[Pid].HasExited = true; }
   void notePidNamespace(int32_t Pid) { Processes[Pid].InPidNamespace = true; }
 
   Table<MappedObject> finish() &&;
@@ -55,12 +60,14 @@ private:
   struct Process {
     ObjectId Program, Jit;
     Language Runs = Language::Unknown;
-    bool InPidNamespace = false;
+    bool InPidNamespace = false, HasExited = false;
   };
 
   MappedObject blank(ObjectKind Kind, std::string_view Path) const;
   ObjectId intern(ObjectKind Kind, std::string_view Path,
                   const MmapRecord &Map);
+  bool isIdOfAnotherFile(const BuildId &Listed,
+                         const MappedObject &Object) const;
   ObjectId jitOf(int32_t Pid);
   BuildId listedId(std::string_view Path) const;
   bool holdsJitCode(int32_t Pid, const Mapping &Range);
@@ -68,7 +75,10 @@ private:
   std::optional<Mapping> fileMapping(const MmapRecord &Map,
                                      std::string_view Path);
 
-  bool Is64Bit, WasRecordedHere, HasJitDump = false;
+  bool Is64Bit, WasRecordedHere, HasJitDump = false, HasJava = false;
+  /// Of the samples; and the time of the mapping in hand.
+  TimeRange Sampled;
+  uint64_t Now = 0;
   std::string RecordedKallsyms;
   MappingProbe Probe;
   MappedObject Common;

@@ -15,11 +15,15 @@ static size_t chunksInBatch(const Header &Head, const Query &Wanted) {
 }
 
 RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
-                           History &Processes, const Query &Wanted)
+                           History &Processes, const Query &Wanted,
+                           bool IsReplayed)
     : Input(Input), Decoder(Decoder), Processes(Processes),
       Order(Input.header().Order),
       ChunksInBatch(chunksInBatch(Input.header(), Wanted)),
-      WaitsForHistory(Wanted.needsHistory() && Decoder.isTimed()) {
+      WaitsForHistory(Wanted.needsHistory() && Decoder.isTimed()),
+      Listed(Decoder, Wanted) {
+  if (IsReplayed)
+    Ahead = std::make_unique<Lookahead>(Input.header(), Decoder);
   Tally.LostInBuffer.resize(Input.header().Events.size());
   Tally.LostSamples.resize(Input.header().Events.size());
 }
@@ -27,6 +31,7 @@ RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
 void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
   Record Current = Record::at(Start, Order);
   ByteCursor Fields = Current.fields();
+  Listed.note(Current, Number);
   if (Current.Type == RecordType::FinishedRound) {
     // A directory's files were written side by side, so rounds say nothing.
     if (!Input.header().IsDirectory) {
@@ -47,6 +52,11 @@ void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
     // Both ends of the range mean "from the start".
     Time = Time == UINT64_MAX ? 0 : Time;
     Newest = std::max(Newest, Time);
+    if (Current.Type == RecordType::Comm &&
+        (Current.Misc & misc_bit::CommExec) && Time != 0)
+      Tally.FirstExec = std::min(Tally.FirstExec, Time);
+    if (Current.Type == RecordType::Exit)
+      Tally.LastExit = std::max(Tally.LastExit, Time);
     Pending.push_back(
         {Time, {Start, Current.Body.data() + Current.Body.size()}});
   }
@@ -57,12 +67,16 @@ void RecordWindow::scan(NumberedChunk &Next) {
   for (uint32_t Start : Next.Starts) {
     Record Current = Record::at(Next.Data.get() + Start, Order);
     ++Tally.ByType[uint32_t(Current.Type)];
-    if (Current.Type == RecordType::Sample)
+    if (Ahead) [[unlikely]]
+      Newest = std::max(Newest, Ahead->note(Current, CompleteUntil));
+    else if (Current.Type == RecordType::Sample)
       Newest = std::max(Newest, Decoder.sampleTime(Current));
-    else
+    if (Current.Type != RecordType::Sample)
       noteOther(Next.Data.get() + Start, Number);
     ++Number;
   }
+  if (Ahead)
+    Ahead->endChunk(Number);
   Next.Rounds = Rounds;
   Next.Newest = Newest;
 }
@@ -132,8 +146,11 @@ bool RecordWindow::advance(std::vector<NumberedChunk> &Batch) {
     Batch.push_back(std::move(Oldest));
     Waiting.pop_front();
   }
-  if (!Batch.empty() || AllKnown)
+  if (!Batch.empty() || AllKnown) {
     applyUntil(Until);
+    if (Ahead)
+      Settled = std::min(Until, Ahead->oldestAfter(RecordsHandedOut));
+  }
 
   if (Waiting.size() > MostWaitingInFile && Input.canRewind()) {
     Now = Phase::HistoryOnly;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "Ingest/History.h"
+#include "Ingest/Lookahead.h"
+#include "Ingest/RecordList.h"
 #include "PerfData/Recording.h"
 #include "PerfData/SampleDecoder.h"
 #include "Support/Timings.h"
@@ -21,6 +23,8 @@ struct RecordTally {
   /// By event. perf can report one loss in both kinds of record.
   std::vector<uint64_t> LostInBuffer, LostSamples;
   uint64_t Damaged = 0;
+  /// The times of the first program's start and of the last exit, if known.
+  uint64_t FirstExec = UINT64_MAX, LastExit = 0;
 };
 
 /// Reads ahead of the counting, far enough that the history is complete for
@@ -33,7 +37,7 @@ struct RecordTally {
 class RecordWindow {
 public:
   RecordWindow(Recording &Input, const SampleDecoder &Decoder,
-               History &Processes, const Query &Wanted);
+               History &Processes, const Query &Wanted, bool IsReplayed);
 
   /// Reads the next batch. It may run while the last one is counted.
   llvm::Error readMore(Timings::Scope &Progress);
@@ -43,6 +47,12 @@ public:
   bool advance(std::vector<NumberedChunk> &Batch);
 
   const RecordTally &tally() const { return Tally; }
+  RecordList &listed() { return Listed; }
+
+  // If IsReplayed, after advance.
+  /// No record that is still to be handed out is older.
+  uint64_t settledUntil() const { return Settled; }
+  std::vector<TimeRange> takeLosses() { return Ahead->takeLosses(); }
 
 private:
   enum class Phase : uint8_t { Streaming, HistoryOnly, SamplesOnly };
@@ -73,6 +83,10 @@ private:
   std::vector<PendingRecord> Pending;
   uint64_t Rounds = 0, Newest = 0, NewestAtLastRound = 0, CompleteUntil = 0;
   RecordTally Tally;
+  RecordList Listed;
+  /// Null unless IsReplayed.
+  std::unique_ptr<Lookahead> Ahead;
+  uint64_t Settled = 0;
 };
 
 } // namespace llperf

@@ -1,5 +1,7 @@
 #include "Ingest/SampleCounter.h"
 
+#include "Waits/MeasuredRows.h"
+
 #include "llvm/Support/MathExtras.h"
 
 namespace llperf {
@@ -84,9 +86,11 @@ void SampleCounter::count(const NumberedChunk &Records) {
     prefetch(&Records.Data[Starts[Later]] + 64);
     countRecord(Record::at(&Records.Data[Starts[Index]], Head.Order),
                 Records.FirstNumber + Index);
-    if (const size_t Next = ++Index; !expectsCallers())
-      if ((Index = Bare.addByShortcuts(Records, Next, SamplesRead)) != Next)
-        WithCallersInARow = 0;
+    const size_t Next = Index + 1;
+    Index = expectsCallers() ? Next
+                             : Bare.addByShortcuts(Records, Next, SamplesRead);
+    if (Index != Next)
+      WithCallersInARow = 0;
   }
 }
 
@@ -341,6 +345,86 @@ void SampleCounter::add(SampleContext &Context, const CallStack &Whole,
   }
 }
 
+void SampleCounter::add(WaitingSample &Sample, const CallStack &Whole) {
+  if (Sample.ForReplay)
+    Late.emplace_back(*Sample.ForReplay).Stack =
+        numberOf(Sample.Then.Thread, Whole);
+  else
+    add(Sample.Context, Whole, Sample.Costs, Sample.When);
+}
+
+void SampleCounter::prepareForReplay(std::span<const TraceFormat> Formats,
+                                     const WaitSources &Sources,
+                                     CodeCatalog &Code, size_t Lane,
+                                     size_t Lanes) {
+  Tasks = std::make_unique<TaskEventReader>(Head, Formats, Decoder, Sources,
+                                            Wanted, Code);
+  OwnLane = Lane;
+  LaneCount = Lanes;
+}
+
+void SampleCounter::readTaskEvents(const NumberedChunk &Records,
+                                   std::vector<TaskEvent> &Into) {
+  Now.Thread = {};
+  for (uint64_t Number = Records.FirstNumber;
+       const uint32_t Start : Records.Starts) {
+    const Record From = Record::at(&Records.Data[Start], Head.Order);
+    if (From.Type == RecordType::CallchainDeferred && Wanted.Stacks)
+      keepDeferredChain(From);
+    if (DecodedSample Next{From, {}, Number++}; From.Type != RecordType::Sample)
+      Tasks->read(From, Into);
+    else if (Decoder.decodeHead(From, Next.Fields) &&
+             readTaskSample(Next, Into))
+      ++SamplesRead[Next.Fields.Event];
+    else
+      ++Damaged;
+  }
+}
+
+bool SampleCounter::readTaskSample(const DecodedSample &Next,
+                                   std::vector<TaskEvent> &Into) {
+  const SampleHead &Sample = Next.Fields;
+  if (!Tasks->uses(Sample.Event))
+    return true;
+  const size_t Own = Into.size();
+  if (!Decoder.decodeTail(Next.From, Sample.Event, Tail) ||
+      !Tasks->read(Sample, Tail, Into))
+    return false;
+  if (!Tasks->wantsStack(Sample.Event) || Sample.Tid <= 0)
+    return true;
+  enter(Next);
+  Locator.moveTo(Now, Sample.Time);
+  const LocationId Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
+  if (Wanted.Stacks)
+    Stacks.read(Sample, Tail, Where, Stack);
+  else
+    Stack.Frames.assign(1, Where);
+  if (Stack.Cookie) {
+    Waiting.push_back(
+        {{}, {}, Stack, Now, Sample.Tid, {.Time = Sample.Time}, Into[Own]});
+    Into.erase(Into.begin() + std::ptrdiff_t(Own));
+  } else {
+    Into[Own].Stack = numberOf(Now.Thread, Stack);
+  }
+  return true;
+}
+
+StackNumber SampleCounter::numberOf(ThreadId Task, const CallStack &Whole) {
+  Counts.count({Keys.context({.Thread = Task, .End = Whole.End}),
+                Whole.Frames[0],
+                {},
+                {}},
+               std::span(Whole.Frames).subspan(1));
+  return stackNumber(Counts.lastRow(), OwnLane, LaneCount);
+}
+
+uint64_t SampleCounter::oldestWaiting() const {
+  uint64_t Oldest = UINT64_MAX;
+  for (const WaitingSample &Sample : Waiting)
+    Oldest = std::min(Oldest, Sample.When.Time);
+  return Oldest;
+}
+
 void SampleCounter::completeDeferred(const DeferredChains &Pooled) {
   std::erase_if(Waiting, [&](WaitingSample &Sample) {
     uint64_t Cookie = Sample.KernelHalf.Cookie.value_or(0);
@@ -353,7 +437,7 @@ void SampleCounter::completeDeferred(const DeferredChains &Pooled) {
     Stack = Sample.KernelHalf;
     Stacks.addDeferredChain(
         {Chain->second.data(), Chain->second.size() / 8, Head.Order}, Stack);
-    add(Sample.Context, Stack, Sample.Costs, Sample.When);
+    add(Sample, Stack);
     return true;
   });
 }
@@ -362,7 +446,7 @@ void SampleCounter::finish() {
   Bare.flush();
   for (WaitingSample &Sample : Waiting) {
     Sample.KernelHalf.End = StackEnd::UserChainLost;
-    add(Sample.Context, Sample.KernelHalf, Sample.Costs, Sample.When);
+    add(Sample, Sample.KernelHalf);
   }
   Waiting.clear();
 }

@@ -14,6 +14,7 @@
 #include "Ingest/RecordWindow.h"
 #include "Ingest/RowCache.h"
 #include "Ingest/StackReader.h"
+#include "Ingest/TaskEventReader.h"
 #include "Profile/CountTables.h"
 #include "Profile/Query.h"
 
@@ -31,6 +32,18 @@ public:
                 History &Processes, CodeCatalog &Code);
 
   void count(const NumberedChunk &Records);
+
+  /// For a replay, in place of count: counts only stacks, for task events to
+  /// refer to. This is the counter number Lane of Lanes.
+  void prepareForReplay(std::span<const TraceFormat> Formats,
+                        const WaitSources &Sources, CodeCatalog &Code,
+                        size_t Lane, size_t Lanes);
+  void readTaskEvents(const NumberedChunk &Records,
+                      std::vector<TaskEvent> &Into);
+  /// Those that had to wait for their deferred chains.
+  std::vector<TaskEvent> takeLateEvents() { return std::exchange(Late, {}); }
+  /// The time of the oldest that still does.
+  uint64_t oldestWaiting() const;
 
   /// A sample and its deferred chain may have gone to different counters, so
   /// between batches all chains are pooled and offered to every counter.
@@ -57,6 +70,7 @@ private:
     Moment Then;
     int32_t Tid;
     ListedSample When;
+    std::optional<TaskEvent> ForReplay;
   };
 
   struct DecodedSample {
@@ -88,6 +102,9 @@ private:
   void countBranches(SampleContext Context);
   void add(SampleContext &Context, const CallStack &Whole,
            const std::vector<EventCost> &Each, ListedSample When);
+  void add(WaitingSample &Sample, const CallStack &Whole);
+  bool readTaskSample(const DecodedSample &Next, std::vector<TaskEvent> &Into);
+  StackNumber numberOf(ThreadId Task, const CallStack &Whole);
 
   const Header &Head;
   const SampleDecoder &Decoder;
@@ -113,6 +130,10 @@ private:
   SampleTail Tail;
   CallStack Stack;
   std::vector<EventCost> Costs;
+
+  std::unique_ptr<TaskEventReader> Tasks;
+  size_t OwnLane = 0, LaneCount = 1;
+  std::vector<TaskEvent> Late;
 
   DeferredChains Arrived;
   std::vector<WaitingSample> Waiting;

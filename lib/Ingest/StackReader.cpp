@@ -116,6 +116,17 @@ void StackReader::noteKernelsLimit(const Attribute &Event, Words Chain,
   }
 }
 
+/// The JVM uses the frame pointer as any register, and the kernel ends a chain
+/// silently where that points nowhere. No thread starts in compiled Java.
+void StackReader::noteEndOfChain(const Attribute &Event, Words Chain,
+                                 CallStack &Into) {
+  noteKernelsLimit(Event, Chain, Into);
+  if (Code.hasJava() && Into.End == StackEnd::Whole && !Into.Cookie &&
+      Event.has(sample_bit::Callchain) &&
+      Code.isCompiledJava(Keys[Into.Frames.back()].Object))
+    Into.End = StackEnd::JunkFramePointer;
+}
+
 inline const StackReader::KnownFrame &StackReader::frameAt(LocationId Where) {
   bool IsKnown = Where.Index < Frames.size() && Frames[Where.Index];
   return IsKnown ? *Frames[Where.Index] : lookUpFrame(Where);
@@ -309,7 +320,7 @@ void StackReader::read(const SampleHead &Sample, const SampleTail &Tail,
   else if (UsesBranches)
     addBranchStack(Tail, Into);
   else
-    noteKernelsLimit(Event, Tail.Chain, Into);
+    noteEndOfChain(Event, Tail.Chain, Into);
   limit(Into);
 }
 
@@ -320,7 +331,7 @@ void StackReader::readBare(EventId Event, LocationId Sampled, bool EndsInJunk,
     Into.End = StackEnd::JunkFramePointer;
   else
     addHiddenCaller({}, Into);
-  noteKernelsLimit(Head.Events[Event.Index], {}, Into);
+  noteEndOfChain(Head.Events[Event.Index], {}, Into);
 }
 
 void StackReader::addDeferredChain(Words Chain, CallStack &Into) {

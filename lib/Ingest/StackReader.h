@@ -69,6 +69,7 @@ private:
     return Where.Index < IsOrdinary.size() && IsOrdinary[Where.Index];
   }
   void limit(CallStack &Stack) const;
+  void noteEndOfChain(const Attribute &Event, Words Chain, CallStack &Into);
   void noteKernelsLimit(const Attribute &Event, Words Chain, CallStack &Into);
   void findRule(const Location &Place, KnownFrame &Into);
   const KnownFrame &frameAt(LocationId Where);

@@ -20,7 +20,7 @@ template <bool Event::*Member> bool has(const Event &Counted) {
 }
 
 const Recipe &recipeFor(Recorded What) {
-  static constexpr std::array<Recipe, 11> Recipes{{
+  static constexpr std::array<Recipe, 13> Recipes{{
       {nullptr, "", ""},
       {nullptr, "", ""},
       {has<&Event::HasCpu>, "CPU numbers", "`perf record --sample-cpu`"},
@@ -37,6 +37,11 @@ const Recipe &recipeFor(Recorded What) {
       {[](const Event &Counted) { return !Counted.Fields.empty(); },
        "tracepoint fields",
        "`perf record -e SYSTEM:EVENT`, from `perf list tracepoint`"},
+      {[](const Event &Counted) {
+         return Counted.Measured != TimeMeasure::None;
+       },
+       "states of threads", RecordWaits},
+      {has<&Event::HasWakers>, "wakers", RecordWakers},
   }};
   return Recipes[static_cast<size_t>(What)];
 }
@@ -138,7 +143,14 @@ std::string explainLack(const Profile &Data, Recorded What) {
     if (What == Recorded::Payloads && !Counted.FormatProblem.empty())
       return "the fields of the event '" + Counted.Name +
              "' cannot be read: " + Counted.FormatProblem;
-  return std::string("record with ") + recipeFor(What).Command;
+  const bool LacksMeasure =
+      What >= Recorded::States &&
+      llvm::none_of(Data.Events, recipeFor(Recorded::States).Holds);
+  if (LacksMeasure &&
+      llvm::all_of(Data.Inputs, std::mem_fn(&RecordingInfo::HoldsWaits)))
+    return "add --measure=wall";
+  return std::string("record with ") + recipeFor(What).Command +
+         (LacksMeasure ? ", and add --measure=wall" : "");
 }
 
 std::string describeLack(const Profile &Data, Recorded What,

@@ -21,7 +21,10 @@ enum class Recorded : uint8_t {
   DataAddress,
   DataSource,
   Latency,
-  Payloads
+  Payloads,
+  /// Only the event of a measure of time holds these two.
+  States,
+  Wakers
 };
 
 /// The events called Name, with or without their modifiers and PMU (`cycles`

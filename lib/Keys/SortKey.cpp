@@ -20,7 +20,11 @@ struct Code {
   }
   uint64_t offset() const { return Where->Address.Value - functionStart(); }
 
-  char level() const { return "?k.Hgu"[static_cast<size_t>(Where->Mode)]; }
+  char level() const {
+    return Data.Objects[Where->Object].isMarker()
+               ? '.'
+               : "?k.Hgu"[static_cast<size_t>(Where->Mode)];
+  }
 
   std::string_view file(bool FullPath) const {
     if (!At.Source || !At.Source->File)
@@ -128,6 +132,35 @@ KeyValue describeHost(const KeyContext &Context, uint64_t Index) {
 KeyValue describePrediction(const KeyContext &, uint64_t Outcome) {
   constexpr std::array<std::string_view, 3> Words{"N/A", "N", "Y"};
   return {.Name = Words[Outcome]};
+}
+
+KeyValue describeState(const KeyContext &, uint64_t State) {
+  return {.Name = TaskStateNames[State]};
+}
+
+uint64_t selectWaker(const KeyContext &, const ShownContext &Sample) {
+  return uint64_t(Sample.Woken) << 32 | Sample.Waker.Index;
+}
+
+KeyValue describeWaker(const KeyContext &Context, uint64_t Selected) {
+  constexpr std::array Causes{"",
+                              "",
+                              "[interrupt]",
+                              "[outside the recording]",
+                              "[outside or interrupt]",
+                              "[unknown]"};
+  if (const ThreadId Waker(uint32_t(Selected & UINT32_MAX)); Waker) {
+    const Thread &Task = Context.Data.Threads[Waker];
+    return {.Number = Task.Tid, .Name = Task.Comm, .Form = ValueForm::Task};
+  }
+  const std::string_view Cause = Causes[Selected >> 32];
+  return {.Name = Cause,
+          .Form = Cause.empty() ? ValueForm::Absent : ValueForm::Text};
+}
+
+KeyValue describeParallelism(const KeyContext &, uint64_t Count) {
+  return {.Number = static_cast<int64_t>(Count),
+          .Form = Count == 0 ? ValueForm::Absent : ValueForm::Integer};
 }
 
 KeyValue describeTrace(const KeyContext &Context, uint64_t Index) {
@@ -251,6 +284,9 @@ static std::vector<SortKey> laterKeys() {
   return {
     {"input", "", "Input", Objects, Always, indexIn<&S::Input>, describeInput, &Query::ByInput},
     {"host",  "", "Host",  Objects, Always, indexIn<&S::Input>, describeHost,  &Query::ByInput},
+    {"state", "", "State", Objects, States, numberIn<&S::State>, describeState, &Query::ByState},
+    {"waker", "", "Waker", Objects, Wakers, selectWaker,        describeWaker, &Query::ByWaker},
+    {"parallelism", "", "Parallelism", Objects, States, numberIn<&S::Parallelism>, describeParallelism, &Query::ByParallelism, {}, {}, /*IsNumber=*/true},
   };
   // clang-format on
 }
@@ -283,7 +319,8 @@ void SortKey::ask(Query &Wanted) const {
   Wanted.Depth = std::max(Wanted.Depth, Depth);
   Wanted.ByThreadAndObject |= Needs <= Recorded::Tasks && !Dimension;
   // A data address means different memory in different processes.
-  Wanted.ByTask |= Needs == Recorded::Tasks || Accesses.locates();
+  Wanted.ByTask |= Needs == Recorded::Tasks || Needs == Recorded::Wakers ||
+                   Accesses.locates();
   if (Dimension)
     Wanted.*Dimension = true;
   Wanted.Accesses.add(Accesses);

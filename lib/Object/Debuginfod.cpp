@@ -155,7 +155,7 @@ Debuginfod::ask(Kind What, const BuildId &Id, const std::string &Source) {
   if (const size_t Status = Cause.find("error: "); Status != std::string::npos)
     Cause = "a server answered with HTTP status " + Cause.substr(Status + 7);
   else if (Result == -ENOENT)
-    Cause = "a server could not be reached";
+    Cause = "a server could not be reached, or broke off";
   else
     Cause = std::generic_category().message(-Result);
   const std::string Message =

@@ -106,8 +106,10 @@ private:
         return makeError("it has more than the limit of 10 million records");
       ByteCursor Body(In.take(Size - RecordHeaderSize), LittleEndian);
       if (!In || !readRecord(Type, Time, Body))
-        noteDamage("the record at offset " + llvm::Twine(Offset) +
-                   " is damaged or cut short; the rest is used");
+        noteDamage(
+            "the record at offset " + llvm::Twine(Offset) +
+            " is damaged or cut short; " +
+            (In ? "the rest is used" : "only what comes before it is used"));
     }
     return llvm::Error::success();
   }

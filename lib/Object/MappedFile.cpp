@@ -50,6 +50,14 @@ std::optional<FileIdentity> FileIdentity::of(const std::string &Path) {
   return identify(Status);
 }
 
+int64_t createdAt(const std::string &Path) {
+  struct statx Status = {};
+  ::statx(AT_FDCWD, Path.c_str(), 0, STATX_BTIME | STATX_CTIME, &Status);
+  const statx_timestamp Time =
+      Status.stx_mask & STATX_BTIME ? Status.stx_btime : Status.stx_ctime;
+  return nanoseconds({Time.tv_sec, Time.tv_nsec});
+}
+
 bool hasInode(const std::string &Path, uint64_t Inode) {
   std::optional<FileIdentity> File = FileIdentity::of(Path);
   return File && File->Inode == Inode;

@@ -22,6 +22,10 @@ struct FileIdentity {
   static std::optional<FileIdentity> of(const std::string &Path);
 };
 
+/// When the file was made, in nanoseconds since 1970. Where its file system
+/// does not say: when it or its attributes were last changed.
+int64_t createdAt(const std::string &Path);
+
 bool hasInode(const std::string &Path, uint64_t Inode);
 
 /// A file's bytes, held without a descriptor. Copies share them.

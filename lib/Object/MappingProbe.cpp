@@ -15,7 +15,8 @@ bool MappingProbe::hasIdOfAnotherFile(const WantedObject &Mapped,
                                       int64_t RecordedAt) const {
   // A file that came later was not there for perf to read.
   const std::optional<FileIdentity> File = FileIdentity::of(Mapped.Path);
-  if (Mapped.Inode == 0 || !File || File->ChangedAt > RecordedAt ||
+  if (Mapped.Inode == 0 || !File || File->ModifiedAt > RecordedAt ||
+      createdAt(Mapped.Path) > RecordedAt ||
       !running::keepsInodeNumbers(Mapped.Path))
     return false;
   const auto IsMapped = [&](const MappedFile &Other) {
@@ -32,6 +33,13 @@ bool MappingProbe::hasIdOfAnotherFile(const WantedObject &Mapped,
     const auto Cached = llvm::expectedToOptional(MappedFile::open(Path));
     return Cached && IsMapped(*Cached);
   });
+}
+
+bool MappingProbe::wasOverwritten(const WantedObject &Mapped, int64_t MappedAt,
+                                  int64_t RecordedAt) const {
+  const std::optional<FileIdentity> File = FileIdentity::of(Mapped.Path);
+  return File && File->Inode == Mapped.Inode && MappedAt < File->ModifiedAt &&
+         File->ModifiedAt <= RecordedAt;
 }
 
 const ArchiveMember *MappingProbe::memberAt(const std::string &Path,

@@ -18,6 +18,10 @@ public:
   bool hasIdOfAnotherFile(const WantedObject &Mapped, uint64_t InodeGeneration,
                           int64_t RecordedAt) const;
 
+  /// Whether the very file that was mapped was written to between those times.
+  bool wasOverwritten(const WantedObject &Mapped, int64_t MappedAt,
+                      int64_t RecordedAt) const;
+
   /// The library that lies at that offset of a zip file, or null.
   const ArchiveMember *memberAt(const std::string &Path, FileOffset Offset);
 

@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint32_t HardwareType = 0, SoftwareType = 1, TracepointType = 2;
 constexpr uint32_t CacheType = 3, RawType = 4;
+constexpr uint64_t TaskClockConfig = 1, ContextSwitchesConfig = 3;
 constexpr uint64_t DummyConfig = 9, BpfOutputConfig = 10;
 constexpr int32_t MonotonicClockId = 1;
 
@@ -79,6 +80,7 @@ Attribute Attribute::parse(Bytes Data, ByteOrder Order) {
       Order.isBigEndian() ? Flag(15) * 2 + Flag(16) : Flag(16) * 2 + Flag(15);
   Attr.HasTrailer = Flag(18);
   Attr.MonotonicClock = Flag(25) && Clock == MonotonicClockId;
+  Attr.HasSwitchRecords = Flag(26);
   return Attr;
 }
 
@@ -91,6 +93,30 @@ bool Attribute::isDummy() const {
 bool Attribute::isOffCpu() const {
   return Type == SoftwareType && Config == BpfOutputConfig &&
          Name.starts_with("offcpu-time");
+}
+
+bool Attribute::isClock() const {
+  return Type == SoftwareType && Config <= TaskClockConfig;
+}
+
+bool Attribute::isCycles() const {
+  if (Type == HardwareType)
+    return static_cast<uint32_t>(Config) == 0;
+  // Other PMUs have numbers of their own, as in `armv8_pmuv3/cpu_cycles/`.
+  const size_t Start = Name.find('/') + 1;
+  const std::string Bare =
+      Name.substr(Start, Name.find_first_of("/,:", Start) - Start);
+  return Bare == "cycles" || Bare == "cpu-cycles" || Bare == "cpu_cycles";
+}
+
+bool Attribute::isContextSwitches() const {
+  return Type == SoftwareType && Config == ContextSwitchesConfig;
+}
+
+uint64_t Attribute::sampleInterval() const {
+  if (PeriodOrFrequency == 0 || !(isClock() || (isCycles() && ByFrequency)))
+    return 0;
+  return ByFrequency ? 1'000'000'000 / PeriodOrFrequency : PeriodOrFrequency;
 }
 
 bool Attribute::hasDataSource() const {

@@ -24,7 +24,7 @@ struct Attribute {
   uint8_t Precision = 0;
   bool Inherit = false, ByFrequency = false, HasTrailer = false;
   bool ExcludeUser = false, ExcludeKernel = false, ExcludeHypervisor = false;
-  bool MonotonicClock = false;
+  bool MonotonicClock = false, HasSwitchRecords = false;
   /// Of `perf record --off-cpu` from 6.16: the payload holds the sample's true
   /// thread, period, call chain and cgroup.
   bool IsWrappedOffCpu = false;
@@ -49,6 +49,11 @@ struct Attribute {
   bool isTracepoint() const;
   bool isDummy() const;
   bool isOffCpu() const;
+  bool isClock() const;
+  bool isCycles() const;
+  bool isContextSwitches() const;
+  /// The nanoseconds of running between two samples. Zero if that is unknown.
+  uint64_t sampleInterval() const;
   /// Only hardware says where data came from, whatever was asked for.
   bool hasDataSource() const;
   bool hasLatency() const {

@@ -16,6 +16,8 @@ enum class RecordType : uint32_t {
   Sample = 9,
   Mmap2 = 10,
   LostSamples = 13,
+  Switch = 14,
+  SwitchCpuWide = 15,
   Namespaces = 16,
   Ksymbol = 17,
   Cgroup = 19,
@@ -27,6 +29,7 @@ enum class RecordType : uint32_t {
   BuildId = 67,
   FinishedRound = 68,
   AuxTrace = 71,
+  ThreadMap = 73,
   EventUpdate = 78,
   Feature = 80,
   Compressed = 81,
@@ -44,6 +47,7 @@ namespace misc_bit {
 constexpr uint16_t CpuModeMask = 7;
 constexpr uint16_t MmapData = 1 << 13, CommExec = 1 << 13;
 constexpr uint16_t ForkSynthesized = 1 << 13;
+constexpr uint16_t SwitchOut = 1 << 13, SwitchPreempted = 1 << 14;
 constexpr uint16_t MmapBuildId = 1 << 14;
 constexpr uint16_t BuildIdSize = 1 << 15, DroppedByFilter = 1 << 15;
 } // namespace misc_bit

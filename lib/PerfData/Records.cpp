@@ -103,6 +103,19 @@ std::optional<ForkRecord> ForkRecord::parse(const Record &From) {
   return ifWhole(Fields, Fork);
 }
 
+std::vector<int32_t> threadsInMap(const Record &From) {
+  ByteCursor Fields = From.fields();
+  std::vector<int32_t> Tids;
+  for (uint64_t Left = Fields.u64(); Left != 0; --Left) {
+    const auto Tid = int32_t(Fields.u64());
+    Fields.skip(16); // name
+    if (!Fields.ok())
+      break;
+    Tids.push_back(Tid);
+  }
+  return Tids;
+}
+
 std::optional<KsymbolRecord> KsymbolRecord::parse(const Record &From) {
   ByteCursor Fields = From.fields();
   KsymbolRecord Symbol;

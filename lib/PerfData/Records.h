@@ -7,6 +7,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace llperf {
 
@@ -55,6 +56,7 @@ struct CommRecord {
   static std::optional<CommRecord> parse(const Record &From);
 };
 
+/// FORK or EXIT.
 struct ForkRecord {
   int32_t Pid = -1, ParentPid = -1, Tid = -1, ParentTid = -1;
   /// Made up by perf for a task that was already running.
@@ -62,6 +64,9 @@ struct ForkRecord {
 
   static std::optional<ForkRecord> parse(const Record &From);
 };
+
+/// Of a THREAD_MAP: the threads that perf was attached to, or -1 for all.
+std::vector<int32_t> threadsInMap(const Record &From);
 
 /// Kernel code made at run time, such as a BPF program.
 struct KsymbolRecord {

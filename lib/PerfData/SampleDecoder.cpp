@@ -212,21 +212,41 @@ Trailer SampleDecoder::trailer(const Record &From) const {
           ? 8
           : 8 + sizeOfFields(First.SampleType &
                              (sample_bit::StreamId | sample_bit::Cpu));
-  if (IdFromEnd <= Size)
-    Result.Event =
-        eventWithId(From.Order.load<uint64_t>(&From.Body[Size - IdFromEnd]))
-            .value_or(0);
+  if (IdFromEnd <= Size) {
+    Result.Id = From.Order.load<uint64_t>(&From.Body[Size - IdFromEnd]);
+    Result.Event = eventWithId(Result.Id).value_or(0);
+  }
 
   const Attribute &Event = Head->Events[Result.Event];
   ByteCursor Fields = From.fields();
   Fields.skip(Size - sizeOfFields(Event.SampleType & TrailerBits));
   if (Event.has(sample_bit::Tid)) {
-    Fields.skip(4); // pid
+    Result.Pid = Fields.i32();
     Result.Tid = Fields.i32();
   }
   if (Event.has(sample_bit::Time))
     Result.Time = Fields.u64();
+  if (Event.has(sample_bit::Cpu)) {
+    Fields.skip(sizeOfFields(Event.SampleType &
+                             (sample_bit::Id | sample_bit::StreamId)));
+    Result.Cpu = Fields.i32();
+  }
   return Result;
+}
+
+Trailer SampleDecoder::originOfSample(const Record &From) const {
+  SampleHead Sample;
+  if (!decodeHead(From, Sample))
+    return {};
+  const uint8_t Id = Layouts[Sample.Event].Id;
+  return {Sample.Event,
+          Sample.Pid,
+          Sample.Tid,
+          Sample.Cpu,
+          Sample.Time,
+          Id == SampleLayout::Absent
+              ? 0
+              : From.Order.load<uint64_t>(&From.Body[Id])};
 }
 
 } // namespace llperf

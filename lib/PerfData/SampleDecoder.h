@@ -71,8 +71,8 @@ struct SampleTail {
 /// The fields that other kernel records end with.
 struct Trailer {
   uint32_t Event = 0;
-  int32_t Tid = -1;
-  uint64_t Time = 0;
+  int32_t Pid = -1, Tid = -1, Cpu = -1;
+  uint64_t Time = 0, Id = 0;
 };
 
 /// Byte offsets in a sample's body, or Absent.
@@ -132,6 +132,8 @@ public:
     return From.Order.load<uint64_t>(&From.Body[Offset]);
   }
   Trailer trailer(const Record &From) const;
+  /// The same fields of a sample.
+  Trailer originOfSample(const Record &From) const;
   std::optional<uint32_t> eventWithId(uint64_t Id) const;
 
 private:

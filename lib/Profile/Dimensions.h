@@ -24,6 +24,10 @@ template <typename Visitor> void forEachDimension(Visitor Visit) {
   Visit(&C::Cgroup,     &Query::ByCgroup,  "cgroup");
   Visit(&C::BranchFrom, &Query::Branches,  "from");
   Visit(&C::Branch,     &Query::Branches,  "prediction");
+  Visit(&C::State,      &Query::ByState,   "state");
+  Visit(&C::Waker,      &Query::ByWaker,   "waker");
+  Visit(&C::Woken,      &Query::ByWaker,   "woken_by");
+  Visit(&C::Parallelism, &Query::ByParallelism, "parallelism");
   Visit(&C::Payload,    &Query::byPayload, nullptr);
   Visit(&C::Access,     &Query::byAccess,  nullptr);
   Visit(&C::Time,       &Query::byTime,    nullptr);

@@ -94,6 +94,8 @@ struct MappedObject {
   bool MonotonicClock = false;
   /// Jit: whether its owner is known to have another number for itself.
   bool InPidNamespace = false;
+  /// Jit: whether its owner ran on this machine, and exited in the recording.
+  bool HasExited = false;
 
   /// Kernel: a symbol (usually `_text`) and where it was. KernelModule: no
   /// name, and where its text began.
@@ -119,6 +121,12 @@ struct MappedObject {
   std::vector<std::string_view> names() const;
   /// The id that the recording vouches for.
   BuildId recordedId() const { return IdIsFromFile ? BuildId() : Id; }
+
+  /// Whether it is a frame that stands for no code: see Markers.h.
+  bool isMarker() const {
+    return Kind == ObjectKind::Special && Path == MarkerPath;
+  }
+  static constexpr const char *MarkerPath = "[marker]";
 
   bool isInKernel() const {
     return Kind == ObjectKind::Kernel || Kind == ObjectKind::KernelModule;

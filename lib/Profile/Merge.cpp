@@ -58,6 +58,8 @@ std::vector<EventId> mergeEvents(Table<Event> &Into,
     Known.HasDataAddress |= Other.HasDataAddress;
     Known.HasDataSource |= Other.HasDataSource;
     Known.HasLatency |= Other.HasLatency;
+    Known.HasWakers |= Other.HasWakers;
+    Known.SampleInterval = std::max(Known.SampleInterval, Other.SampleInterval);
     Known.StackCopySize = std::max(Known.StackCopySize, Other.StackCopySize);
     Known.ChainLimit = std::max(Known.ChainLimit, Other.ChainLimit);
     for (const EventField &Field : Other.Fields)
@@ -401,6 +403,11 @@ void ProfileMerger::Importer::run(llvm::function_ref<bool(size_t)> Keep) {
       Sample.Row = NewRows[Sample.Row];
       Into.Shards.front().Listing.push_back(Sample);
     }
+  for (ListedRecord Next : Other.Records) {
+    Next.Look += Sum.RecordLooks.size();
+    Sum.Records.push_back(Next);
+  }
+  llvm::append_range(Sum.RecordLooks, Other.RecordLooks);
 }
 
 ProfileMerger::ProfileMerger(const Query &Wanted, Workers Threads,
@@ -429,6 +436,7 @@ Profile ProfileMerger::finish() && {
   for (SampleTable &Shard : Self->Shards)
     Shares.push_back({&Self->Keys, &Shard});
   gather(Shares, Sum, Self->Threads);
+  std::ranges::stable_sort(Sum.Records, {}, &ListedRecord::Time);
   Sum.Strings = {std::move(Self->Strings).take()};
   Sum.Payloads = {std::move(Self->Payloads).take()};
   Sum.FieldValues = {std::move(Self->FieldValues).take()};

@@ -156,6 +156,34 @@ enum class StackEnd : uint8_t {
 
 enum class Prediction : uint8_t { Unknown, Predicted, Mispredicted };
 
+enum class TaskState : uint8_t {
+  Running,
+  /// It was preempted or has been woken, and waits for a CPU.
+  Runnable,
+  Sleeping,
+  /// Uninterruptible sleep, which is mostly for a disk.
+  Disk,
+  /// Records are missing.
+  Unknown,
+};
+
+constexpr std::array TaskStateNames = {"running", "runnable", "sleeping",
+                                       "disk", "unknown"};
+
+/// What ended a sleep.
+enum class WakeCause : uint8_t {
+  /// It is no sleep.
+  None,
+  Thread,
+  Interrupt,
+  /// A thread that was not recorded.
+  Outside,
+  /// No recorded thread did: one of the last two.
+  Unseen,
+  /// It did not end, or wake-ups were not recorded.
+  Unknown,
+};
+
 /// The memory that a sample touched. A member that the query did not ask for
 /// keeps its default.
 struct DataAccess {
@@ -196,9 +224,15 @@ struct SampleContext {
   StringId Cgroup;
   PayloadId Payload;
   AccessId Access;
+  /// Where Woken is Thread.
+  ThreadId Waker;
   int32_t Cpu = -1;
   StackEnd End = StackEnd::Whole;
   Prediction Branch = Prediction::Unknown;
+  TaskState State = TaskState::Running;
+  WakeCause Woken = WakeCause::None;
+  /// How many threads were running. Zero for a wait.
+  uint16_t Parallelism = 0;
   /// The start of the time slot.
   uint64_t Time = 0;
 
@@ -237,6 +271,19 @@ struct ListedSample {
   uint32_t Number = 0;
 };
 
+/// A record other than a sample, for views that list them.
+struct ListedRecord {
+  uint64_t Time = 0;
+  /// An index of Profile::RecordLooks.
+  uint32_t Look = 0;
+  uint32_t Number = 0;
+};
+struct RecordLook {
+  Thread Task;
+  int32_t Cpu = -1;
+  std::string Text;
+};
+
 struct Profile {
   Table<RecordingInfo> Inputs;
   Table<Event> Events;
@@ -251,6 +298,9 @@ struct Profile {
   bool HasStacks = false;
   /// In time order. Empty unless the query asked for it.
   std::vector<ListedSample> Listing;
+  /// Likewise.
+  std::vector<ListedRecord> Records;
+  std::vector<RecordLook> RecordLooks;
   Table<DataAccess> Accesses;
   Table<Payload> Payloads;
   Table<FieldValue> FieldValues;

@@ -1,8 +1,11 @@
 // What a view needs from its input. What it does not ask for costs nothing.
 #pragma once
 
+#include "Profile/TimeMeasure.h"
+
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,6 +64,13 @@ struct PayloadParts {
   }
 };
 
+/// Records other than samples.
+struct RecordKinds {
+  bool Switches = false, Tasks = false, Losses = false;
+
+  bool any() const { return Switches || Tasks || Losses; }
+};
+
 struct Query {
   Detail Depth = Detail::Symbols;
 
@@ -83,7 +93,10 @@ struct Query {
   bool SamplesToo = false;
   /// Whether to keep each sample, in Profile::Listing.
   bool Listing = false;
+  /// Which other records to keep, in Profile::Records.
+  RecordKinds Records;
   bool ByInput = false, ByCpu = false, ByCgroup = false;
+  bool ByState = false, ByWaker = false, ByParallelism = false;
   /// The width of a time slot in nanoseconds, or zero for no slots.
   uint64_t TimeQuantum = 0;
   AccessParts Accesses;
@@ -92,6 +105,11 @@ struct Query {
   /// What stands in for periods: a tracepoint's field, which multiplies the
   /// period, or LatencyName. Empty for neither.
   std::string WeighBy;
+
+  /// A session sets it to the measure that it was opened with.
+  TimeMeasure Measure = TimeMeasure::None;
+  /// The thread whose critical path is wanted, if not the first.
+  std::optional<int32_t> PathOf;
 
   /// The most frames to keep of a stack, from the innermost.
   uint32_t MaxStack = 1024;
@@ -121,7 +139,7 @@ struct Query {
   /// all get an unknown thread and address.
   bool needsHistory() const {
     return ByThreadAndObject || Depth > Detail::Objects || Stacks || Branches ||
-           ByCgroup || Accesses.locates();
+           ByCgroup || Accesses.locates() || Measure != TimeMeasure::None;
   }
 };
 

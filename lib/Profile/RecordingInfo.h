@@ -1,6 +1,7 @@
 // What a recording says about itself.
 #pragma once
 
+#include "Profile/TimeMeasure.h"
 #include "Support/Id.h"
 
 #include <string>
@@ -33,6 +34,12 @@ struct Event {
   std::string FormatProblem;
   /// The field, or LatencyName, that its samples' periods were replaced by.
   std::string WeighedBy;
+  /// If set, it stands for all of a recording's events. Its samples are spans
+  /// of time, and their periods are nanoseconds.
+  TimeMeasure Measured = TimeMeasure::None;
+  bool HasWakers = false, SkipsKernel = false;
+  /// The nanoseconds of running between two samples. Zero if that is unknown.
+  uint64_t SampleInterval = 0;
   /// An event such as `dummy`, there only to carry other records.
   bool IsTracking = false;
 
@@ -71,6 +78,11 @@ struct RecordingInfo {
   std::vector<std::pair<std::string, uint64_t>> RecordCounts;
   /// What else went wrong while it was read, each to follow "NAME: ".
   std::vector<std::string> Warnings;
+  /// Of a recording that has been counted: in nanoseconds, from its first
+  /// record to its last, or zero if that is unknown.
+  uint64_t Duration = 0;
+  /// Of a recording: whether its wall time can be measured.
+  bool HoldsWaits = false;
 
   /// Empty if the header has no such entry.
   std::string_view describe(std::string_view Label) const {

@@ -52,6 +52,8 @@ constexpr std::array StackEnds = {"whole",
 constexpr std::array Languages = {"unknown",    "go",     "java",
                                   "javascript", "python", "dotnet"};
 constexpr std::array Predictions = {"unknown", "predicted", "mispredicted"};
+constexpr std::array WakeCauses = {"none",    "thread", "interrupt",
+                                   "outside", "unseen", "unknown"};
 constexpr std::array InstructionSets = {"unknown", "x86",    "x86-64",
                                         "aarch64", "arm",    "thumb",
                                         "riscv32", "riscv64"};
@@ -62,6 +64,9 @@ constexpr const auto &namesOf(CpuMode) { return CpuModes; }
 constexpr const auto &namesOf(Unresolved) { return Reasons; }
 constexpr const auto &namesOf(StackEnd) { return StackEnds; }
 constexpr const auto &namesOf(Prediction) { return Predictions; }
+constexpr const auto &namesOf(TaskState) { return TaskStateNames; }
+constexpr const auto &namesOf(WakeCause) { return WakeCauses; }
+constexpr const auto &namesOf(TimeMeasure) { return TimeMeasureNames; }
 constexpr const auto &namesOf(InstructionSet) { return InstructionSets; }
 
 /// A location with its frames, and a sample with its stack (both innermost
@@ -136,6 +141,10 @@ template <typename IO> void members(IO &Line, Event &Row) {
   Line.field("chain_limit", Row.ChainLimit);
   Line.field("fields", Row.Fields);
   Line.field("format_problem", Row.FormatProblem);
+  Line.field("measure", Row.Measured);
+  Line.field("has_wakers", Row.HasWakers);
+  if (Row.Measured != TimeMeasure::None)
+    Line.field("sample_interval", Row.SampleInterval);
   Line.field("tracking", Row.IsTracking);
   Line.field("recorded", Row.RecordedSamples);
   Line.field("lost", Row.LostSamples);

@@ -31,6 +31,7 @@ public:
   void prefetch() const {
     constexpr size_t InCacheLine = 64 / sizeof(FrameId);
     llperf::prefetch(Length);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the block.
     llperf::prefetch(reinterpret_cast<const FrameId *>(
         reinterpret_cast<uintptr_t>(Length) + sizeof(FrameId) * InCacheLine));
   }

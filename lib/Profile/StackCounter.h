@@ -47,6 +47,10 @@ public:
     flush();
     return LastRow;
   }
+  size_t rows() {
+    flush();
+    return Rows.size();
+  }
   Row &operator[](uint32_t Number) { return Rows[Number]; }
 
   /// Makes room for that many rows, which may or may not be new.

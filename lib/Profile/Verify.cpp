@@ -31,6 +31,8 @@ llvm::Error verify(const Profile &Data) {
     Check(Sample.Row < Data.Samples.size(), "a listed sample has a row");
   Check(std::ranges::is_sorted(Data.Listing, {}, &ListedSample::Time),
         "the listing is in time order");
+  for (const ListedRecord &Next : Data.Records)
+    Check(Next.Look < Data.RecordLooks.size(), "a listed record has a look");
   for (const DataAccess &Touched : Data.Accesses)
     MayRefer(Touched.Mapping), MayRefer(Touched.Variable);
   for (const Payload &Traced : Data.Payloads)

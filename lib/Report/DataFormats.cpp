@@ -91,6 +91,8 @@ void writeJson(llvm::raw_ostream &Out, const Report &Rows,
     Json.member("lost", Counted.LostSamples);
     if (!Counted.WeighedBy.empty())
       Json.member("weight", Counted.WeighedBy);
+    if (Counted.Measured != TimeMeasure::None)
+      Json.member("measure", nameOf(Counted.Measured));
     Json.key("rows").beginArray();
     for (const Row &Line : Counts.Rows) {
       Json.lineBreak(4).object(

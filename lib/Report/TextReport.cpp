@@ -224,7 +224,12 @@ private:
     const std::string &By = Data.Events[Counts.Events.front()].WeighedBy;
     Out << (By.empty() ? "\n# Event count (approx.): "
                        : "\n# Total " + terminalSafe(By) + " : ")
-        << Periods << "\n#\n";
+        << Periods << "\n";
+    if (const Event &First = Data.Events[Counts.Events.front()];
+        First.Measured != TimeMeasure::None)
+      Out << "# Measure: " << nameOf(First.Measured) << ", "
+          << secondsText(Counts.Totals.front().Period) << " in all\n";
+    Out << "#\n";
   }
 
   void writeHeadings() {

@@ -25,7 +25,8 @@ namespace llperf::requests {
 class Responder::Batch {
 public:
   Batch(Responder &Owner, size_t Expected)
-      : Owner(Owner), How(Owner.How), Sources(How.ContextLines) {
+      : Owner(Owner), How(Owner.How),
+        Sources(How.ContextLines, Owner.Modules.search()) {
     Queue.reserve(std::min(Expected, MostRequests));
     Addresses.reserve(Queue.capacity());
   }

@@ -12,10 +12,11 @@ const SourceContext::File &SourceContext::open(std::string_view Path) {
   File &Source = Entry->second;
   if (!IsNew)
     return Source;
-  const std::string Full(Path);
-  if (llvm::Error Refused =
-          openSourceFile(FileIdentity::of(Full) ? Full : withoutDotDots(Full))
-              .moveInto(Source.Text))
+  std::string Full(Path);
+  if (!FileIdentity::of(Full))
+    Full = withoutDotDots(Full);
+  Search.OnRead(Full);
+  if (llvm::Error Refused = openSourceFile(Full).moveInto(Source.Text))
     Source.Refusal = llvm::toString(std::move(Refused));
   std::string_view All = Source.Text ? Source.Text->bytes() : "";
   for (std::string_view Rest = All; !Rest.empty(); takeLine(Rest))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Object/MappedFile.h"
+#include "Object/SearchOptions.h"
 
 #include <map>
 #include <mutex>
@@ -12,7 +13,8 @@ namespace llperf::requests {
 /// once, and is safe on any thread.
 class SourceContext {
 public:
-  explicit SourceContext(unsigned Lines) : Lines(Lines) {}
+  SourceContext(unsigned Lines, const SearchOptions &Search)
+      : Lines(Lines), Search(Search) {}
 
   /// Empty if the file cannot be read.
   std::string around(std::string_view Path, uint32_t Line);
@@ -30,6 +32,7 @@ private:
   const File &open(std::string_view Path);
 
   unsigned Lines;
+  const SearchOptions &Search;
   std::mutex Lock;
   std::map<std::string_view, File> Files;
 };

@@ -47,6 +47,7 @@ public:
   /// Fails if what the command line names is unusable.
   llvm::Error checkGiven();
   const TargetOptions &options() const { return Options; }
+  const SearchOptions &search() const { return Cache.options(); }
 
   /// The module or kernel that the command line names.
   const Target &given();

@@ -88,6 +88,9 @@ bool mergesEarlier(const Input &A, const Input &B) {
 }
 
 llvm::Error checkSavedCanAnswer(const Query &Wanted, const std::string &Path) {
+  if (Wanted.PathOf)
+    return makeError(Path + ": a saved profile keeps the one path that it was "
+                            "saved with; give --path-of with the recording");
   bool NeedsTime = Wanted.TimeQuantum != 0 || !Wanted.Times.empty() ||
                    !Wanted.TimeShares.empty();
   if (!Wanted.Listing && !NeedsTime)
@@ -99,6 +102,32 @@ llvm::Error checkSavedCanAnswer(const Query &Wanted, const std::string &Path) {
       "; use the recording that it was made from");
 }
 
+/// With a measure, only the event that stands for it.
+llvm::Expected<Profile> headerOfSaved(const SavedProfileReader &Saved,
+                                      TimeMeasure Measure) {
+  Profile Header = Saved.header();
+  if (Measure == TimeMeasure::None)
+    return Header;
+  TimeMeasure Other = TimeMeasure::None;
+  for (Event &Known : std::exchange(Header.Events, {}))
+    if (Known.Measured == Measure) {
+      Known.GroupLeader = EventId(Header.Events.size());
+      Header.Events.push_back(std::move(Known));
+    } else {
+      Other = std::max(Other, Known.Measured);
+    }
+  if (!Header.Events.empty())
+    return Header;
+  const RecordingInfo &First = Header.Inputs.front();
+  return makeError(
+      (First.SavedIn.empty() ? First.Path : First.SavedIn) + ": it was saved " +
+      (Other == TimeMeasure::None
+           ? "without --measure"
+           : std::string("with --measure=") + nameOf(Other)) +
+      ", and keeps only that; save it again with --measure=" + nameOf(Measure) +
+      " from a recording that was made with --switch-events");
+}
+
 struct OpenSession final : Session {
   OpenSession(const SearchOptions &Search, const Runtime &Run)
       : Run(Run), Symbolizer(Search, this->Run) {}
@@ -106,7 +135,7 @@ struct OpenSession final : Session {
   void onInputRead(std::function<void(const std::string &)> Listener) override {
     OnInputRead = std::move(Listener);
   }
-  llvm::Error load(const Query &Wanted) override;
+  llvm::Error load(const Query &Asked) override;
   void loadCode(std::span<const SymbolId> Functions,
                 const SourceSearch &Sources) override {
     Symbolizer.loadCode(Result, Functions, Sources);
@@ -121,6 +150,7 @@ struct OpenSession final : Session {
                                      const Profile &Recorded);
 
   Runtime Run;
+  TimeMeasure Measure = TimeMeasure::None;
   ProfileSymbolizer Symbolizer;
   std::vector<Input> Recordings, SavedProfiles;
   Profile Result;
@@ -245,7 +275,11 @@ llvm::Expected<Profile> OpenSession::mergeSaved(const Query &Wanted,
   return std::move(Sum).finish();
 }
 
-llvm::Error OpenSession::load(const Query &Wanted) {
+llvm::Error OpenSession::load(const Query &Asked) {
+  Query Wanted = Asked;
+  Wanted.Measure = Measure;
+  if (Measure != TimeMeasure::None)
+    Wanted.Events = {nameOf(Measure)};
   using Origin = ProfileSymbolizer::Origin;
   const bool HasSaved = !SavedProfiles.empty();
   if (HasSaved)
@@ -283,19 +317,22 @@ llvm::Error OpenSession::load(const Query &Wanted) {
 
 llvm::Expected<std::unique_ptr<Session>>
 Session::open(const std::vector<std::string> &Paths,
-              const SearchOptions &Search, const Runtime &Run) {
+              const SearchOptions &Search, const Runtime &Run,
+              TimeMeasure Measure) {
   Timings::Scope Timed(Run.Timers, "open");
   auto Self = std::make_unique<OpenSession>(Search, Run);
+  Self->Measure = Measure;
   for (const std::string &Path : Paths) {
     llvm::Expected<OpenInput> Opened = openInput(Path);
     if (!Opened)
       return Opened.takeError();
-    Input &Added =
-        Opened->Saved
-            ? Self->SavedProfiles.emplace_back(
-                  Input{Path, Opened->Saved->header()})
-            : Self->Recordings.emplace_back(
-                  Input{Path, describe(*Opened->Recorded, Opened->Formats)});
+    llvm::Expected<Profile> Header =
+        Opened->Saved ? headerOfSaved(*Opened->Saved, Measure)
+                      : describe(*Opened->Recorded, Opened->Formats, Measure);
+    if (!Header)
+      return Header.takeError();
+    Input &Added = (Opened->Saved ? Self->SavedProfiles : Self->Recordings)
+                       .emplace_back(Input{Path, std::move(*Header)});
     if (!Opened->CanReopen || Paths.size() <= MostInputsKeptOpen)
       Added.Open = std::move(*Opened);
   }

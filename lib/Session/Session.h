@@ -14,10 +14,11 @@ namespace llperf {
 /// nothing, so any number can live in a process.
 class Session {
 public:
-  /// Reads only the inputs' headers. A path of `-` is standard input.
+  /// Reads only the inputs' headers. A path of `-` is standard input. With a
+  /// measure, the profile has one event, which stands for that.
   static llvm::Expected<std::unique_ptr<Session>>
   open(const std::vector<std::string> &Paths, const SearchOptions &Search,
-       const Runtime &Run);
+       const Runtime &Run, TimeMeasure Measure = TimeMeasure::None);
   virtual ~Session() = default;
 
   /// Before load: Listener hears of each input that has been read to its end.

@@ -49,6 +49,12 @@ inline std::string percentText(uint64_t Part, uint64_t Whole) {
   return {Text.data(), End + 1};
 }
 
+/// Such as `4.215 s`, or `0.031 ms` for less than a millisecond.
+inline std::string secondsText(uint64_t Nanoseconds) {
+  return Nanoseconds < 1'000'000 ? printed("%.3f ms", double(Nanoseconds) / 1e6)
+                                 : printed("%.3f s", double(Nanoseconds) / 1e9);
+}
+
 /// The shortest text that reads back as the same number.
 inline std::string unrounded(double Number) {
   std::array<char, 32> Text{};

@@ -2,8 +2,6 @@
 
 #include "Support/Parallel.h"
 
-#include "Support/Parallel.h"
-
 namespace llperf {
 
 class Diagnostics;

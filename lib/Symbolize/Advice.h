@@ -22,7 +22,7 @@ void describeLines(MappedObject &Object, Module *Names,
 
 /// What follows the name of a file that looks changed, and the remedy.
 std::string describeChange(const ObjectSources &Sources);
-std::string changeRemedy(const Profile &Recorded);
+std::string changeRemedy(const MappedObject &Object, const Profile &Recorded);
 
 /// Warns of what is wrong with the objects' files, and then of names that are
 /// missing or doubtful: worst first, and only a few for each cause. It needs

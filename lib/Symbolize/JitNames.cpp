@@ -6,6 +6,15 @@
 namespace llperf {
 namespace {
 
+/// Containers repeat process numbers, so a later run overwrites these files. A
+/// copy that was put there later is a new file.
+bool isOfLaterRun(const MappedObject &Object, const std::string &Path) {
+  return Object.HasExited && Object.RecordedAt != 0 &&
+         FileIdentity::of(Path).value_or(FileIdentity()).ModifiedAt >
+             Object.RecordedAt &&
+         createdAt(Path) <= Object.RecordedAt;
+}
+
 std::optional<std::string> findDump(const MappedObject &Object,
                                     const SearchOptions &Options) {
   return findJitDump(Options, Object.Pid, Object.JitDumpPath);
@@ -38,6 +47,16 @@ std::optional<std::string> findMapByAddresses(const ObjectNames &Work,
 /// Names the locations that have no name yet. True if all now have one.
 bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
               const std::string &Path) {
+  if (Source && isOfLaterRun(*Work.Object, Path)) {
+    Work.Refused.push_back(
+        {Path,
+         "it was rewritten after the process had exited, by another run"});
+    Work.Refused.back().IsNotable = true;
+    Work.Object->Sources.NameRemedy = "record again, and keep a copy of " +
+                                      Path +
+                                      " for --symfs DIR before the next run";
+    return false;
+  }
   if (!Source) {
     Work.Refused.push_back({Path, llvm::toString(Source.takeError())});
     Work.Refused.back().IsNotable = true;
@@ -82,8 +101,9 @@ bool nameFrom(ObjectNames &Work, llvm::Expected<JitCode> Source,
 std::optional<JitCode> readJitDump(const MappedObject &Object,
                                    const SearchOptions &Options) {
   std::optional<std::string> Path = findDump(Object, Options);
-  return Path ? llvm::expectedToOptional(JitCode::readDump(*Path))
-              : std::nullopt;
+  return Path && !isOfLaterRun(Object, *Path)
+             ? llvm::expectedToOptional(JitCode::readDump(*Path))
+             : std::nullopt;
 }
 
 JitCode::Question jitQuestion(const MappedObject &Object, const JitCode &Code,

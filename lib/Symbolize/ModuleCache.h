@@ -16,6 +16,8 @@ public:
       : Context(std::make_shared<SearchContext>(std::move(Options))),
         Lists(Context->Options) {}
 
+  const SearchOptions &options() const { return Context->Options; }
+
   /// Either of Path and Id may be empty. With both, the file is used only if it
   /// matches, and else the id is searched for. Path may be `[vdso]`,
   /// `[mac80211]`, `[kernel.kallsyms]` or a JIT map, as in reports.

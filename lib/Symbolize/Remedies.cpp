@@ -113,6 +113,9 @@ JitSwitches switchesOf(Language Runs) {
 std::string jitNameRemedy(const MappedObject &Object,
                           const Circumstances &Given) {
   const std::string &SymFs = Given.Search.SymFs;
+  // Whoever refused its file knows best.
+  if (!Object.Sources.NameRemedy.empty() && Object.HasExited)
+    return Object.Sources.NameRemedy;
   if (!Object.Sources.Symbols.empty())
     return "its runtime left that code out of " + Object.Sources.Symbols;
   if (!Object.JitDumpPath.empty())
@@ -135,6 +138,11 @@ std::string jitNameRemedy(const MappedObject &Object,
 std::string nameRemedy(const MappedObject &Object, Unresolved Reason,
                        const Circumstances &Given) {
   const SearchOptions &Search = Given.Search;
+  if (Object.Path.starts_with("/memfd:") && Object.recordedId().empty() &&
+      (Reason == Unresolved::FileReplaced ||
+       Reason == Unresolved::FileNotFound))
+    return "record with `perf record --buildid-mmap`, and give a copy with "
+           "--binary PATH";
   switch (Reason) {
   case Unresolved::FileReplaced:
     if (Object.Kind == ObjectKind::File)
@@ -166,7 +174,7 @@ std::string nameRemedy(const MappedObject &Object, Unresolved Reason,
              "lay; give the binary too, with --binary PATH";
     return Object.recordedId().empty()
                ? "this may not be the file that ran; " +
-                     changeRemedy(Given.Recorded)
+                     changeRemedy(Object, Given.Recorded)
                : "the file that ran may have been rewritten, as by patchelf; "
                  "give that copy with --symfs DIR";
   case Unresolved::BetweenSymbols:
@@ -226,10 +234,17 @@ std::string describeChange(const ObjectSources &Sources) {
          "same, so names may be wrong";
 }
 
-std::string changeRemedy(const Profile &Recorded) {
-  return Recorded.wasRecordedWith("--buildid-mmap")
-             ? "link it with -Wl,--build-id to have it checked"
-             : "record with `perf record --buildid-mmap` to have it checked";
+std::string changeRemedy(const MappedObject &Object, const Profile &Recorded) {
+  // With no id, --binary cannot match. Under --symfs these are never the cause.
+  const llvm::StringRef Change = Object.Sources.Change;
+  const bool IsElsewhere =
+      Change.contains("container") || Change.contains("deleted");
+  return (Recorded.wasRecordedWith("--buildid-mmap")
+              ? "link it with -Wl,--build-id to have it checked"
+              : "record with `perf record --buildid-mmap` to have it checked") +
+         std::string(IsElsewhere ? ", or put the file that ran at its full "
+                                   "path under --symfs DIR"
+                                 : "");
 }
 
 void describeSources(ObjectNames &Work, Detail Depth,
@@ -251,7 +266,7 @@ void describeSources(ObjectNames &Work, Detail Depth,
       Sources.Faults.push_back(
           {Sources.Code.empty() ? Sources.Symbols : Sources.Code,
            "it " + describeChange(Sources) + "; " +
-               changeRemedy(Given.Recorded)});
+               changeRemedy(*Work.Object, Given.Recorded)});
     addProblems(Sources, *Work.Names);
   }
 

@@ -196,7 +196,7 @@ std::string remedyFor(Cause Why, const MappedObject &Object,
   case Cause::KernelPlaceUnknown:
     return "run `sudo sysctl kernel.kptr_restrict=0`, and record again";
   case Cause::Changed:
-    return changeRemedy(Named);
+    return changeRemedy(Object, Named);
   case Cause::ReusedJitAddress:
     return Named.wasRecordedWith("mono")
                ? "have the runtime write a jitdump, to name code by time"

@@ -65,6 +65,7 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
   for (const auto &[Asked, What, Flag] :
        {std::tuple{!Wanted.Cpus.empty(), Recorded::Cpu, "--cpu"},
         std::tuple{ByTime, Recorded::Time, "--time"},
+        std::tuple{Settings.HideIdle, Recorded::States, "--hide-idle"},
         std::tuple{!Settings.Focus.empty(), Recorded::Stacks, "--focus"},
         std::tuple{!Settings.Ignore.empty(), Recorded::Stacks, "--ignore"},
         std::tuple{!Settings.Parent.empty(), Recorded::Stacks, "--parent"}}) {
@@ -72,7 +73,7 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
       continue;
     if (llvm::Error Lack = require(Data, Events, What, Flag))
       return Lack;
-    if (What == Recorded::Stacks)
+    if (What == Recorded::Stacks || What == Recorded::States)
       askForStacks(Settings, Wanted);
   }
   if (!Settings.Symbols.empty() || !Settings.SymbolPart.empty() ||

@@ -22,6 +22,8 @@ struct FilterSettings {
   /// Part of a name as it is shown.
   std::string SymbolPart;
   bool HideUnresolved = false;
+  /// Whether waits for work are left out, as if never recorded.
+  bool HideIdle = false;
   /// --where, after findTestKeys, and --weight. Events that lack their keys are
   /// not counted.
   std::vector<KeyTest> Tests;

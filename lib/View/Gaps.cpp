@@ -62,7 +62,8 @@ struct ObjectTally {
 using ObjectTallies = absl::flat_hash_map<ObjectId, ObjectTally>;
 
 bool hasLine(const Profile &Data, const Location &Where) {
-  return Where.FrameCount != 0 && Data.frames(Where).front().Line != 0;
+  return Where.FrameCount != 0 ? Data.frames(Where).front().Line != 0
+                               : Data.Objects[Where.Object].isMarker();
 }
 
 void tallyStack(const Profile &Data, const SampleCount &Sample,

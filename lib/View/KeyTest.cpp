@@ -71,6 +71,9 @@ bool KeyTest::accepts(const KeyValue &Found) const {
   const std::string Text = formatValue(Found, Names, Decoration::Bare);
   const bool IsListed =
       (Key->IsNumber && Numbers.contains(Found.Number)) ||
+      (Found.Form == ValueForm::Task &&
+       (Numbers.contains(Found.Number) ||
+        Texts.contains(std::string(Found.Name)))) ||
       Texts.contains(StringRef(Text).trim().str()) ||
       Texts.contains(StringRef(terminalSafe(Text)).trim().str()) ||
       (Found.namesFunction() &&

@@ -13,6 +13,10 @@ namespace {
 
 /// A cause below this share of an event earns no warning.
 constexpr double WarningPercent = 2;
+/// Go's scheduler and collector run on stacks of their own, which is no fault.
+constexpr double WarningPercentInGo = 15;
+constexpr const char *GoSwitchesStacks =
+    "nothing helps where Go's runtime has switched stacks";
 
 /// In the order of StackEnd.
 constexpr auto Causes = std::to_array<StackCause>({
@@ -66,8 +70,7 @@ std::string remedyForLostFrame(const Profile &Data, const Event &Counted,
   const bool HasCopies = Counted.StackCopySize != 0;
   const char *const Other = HasCopies ? UseChains : UseCopies;
   if (Culprit.Runs == Language::Go)
-    return HasCopies ? "record Go, which switches stacks, with `perf record -g`"
-                     : "nothing helps where the runtime has switched stacks";
+    return GoSwitchesStacks;
   if (Culprit.Kind != ObjectKind::Jit)
     return "";
   switch (Culprit.Runs) {
@@ -138,7 +141,9 @@ std::vector<Advice> adviseOn(const View &Samples, EventId Event,
       ByRemedy[{Why, remedyForCut(Data, Event, Why, Culprit, Depth)}] += Period;
   std::vector<Advice> All;
   for (const auto &[Key, Period] : ByRemedy)
-    if (const double Share = percent(Period, Total); Share >= WarningPercent)
+    if (const double Share = percent(Period, Total);
+        Share >=
+        (Key.second == GoSwitchesStacks ? WarningPercentInGo : WarningPercent))
       All.push_back(
           {Event, Share, std::string(describeCut(Key.first).Text), Key.second});
   return All;
@@ -167,8 +172,8 @@ ObjectId culpritOf(const Profile &Data, const SampleCount &Sample) {
   return Where->Object;
 }
 
-std::string remedyForCut(const Profile &Data, EventId Event, StackEnd Why,
-                         ObjectId Culprit, size_t Depth) {
+static std::string remedyForRoot(const Profile &Data, EventId Event,
+                                 StackEnd Why, ObjectId Culprit, size_t Depth) {
   const llperf::Event &Counted = Data.Events[Event];
   const MappedObject &Object = Data.Objects[Culprit];
   switch (Why) {
@@ -196,6 +201,18 @@ std::string remedyForCut(const Profile &Data, EventId Event, StackEnd Why,
   default:
     return UseCopies;
   }
+}
+
+std::string remedyForCut(const Profile &Data, EventId Event, StackEnd Why,
+                         ObjectId Culprit, size_t Depth) {
+  std::string Remedy = remedyForRoot(Data, Event, Why, Culprit, Depth);
+  // Whoever needed that flag is refused any stacks without it.
+  constexpr std::string_view Command = "`perf record ",
+                             Flag = "--user-callchains ";
+  if (const size_t At = Remedy.find(Command);
+      At != std::string::npos && Data.wasRecordedWith("--user-callchains"))
+    Remedy.insert(At + Command.size(), Flag);
+  return Remedy;
 }
 
 void warnOfCutStacks(const View &Samples, std::span<const EventId> Events,

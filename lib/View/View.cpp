@@ -1,5 +1,6 @@
 #include "View/View.h"
 
+#include "Profile/Markers.h"
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
 #include "Support/Text.h"
@@ -13,6 +14,14 @@
 namespace llperf {
 namespace {
 
+/// The calls in which a thread waits for work, and the marker of one that did
+/// nothing at all.
+constexpr const char *IdlePattern =
+    "^_*(GI_+|libc_)?(pthread_cond_(timed|clock)?wait|sem_(timed|clock)?wait|"
+    "new_sem_wait|(do_)?epoll_p?wait|accept|p?poll|p?select|sig(timed)?wait|"
+    "sigsuspend|pause)[0-9]*(@.*)?$|^(worker_thread|smpboot_thread_fn|"
+    "runtime\\.(stopm|notesleep|notetsleep|netpoll|sysmon)|\\[never ran])$";
+
 /// An option's list. An empty one allows everything.
 template <typename T> struct Allowed : absl::flat_hash_set<T> {
   template <typename Range>
@@ -22,6 +31,18 @@ template <typename T> struct Allowed : absl::flat_hash_set<T> {
   bool operator()(const T &Value) const {
     return this->empty() || this->contains(Value);
   }
+};
+
+struct ThreadFilter {
+  explicit ThreadFilter(const FilterSettings &Settings)
+      : Comms(Settings.Comms), Pids(Settings.Pids), Tids(Settings.Tids) {}
+
+  bool operator()(const Thread &Task) const {
+    return Comms(Task.Comm) && Pids(Task.Pid) && Tids(Task.Tid);
+  }
+
+  Allowed<std::string_view> Comms;
+  Allowed<int32_t> Pids, Tids;
 };
 
 /// Test runs on every thread, since it may demangle.
@@ -90,6 +111,9 @@ View::View(const Profile &Data, const FilterSettings &Settings, Workers Threads)
       Sums(Data.Events.size()) {
   selectCode(Settings);
   selectSamples(Settings);
+  const ThreadFilter KeepsThread(Settings);
+  for (const RecordLook &Look : Data.RecordLooks)
+    KeptLooks.push_back(KeepsThread(Look.Task));
   for (const auto &[Context, Own] : llvm::zip(Data.Contexts, Costs))
     Sums[Context.Event.Index][bool(Context.BranchFrom)] += Own;
 }
@@ -126,11 +150,10 @@ std::string View::shownName(SiteId Which) const {
 
 std::vector<uint8_t>
 View::selectContexts(const FilterSettings &Settings) const {
-  const Allowed<std::string_view> Comms(Settings.Comms);
-  const Allowed<int32_t> Pids(Settings.Pids), Tids(Settings.Tids);
+  const ThreadFilter KeepsThread(Settings);
   std::vector<uint8_t> KeptThreads, Kept;
   for (const Thread &Task : Data.Threads)
-    KeptThreads.push_back(Comms(Task.Comm) && Pids(Task.Pid) && Tids(Task.Tid));
+    KeptThreads.push_back(KeepsThread(Task));
   for (const SampleContext &Context : Data.Contexts)
     Kept.push_back(KeptThreads[Context.Thread.Index]);
 
@@ -228,7 +251,15 @@ void View::selectSamples(const FilterSettings &Settings) {
   const std::vector<uint8_t> KeptContexts = selectContexts(Settings);
   const Matches Focus = search(Settings.Focus),
                 Ignore = search(Settings.Ignore),
-                Parent = search(Settings.Parent);
+                Parent = search(Settings.Parent),
+                Idle = search(Settings.HideIdle ? IdlePattern : "");
+  const auto IsIdle = [&](const SampleCount &Sample) {
+    const MappedObject &Last =
+        Data.Objects[Data.Locations[Sample.Where].Object];
+    return Last.isMarker() &&
+           Last.Name == marker::ofState(TaskState::Sleeping) &&
+           Idle.in(Sample, StackEnd::Whole);
+  };
   const bool KeepsAllCode = !llvm::is_contained(KeptFunctions, false);
   Passed.resize(Data.Samples.size());
   std::vector<SiteId> Parents(Parent.inUse() ? Passed.size() : 0);
@@ -246,8 +277,9 @@ void View::selectSamples(const FilterSettings &Settings) {
     const bool InCode = KeepsAllCode || keepsCode(Own) ||
                         (Context.BranchFrom &&
                          keepsCode(SiteTable::sampled(Context.BranchFrom)));
-    Passed[Row] = InContext * ContextTest + InCode * CodeTest +
-                  !(HideUnresolved && hides(Own)) * NameTest;
+    const bool IsHidden = hides(Own) || (Idle.inUse() && IsIdle(Sample));
+    Passed[Row] =
+        InContext * ContextTest + InCode * CodeTest + !IsHidden * NameTest;
     const auto CostIf = [&](bool Holds) {
       return Holds ? Sample.Cost : Weight();
     };

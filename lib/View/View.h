@@ -67,6 +67,11 @@ public:
     return (Passed[Row] | NameTest) == AllTests;
   }
 
+  /// The filters on threads.
+  bool keeps(const ListedRecord &Listed) const {
+    return KeptLooks[Listed.Look];
+  }
+
   struct ContextCosts {
     /// Of all its samples, those not hidden, and those that keepsForCallers and
     /// keeps hold for.
@@ -131,7 +136,7 @@ private:
   mutable std::set<std::string> Texts;
   mutable std::vector<std::vector<uint32_t>> RowsByEvent;
 
-  std::vector<uint8_t> KeptFunctions;
+  std::vector<uint8_t> KeptFunctions, KeptLooks;
   /// By row: the tests that it passed.
   std::vector<uint8_t> Passed;
   /// With a parent pattern, a context is shown once for each parent that it

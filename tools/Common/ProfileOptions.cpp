@@ -119,6 +119,7 @@ CommandLine::Handler patternInto(std::string &Target) {
 ProfileOptions::ProfileOptions(Tool &Self) : Self(Self) {
   prepareHeapForProfiles();
   addInputs();
+  addMeasures();
   addFilters();
 }
 
@@ -151,6 +152,52 @@ void ProfileOptions::addInputs() {
   Line.addedLater("--saved-names-only,--count-plainly");
   Line.ignored("-f,--force", "Accepted, as by perf; changes nothing");
   Line.ignored("--stdio", "Accepted, as by perf; changes nothing");
+}
+
+void ProfileOptions::addMeasures() {
+  using enum TimeMeasure;
+  CommandLine &Line = Self.commandLine();
+  Line.group("Wall-clock time");
+  Line.option(
+      "--measure", "NAME",
+      CommandLine::oneOf(Selection.Measure,
+                         {{nameOf(Wall), Wall},
+                          {nameOf(OffCpu), OffCpu},
+                          {nameOf(Latency), Latency},
+                          {nameOf(CriticalPath), CriticalPath}}),
+      "Weigh stacks by time, in a recording made with --switch-events. wall: "
+      "running or not; off-cpu: not running; latency: running, divided by the "
+      "threads that ran; critical-path: one thread's time, with what it waited "
+      "for");
+  Line.flag("--latency", AsksForLatency, "As in perf: --measure=latency");
+  Line.option(
+      "--path-of", "TID",
+      [this](llvm::StringRef Value) {
+        return Value.trim().getAsInteger(10, Selection.PathOf.emplace())
+                   ? makeError("'" + Value + "' is not the number of a thread")
+                   : llvm::Error::success();
+      },
+      "Follow the critical path of this thread (default: the first of the "
+      "recorded command)");
+  Line.flag("--hide-idle", Filters.HideIdle,
+            "Leave out waits for work, as in pthread_cond_wait, epoll_wait or "
+            "accept, and threads that never ran");
+  Line.addedLater("--measure,--latency,--path-of,--hide-idle");
+}
+
+/// --latency and --path-of each imply a measure.
+void ProfileOptions::settleMeasure() {
+  for (const auto &[IsGiven, Flag, Implied] :
+       {std::tuple(AsksForLatency, "--latency", TimeMeasure::Latency),
+        std::tuple(Selection.PathOf.has_value(), "--path-of",
+                   TimeMeasure::CriticalPath)}) {
+    if (!IsGiven)
+      continue;
+    if (Selection.Measure != TimeMeasure::None && Selection.Measure != Implied)
+      Self.failUsage(std::string(Flag) + " does not go with --measure=" +
+                     nameOf(Selection.Measure));
+    Selection.Measure = Implied;
+  }
 }
 
 void ProfileOptions::addFilters() {
@@ -249,11 +296,12 @@ std::unique_ptr<Session> ProfileOptions::open() {
 std::unique_ptr<Session>
 ProfileOptions::open(const std::vector<std::string> &Paths,
                      const Runtime &Run) {
+  settleMeasure();
   for (const std::string &Path : Paths)
     protect(Path == "-" ? "/dev/stdin" : Path);
   setReadingPipedInput(llvm::any_of(Paths, isPipeOnStandardInput));
   std::unique_ptr<Session> Opened =
-      Self.check(Session::open(Paths, Self.search(), Run));
+      Self.check(Session::open(Paths, Self.search(), Run, Selection.Measure));
   Opened->onInputRead([](const std::string &Path) {
     if (isPipeOnStandardInput(Path))
       setReadingPipedInput(false);
@@ -287,7 +335,8 @@ void ProfileOptions::warnOfUnreadFormats(const Profile &Headers,
 
 void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
   const bool HasSamples = llvm::any_of(Data.Events, [](const Event &Counted) {
-    return Counted.RecordedSamples != 0;
+    return Counted.RecordedSamples != 0 ||
+           Counted.Measured != TimeMeasure::None;
   });
   Self.warn(inputNames(Data) +
             (HasSamples ? ": the filters and limits leave nothing to show" +

@@ -54,7 +54,9 @@ public:
 
 private:
   void addInputs();
+  void addMeasures();
   void addFilters();
+  void settleMeasure();
   void protect(const std::string &Input);
 
   Tool &Self;
@@ -62,7 +64,7 @@ private:
   FilterSettings Filters;
   Query Selection{.Depth = Detail::Objects};
   std::string TimeSlices;
-  bool MayUpdateProfile = false;
+  bool MayUpdateProfile = false, AsksForLatency = false;
 };
 
 /// A handler for an option whose value is a regular expression.

@@ -22,6 +22,9 @@ void saveProfile(Session &Opened, ProfileOptions &Input,
   const Profile Saved = Self.check(loadForSaving(
       Opened, Input.selection(), Filters, Sources, Self.runtime()));
   const Timings::Scope Pass(Self.runtime().Timers, "save");
+  if (Saved.Samples.empty() && !Headers.Samples.empty())
+    for (const RecordingInfo &Source : Headers.Inputs)
+      Self.protect(Source.SavedIn);
   if (Saved.Samples.empty())
     Self.warn("no samples were selected, so the saved profile is empty");
   std::string Text = savedProfileText(Saved, Sources.WithText);

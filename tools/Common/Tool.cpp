@@ -157,8 +157,16 @@ void Tool::openOutput(const std::vector<std::string> &Words) {
   if (const auto Start = llvm::MemoryBuffer::getFileSlice(OutputPath, 4, 0);
       Start && (*Start)->getBuffer() == "\177ELF")
     failUsage("-o " + OutputPath + " would overwrite a binary");
+  // One that is read through a pipe cannot be told from any other.
+  if (const auto Start = llvm::MemoryBuffer::getFileSlice(OutputPath, 8, 0);
+      Start &&
+      llvm::is_contained({"PERFILE2", "2ELIFREP"}, (*Start)->getBuffer()))
+    failUsage("-o " + OutputPath +
+              " would overwrite the recording of that name");
   protect(Search.Kallsyms);
   protect(Search.Vmlinux);
+  for (const std::string &Path : Search.Binaries)
+    protect(Path);
   // Options name lists as file://PATH.
   for (const std::string &Word : Words)
     for (llvm::StringRef Entry : llvm::split(Word, ','))

@@ -104,19 +104,29 @@ void addScriptOptions(CommandLine &Line, ScriptOptions &Script) {
   Line.flag("--ns", Script.Nanoseconds, "Show times to the nanosecond");
   Line.flag("-G,--hide-call-graph", Script.HideCallChains,
             "Show only the sampled address");
+  Line.flag("--show-switch-events", Script.Records.Switches,
+            "Show when threads were switched in and out");
+  Line.flag("--show-task-events", Script.Records.Tasks,
+            "Show when threads started, were renamed and exited");
+  Line.flag("--show-lost-events", Script.Records.Losses,
+            "Show when records were lost");
+  Line.flag("--reltime", Script.RelativeTimes,
+            "Count times from the first line");
+  Line.flag("--deltatime", Script.DeltaTimes,
+            "Count each time from the line before");
   Line.unsupported("--header,--header-only", "use perf-hist --header-only");
   Line.unsupported("--addr2line,--xed", "no other program is run");
   Line.unsupported(
       "-a,--all-cpus,--debug-mode,-D,--dump-raw-trace,-g,--gen-script,-I,"
       "--show-info,-L,--Latency,-l,--list,-s,--script,--addr-range,"
-      "--call-ret-trace,--call-trace,--deltatime,--demangle-kernel,--dlarg,"
+      "--call-ret-trace,--call-trace,--demangle-kernel,--dlarg,"
       "--dlfilter,--dump-unsorted-raw-trace,--full-source-path,"
       "--graph-function,--guest-code,--guestkallsyms,--guestmodules,"
       "--guestmount,--guestvmlinux,--insn-trace,--itrace,--list-dlfilters,"
-      "--max-blocks,--per-event-dump,--reltime,--show-bpf-events,"
-      "--show-cgroup-events,--show-kernel-path,--show-lost-events,"
+      "--max-blocks,--per-event-dump,--show-bpf-events,"
+      "--show-cgroup-events,--show-kernel-path,"
       "--show-mmap-events,--show-namespace-events,--show-on-off-events,"
-      "--show-round-events,--show-switch-events,--show-task-events,"
+      "--show-round-events,"
       "--show-text-poke-events,--stitch-lbr,--stop-bt,--switch-off,--switch-on",
       "use perf script");
 }
@@ -169,9 +179,13 @@ int main(int Argc, char **Argv) {
   if ((Format == ExportFormat::FlameGraph || Format == ExportFormat::Pprof) &&
       Self.out().is_displayed())
     Self.failUsage("this format is not for a terminal; name a file with -o");
-  for (const char *Name : {"--fields", "--ns", "--hide-call-graph"})
+  for (const char *Name :
+       {"--fields", "--ns", "--hide-call-graph", "--show-switch-events",
+        "--show-task-events", "--show-lost-events", "--reltime", "--deltatime"})
     if (Format != ExportFormat::Script && Line.given(Name))
       Self.failUsage(std::string(Name) + " needs --format=script");
+  if (Script.RelativeTimes && Script.DeltaTimes)
+    Self.failUsage("--reltime does not go with --deltatime");
   if (Format != ExportFormat::Profile && Sources.WithText)
     Self.failUsage("--with-source needs --format=profile");
 

@@ -10,6 +10,7 @@
 #include "Report/RecordingText.h"
 #include "View/Histogram.h"
 #include "View/Plan.h"
+#include "View/WaitHint.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -99,6 +100,14 @@ void explain(const HistOptions &Options, const View &Samples,
       Self.out(), Gaps, Samples.profile());
 }
 
+void writeTextWithHint(const HistOptions &Options, const Report &Rows,
+                       const Profile &Data, Tool &Self) {
+  if (Options.Style.LineWidth != 0 && Options.Style.Headings)
+    if (const std::string Hint = hintAtWaits(Data); !Hint.empty())
+      Self.out() << "# " << Hint << "\n#\n";
+  writeText(Self.out(), Rows, Data, Options.Style);
+}
+
 void writeRows(const HistOptions &Options, const Report &Rows,
                const Profile &Data, Tool &Self) {
   const Timings::Scope Pass(Self.runtime().Timers, "render");
@@ -107,7 +116,7 @@ void writeRows(const HistOptions &Options, const Report &Rows,
   else if (Options.Format == HistFormat::Csv)
     writeCsv(Self.out(), Rows, Data);
   else
-    writeText(Self.out(), Rows, Data, Options.Style);
+    writeTextWithHint(Options, Rows, Data, Self);
 }
 
 /// Ends the process, to spare destroying a large report.

@@ -89,5 +89,8 @@ CASES: dict[str, Callable[[Bench], Race]] = {
         bench.inputs.go_building(), [], "runtime.goexit", perf_flags=FLAT),
     "stacks-processes-folded": lambda bench: bench.fold_beside_flat(
         bench.inputs.go_building(), "runtime.goexit"),
+    "wall": lambda bench: bench.report(
+        bench.inputs.switches(), ["--measure=wall"], "pipe_read",
+        perf_flags=[*FLAT, "-s", "sym"]),
     "script": lambda bench: bench.script(bench.inputs.cpython_chains()),
 }

@@ -95,6 +95,12 @@ def _chains(flags: list[str]) -> Callable[[Bench, int], Race]:
                   10 * tenths))], "_PyEval")
 
 
+def _waits(measure: str) -> Callable[[Bench, int], Race]:
+    return lambda bench, tenths: _report(bench, [
+        f"--measure={measure}", "-i", bench.inputs.switches(400000 * tenths)],
+        "pipe_read")
+
+
 def _by_line(make: Callable[[Workloads, int], Path], tenth: int,
              keys: str) -> Callable[[Bench, int], Race]:
     """The gate fails the run if some file could not be opened."""
@@ -113,4 +119,6 @@ SCALE_CASES: dict[str, Callable[[Bench, int], Race]] = {
     "scale-processes": _by_line(_processes, 1000, "pid"),
     "scale-objects": _by_line(_objects, 100, "dso"),
     "scale-requests": _requests,
+    "scale-wall": _waits("wall"),
+    "scale-critical-path": _waits("critical-path"),
 }

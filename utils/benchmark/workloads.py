@@ -4,6 +4,7 @@ import glob
 import hashlib
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -118,6 +119,15 @@ class Workloads:
             return self._recording(
                 f"go-{frequency}", compiler, f"-F {frequency} -g",
                 "env", f"GOCACHE={cache}", "go", "build", "-a", "std")
+
+    def switches(self, count: int = 400000) -> Path:
+        """Two processes hand a byte to and fro."""
+        count = self.scaled(count)
+        return self._recording(
+            f"switches-{count}", Path(shutil.which("perf") or "perf"),
+            "-m 64M -g --switch-events -e sched:sched_switch "
+            "-e sched:sched_waking", "perf", "bench", "sched", "pipe",
+            "-l", str(count // 2 + 1))
 
     def inflated(self, binary: Path) -> Path:
         """It has no id, so that no tool goes back to the compressed file."""

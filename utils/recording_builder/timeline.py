@@ -15,10 +15,12 @@ from .text import (Statement, TextError, choose, from_path, nanoseconds,
 
 MMAP, LOST, COMM, EXIT, FORK, MMAP2, LOST_SAMPLES = 1, 2, 3, 4, 7, 10, 13
 KSYMBOL, CGROUP, CALLCHAIN_DEFERRED = 17, 19, 22
-AUXTRACE = 71
+SWITCH, SWITCH_CPU_WIDE = 14, 15
+AUXTRACE, THREAD_MAP = 71, 73
 # Bit 13 of misc means one thing for each record type.
 MISC_MMAP_DATA = MISC_COMM_EXEC = MISC_FORK_EXEC = 1 << 13
 MISC_MMAP_BUILD_ID = 1 << 14
+SWITCHES = {"in": 0, "out": 1 << 13, "preempt": 3 << 13}
 PAGE = 0x1000
 TICK = 1000
 
@@ -40,6 +42,7 @@ class Timeline:
         self.handlers: dict[str, Callable[[Statement], None]] = {
             "sample": self._sample, "comm": self._comm, "fork": self._fork,
             "exit": self._exit, "mmap": self._mmap, "map": self._map,
+            "switch": self._switch, "targets": self._targets,
             "ksymbol": self._ksymbol, "cgroup": self._cgroup,
             "lost": self._lost, "lost-samples": self._lost_samples,
             "deferred": self._deferred, "round": self._round,
@@ -101,6 +104,18 @@ class Timeline:
         origin = self._origin(statement)
         parent = _task(statement.text("parent", "1"))
         self._add_traced(EXIT, 0, self._task_body(origin, parent), origin)
+
+    def _switch(self, statement: Statement) -> None:
+        origin = self._origin(statement)
+        misc = choose(SWITCHES, statement.argument("a direction"), "direction")
+        other = statement.text("other")
+        self._add_traced(SWITCH_CPU_WIDE if other else SWITCH, misc,
+                         self._ids(*_task(other)) if other else b"", origin)
+
+    def _targets(self, statement: Statement) -> None:
+        tids = [number(text) for text in statement.rest()]
+        self._add(THREAD_MAP, 0, self._machine.words([len(tids)]) + b"".join(
+            self._machine.words([tid, 0, 0]) for tid in tids))
 
     def _add_mapping(self, origin: Origin, extent: tuple[int, int, int],
                      path: str, *, protection: str, build_id: bytes,

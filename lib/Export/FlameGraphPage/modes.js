@@ -76,6 +76,7 @@ class SingleMode {
       inlined && ["inlined", palette.tone("user", true)],
       kinds.has("kernel") && ["kernel", palette.tone("kernel")],
       kinds.has("jit") && ["JIT", palette.tone("jit")],
+      kinds.has("wait") && ["waiting", palette.tone("wait")],
       kinds.has("unknown") && ["no name", palette.tone("unknown")],
     ].filter(Boolean);
   }

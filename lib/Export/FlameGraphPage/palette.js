@@ -7,7 +7,7 @@ class Palette {
     this.text = read("text");
     this.fading = Number(read("fading"));
     this.tones = {};
-    for (const name of ["user", "kernel", "jit", "unknown", "thread", "match", "same", "slower", "faster"])
+    for (const name of ["user", "kernel", "jit", "wait", "unknown", "thread", "match", "same", "slower", "faster"])
       this.tones[name] = read(name).split(" ").map(Number);
   }
 
@@ -28,7 +28,7 @@ class Palette {
         hash = Math.imul(hash ^ func.name.charCodeAt(i), 0x9e3779b1);
       func.variation = hash / 2 ** 31;
     }
-    return this.tone(func.kind, inlined, func.kind === "thread" ? 0 : func.variation);
+    return this.tone(func.kind, inlined, ["thread", "wait"].includes(func.kind) ? 0 : func.variation);
   }
 
   // `change` runs from -1, faster, to 1, slower.

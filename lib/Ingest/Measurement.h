@@ -1,0 +1,40 @@
+#pragma once
+
+#include "Ingest/History.h"
+#include "Ingest/WaitSources.h"
+#include "Waits/MeasuredRows.h"
+
+namespace llperf {
+
+/// One measure of time, taken of one recording while it is counted.
+class Measurement {
+public:
+  /// Wanted has no TimeShares left.
+  Measurement(WaitSources Sources, const Query &Wanted, History &Processes);
+
+  const WaitSources &sources() const { return Sources; }
+
+  /// In the order of the recording.
+  void add(std::span<const TaskEvent> Events) { Queue.add(Events); }
+  /// No event up to that time is still to come, and the history has its names.
+  void replayUntil(uint64_t Time, std::span<const TimeRange> Losses);
+
+  /// Once all is counted. Returns a clause that says why there is no result.
+  llvm::Error endReplay(bool EndIsLost);
+  /// Then, when Into has the recording's threads, objects and events: leaves it
+  /// with one event, and that event's rows.
+  void fill(Profile &Into, StackTables Stacks, Workers Threads);
+
+private:
+  void addSums(StackTables Stacks, const Table<Event> &Events);
+  llvm::Error walkPath();
+
+  WaitSources Sources;
+  const Query &Wanted;
+  TaskEventQueue Queue;
+  TimeSheet Sheet;
+  CriticalPath Path;
+  Replay Replayed;
+};
+
+} // namespace llperf

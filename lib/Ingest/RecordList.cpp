@@ -1,0 +1,84 @@
+#include "Ingest/RecordList.h"
+
+#include "llvm/Support/Format.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace llperf {
+
+static void describeSwitch(const Record &From, llvm::raw_ostream &Out) {
+  const bool IsOut = From.Misc & misc_bit::SwitchOut;
+  Out << (!IsOut                                  ? " IN         "
+          : From.Misc & misc_bit::SwitchPreempted ? " OUT preempt"
+                                                  : " OUT        ");
+  if (From.Type != RecordType::SwitchCpuWide)
+    return;
+  ByteCursor Fields = From.fields();
+  const int32_t Pid = Fields.i32(), Tid = Fields.i32();
+  Out << (IsOut ? "  next" : "  prev")
+      << llvm::format(" pid/tid: %5d/%-5d", Pid, Tid);
+}
+
+void RecordList::note(const Record &From, uint64_t Number) {
+  using enum RecordType;
+  const RecordKinds &Kinds = Wanted.Records;
+  const RecordType Type = From.Type;
+  if (!(Kinds.Switches && (Type == Switch || Type == SwitchCpuWide)) &&
+      !(Kinds.Tasks && (Type == Comm || Type == Fork || Type == Exit)) &&
+      !(Kinds.Losses && Type == Lost))
+    return;
+  const Trailer End = Decoder.trailer(From);
+  if (!Wanted.countsCpu(End.Cpu) ||
+      (!Wanted.Times.empty() &&
+       std::ranges::none_of(Wanted.Times, [&](TimeRange Range) {
+         return Range.First <= End.Time && End.Time <= Range.Last;
+       })))
+    return;
+  std::string Text = "PERF_RECORD_" + recordTypeName(uint32_t(Type));
+  llvm::raw_string_ostream Out(Text);
+  int32_t Pid = End.Pid, Tid = End.Tid;
+  if (Type == Lost) {
+    ByteCursor Fields = From.fields();
+    Fields.skip(8); // id
+    Out << " lost " << Fields.u64();
+  } else if (Type == Comm) {
+    const auto Named = CommRecord::parse(From);
+    if (!Named)
+      return;
+    std::tie(Pid, Tid) = std::tie(Named->Pid, Named->Tid);
+    Out << (Named->IsExec ? " exec: " : ": ") << Named->Name << ':' << Pid
+        << '/' << Tid;
+  } else if (Type == Fork || Type == Exit) {
+    const auto Task = ForkRecord::parse(From);
+    if (!Task)
+      return;
+    std::tie(Pid, Tid) = std::tie(Task->Pid, Task->Tid);
+    Out << '(' << Pid << ':' << Tid << "):(" << Task->ParentPid << ':'
+        << Task->ParentTid << ')';
+  } else {
+    describeSwitch(From, Out);
+  }
+  Records.push_back({End.Time,
+                     Looks({End.Pid, End.Tid, Pid, Tid, End.Cpu, Texts(Text)}),
+                     uint32_t(Number)});
+}
+
+void RecordList::findThreads(History &Processes) {
+  for (ListedRecord &Next : Records) {
+    const Look &Of = Looks[Next.Look];
+    Next.Look = NamedLooks(
+        {Next.Look,
+         Processes.at(std::get<2>(Of), std::get<3>(Of), Next.Time).Thread});
+  }
+}
+
+void RecordList::moveInto(Profile &Into) && {
+  for (const auto &[Number, Task] : std::move(NamedLooks).take()) {
+    const auto &[Pid, Tid, SubjectPid, SubjectTid, Cpu, Text] = Looks[Number];
+    Into.RecordLooks.push_back(
+        {{Pid, Tid, Into.Threads[Task].Comm}, Cpu, Texts[Text]});
+  }
+  std::ranges::stable_sort(Records, {}, &ListedRecord::Time);
+  Into.Records = std::move(Records);
+}
+
+} // namespace llperf

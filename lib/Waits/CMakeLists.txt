@@ -1,0 +1,1 @@
+llperf_library(Waits USES Profile)
