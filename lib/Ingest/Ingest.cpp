@@ -77,7 +77,7 @@ private:
   llvm::Error countBatch(std::span<const NumberedChunk> Batch,
                          Timings::Scope &Progress);
   void joinDeferredChains();
-  void replay(uint64_t Until);
+  void passOnEvents(uint64_t Until);
   void noteTally(Profile &Counted) const;
 
   Recording &Input;
@@ -174,16 +174,18 @@ llvm::Error Ingester::countBatch(std::span<const NumberedChunk> Batch,
   const size_t ReadTask = Lanes < Cores ? Lanes : 0;
   const auto Work = [&](size_t Task, unsigned) {
     if (Task == ReadTask) {
+      if (IsReplayed)
+        Measured->catchUp();
       Read.emplace(Window.readMore(Progress));
       return;
     }
     for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
       if (IsReplayed)
-        counter(Task % Lanes).readTaskEvents(Batch[Next], TaskEvents[Next]);
+        TaskEvents[Next] = counter(Task % Lanes).readTaskEvents(Batch[Next]);
       else
         counter(Task % Lanes).count(Batch[Next]);
   };
-  TaskEvents.resize(std::max(TaskEvents.size(), Batch.size()));
+  TaskEvents.resize(IsReplayed ? Batch.size() : 0);
   parallelFor(Run.Threads.atMost(Cores), Lanes + 1, Work);
   return Read ? std::move(*Read) : llvm::Error::success();
 }
@@ -200,21 +202,19 @@ void Ingester::joinDeferredChains() {
         Counter->completeDeferred(*Chains);
 }
 
-void Ingester::replay(uint64_t Until) {
+void Ingester::passOnEvents(uint64_t Until) {
   if (!IsReplayed)
     return;
-  for (std::vector<TaskEvent> &OfChunk : TaskEvents) {
-    Measured->add(OfChunk);
-    OfChunk.clear();
-  }
+  for (std::vector<TaskEvent> &OfChunk : std::exchange(TaskEvents, {}))
+    Measured->add(std::move(OfChunk));
   for (auto &Counter : Counters)
     if (Counter) {
       Measured->add(Counter->takeLateEvents());
       Until = std::min(Until, Counter->oldestWaiting());
     }
   // Records of that very time may follow.
-  Measured->replayUntil(Until == UINT64_MAX || Until == 0 ? Until : Until - 1,
-                        Window.takeLosses());
+  Measured->settle(Until == UINT64_MAX || Until == 0 ? Until : Until - 1,
+                   Window.takeLosses());
 }
 
 llvm::Error Ingester::countAll() {
@@ -231,14 +231,14 @@ llvm::Error Ingester::countAll() {
       return Failure;
     joinDeferredChains();
     if (!Batch.empty())
-      replay(Window.settledUntil());
+      passOnEvents(Window.settledUntil());
   }
   announceBusiest();
   parallelFor(Run.Threads, Counters.size(), [&](size_t Lane, unsigned) {
     if (Counters[Lane])
       Counters[Lane]->finish();
   });
-  replay(UINT64_MAX);
+  passOnEvents(UINT64_MAX);
   // perf's own count at the end covers losses that no later record reported.
   if (const RecordTally &Tally = Window.tally(); Measured)
     if (llvm::Error Failure = Measured->endReplay(sum(Tally.LostSamples) >

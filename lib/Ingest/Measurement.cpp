@@ -21,11 +21,16 @@ Measurement::Measurement(WaitSources Found, const Query &Wanted,
               Sheet.add(Spent);
           }) {}
 
-void Measurement::replayUntil(uint64_t Time,
-                              std::span<const TimeRange> Losses) {
+void Measurement::settle(uint64_t Until, std::span<const TimeRange> Losses) {
+  Settled = Until;
   for (const TimeRange Loss : Losses)
     Replayed.noteLoss(Loss);
-  Queue.drain(Time, [&](const TaskEvent &Next) { Replayed.apply(Next); });
+}
+
+void Measurement::catchUp() {
+  for (std::vector<TaskEvent> &Events : std::exchange(Arrived, {}))
+    Queue.add(std::move(Events));
+  Queue.drain(Settled, [&](const TaskEvent &Next) { Replayed.apply(Next); });
 }
 
 llvm::Error Measurement::walkPath() {
@@ -46,6 +51,7 @@ llvm::Error Measurement::walkPath() {
 }
 
 llvm::Error Measurement::endReplay(bool EndIsLost) {
+  catchUp();
   Replayed.finish(EndIsLost);
   if (Wanted.Measure == TimeMeasure::CriticalPath)
     if (llvm::Error Failure = walkPath())

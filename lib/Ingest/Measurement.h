@@ -15,9 +15,13 @@ public:
   const WaitSources &sources() const { return Sources; }
 
   /// In the order of the recording.
-  void add(std::span<const TaskEvent> Events) { Queue.add(Events); }
+  void add(std::vector<TaskEvent> Events) {
+    Arrived.push_back(std::move(Events));
+  }
   /// No event up to that time is still to come, and the history has its names.
-  void replayUntil(uint64_t Time, std::span<const TimeRange> Losses);
+  void settle(uint64_t Until, std::span<const TimeRange> Losses);
+  /// Replays what is settled. It may run while the next records are counted.
+  void catchUp();
 
   /// Once all is counted. Returns a clause that says why there is no result.
   llvm::Error endReplay(bool EndIsLost);
@@ -31,6 +35,8 @@ private:
 
   WaitSources Sources;
   const Query &Wanted;
+  std::vector<std::vector<TaskEvent>> Arrived;
+  uint64_t Settled = 0;
   TaskEventQueue Queue;
   TimeSheet Sheet;
   CriticalPath Path;

@@ -1,7 +1,5 @@
 #include "Ingest/SampleCounter.h"
 
-#include "Waits/MeasuredRows.h"
-
 #include "llvm/Support/MathExtras.h"
 
 namespace llperf {
@@ -269,6 +267,20 @@ SampleCounter::countByRowCache(const DecodedSample &Next,
   return true;
 }
 
+inline void SampleCounter::readStack(const SampleHead &Sample) {
+  const LocationId Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
+  if (Wanted.Stacks)
+    Stacks.read(Sample, Tail, Where, Stack);
+  else
+    Stack.Frames.assign(1, Where);
+}
+
+void SampleCounter::enterAndReadStack(const DecodedSample &Next) {
+  enter(Next);
+  Locator.moveTo(Now, Next.Fields.Time);
+  readStack(Next.Fields);
+}
+
 bool SampleCounter::countInFull(const DecodedSample &Next,
                                 const SampleOrigin &Origin) {
   const SampleHead &Sample = Next.Fields;
@@ -296,11 +308,7 @@ bool SampleCounter::countInFull(const DecodedSample &Next,
     return false;
   if (Wanted.Accesses.any())
     Context.Access = findAccess(Sample);
-  const LocationId Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
-  if (Wanted.Stacks)
-    Stacks.read(Sample, Tail, Where, Stack);
-  else
-    Stack.Frames.assign(1, Where);
+  readStack(Sample);
   WithCallersInARow = Stack.Frames.size() > 1 ? WithCallersInARow + 1 : 0;
   ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};
   if (Stack.Cookie)
@@ -351,78 +359,6 @@ void SampleCounter::add(WaitingSample &Sample, const CallStack &Whole) {
         numberOf(Sample.Then.Thread, Whole);
   else
     add(Sample.Context, Whole, Sample.Costs, Sample.When);
-}
-
-void SampleCounter::prepareForReplay(std::span<const TraceFormat> Formats,
-                                     const WaitSources &Sources,
-                                     CodeCatalog &Code, size_t Lane,
-                                     size_t Lanes) {
-  Tasks = std::make_unique<TaskEventReader>(Head, Formats, Decoder, Sources,
-                                            Wanted, Code);
-  OwnLane = Lane;
-  LaneCount = Lanes;
-}
-
-void SampleCounter::readTaskEvents(const NumberedChunk &Records,
-                                   std::vector<TaskEvent> &Into) {
-  Now.Thread = {};
-  for (uint64_t Number = Records.FirstNumber;
-       const uint32_t Start : Records.Starts) {
-    const Record From = Record::at(&Records.Data[Start], Head.Order);
-    if (From.Type == RecordType::CallchainDeferred && Wanted.Stacks)
-      keepDeferredChain(From);
-    if (DecodedSample Next{From, {}, Number++}; From.Type != RecordType::Sample)
-      Tasks->read(From, Into);
-    else if (Decoder.decodeHead(From, Next.Fields) &&
-             readTaskSample(Next, Into))
-      ++SamplesRead[Next.Fields.Event];
-    else
-      ++Damaged;
-  }
-}
-
-bool SampleCounter::readTaskSample(const DecodedSample &Next,
-                                   std::vector<TaskEvent> &Into) {
-  const SampleHead &Sample = Next.Fields;
-  if (!Tasks->uses(Sample.Event))
-    return true;
-  const size_t Own = Into.size();
-  if (!Decoder.decodeTail(Next.From, Sample.Event, Tail) ||
-      !Tasks->read(Sample, Tail, Into))
-    return false;
-  if (!Tasks->wantsStack(Sample.Event) || Sample.Tid <= 0)
-    return true;
-  enter(Next);
-  Locator.moveTo(Now, Sample.Time);
-  const LocationId Where = Locator.locate(Sample.Ip, CpuMode(Sample.CpuMode));
-  if (Wanted.Stacks)
-    Stacks.read(Sample, Tail, Where, Stack);
-  else
-    Stack.Frames.assign(1, Where);
-  if (Stack.Cookie) {
-    Waiting.push_back(
-        {{}, {}, Stack, Now, Sample.Tid, {.Time = Sample.Time}, Into[Own]});
-    Into.erase(Into.begin() + std::ptrdiff_t(Own));
-  } else {
-    Into[Own].Stack = numberOf(Now.Thread, Stack);
-  }
-  return true;
-}
-
-StackNumber SampleCounter::numberOf(ThreadId Task, const CallStack &Whole) {
-  Counts.count({Keys.context({.Thread = Task, .End = Whole.End}),
-                Whole.Frames[0],
-                {},
-                {}},
-               std::span(Whole.Frames).subspan(1));
-  return stackNumber(Counts.lastRow(), OwnLane, LaneCount);
-}
-
-uint64_t SampleCounter::oldestWaiting() const {
-  uint64_t Oldest = UINT64_MAX;
-  for (const WaitingSample &Sample : Waiting)
-    Oldest = std::min(Oldest, Sample.When.Time);
-  return Oldest;
 }
 
 void SampleCounter::completeDeferred(const DeferredChains &Pooled) {

@@ -38,8 +38,7 @@ public:
   void prepareForReplay(std::span<const TraceFormat> Formats,
                         const WaitSources &Sources, CodeCatalog &Code,
                         size_t Lane, size_t Lanes);
-  void readTaskEvents(const NumberedChunk &Records,
-                      std::vector<TaskEvent> &Into);
+  std::vector<TaskEvent> readTaskEvents(const NumberedChunk &Records);
   /// Those that had to wait for their deferred chains.
   std::vector<TaskEvent> takeLateEvents() { return std::exchange(Late, {}); }
   /// The time of the oldest that still does.
@@ -96,6 +95,8 @@ private:
   bool countByRowCache(const DecodedSample &Next, const SampleOrigin &Origin,
                        const PayloadReader::FieldWords &Rest);
   bool countInFull(const DecodedSample &Next, const SampleOrigin &Origin);
+  void readStack(const SampleHead &Sample);
+  void enterAndReadStack(const DecodedSample &Next);
   void findCosts(const SampleHead &Sample);
   bool weighCosts(const SampleHead &Sample);
   AccessId findAccess(const SampleHead &Sample);

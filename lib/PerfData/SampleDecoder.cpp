@@ -121,6 +121,7 @@ llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
     Decoder.Timed &= Event.HasTrailer && Event.has(sample_bit::Time);
     Decoder.SameTimeOffset &= Fields.Time == Decoder.Layouts[0].Time;
   }
+  Decoder.tabulateIds();
   return Decoder;
 }
 
@@ -130,11 +131,23 @@ std::optional<SampleLayout> SampleDecoder::sharedLayout() const {
   return Layouts.front();
 }
 
-std::optional<uint32_t> SampleDecoder::eventWithId(uint64_t Id) const {
+uint32_t SampleDecoder::searchId(uint64_t Id) const {
   // perf's own records carry an id of zero.
   if (Layouts.size() == 1 || Id == 0)
     return 0;
-  return Head->eventWithId(Id);
+  return Head->eventWithId(Id).value_or(NoEvent);
+}
+
+void SampleDecoder::tabulateIds() {
+  constexpr uint64_t MostIds = 1 << 14;
+  uint64_t Last = 0;
+  FirstId = UINT64_MAX;
+  for (const Attribute &Event : Head->Events)
+    for (const uint64_t Id : Event.Ids)
+      FirstId = std::min(FirstId, Id), Last = std::max(Last, Id);
+  for (uint64_t Place = 0;
+       FirstId <= Last && Place <= Last - FirstId && Place < MostIds; ++Place)
+    EventOfId.push_back(searchId(FirstId + Place));
 }
 
 bool SampleDecoder::decodeTail(const Record &From, uint32_t Event,

@@ -134,14 +134,26 @@ public:
   Trailer trailer(const Record &From) const;
   /// The same fields of a sample.
   Trailer originOfSample(const Record &From) const;
-  std::optional<uint32_t> eventWithId(uint64_t Id) const;
+  std::optional<uint32_t> eventWithId(uint64_t Id) const {
+    const uint32_t Event = Id - FirstId < EventOfId.size()
+                               ? EventOfId[Id - FirstId]
+                               : searchId(Id);
+    return Event == NoEvent ? std::nullopt : std::optional(Event);
+  }
 
 private:
   explicit SampleDecoder(const Header &Head) : Head(&Head) {}
   static SampleLayout layoutOf(const Attribute &Event);
   std::optional<uint32_t> eventOf(const Record &Sample) const;
 
+  uint32_t searchId(uint64_t Id) const;
+  void tabulateIds();
+
+  static constexpr uint32_t NoEvent = UINT32_MAX;
   const Header *Head;
+  /// The kernel hands out ids in turn, so they are mostly all in here.
+  uint64_t FirstId = 0;
+  std::vector<uint32_t> EventOfId;
   std::vector<SampleLayout> Layouts;
   bool Timed = true, SameTimeOffset = true;
 };

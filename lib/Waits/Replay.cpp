@@ -1,5 +1,7 @@
 #include "Waits/Replay.h"
 
+#include "llvm/Support/MathExtras.h"
+
 #include <cmath>
 
 namespace llperf {
@@ -156,7 +158,7 @@ void Replay::exec(const TaskEvent &Next) {
     return;
   foundRunning(*Subject, Next.Cpu);
   rename(*Subject);
-  releaseLeftover(*Subject);
+  Subject->Unsampled.end(sampleInterval(), Emit);
 }
 
 void Replay::rename(Task &Subject) {
@@ -175,8 +177,7 @@ void Replay::exit(Task &Subject, int32_t ParentPid) {
 void Replay::end(Task &Subject) {
   close(Subject, Now);
   become(Subject, Unknown);
-  releaseLeftover(Subject);
-  Subject.Unsampled.shrink_to_fit();
+  Subject.Unsampled.end(sampleInterval(), Emit);
   Subject.IsOver = true;
   Lives[Subject.Of].End = Now;
 }
@@ -190,7 +191,7 @@ void Replay::sample(Task &Subject, const TaskEvent &Next) {
     return;
   foundRunning(Subject, Next.Cpu, Settings.SampleInterval);
   close(Subject, Now);
-  release(Subject, Subject.LastSample = Next.Stack);
+  Subject.Unsampled.sample(Next.Stack, Emit);
 }
 
 /// Two events may sample one switch: one for the state, and one for the stack.
@@ -390,7 +391,7 @@ void Replay::close(Task &Subject, uint64_t Until, LifeId WokenBy) {
   if (isAsleep(What.State) && Known.What.Cause == WakeCause::None)
     Known.What.Cause = WakeCause::Unknown;
   if (What.State == Running && Settings.HasSamples)
-    holdForSample(Subject, Known);
+    Subject.Unsampled.hold(Known, sampleInterval(), mostForOneSample(), Emit);
   else
     Emit(Known);
 }
@@ -410,46 +411,10 @@ uint64_t Replay::sampleInterval() const {
   return Settings.SampleInterval ? Settings.SampleInterval : 10 * Millisecond;
 }
 
-/// Timers are late, and each CPU has its own, so a sample may stand for several
-/// intervals. Beyond that the time was not sampled, and gets no stack.
-void Replay::holdForSample(Task &Subject, const Span &Ran) {
-  const uint64_t Interval = sampleInterval();
+uint64_t Replay::mostForOneSample() const {
   const bool IsStrict = Settings.SamplesOnlyUser && Settings.SampleInterval;
-  std::vector<Span> &Held = Subject.Unsampled;
-  Held.push_back(Ran);
-  Subject.UnsampledTime += Ran.length();
-  if (Subject.UnsampledTime / (IsStrict ? 3 : 20) <= Interval / 2)
-    return;
-  auto Next = Held.begin();
-  for (uint64_t Excess =
-           std::exchange(Subject.UnsampledTime, Interval) - Interval;
-       Excess != 0;) {
-    Span Early = *Next;
-    Early.End = Early.Start + std::min(Excess, Next->length());
-    Early.Latency = Next->latencyOf(Early.length());
-    Emit(Early);
-    Excess -= Early.length();
-    Next->Start = Early.End;
-    Next->Latency -= Early.Latency;
-    Next += Next->length() == 0;
-  }
-  Held.erase(Held.begin(), Next);
-}
-
-void Replay::release(Task &Subject, StackNumber Stack) {
-  for (Span &Ran : Subject.Unsampled) {
-    Ran.What.Stack = Stack;
-    Emit(Ran);
-  }
-  Subject.Unsampled.clear();
-  Subject.UnsampledTime = 0;
-}
-
-/// No sample follows, so the last one stands for a short time after it too.
-void Replay::releaseLeftover(Task &Subject) {
-  const StackNumber Last = std::exchange(Subject.LastSample, {});
-  release(Subject,
-          Subject.UnsampledTime <= sampleInterval() ? Last : StackNumber());
+  return llvm::SaturatingMultiplyAdd<uint64_t>(
+      sampleInterval() / 2, IsStrict ? 1 : 18, sampleInterval());
 }
 
 void Replay::finish(bool EndIsLost) {

@@ -7,10 +7,11 @@
 #pragma once
 
 #include "Profile/Query.h"
-#include "Waits/Span.h"
+#include "Waits/UnsampledTime.h"
 
 #include "absl/container/flat_hash_set.h"
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -34,8 +35,7 @@ public:
   using Namer = std::function<ThreadId(int32_t Pid, int32_t Tid, uint64_t)>;
 
   /// Emit gets each span once. A thread's spans may come out of order.
-  Replay(const ReplaySettings &Settings, Namer NameAt,
-         std::function<void(const Span &)> Emit)
+  Replay(const ReplaySettings &Settings, Namer NameAt, SpanSink Emit)
       : Settings(Settings), NameAt(std::move(NameAt)), Emit(std::move(Emit)) {}
 
   /// Records between those times are missing. Tell it before their events.
@@ -73,10 +73,7 @@ private:
     /// When it was last woken while it still ran.
     uint64_t EarlyWake = 0;
 
-    /// Running time that waits for a sample.
-    std::vector<Span> Unsampled;
-    uint64_t UnsampledTime = 0;
-    StackNumber LastSample;
+    UnsampledTime Unsampled;
   };
 
   Task *find(int32_t Tid);
@@ -106,14 +103,12 @@ private:
     return knownUntil(Start, Now) != Now;
   }
 
-  void holdForSample(Task &Subject, const Span &Ran);
-  void release(Task &Subject, StackNumber Stack);
-  void releaseLeftover(Task &Subject);
+  uint64_t mostForOneSample() const;
   uint64_t sampleInterval() const;
 
   ReplaySettings Settings;
   Namer NameAt;
-  std::function<void(const Span &)> Emit;
+  SpanSink Emit;
 
   Table<Life> Lives;
   /// By life.

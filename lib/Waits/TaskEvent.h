@@ -4,7 +4,7 @@
 #include "Profile/Profile.h"
 #include "Support/Interner.h"
 
-#include <deque>
+#include <list>
 #include <memory>
 
 namespace llperf {
@@ -60,13 +60,21 @@ struct TaskEvent {
 /// Events of one time keep the order in which they came.
 class TaskEventQueue {
 public:
-  void add(std::span<const TaskEvent> Events) {
-    for (const TaskEvent &Next : Events) {
-      if (Newest && Newest->Events.back().Time <= Next.Time) {
-        Newest->Events.push_back(Next);
+  void add(std::vector<TaskEvent> Events) {
+    const auto Owner =
+        std::make_shared<const std::vector<TaskEvent>>(std::move(Events));
+    for (std::span Rest(*Owner); !Rest.empty();) {
+      const Piece Sorted{{Rest.begin(), std::ranges::is_sorted_until(
+                                            Rest, {}, &TaskEvent::Time)},
+                         Owner};
+      Rest = Rest.subspan(Sorted.Events.size());
+      if (Newest && Newest->Pieces.back().Events.back().Time <=
+                        Sorted.Events.front().Time) {
+        Newest->Pieces.push_back(Sorted);
         continue;
       }
-      Heap.push_back(std::make_unique<Run>(Run{Runs++, {Next}}));
+      Heap.push_back(std::make_unique<Run>(
+          Run{{Sorted.Events.front().Time, Runs++}, {Sorted}}));
       Newest = Heap.back().get();
       std::ranges::push_heap(Heap, startsLater);
     }
@@ -74,35 +82,46 @@ public:
 
   /// Visits and removes the events up to that time.
   template <typename Visitor> void drain(uint64_t Until, Visitor Visit) {
-    while (!Heap.empty() && Heap.front()->Events.front().Time <= Until) {
+    while (!Heap.empty() && Heap.front()->Order.first <= Until) {
       std::ranges::pop_heap(Heap, startsLater);
-      std::deque<TaskEvent> &Events = Heap.back()->Events;
-      do {
+      Run &Oldest = *Heap.back();
+      const std::pair Limit =
+          std::min(std::pair(Until, UINT64_MAX),
+                   Heap.size() > 1 ? Heap.front()->Order
+                                   : std::pair(UINT64_MAX, UINT64_MAX));
+      std::span<const TaskEvent> &Events = Oldest.Pieces.front().Events;
+      for (; !Events.empty() &&
+             std::pair(Events.front().Time, Oldest.Order.second) < Limit;
+           Events = Events.subspan(1))
         Visit(Events.front());
-        Events.pop_front();
-      } while (!Events.empty() && Events.front().Time <= Until &&
-               !startsLater(Heap.back(), Heap.front()));
-      if (!Events.empty()) {
+      if (Events.empty())
+        Oldest.Pieces.pop_front();
+      if (!Oldest.Pieces.empty()) {
+        Oldest.Order.first = Oldest.Pieces.front().Events.front().Time;
         std::ranges::push_heap(Heap, startsLater);
         continue;
       }
-      if (Newest == Heap.back().get())
+      if (Newest == &Oldest)
         Newest = nullptr;
       Heap.pop_back();
     }
   }
 
 private:
+  struct Piece {
+    std::span<const TaskEvent> Events;
+    std::shared_ptr<const void> Owner;
+  };
   struct Run {
-    uint64_t Number;
-    /// Never empty.
-    std::deque<TaskEvent> Events;
+    /// The time of its first event, and its number.
+    std::pair<uint64_t, uint64_t> Order;
+    /// None is empty.
+    std::list<Piece> Pieces;
   };
 
   static bool startsLater(const std::unique_ptr<Run> &A,
                           const std::unique_ptr<Run> &B) {
-    return std::pair(A->Events.front().Time, A->Number) >
-           std::pair(B->Events.front().Time, B->Number);
+    return A->Order > B->Order;
   }
 
   std::vector<std::unique_ptr<Run>> Heap;

@@ -23,7 +23,8 @@ FLAGS = {"disabled": 0, "inherit": 1, "exclude-user": 4, "exclude-kernel": 5,
          "mmap-data": 17, "sample-id-all": 18, "exclude-guest": 20,
          "exclude-callchain-kernel": 21, "exclude-callchain-user": 22,
          "mmap2": 23, "comm-exec": 24, "use-clockid": 25,
-         "context-switch": 26, "build-id": 34, "defer-callchain": 38, "defer-output": 39}
+         "context-switch": 26, "build-id": 34, "defer-callchain": 38,
+         "defer-output": 39}
 _HARDWARE = _numbered("cycles instructions cache-references cache-misses "
                       "branches branch-misses")
 _SOFTWARE = _numbered(
