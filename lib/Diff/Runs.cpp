@@ -176,7 +176,8 @@ Grouping RunCollector::group(const View &Samples, EventId Event,
 }
 
 RunCollector::RunCollector(const ReportOptions &Options, bool ForFlameGraph)
-    : Options(Options), ForFlameGraph(ForFlameGraph) {
+    : Options(Options), ForFlameGraph(ForFlameGraph),
+      ChildrenAreChosen(Options.Children.has_value()) {
   // A report follows what its recording holds, but all runs must be alike.
   Result.Children = Options.Children.value_or(false);
   this->Options.Children = Result.Children;
@@ -185,10 +186,19 @@ RunCollector::RunCollector(const ReportOptions &Options, bool ForFlameGraph)
 }
 
 llvm::Expected<ReportPlan> RunCollector::plan(const Profile &Headers,
-                                              Diagnostics &Diags) const {
+                                              Diagnostics &Diags) {
   auto Events = selectEvents(Headers, Options.Filters.Event);
   if (!Events)
     return Events.takeError();
+  // All waits are the own cost of a few states, so only totals tell them apart.
+  const auto HasWaits = [&](EventId Which) {
+    const Event &Counted = Headers.Events[Which];
+    return Counted.HasCallChains && Counted.Measured != TimeMeasure::None &&
+           Counted.Measured != TimeMeasure::Latency;
+  };
+  if (!std::exchange(ChildrenAreChosen, true) &&
+      llvm::all_of(*Events, HasWaits))
+    Options.Children = Result.Children = true;
   if (Result.Children)
     if (auto Lack = require(Headers, *Events, Recorded::Stacks, "--children"))
       return Lack;
@@ -231,6 +241,12 @@ llvm::Expected<EventId> RunCollector::chooseEvent(const Profile &Data,
   for (const EventId Which : Events)
     if (stableEvent(Data.Events[Which].Name) == stableEvent(Result.Event))
       return Which;
+  if (Result.Measured != TimeMeasure::None ||
+      Data.Events[Events.front()].Measured != TimeMeasure::None)
+    return makeError(
+        inputNames(Data) + ": it holds " + First + ", but " +
+        Result.Runs.front().Path + " holds " + Result.Event +
+        "; give the same --measure for every run, also when saving it");
   return makeError(inputNames(Data) + ": its event is " + First + ", but " +
                    Result.Runs.front().Path + " has " + Result.Event +
                    "; different events cannot be compared, so record every run "

@@ -126,8 +126,7 @@ public:
   RunCollector(const ReportOptions &Options, bool ForFlameGraph);
 
   /// What to load of a run, given its headers.
-  llvm::Expected<ReportPlan> plan(const Profile &Headers,
-                                  Diagnostics &Diags) const;
+  llvm::Expected<ReportPlan> plan(const Profile &Headers, Diagnostics &Diags);
 
   /// The event to compare in a loaded run. Fails unless it has samples, and is
   /// the one that the earlier runs had.
@@ -143,7 +142,7 @@ private:
   Grouping group(const View &Samples, EventId Event, RunCosts &Run);
 
   ReportOptions Options;
-  bool ForFlameGraph;
+  bool ForFlameGraph, ChildrenAreChosen;
   RunSet Result;
   Interner<RunValue> Values;
   Interner<ValueList> Contexts;

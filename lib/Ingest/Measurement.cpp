@@ -106,6 +106,10 @@ void Measurement::fill(Profile &Into, StackTables Stacks, Workers Threads) {
                 percent(Replayed.estimatedWaits(), Replayed.endedWaits())) +
         " of the waits ended, so those are estimates; record with "
         "--switch-events");
+  if (percent(Replayed.doubtfulWakes(), Replayed.endedWaits()) >= 1)
+    Warnings.emplace_back(
+        "without the kernel's stacks and names, a wake-up through a local "
+        "socket looks like an interrupt; record with -g");
   if (Replayed.unknownTime() != 0)
     Warnings.push_back("records are missing, so " +
                        secondsText(Replayed.unknownTime()) +

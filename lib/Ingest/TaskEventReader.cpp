@@ -114,14 +114,15 @@ bool TaskEventReader::read(const SampleHead &Sample, const SampleTail &Tail,
     // The idle task wakes only on behalf of interrupts.
     const bool IsIdle =
         Sample.Tid == 0 && valueOf(Known.Self, Tail.Raw).value_or(0) == 0;
-    Own.What = IsIdle || isInterrupt(*Flags, Tail.Chain) ? Kind::InterruptWake
-                                                         : Kind::Wake;
+    Own.What = IsIdle ? Kind::InterruptWake : kindOfWake(*Flags, Tail.Chain);
   } else if (Given != Role::Sampler) {
     Own.What = Kind::Leaving;
     const Clue Found = clueIn(Tail.Chain);
-    Own.Reason = Found == Clue::Timer   ? WaitReason::Timer
-                 : Found == Clue::Child ? WaitReason::Child
-                                        : WaitReason::Other;
+    Own.Reason = Found == Clue::Nameless ? WaitReason::Unknown
+                 : Found == Clue::Futex  ? WaitReason::Futex
+                 : Found == Clue::Timer  ? WaitReason::Timer
+                 : Found == Clue::Child  ? WaitReason::Child
+                                         : WaitReason::Other;
     if (Given == Role::SchedulerSwitch)
       return readSwitch(Known, Tail.Raw, Own, Into);
   }
@@ -149,14 +150,19 @@ bool TaskEventReader::readSwitch(const Fields &Known, Bytes Raw, TaskEvent Own,
 
 /// A thread that sends to a local socket delivers the packet itself, as a soft
 /// interrupt. Only its stack tells that from one that interrupted it.
-bool TaskEventReader::isInterrupt(uint64_t Flags, Words Chain) {
+Kind TaskEventReader::kindOfWake(uint64_t Flags, Words Chain) {
   constexpr uint64_t Hard = 0x08, Soft = 0x10, NonMaskable = 0x40;
-  return (Flags & (Hard | NonMaskable)) ||
-         ((Flags & Soft) && clueIn(Chain) != Clue::Send);
+  if (Flags & (Hard | NonMaskable))
+    return Kind::InterruptWake;
+  const Clue Found = Flags & Soft ? clueIn(Chain) : Clue::Send;
+  return Found == Clue::Send                      ? Kind::Wake
+         : Found == Clue::Nameless && WantsWakers ? Kind::SoftInterruptWake
+                                                  : Kind::InterruptWake;
 }
 
 TaskEventReader::Clue TaskEventReader::clueIn(Words Chain) {
   constexpr auto Parts = std::to_array<std::pair<std::string_view, Clue>>({
+      {"futex", Clue::Futex},
       {"nanosleep", Clue::Timer},
       {"do_wait", Clue::Child},
       {"dev_queue_xmit", Clue::Send},
@@ -165,22 +171,24 @@ TaskEventReader::Clue TaskEventReader::clueIn(Words Chain) {
       {"sysvec_", Clue::Interrupt},
       {"_interrupt", Clue::Interrupt},
   });
+  Clue Best = Clue::Nameless;
   if (!WantsWakers || Chain.Count == 0 || Chain[0] != chain_marker::Kernel)
-    return Clue::None;
-  for (size_t At = 1; At < Chain.Count && Chain[At] < chain_marker::Lowest;
+    return Best;
+  for (size_t At = 1; At < Chain.Count && Chain[At] < chain_marker::Lowest &&
+                      Best <= Clue::None;
        ++At) {
     const auto [Known, IsNew] = Clues.try_emplace(Chain[At], Clue::None);
     if (IsNew) {
-      const std::string_view Name = Code.kernelFunction(Chain[At] - 1);
+      const llvm::StringRef Name = Code.kernelFunction(Chain[At] - 1);
+      if (Name.empty())
+        Known->second = Clue::Nameless;
       for (const auto &[Part, Meaning] : Parts)
-        if (Name.find(Part) != std::string_view::npos &&
-            Name.find("interruptible") == std::string_view::npos)
+        if (Name.contains(Part) && !Name.contains("interruptible"))
           Known->second = Meaning;
     }
-    if (Known->second != Clue::None)
-      return Known->second;
+    Best = std::max(Best, Known->second);
   }
-  return Clue::None;
+  return Best;
 }
 
 } // namespace llperf

@@ -34,11 +34,19 @@ private:
         *NextPid;
   };
   /// What a kernel function says of the chain that it is in.
-  enum class Clue : uint8_t { None, Timer, Child, Send, Interrupt };
+  enum class Clue : uint8_t {
+    Nameless,
+    None,
+    Futex,
+    Timer,
+    Child,
+    Send,
+    Interrupt
+  };
 
   bool readSwitch(const Fields &Known, Bytes Raw, TaskEvent Own,
                   std::vector<TaskEvent> &Into) const;
-  bool isInterrupt(uint64_t Flags, Words Chain);
+  TaskEvent::Kind kindOfWake(uint64_t Flags, Words Chain);
   /// The innermost.
   Clue clueIn(Words Chain);
 

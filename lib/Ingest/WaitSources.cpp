@@ -143,6 +143,12 @@ WaitSources::find(const Recording &Input, std::span<const TraceFormat> Formats,
     Lacks = "times of its records";
   if (!Lacks)
     return Found;
+  for (const TraceFormat &Format : Formats)
+    if (!Format.Problem.empty())
+      return makeError(
+          Input.name() + ": --measure=" + nameOf(Measure) +
+          " needs the fields of its tracepoints, which cannot be read: " +
+          Format.Problem);
   return makeError(Input.name() + ": it holds no " + Lacks +
                    ", which --measure=" + nameOf(Measure) + " needs; record " +
                    (NeedsWakes ? std::string("as root with ") + RecordWakers
@@ -157,6 +163,8 @@ Event WaitSources::describe(const Table<Event> &Recorded,
   Measured.Measured = Measure;
   Measured.SampleInterval = Settings.SampleInterval;
   Measured.HasWakers = Settings.HasWakes && !FromSums;
+  Measured.HasCpu =
+      !FromSums && llvm::all_of(Recorded, std::mem_fn(&Event::HasCpu));
   Measured.HasTime = !FromSums;
   // States and wakers are frames.
   Measured.HasCallChains = Measure == TimeMeasure::CriticalPath;
@@ -166,7 +174,6 @@ Event WaitSources::describe(const Table<Event> &Recorded,
     if (Given == Role::None || Given == Role::Wake)
       continue;
     Measured.HasCallChains |= Source.HasCallChains;
-    Measured.HasCpu |= Source.HasCpu && !FromSums;
     Measured.StackCopySize =
         std::max(Measured.StackCopySize, Source.StackCopySize);
     Measured.ChainLimit = std::max(Measured.ChainLimit, Source.ChainLimit);

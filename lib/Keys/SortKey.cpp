@@ -145,6 +145,7 @@ uint64_t selectWaker(const KeyContext &, const ShownContext &Sample) {
 KeyValue describeWaker(const KeyContext &Context, uint64_t Selected) {
   constexpr std::array Causes{"",
                               "",
+                              "",
                               "[interrupt]",
                               "[outside the recording]",
                               "[outside or interrupt]",

@@ -175,6 +175,8 @@ enum class WakeCause : uint8_t {
   /// It is no sleep.
   None,
   Thread,
+  /// No wake-up was recorded, but a thread exited just before.
+  Exit,
   Interrupt,
   /// A thread that was not recorded.
   Outside,
@@ -224,7 +226,7 @@ struct SampleContext {
   StringId Cgroup;
   PayloadId Payload;
   AccessId Access;
-  /// Where Woken is Thread.
+  /// Where Woken is Thread or Exit.
   ThreadId Waker;
   int32_t Cpu = -1;
   StackEnd End = StackEnd::Whole;

@@ -52,7 +52,7 @@ constexpr std::array StackEnds = {"whole",
 constexpr std::array Languages = {"unknown",    "go",     "java",
                                   "javascript", "python", "dotnet"};
 constexpr std::array Predictions = {"unknown", "predicted", "mispredicted"};
-constexpr std::array WakeCauses = {"none",    "thread", "interrupt",
+constexpr std::array WakeCauses = {"none",    "thread", "exit",   "interrupt",
                                    "outside", "unseen", "unknown"};
 constexpr std::array InstructionSets = {"unknown", "x86",    "x86-64",
                                         "aarch64", "arm",    "thumb",

@@ -256,7 +256,10 @@ void View::selectSamples(const FilterSettings &Settings) {
   const auto IsIdle = [&](const SampleCount &Sample) {
     const MappedObject &Last =
         Data.Objects[Data.Locations[Sample.Where].Object];
-    return Last.isMarker() &&
+    // On a critical path, every wait holds something up.
+    return Data.Events[Data.context(Sample).Event].Measured !=
+               TimeMeasure::CriticalPath &&
+           Last.isMarker() &&
            Last.Name == marker::ofState(TaskState::Sleeping) &&
            Idle.in(Sample, StackEnd::Whole);
   };

@@ -46,8 +46,7 @@ private:
     if (Chain.size() > MostLinks) {
       Link.Outer = LinkId(Kept.Links({.Outer = Chain[MostLinks - 1].Path,
                                       .What = PathLink::Kind::MoreWakers}));
-      Link.Waiter =
-          Link.Cause == WakeCause::Thread ? StackNumber() : Link.Waiter;
+      Link.Waiter = Link.Waker ? StackNumber() : Link.Waiter;
     }
     return LinkId(Kept.Links(Link));
   }

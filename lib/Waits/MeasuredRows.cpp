@@ -57,9 +57,10 @@ private:
   std::string textOf(const PathLink &Link) const {
     if (Link.What == PathLink::Kind::MoreWakers)
       return marker::MoreWakers;
-    if (Link.Cause != WakeCause::Thread)
+    if (!Link.Waker)
       return marker::wokenBy(Link.Cause);
     return (Link.What == PathLink::Kind::StartedBy ? "[started by "
+            : Link.Cause == WakeCause::Exit        ? "[woken by the exit of "
                                                    : "[woken by ") +
            Into.Threads[Link.Waker].Comm + "]";
   }

@@ -53,6 +53,7 @@ Replay::Task &Replay::begin(const TaskEvent &First, uint64_t From) {
                  .State = Sleeping};
   Added.Since = From;
   ByTid[First.Tid] = &Added;
+  ++LiveThreads[First.Pid];
   return Added;
 }
 
@@ -90,6 +91,7 @@ void Replay::apply(const TaskEvent &Next) {
     return;
   case Kind::Wake:
   case Kind::InterruptWake:
+  case Kind::SoftInterruptWake:
     return wake(Next);
   default:
     if (Task *Subject = subjectOf(Next))
@@ -171,7 +173,8 @@ void Replay::rename(Task &Subject) {
 void Replay::exit(Task &Subject, int32_t ParentPid) {
   end(Subject);
   LastThreadExit[Lives[Subject.Of].Pid] = Subject.Of;
-  LastChildExit[ParentPid] = Subject.Of;
+  if (LiveThreads[Lives[Subject.Of].Pid] == 0)
+    LastChildExit[ParentPid] = Subject.Of;
 }
 
 void Replay::end(Task &Subject) {
@@ -179,6 +182,7 @@ void Replay::end(Task &Subject) {
   become(Subject, Unknown);
   Subject.Unsampled.end(sampleInterval(), Emit);
   Subject.IsOver = true;
+  --LiveThreads[Lives[Subject.Of].Pid];
   Lives[Subject.Of].End = Now;
 }
 
@@ -289,9 +293,10 @@ void Replay::wake(const TaskEvent &Next) {
   LifeId WokenBy = Waker ? Waker->Of : LifeId();
   Activity &Doing = Subject->Doing;
   Doing.Waker = Waker ? Waker->Doing.Thread : ThreadId();
-  Doing.Cause = Waker                              ? WakeCause::Thread
-                : Next.What == Kind::InterruptWake ? WakeCause::Interrupt
-                                                   : WakeCause::Outside;
+  Doing.Cause = Waker                     ? WakeCause::Thread
+                : Next.What != Kind::Wake ? WakeCause::Interrupt
+                                          : WakeCause::Outside;
+  DoubtfulWakes += Next.What == Kind::SoftInterruptWake;
   // A thread loses its number late in its exit.
   if (Doing.Cause == WakeCause::Outside && Next.Tid < 0)
     guessWaker(*Subject, WokenBy);
@@ -330,15 +335,20 @@ void Replay::guessWaker(Task &Subject, LifeId &WokenBy) {
       WokenBy = Found->second;
   };
   const int32_t Pid = Lives[Subject.Of].Pid;
+  // A thread's exit wakes only a futex, and a process's anything else.
+  if (Subject.Reason == WaitReason::Unknown ||
+      Subject.Reason == WaitReason::Futex)
+    Consider(LastThreadExit, Pid, 20 * Millisecond);
   // Freeing a large process's memory takes long.
-  if (Subject.Reason == WaitReason::Child)
-    Consider(LastChildExit, Pid, UINT64_MAX);
-  Consider(LastThreadExit, Pid, 20 * Millisecond);
-  Consider(LastChildExit, Pid, 50 * Millisecond);
-  if (const auto Parent = ParentOf.find(Pid); Parent != ParentOf.end())
+  if (Subject.Reason != WaitReason::Futex)
+    Consider(LastChildExit, Pid,
+             Subject.Reason == WaitReason::Child ? UINT64_MAX
+                                                 : 20 * Millisecond);
+  if (const auto Parent = ParentOf.find(Pid);
+      Parent != ParentOf.end() && Subject.Reason <= WaitReason::Other)
     Consider(LastChildExit, Parent->second, 10 * Millisecond);
   if (WokenBy) {
-    Doing.Cause = WakeCause::Thread;
+    Doing.Cause = WakeCause::Exit;
     Doing.Waker = Tasks[WokenBy.Index].Doing.Thread;
   }
 }

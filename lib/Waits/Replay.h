@@ -52,6 +52,8 @@ public:
   /// How many waits ended, and for how many of those the time is an estimate.
   uint64_t endedWaits() const { return EndedWaits; }
   uint64_t estimatedWaits() const { return EstimatedWaits; }
+  /// How many a SoftInterruptWake ended.
+  uint64_t doubtfulWakes() const { return DoubtfulWakes; }
   uint64_t unknownTime() const { return UnknownTime; }
 
 private:
@@ -62,7 +64,7 @@ private:
     Activity Doing;
     uint64_t Since = 0;
     double LatencySince = 0;
-    WaitReason Reason = WaitReason::Other;
+    WaitReason Reason = WaitReason::Unknown;
     /// Whether only its name has been seen, so that Doing is a guess.
     bool IsUnseen = true;
     /// Whether Doing began with a SwitchIn.
@@ -117,7 +119,7 @@ private:
   bool InPidNamespace = false;
   /// By process: the last of its threads, and of its children, to exit.
   absl::flat_hash_map<int32_t, LifeId> LastThreadExit, LastChildExit;
-  absl::flat_hash_map<int32_t, int32_t> ParentOf;
+  absl::flat_hash_map<int32_t, int32_t> ParentOf, LiveThreads;
 
   absl::flat_hash_set<int32_t> Targets;
   std::optional<int32_t> FirstTarget, Command;
@@ -128,7 +130,8 @@ private:
   uint32_t RunningCount = 0;
   /// The starts of the losses, by their ends. None overlap.
   std::map<uint64_t, uint64_t> Losses;
-  uint64_t EndedWaits = 0, EstimatedWaits = 0, UnknownTime = 0;
+  uint64_t EndedWaits = 0, EstimatedWaits = 0, DoubtfulWakes = 0,
+           UnknownTime = 0;
 };
 
 } // namespace llperf

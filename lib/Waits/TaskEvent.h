@@ -13,7 +13,7 @@ namespace llperf {
 using StackNumber = Id<struct SampledStack>;
 
 /// What a wait's kernel stack says that it was for.
-enum class WaitReason : uint8_t { Other, Timer, Child };
+enum class WaitReason : uint8_t { Unknown, Other, Futex, Timer, Child };
 
 /// Tracepoints hold the numbers that the kernel has for threads. Inside a pid
 /// namespace those are not the recording's.
@@ -43,6 +43,8 @@ struct TaskEvent {
     Wake,
     /// An interrupt did.
     InterruptWake,
+    /// A soft interrupt did, and no stack says whether it was Tid's own.
+    SoftInterruptWake,
   };
 
   /// Zero for what perf says of the time before the recording.
@@ -52,7 +54,7 @@ struct TaskEvent {
   Kind What = Kind::Named;
   /// Of Leaving and SwitchOut: what it is left in.
   TaskState State = TaskState::Unknown;
-  WaitReason Reason = WaitReason::Other;
+  WaitReason Reason = WaitReason::Unknown;
 };
 
 /// Puts events in time order. They come as a few long runs that are in order,
