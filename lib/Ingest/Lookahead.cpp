@@ -28,9 +28,11 @@ uint64_t Lookahead::note(const Record &From, uint64_t Settled) {
   OldestInChunk = std::min(OldestInChunk, Origin.Time);
   const auto ById = BufferOfId.find(Origin.Id);
   const bool KnowsBuffer = HasCpus || ById != BufferOfId.end();
-  uint64_t &Last = LastInBuffer[HasCpus       ? Origin.Cpu
-                                : KnowsBuffer ? ById->second
-                                              : 0];
+  // No machine has more CPUs than that.
+  const uint16_t Buffer = HasCpus ? Origin.Cpu : KnowsBuffer ? ById->second : 0;
+  if (LastInBuffer.size() <= Buffer)
+    LastInBuffer.resize(Buffer + 1);
+  uint64_t &Last = LastInBuffer[Buffer];
   if (From.Type == RecordType::Lost) {
     const uint64_t Start = KnowsBuffer || Settled == 0 ? Last : Settled;
     if (Start < Origin.Time)

@@ -31,7 +31,7 @@ private:
   /// its CPU, or else by the place of an id among those of its event.
   bool HasCpus;
   absl::flat_hash_map<uint64_t, uint32_t> BufferOfId;
-  absl::flat_hash_map<uint32_t, uint64_t> LastInBuffer;
+  std::vector<uint64_t> LastInBuffer;
   std::vector<TimeRange> Losses;
 
   uint64_t OldestInChunk = UINT64_MAX;

@@ -14,12 +14,6 @@
 namespace llperf {
 namespace {
 
-constexpr uint64_t TrailerBits = sample_bit::Tid | sample_bit::Time |
-                                 sample_bit::Id | sample_bit::StreamId |
-                                 sample_bit::Cpu | sample_bit::Identifier;
-
-size_t sizeOfFields(uint64_t Bits) { return size_t(8) * std::popcount(Bits); }
-
 CounterValues readCounters(ByteCursor &Fields, uint64_t Format) {
   size_t Times =
       std::popcount(Format & (read_bit::TimeEnabled | read_bit::TimeRunning));
@@ -118,6 +112,7 @@ llvm::Expected<SampleDecoder> SampleDecoder::create(const Header &Head) {
                                    Fields.Id != Decoder.Layouts[0].Id))
       return makeError("it has several events, but its samples do not say "
                        "which they belong to; record it again");
+    Decoder.Trailers.push_back(trailerLayoutOf(Event));
     Decoder.Timed &= Event.HasTrailer && Event.has(sample_bit::Time);
     Decoder.SameTimeOffset &= Fields.Time == Decoder.Layouts[0].Time;
   }
@@ -214,37 +209,43 @@ bool SampleDecoder::unwrapOffCpu(const Record &From, SampleHead &Into) const {
   return true;
 }
 
-Trailer SampleDecoder::trailer(const Record &From) const {
-  Trailer Result;
-  const Attribute &First = Head->Events[0];
-  size_t Size = From.Body.size();
-  if (!First.HasTrailer)
-    return Result;
-  size_t IdFromEnd =
-      First.has(sample_bit::Identifier)
-          ? 8
-          : 8 + sizeOfFields(First.SampleType &
-                             (sample_bit::StreamId | sample_bit::Cpu));
-  if (IdFromEnd <= Size) {
-    Result.Id = From.Order.load<uint64_t>(&From.Body[Size - IdFromEnd]);
-    Result.Event = eventWithId(Result.Id).value_or(0);
-  }
+SampleDecoder::TrailerLayout
+SampleDecoder::trailerLayoutOf(const Attribute &Event) {
+  uint8_t FromEnd = 0;
+  auto Place = [&](uint64_t Bit) -> uint8_t {
+    return Event.HasTrailer && Event.has(Bit) ? FromEnd += 8 : 0;
+  };
+  TrailerLayout Fields{};
+  Fields.Id = Place(sample_bit::Identifier);
+  Fields.Cpu = Place(sample_bit::Cpu);
+  Place(sample_bit::StreamId);
+  const uint8_t Id = Place(sample_bit::Id);
+  Fields.Id = Fields.Id ? Fields.Id : Id;
+  Fields.Time = Place(sample_bit::Time);
+  Fields.Tid = Place(sample_bit::Tid);
+  Fields.Size = FromEnd;
+  return Fields;
+}
 
-  const Attribute &Event = Head->Events[Result.Event];
-  ByteCursor Fields = From.fields();
-  Fields.skip(Size - sizeOfFields(Event.SampleType & TrailerBits));
-  if (Event.has(sample_bit::Tid)) {
-    Result.Pid = Fields.i32();
-    Result.Tid = Fields.i32();
-  }
-  if (Event.has(sample_bit::Time))
-    Result.Time = Fields.u64();
-  if (Event.has(sample_bit::Cpu)) {
-    Fields.skip(sizeOfFields(Event.SampleType &
-                             (sample_bit::Id | sample_bit::StreamId)));
-    Result.Cpu = Fields.i32();
-  }
-  return Result;
+Trailer SampleDecoder::trailer(const Record &From) const {
+  const uint8_t *const End = From.Body.data() + From.Body.size();
+  const auto Load = [&]<typename T>(uint8_t FromEnd, T IfAbsent,
+                                    unsigned Skip = 0) {
+    return FromEnd == 0 ? IfAbsent : From.Order.load<T>(End - FromEnd + Skip);
+  };
+  const uint64_t Id = Trailers[0].Id <= From.Body.size()
+                          ? Load(Trailers[0].Id, uint64_t(0))
+                          : 0;
+  const uint32_t Event = eventWithId(Id).value_or(0);
+  const TrailerLayout Fields = Trailers[Event];
+  if (Fields.Size > From.Body.size())
+    return {.Event = Event};
+  return {Event,
+          Load(Fields.Tid, int32_t(-1)),
+          Load(Fields.Tid, int32_t(-1), 4),
+          Load(Fields.Cpu, int32_t(-1)),
+          Load(Fields.Time, uint64_t(0)),
+          Id};
 }
 
 Trailer SampleDecoder::originOfSample(const Record &From) const {

@@ -142,8 +142,14 @@ public:
   }
 
 private:
+  /// Distances from the end of a record, or zero for a field that it lacks.
+  struct TrailerLayout {
+    uint8_t Tid, Time, Id, Cpu, Size;
+  };
+
   explicit SampleDecoder(const Header &Head) : Head(&Head) {}
   static SampleLayout layoutOf(const Attribute &Event);
+  static TrailerLayout trailerLayoutOf(const Attribute &Event);
   std::optional<uint32_t> eventOf(const Record &Sample) const;
 
   uint32_t searchId(uint64_t Id) const;
@@ -155,6 +161,7 @@ private:
   uint64_t FirstId = 0;
   std::vector<uint32_t> EventOfId;
   std::vector<SampleLayout> Layouts;
+  std::vector<TrailerLayout> Trailers;
   bool Timed = true, SameTimeOffset = true;
 };
 

@@ -23,7 +23,8 @@ namespace llperf {
 class Views {
 public:
   /// The paths that the input names are sought under a root that is not there.
-  explicit Views(std::string_view Input)
+  explicit Views(std::string_view Input,
+                 TimeMeasure Measure = TimeMeasure::None)
       : File(Input), Kallsyms("ffffffff81000000 T _text\n"
                               "ffffffff81000100 T work\n"
                               "ffffffff82000000 B _end\n") {
@@ -31,7 +32,7 @@ public:
         llvm::expectedToOptional(Session::open({File.path()},
                                                {.SymFs = "/nonexistent",
                                                 .Kallsyms = Kallsyms.path()},
-                                               Run))
+                                               Run, Measure))
             .value_or(nullptr);
   }
 
@@ -65,7 +66,7 @@ public:
   }
 
   void script() {
-    ScriptOptions Options{.Fields = UINT32_MAX};
+    ScriptOptions Options{.Fields = UINT32_MAX, .Records = {true, true, true}};
     Query Wanted;
     if (llvm::errorToBool(
             askForScript(Options, {}, profile(), events(), Wanted)) ||
@@ -115,12 +116,14 @@ private:
   std::unique_ptr<Session> Opened;
 };
 
-/// The last byte chooses the view.
+/// The last byte chooses the view, and from 240 on a measure of time.
 inline void viewRecording(std::string_view Input) {
   if (Input.empty())
     return;
-  const unsigned Choice = static_cast<uint8_t>(Input.back()) % 4;
-  Views Recording(Input.substr(0, Input.size() - 1));
+  const auto Last = static_cast<uint8_t>(Input.back());
+  const unsigned Choice = Last % 4;
+  Views Recording(Input.substr(0, Input.size() - 1),
+                  TimeMeasure(Last < 240 ? 0 : 1 + (Last - 240) / 4));
   if (!Recording.isOpen())
     return;
   if (Choice == 0)
