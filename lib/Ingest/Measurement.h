@@ -10,7 +10,7 @@ namespace llperf {
 class Measurement {
 public:
   /// Wanted has no TimeShares left.
-  Measurement(WaitSources Sources, const Query &Wanted, History &Processes);
+  Measurement(WaitSources Found, const Query &Wanted, History &Processes);
 
   const WaitSources &sources() const { return Sources; }
 

@@ -53,7 +53,9 @@ std::string demangle(std::string_view Name, NameStyle Style, Spelling Manner) {
     return std::string(Name);
   if (!looksMangled(Name)) {
     std::optional<std::string> Text = demangleOcaml(Name);
-    if (Text || (Text = demangleJvm(Name, Style)))
+    if (!Text)
+      Text = demangleJvm(Name, Style);
+    if (Text)
       return std::move(*Text);
     return Style == NameStyle::Short ? withoutPlaces(Name) : std::string(Name);
   }

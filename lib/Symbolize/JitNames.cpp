@@ -125,8 +125,10 @@ void nameJitCode(ObjectNames &Work, const SearchOptions &Options) {
   }
   std::optional<std::string> Map =
       findJitMap(Options, Object.Pid, Object.JitDumpPath);
-  if (!Map && Object.InPidNamespace &&
-      (Map = findMapByAddresses(Work, Options)))
+  const bool IsGuessed = !Map && Object.InPidNamespace;
+  if (IsGuessed)
+    Map = findMapByAddresses(Work, Options);
+  if (IsGuessed && Map)
     Work.Object->Sources.Warnings.push_back(
         *Map + " is taken for the map of process " +
         std::to_string(Object.Pid) +

@@ -246,7 +246,7 @@ void warnByRemedy(const Profile &Named, std::span<const Warning> Warnings,
     Known->HasOthers |= Next.About.size() > 1;
   }
   for (const auto &[Remedy, Text, HasOthers] : All)
-    Diags.warn(Text + (Remedy.empty() ? "" : "; ") + Remedy +
+    Diags.warn((Text + (Remedy.empty() ? "" : "; ")).append(Remedy) +
                (HasOthers ? "; `perf-hist --explain` lists them" : ""));
 }
 

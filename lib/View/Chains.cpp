@@ -32,9 +32,11 @@ public:
     ClassId *const First = Run.data(), *End = First;
     if (Next.Own && Frames[Next.Own.Index].Part != NoIndex) {
       LastTrace[Frames[Next.Own.Index].Part] = Traces;
-      for (const ClassId Frame : Path)
-        if ((*End++ = Frames[Frame.Index].Plain) == Light)
+      for (const ClassId Frame : Path) {
+        *End = Frames[Frame.Index].Plain;
+        if (*End++ == Light)
           break;
+      }
       Runs.count(
           {Next.Group, ClassId(Frames[Next.Own.Index].Part), {}, Next.Cost},
           {First, End});

@@ -20,6 +20,7 @@ std::vector<std::string> namesForGraph(const View &Samples,
 
   Interner<std::string_view> Looks;
   std::vector<uint32_t> LookOf;
+  LookOf.reserve(Plain.size());
   for (const std::string &Text : Plain)
     LookOf.push_back(Looks(Text));
   const Grouping How{
@@ -31,6 +32,7 @@ std::vector<std::string> namesForGraph(const View &Samples,
   // that would share a plain name keep their full ones.
   Interner<std::string_view> FullNames;
   std::vector<uint32_t> FullNameOf;
+  FullNameOf.reserve(Names.size());
   for (const std::string &Text : Names)
     FullNameOf.push_back(FullNames(Text));
   PairInterner Boxes, PlainBoxes;

@@ -179,6 +179,7 @@ std::vector<bool> RowMaker::findHeavyLabels(uint64_t LeastTotal) const {
         Most[Classes[I].Label],
         Classes[I].Counts ? OfPart[Classes[I].Part] : UINT64_MAX);
   std::vector<bool> IsHeavy;
+  IsHeavy.reserve(Most.size());
   for (const uint64_t Period : Most)
     IsHeavy.push_back(Plan.Options.Graph.Type == GraphType::Fractal ||
                       percent(Period, LeastTotal) >= Plan.GraphThreshold);

@@ -80,7 +80,7 @@ private:
 
   Task *find(int32_t Tid);
   Task *findByKernelNumber(int32_t Number);
-  Task &begin(const TaskEvent &First, uint64_t Start);
+  Task &begin(const TaskEvent &First, uint64_t From);
   Task *subjectOf(const TaskEvent &Next);
   void applyToSubject(Task &Subject, const TaskEvent &Next);
 
@@ -100,7 +100,7 @@ private:
   void become(Task &Subject, TaskState State);
   void close(Task &Subject, uint64_t Until, LifeId WokenBy = {});
   void closeAsUnknown(Task &Subject);
-  uint64_t knownUntil(uint64_t Start, uint64_t End) const;
+  uint64_t knownUntil(uint64_t From, uint64_t End) const;
   bool hadLossSince(uint64_t Start) const {
     return knownUntil(Start, Now) != Now;
   }
