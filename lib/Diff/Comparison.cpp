@@ -10,21 +10,23 @@
 namespace llperf {
 namespace {
 
-/// With --weight a few heavy samples can be nearly all of a row, which is then
-/// as uncertain as those few. The samples of one group weigh the same.
-///
 /// One long wait is known no worse than the same time running, so a measure's
 /// time counts as the samples that it would have had.
+RunWeight asSamples(Weight Cost, const RunSet &Runs) {
+  if (Runs.Measured == TimeMeasure::None)
+    return {Cost.Samples, Cost.Period};
+  constexpr uint64_t Usual = 250'000;
+  const uint64_t Interval = Runs.SampleInterval ? Runs.SampleInterval : Usual;
+  return {Cost.Period / Interval + (Cost.Period % Interval != 0), Cost.Period};
+}
+
+/// With --weight a few heavy samples can be nearly all of a row, which is then
+/// as uncertain as those few. The samples of one group weigh the same.
 RunWeight weightOf(Weight Cost, const RunSet &Runs) {
-  if (Runs.Measured != TimeMeasure::None) {
-    constexpr uint64_t Usual = 250'000;
-    const uint64_t Interval = Runs.SampleInterval ? Runs.SampleInterval : Usual;
-    return {Cost.Period / Interval + (Cost.Period % Interval != 0),
-            Cost.Period};
-  }
-  const bool IsEven = Cost.Samples == 0 || Runs.WeighedBy.empty();
-  return {Cost.Samples, Cost.Period,
-          IsEven ? 0 : __uint128_t(Cost.Period) * Cost.Period / Cost.Samples};
+  RunWeight Counted = asSamples(Cost, Runs);
+  if (Cost.Samples != 0 && !Runs.WeighedBy.empty())
+    Counted.Squares = __uint128_t(Cost.Period) * Cost.Period / Cost.Samples;
+  return Counted;
 }
 
 using Cells = std::vector<std::string_view>;
@@ -64,9 +66,8 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
     for (const Weight Cost : Sums.Charged)
       Total += weightOf(Cost, Runs);
     Costs.BaselineRuns += Run.Of == Side::Baseline;
-    Costs.Recorded.push_back(weightOf(Run.Recorded, Runs));
-    Costs.Whole.push_back(weightOf(Run.Whole, Runs));
-    Costs.Recorded.back().Squares = Costs.Whole.back().Squares = 0;
+    Costs.Recorded.push_back(asSamples(Run.Recorded, Runs));
+    Costs.Whole.push_back(asSamples(Run.Whole, Runs));
   }
 
   std::map<Cells, RunWeights> InOrder;

@@ -79,7 +79,8 @@ private:
   const Profile &Data;
   const SiteTable &Sites;
   const ScriptOptions &Options;
-  std::vector<std::string> ThreadTexts, EventTexts, SymbolNames, InlinedNames;
+  std::vector<std::string> ThreadTexts, RecordThreadTexts, EventTexts,
+      SymbolNames, InlinedNames;
   /// By location: on the sample's line, and as lines of a chain.
   std::vector<std::string> SampledTexts, ChainTexts;
   size_t MeanChainText = 0;
@@ -106,6 +107,8 @@ ScriptText::ScriptText(const View &Samples, std::span<const EventId> Events,
   }
   for (const Thread &Task : Data.Threads)
     ThreadTexts.push_back(threadText(Task));
+  for (const RecordLook &Look : Data.RecordLooks)
+    RecordThreadTexts.push_back(threadText(Look.Task));
 
   parallelFor(Samples.threads(), SymbolNames.size(), [&](size_t Row, unsigned) {
     SymbolNames[Row] =
@@ -251,7 +254,7 @@ void ScriptText::appendStart(std::string &Out, const Event &Counted,
 void ScriptText::append(std::string &Out, const ListedRecord &Listed,
                         uint64_t Time) const {
   const RecordLook &Look = Data.RecordLooks[Listed.Look];
-  Out += threadText(Look.Task);
+  Out += RecordThreadTexts[Listed.Look];
   appendStart(Out, {.HasCpu = Look.Cpu >= 0, .HasTime = true}, Look.Cpu,
               CpuMode::Unknown, Time);
   appendTerminalSafe(Out, Look.Text);

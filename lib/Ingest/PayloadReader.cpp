@@ -60,9 +60,7 @@ bool PayloadReader::read(uint32_t Event, Bytes Raw, PayloadId &Into) {
 
 std::optional<int64_t> PayloadReader::weightIn(uint32_t Event,
                                                Bytes Raw) const {
-  const FieldLayout *Field = Plans[Event].Weight;
-  const std::optional<std::string_view> Value = Field->bytesIn(textOf(Raw));
-  return Value ? std::optional(Field->number(*Value)) : std::nullopt;
+  return Plans[Event].Weight->numberIn(Raw);
 }
 
 PayloadReader::Stored PayloadReader::stored(std::string_view All) {

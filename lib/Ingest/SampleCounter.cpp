@@ -285,10 +285,7 @@ bool SampleCounter::countInFull(const DecodedSample &Next,
                                 const SampleOrigin &Origin) {
   const SampleHead &Sample = Next.Fields;
   SampleContext Context = Origin.context();
-  if ((Wanted.Stacks || Needs != Need::Chain) &&
-      !(Needs == Need::Everything
-            ? Decoder.decodeTail(Next.From, Sample.Event, Tail)
-            : Decoder.decodePlainTail(Next.From, Sample.Event, Tail)))
+  if ((Wanted.Stacks || Needs != Need::Chain) && !decodeTail(Next))
     return false;
   Locator.moveTo(Now, Sample.Time);
   if (Wanted.ByCgroup)

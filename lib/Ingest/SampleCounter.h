@@ -95,6 +95,12 @@ private:
   bool countByRowCache(const DecodedSample &Next, const SampleOrigin &Origin,
                        const PayloadReader::FieldWords &Rest);
   bool countInFull(const DecodedSample &Next, const SampleOrigin &Origin);
+  /// As much of it as the query needs. False if it is damaged.
+  bool decodeTail(const DecodedSample &Next) {
+    return Needs == Need::Everything
+               ? Decoder.decodeTail(Next.From, Next.Fields.Event, Tail)
+               : Decoder.decodePlainTail(Next.From, Next.Fields.Event, Tail);
+  }
   void readStack(const SampleHead &Sample);
   void enterAndReadStack(const DecodedSample &Next);
   void findCosts(const SampleHead &Sample);

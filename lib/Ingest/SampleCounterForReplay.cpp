@@ -42,10 +42,7 @@ bool SampleCounter::readTaskSample(const DecodedSample &Next,
   if (!Tasks->uses(Sample.Event))
     return true;
   const size_t Own = Into.size();
-  if (!(Needs == Need::Everything
-            ? Decoder.decodeTail(Next.From, Sample.Event, Tail)
-            : Decoder.decodePlainTail(Next.From, Sample.Event, Tail)) ||
-      !Tasks->read(Sample, Tail, Into))
+  if (!decodeTail(Next) || !Tasks->read(Sample, Tail, Into))
     return false;
   if (!Tasks->wantsStack(Sample.Event) || Sample.Tid <= 0)
     return true;

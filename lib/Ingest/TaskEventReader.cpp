@@ -6,11 +6,7 @@ using Kind = TaskEvent::Kind;
 using Role = WaitSources::Role;
 
 static std::optional<int64_t> valueOf(const FieldLayout *Field, Bytes Raw) {
-  if (!Field)
-    return 0;
-  const std::optional<std::string_view> Value =
-      Field->bytesIn({reinterpret_cast<const char *>(Raw.data()), Raw.size()});
-  return Value ? std::optional(Field->number(*Value)) : std::nullopt;
+  return Field ? Field->numberIn(Raw) : 0;
 }
 
 /// The low byte has the state. A preempted thread has only a bit above that,

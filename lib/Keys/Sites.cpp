@@ -1,5 +1,6 @@
 #include "Keys/Sites.h"
 
+#include "Profile/Markers.h"
 #include "Support/Interner.h"
 
 namespace llperf {
@@ -85,7 +86,7 @@ SiteTable::map(bool ByAddress,
 std::string_view SiteTable::functionName(SiteId Which) const {
   const Site &At = Sites[Which];
   if (!At.Where)
-    return "[truncated]";
+    return marker::Truncated;
   if (At.Inlined)
     return At.Source->Function ? Data.Strings[At.Source->Function]
                                : std::string_view();

@@ -38,6 +38,12 @@ struct FieldLayout {
   /// These take what bytesIn gave. A field that is no number gives zero.
   int64_t number(std::string_view Value) const;
   std::string rawText(std::string_view Value) const;
+  /// Nothing if the payload is too short to hold it.
+  std::optional<int64_t> numberIn(Bytes Payload) const {
+    const std::optional<std::string_view> Value = bytesIn(
+        {reinterpret_cast<const char *>(Payload.data()), Payload.size()});
+    return Value ? std::optional(number(*Value)) : std::nullopt;
+  }
 
 private:
   std::optional<std::string_view>

@@ -40,14 +40,14 @@ public:
                                 .Input = InputId(0),
                                 .Waker = What.Waker,
                                 .Cpu = What.Cpu,
-                                .End = Wanted.Stacks ? End : StackEnd::Whole,
-                                .State = Wanted.ByState ? What.State
-                                                        : TaskState::Running,
+                                .End = End,
+                                .State = What.State,
                                 .Woken = What.Cause,
                                 .Parallelism = What.Parallelism,
                                 .Time = Entry.TimeSlot};
-    Counts.count({Keys.context(Context), Frames.front(), {}, Cost},
-                 std::span(Frames).subspan(1));
+    Counts.count(
+        {Keys.context(narrowed(Context, Wanted)), Frames.front(), {}, Cost},
+        std::span(Frames).subspan(1));
   }
 
   KeyTables Keys;

@@ -234,9 +234,7 @@ void Replay::enter(Task &Subject, int32_t Cpu) {
     if (Subject.WasSwitchedIn)
       closeAsUnknown(Subject);
   } else {
-    LifeId WokenBy;
-    if (isAsleep(Subject.Doing.State) && Settings.HasWakes)
-      guessWaker(Subject, WokenBy);
+    const LifeId WokenBy = guessWaker(Subject);
     if (Subject.Doing.Cpu < 0)
       Subject.Doing.Cpu = Cpu;
     close(Subject, Now, WokenBy);
@@ -260,9 +258,7 @@ void Replay::foundRunning(Task &Subject, int32_t Cpu, uint64_t LikelyFor) {
     } else if (Settings.HasSwitchRecords || hadLossSince(Subject.Since)) {
       closeAsUnknown(Subject);
     } else {
-      LifeId WokenBy;
-      if (isAsleep(Subject.Doing.State) && Settings.HasWakes)
-        guessWaker(Subject, WokenBy);
+      const LifeId WokenBy = guessWaker(Subject);
       if (!Subject.WasWoken)
         close(Subject, Now - std::min(LikelyFor, Now - Subject.Since), WokenBy);
       ++EndedWaits;
@@ -299,7 +295,7 @@ void Replay::wake(const TaskEvent &Next) {
   DoubtfulWakes += Next.What == Kind::SoftInterruptWake;
   // A thread loses its number late in its exit.
   if (Doing.Cause == WakeCause::Outside && Next.Tid < 0)
-    guessWaker(*Subject, WokenBy);
+    WokenBy = guessWaker(*Subject);
   // After a loss it may have moved on to another wait.
   const StackNumber Stack =
       hadLossSince(Subject->Since) ? StackNumber() : Doing.Stack;
@@ -312,19 +308,22 @@ void Replay::wake(const TaskEvent &Next) {
 
 /// For a wait whose wake-up was not recorded. An exiting thread's events are
 /// closed before it wakes those who join it, wait for it or read its pipes.
-void Replay::guessWaker(Task &Subject, LifeId &WokenBy) {
+LifeId Replay::guessWaker(Task &Subject) {
   Activity &Doing = Subject.Doing;
+  if (!isAsleep(Doing.State) || !Settings.HasWakes)
+    return {};
   if (Subject.EarlyWake != 0 &&
       Subject.Since - std::min(Subject.EarlyWake, Subject.Since) <
           SwitchLength &&
       Now - Subject.Since < 10 * Millisecond) {
     Doing.State = Runnable;
-    return;
+    return {};
   }
   Doing.Cause = Subject.Reason == WaitReason::Timer ? WakeCause::Interrupt
                                                     : WakeCause::Unseen;
   if (Subject.Reason == WaitReason::Timer || Doing.State == Disk)
-    return;
+    return {};
+  LifeId WokenBy;
   const auto Consider = [&](const auto &LastExits, int32_t Pid,
                             uint64_t Slack) {
     const auto Found = LastExits.find(Pid);
@@ -351,6 +350,7 @@ void Replay::guessWaker(Task &Subject, LifeId &WokenBy) {
     Doing.Cause = WakeCause::Exit;
     Doing.Waker = Tasks[WokenBy.Index].Doing.Thread;
   }
+  return WokenBy;
 }
 
 void Replay::become(Task &Subject, TaskState State) {

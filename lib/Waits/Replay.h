@@ -95,7 +95,7 @@ private:
   void enter(Task &Subject, int32_t Cpu);
   void wake(const TaskEvent &Next);
   void foundRunning(Task &Subject, int32_t Cpu, uint64_t LikelyFor = 0);
-  void guessWaker(Task &Subject, LifeId &WokenBy);
+  LifeId guessWaker(Task &Subject);
 
   void become(Task &Subject, TaskState State);
   void close(Task &Subject, uint64_t Until, LifeId WokenBy = {});

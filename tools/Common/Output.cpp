@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -16,6 +17,12 @@
 namespace fs = llvm::sys::fs;
 
 namespace llperf {
+
+bool startsAsRecording(const std::string &Path) {
+  const auto Start = llvm::MemoryBuffer::getFileSlice(Path, 8, 0);
+  return Start && ((*Start)->getBuffer() == "PERFILE2" ||
+                   (*Start)->getBuffer() == "2ELIFREP");
+}
 
 /// Whether it is an entry of some /proc/PID/fd, which stands for an open file.
 static bool isDescriptor(const std::filesystem::path &Link) {

@@ -11,6 +11,9 @@
 
 namespace llperf {
 
+/// Whether the file begins with the magic number of perf.data.
+bool startsAsRecording(const std::string &Path);
+
 /// Standard output, or a file that appears whole or not at all.
 class Output : public llvm::raw_ostream {
 public:

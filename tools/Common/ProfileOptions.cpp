@@ -10,7 +10,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <poll.h>
@@ -46,9 +45,7 @@ bool namesRecording(const std::string &Word) {
   const std::string Path = recordingFile(Word);
   if (!fs::is_regular_file(Path))
     return llvm::StringRef(Word).ends_with(".data");
-  const auto Start = llvm::MemoryBuffer::getFileSlice(Path, 8, 0);
-  return Start && ((*Start)->getBuffer() == "PERFILE2" ||
-                   (*Start)->getBuffer() == "2ELIFREP");
+  return startsAsRecording(Path);
 }
 
 /// Symbols have dots and slashes too: `parse.cold`, `net/http.Serve`.
@@ -277,11 +274,10 @@ void ProfileOptions::protect(const std::string &Input) {
       fs::equivalent(Input, llvm::sys::path::parent_path(Output)) &&
       llvm::sys::path::filename(Output).starts_with("data.") &&
       Self.out().replaces(Output);
-  const bool IsReplaced = Self.out().replaces(recordingFile(Input));
-  if (IsPart || (IsReplaced && namesRecording(Input)))
+  if (IsPart)
     Self.failUsage("-o " + Output +
                    " would overwrite the recording that is being read");
-  if (IsReplaced && !MayUpdateProfile)
+  if (!MayUpdateProfile)
     Self.protect(recordingFile(Input));
 }
 

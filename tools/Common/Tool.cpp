@@ -158,9 +158,7 @@ void Tool::openOutput(const std::vector<std::string> &Words) {
       Start && (*Start)->getBuffer() == "\177ELF")
     failUsage("-o " + OutputPath + " would overwrite a binary");
   // One that is read through a pipe cannot be told from any other.
-  if (const auto Start = llvm::MemoryBuffer::getFileSlice(OutputPath, 8, 0);
-      Start &&
-      llvm::is_contained({"PERFILE2", "2ELIFREP"}, (*Start)->getBuffer()))
+  if (startsAsRecording(OutputPath))
     failUsage("-o " + OutputPath +
               " would overwrite the recording of that name");
   protect(Search.Kallsyms);
