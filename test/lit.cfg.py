@@ -76,8 +76,13 @@ optional = {
     "gnu-addr2line": find("addr2line"),
     **{name: find(name) for name in (
         "chromium", "debuginfod", "dwp", "dwz", "go", "ld.gold", "mold",
-        "node", "objcopy", "perf", "rustc", "xz", "zstd")},
+        "node", "objcopy", "perf", "profiler-cli", "rustc", "xz", "zstd")},
+    "firefox": find("firefox-esr"),
 }
+# The page is the same in every build, so the slow ones try one browser.
+browsers = [name for name in ("chromium", "firefox") if optional[name]]
+optional["browser"] = config.environment["BROWSERS"] = " ".join(
+    browsers[:1] if config.sanitizers else browsers)
 config.available_features.update(filter(optional.get, optional))
 config.available_features.update(
     [platform.machine(), f"llvm-{config.llvm_major}"])

@@ -34,7 +34,7 @@ void addWaits(const View &Samples, EventId Event, std::vector<double> &Shares) {
     if (const SampleCount &Sample = Data.Samples[Row];
         Samples.keepsForCallers(Row) &&
         Data.Objects[Data.Locations[Sample.Where].Object].isMarker())
-      Waited[waiterIn(Data, Sample)] += Sample.Cost.Period;
+      Waited[waiterIn(Data, Sample)] += Samples.cost(Row).Period;
   Waited.erase(SymbolId());
   for (const auto &[Function, Period] : Waited)
     Shares[Function.Index] = std::max(Shares[Function.Index], 0.0) +

@@ -67,6 +67,7 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
       Total += weightOf(Cost, Runs);
     Costs.BaselineRuns += Run.Of == Side::Baseline;
     Costs.Recorded.push_back(asSamples(Run.Recorded, Runs));
+    Costs.Scales.push_back(Run.scale());
     Costs.Whole.push_back(asSamples(Run.Whole, Runs));
   }
 
@@ -107,18 +108,20 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
     Costs.Whole = Costs.Total;
   const TestResults Tested = testChanges(Costs, Settings);
 
-  Comparison Result{
-      .Settings = Settings,
-      .Event = Event{.Name = Runs.Event, .WeighedBy = Runs.WeighedBy}.measure(),
-      .Keys = Runs.Keys,
-      .Children = Runs.Children,
-      .Renamed = Matched.Renamed,
-      .Total = Tested.Total,
-      .UntestedRows = Costs.Rows.size() - Tested.Rows.size()};
+  const Event Counted = Runs.event();
+  Comparison Result{.Settings = Settings,
+                    .Event = Counted.measure(),
+                    .IsTime = Counted.isClock(),
+                    .Keys = Runs.Keys,
+                    .Children = Runs.Children,
+                    .Renamed = Matched.Renamed,
+                    .Total = Tested.Total,
+                    .UntestedRows = Costs.Rows.size() - Tested.Rows.size()};
   for (size_t I = 0; I < Runs.Runs.size(); ++I) {
     ComparedSide &Of =
         I < Costs.BaselineRuns ? Result.Baseline : Result.Candidate;
     Of.Paths.push_back(Runs.Runs[I].Path);
+    Of.Times = Runs.Runs[I].Times;
     Of.Samples = llvm::SaturatingAdd(Of.Samples, Costs.Total[I].Samples);
   }
   for (const TestedRow &Row : Tested.Rows)

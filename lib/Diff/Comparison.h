@@ -13,6 +13,8 @@ struct DiffSettings : TestSettings {
 
 struct ComparedSide {
   std::vector<std::string> Paths;
+  /// Where the sides are parts of one recording, and costs are per second.
+  std::optional<Intervals> Times;
   /// Those that the filters keep, in all its runs.
   uint64_t Samples = 0;
 };
@@ -26,6 +28,8 @@ struct ComparedRow {
 struct Comparison {
   DiffSettings Settings;
   std::string Event;
+  /// Whether its periods are nanoseconds.
+  bool IsTime = false;
   std::vector<KeyPtr> Keys;
   bool Children = false;
   ComparedSide Baseline, Candidate;

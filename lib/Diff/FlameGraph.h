@@ -8,6 +8,6 @@ namespace llperf {
 /// do.
 void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
                          const Matching &Matched, const Comparison &Diff,
-                         Workers Threads);
+                         const std::string &Filters, Workers Threads);
 
 } // namespace llperf

@@ -23,7 +23,15 @@ void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
   std::string Text;
   JsonWriter Json(Text, JsonLayout::Spaced);
   Json.beginObject().member("event", Diff.Event);
-  Json.member("unit", Settings.Shares ? "percent" : "period");
+  Json.member("unit", Settings.Shares        ? "percent"
+                      : Diff.Candidate.Times ? "period_per_second"
+                                             : "period");
+  if (Diff.Baseline.Times && Diff.Candidate.Times) {
+    Json.member("baseline_seconds",
+                double(lengthOf(*Diff.Baseline.Times)) / 1e9);
+    Json.member("candidate_seconds",
+                double(lengthOf(*Diff.Candidate.Times)) / 1e9);
+  }
   Json.member("children", Diff.Children);
   Json.lineBreak(1).member("confidence", Settings.Confidence);
   Json.member("threshold", Settings.Threshold);

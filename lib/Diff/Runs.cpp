@@ -65,11 +65,12 @@ std::map<std::string, ObjectUse> surveyObjects(const View &Samples,
     const SampleCount &Sample = Data.Samples[Row];
     const Location &Where = Data.Locations[Sample.Where];
     ObjectUse &Use = Counts[Where.Object.Index];
-    Use.Samples += Sample.Cost.Samples;
+    const uint64_t Count = Samples.cost(Row).Samples;
+    Use.Samples += Count;
     if (isNamed(Where))
-      Use.Named += Sample.Cost.Samples;
+      Use.Named += Count;
     if (CountLines && Where.FrameCount != 0)
-      Use.WithLine += Sample.Cost.Samples;
+      Use.WithLine += Count;
   }
   // An object may hold callers and no samples.
   std::vector<bool> IsUsed(Data.Objects.size());
@@ -152,19 +153,22 @@ Grouping RunCollector::group(const View &Samples, EventId Event,
     Run.ContextOfGroup.push_back(Contexts(Shared));
   }
 
-  absl::flat_hash_map<std::tuple<uint32_t, ObjectId, bool>, uint32_t> Known;
+  absl::flat_hash_map<std::tuple<uint32_t, ObjectId, bool, bool>, uint32_t>
+      Known;
   How.ClassOfSite = Samples.sites().map(Keyed.IsByAddress, [&](SiteId Which) {
     const LocationId Where = Samples.sites()[Which].Where;
     const ObjectId Object = Where ? Data.Locations[Where].Object : ObjectId();
     const uint32_t Part = Keyed.PartOfSite[Which.Index];
+    const bool Inlined = ForFlameGraph && Samples.sites()[Which].Inlined;
     const auto [Entry, IsNew] =
-        Known.try_emplace({Part, Object, Samples.keepsCode(Which)});
+        Known.try_emplace({Part, Object, Samples.keepsCode(Which), Inlined});
     if (!IsNew)
       return Entry->second;
     Code Here{.Values = Share(Keyed.CodeParts[Part],
                               Object ? Data.Objects[Object].Name
                                      : std::string_view()),
-              .Kept = Samples.keepsCode(Which)};
+              .Kept = Samples.keepsCode(Which),
+              .Inlined = Inlined};
     if (ForFlameGraph)
       Here.Function = Here.Values.back();
     Here.Values.resize(Result.Keys.size());
@@ -254,7 +258,7 @@ llvm::Expected<EventId> RunCollector::chooseEvent(const Profile &Data,
 }
 
 void RunCollector::add(Side Of, const ReportPlan &Plan, const View &Samples,
-                       EventId Event) {
+                       EventId Event, std::optional<Intervals> Times) {
   const Profile &Data = Samples.profile();
   if (Result.Runs.empty()) {
     Result.Event = Data.Events[Event].Name;
@@ -270,10 +274,15 @@ void RunCollector::add(Side Of, const ReportPlan &Plan, const View &Samples,
                               });
   RunCosts Run{.Of = Of,
                .Path = inputNames(Data),
+               .Times = std::move(Times),
+               .Caveats = findCaveats(Samples, Event, ""),
                .Recorded = Samples.recorded(Event),
                .Whole = Samples.whole(Event),
                .Kept = Samples.kept(Event),
                .Objects = surveyObjects(Samples, Event, NeedsDebugInfo)};
+  // A part may have no samples, and a sample weighs alike in both parts.
+  if (Run.Times && Of == Side::Candidate)
+    Run.Recorded = Result.Runs.front().Recorded += Run.Recorded;
   // Every run's traces are kept, so equal ones are worth joining.
   StackCounter<Trace, ClassId> Joined;
   const TraceSet Traced = Samples.trace(group(Samples, Event, Run));

@@ -8,6 +8,7 @@
 
 #include "Diff/Statistics.h"
 #include "Support/Runtime.h"
+#include "View/Caveats.h"
 #include "View/KeyedView.h"
 #include "View/Plan.h"
 
@@ -67,6 +68,8 @@ struct Code {
   uint32_t Function = NoIndex;
   /// By the filters on objects and symbols.
   bool Kept = true;
+  /// Only for a flame graph.
+  bool Inlined = false;
 
   bool operator==(const Code &) const = default;
   template <typename H> friend H AbslHashValue(H State, const Code &C) {
@@ -87,6 +90,9 @@ struct ObjectUse {
 struct RunCosts {
   Side Of;
   std::string Path;
+  /// Where it is only part of a recording: which.
+  std::optional<Intervals> Times;
+  std::vector<Caveat> Caveats;
   /// All samples of the event, before the filters.
   Weight Recorded;
   /// As View has them.
@@ -96,6 +102,9 @@ struct RunCosts {
   TraceSet Traced;
   /// Indices of RunSet::Contexts.
   std::vector<uint32_t> ContextOfGroup;
+
+  /// What turns its periods into a cost per run or, for a part, per second.
+  double scale() const { return Times ? 1e9 / double(lengthOf(*Times)) : 1; }
 };
 
 struct RunSet {
@@ -113,6 +122,10 @@ struct RunSet {
   std::vector<Sides> ValueSides;
   std::vector<ValueList> Contexts;
   std::vector<Code> Codes;
+
+  llperf::Event event() const {
+    return {.Name = Event, .WeighedBy = WeighedBy, .Measured = Measured};
+  }
 };
 
 /// Settings with the other spellings in Data, such as clones, of the symbols
@@ -134,7 +147,9 @@ public:
                                       Diagnostics &Diags) const;
 
   /// Add the baseline's runs first. Nothing refers to the profile afterwards.
-  void add(Side Of, const ReportPlan &Plan, const View &Samples, EventId Event);
+  /// Times says which part of a recording Samples shows, if not all.
+  void add(Side Of, const ReportPlan &Plan, const View &Samples, EventId Event,
+           std::optional<Intervals> Times = std::nullopt);
 
   RunSet take() &&;
 

@@ -144,7 +144,7 @@ private:
 /// What turns a period into the quantity that is compared.
 double Tester::scale(size_t Run) const {
   if (!Settings.Shares)
-    return 1;
+    return Costs.Scales.empty() ? 1 : Costs.Scales[Run];
   return 100 / std::max<double>(1, Costs.Whole[Run].Period);
 }
 

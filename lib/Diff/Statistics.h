@@ -42,6 +42,9 @@ struct CostMatrix {
   /// What the filters keep.
   RunWeights Total;
   std::vector<RunWeights> Rows;
+  /// If set, what to multiply each run's periods by, unless shares are
+  /// compared.
+  std::vector<double> Scales;
 };
 
 enum class Verdict : uint8_t { Slower, Faster, Same };

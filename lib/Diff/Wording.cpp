@@ -1,6 +1,5 @@
 #include "Diff/Wording.h"
 
-#include "Export/Common.h"
 #include "Support/Counted.h"
 #include "Support/Numbers.h"
 
@@ -17,7 +16,7 @@ static std::string costText(double Cost, const Comparison &Diff) {
     return printed("%.2f%%", Cost);
   // The same unit all down a column, chosen by the total.
   const double Largest = std::max(Diff.Total.Baseline, Diff.Total.Candidate);
-  if (llvm::StringRef(periodUnit({.Name = Diff.Event})) == "nanoseconds")
+  if (Diff.IsTime)
     return Largest >= 1e10 ? printed("%.2f s", Cost / 1e9)
                            : printed("%.2f ms", Cost / 1e6);
   if (Largest >= 1e10)
@@ -89,18 +88,25 @@ std::string conclusion(const Comparison &Diff) {
 
 std::vector<std::string> notes(const Comparison &Diff, Escape Name) {
   const auto SideText = [](const ComparedSide &Of) {
-    return counted(Of.Paths.size(), "run") + ", " +
-           counted(Of.Samples, "sample");
+    return (Of.Times ? secondsText(lengthOf(*Of.Times))
+                     : counted(Of.Paths.size(), "run")) +
+           ", " + counted(Of.Samples, "sample");
   };
+  const std::optional<Intervals> &During = Diff.Candidate.Times;
   std::vector<std::string> Notes{
-      (Diff.Settings.Shares ? "Share of " + Name(Diff.Event)
-                            : "Cost per run in " + Name(Diff.Event)) +
-          (Diff.Children ? ", with callees" : "") +
+      (Diff.Settings.Shares ? "Share of "
+       : During             ? "Cost per second in "
+                            : "Cost per run in ") +
+          Name(Diff.Event) + (Diff.Children ? ", with callees" : "") +
           ". Baseline: " + SideText(Diff.Baseline) +
           ". Candidate: " + SideText(Diff.Candidate) + ".",
       "With " + unrounded(Diff.Settings.Confidence) +
           "% confidence, every change lies between its Low and High."};
-  if (Diff.coversOnlySampling())
+  if (During)
+    Notes.push_back("The candidate is " + rangesText(*During) +
+                    ", and the baseline is the rest of the recording. The "
+                    "intervals cover sampling error only.");
+  else if (Diff.coversOnlySampling())
     Notes.emplace_back("With one run a side, that covers sampling error only, "
                        "not the noise between runs.");
   else if (Diff.Baseline.Paths.size() == 1 || Diff.Candidate.Paths.size() == 1)

@@ -13,7 +13,8 @@ endfunction()
 llperf_read_page_parts(page page.html)
 llperf_read_page_parts(style page.css)
 llperf_read_page_parts(script
-  profile.js boxes.js text.js palette.js graph.js table.js modes.js main.js)
+  text.js names.js profile.js boxes.js pattern.js search.js palette.js graph.js
+  strip.js table.js tooltip.js modes.js address.js main.js)
 string(CONFIGURE "${page}" page @ONLY)
 file(CONFIGURE OUTPUT FlameGraphPage.inc CONTENT [[R"page(@page@)page"]] @ONLY)
 

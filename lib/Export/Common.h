@@ -1,6 +1,7 @@
 // What the formats of stacks have in common.
 #pragma once
 
+#include "Profile/Markers.h"
 #include "View/View.h"
 
 #include <numeric>
@@ -36,6 +37,55 @@ std::vector<uint32_t> mapThreads(const View &Samples, auto Number) {
   });
 }
 
+/// What stands above the frames of a stack.
+enum class StackRoot : uint8_t { Comm, Thread, Process, None };
+
+/// A RootOfContext, from a Number for each root's text. Threads and processes
+/// are named as by stackcollapse-perf.pl, and by their last names, so that one
+/// that was renamed is whole.
+std::vector<uint32_t> mapRoots(const View &Samples, StackRoot Root,
+                               auto Number) {
+  if (Root == StackRoot::None)
+    return {};
+  return mapThreads(Samples, [&](ThreadId Which) {
+    const Thread &Task = Samples.profile().Threads[Which];
+    const std::string Pid = "-" + std::to_string(Task.Pid);
+    return Number(Root == StackRoot::Comm ? Task.Comm
+                  : Root == StackRoot::Process
+                      ? Task.ProcessComm + Pid
+                      : Task.LastComm + Pid + "/" + std::to_string(Task.Tid));
+  });
+}
+
+/// It chooses a frame's colour.
+enum class CodeKind : uint8_t { User, Kernel, Jit, Wait, Unknown, Thread };
+
+inline CodeKind kindOfCode(bool InKernel, bool IsJit, bool IsNamed) {
+  using enum CodeKind;
+  return InKernel ? Kernel : IsJit ? Jit : IsNamed ? User : Unknown;
+}
+
+inline CodeKind kindOfSite(const View &Samples, SiteId Which) {
+  const Profile &Data = Samples.profile();
+  const LocationId At = Samples.sites()[Which].Where;
+  if (!At)
+    return CodeKind::Unknown;
+  const Location &Where = Data.Locations[At];
+  const MappedObject &Object = Data.Objects[Where.Object];
+  if (Object.isMarker())
+    return marker::isOfWait(Object.Name) ? CodeKind::Wait : CodeKind::Unknown;
+  return kindOfCode(Where.Mode == CpuMode::Kernel ||
+                        Where.Mode == CpuMode::GuestKernel,
+                    Object.Kind == ObjectKind::Jit,
+                    !Samples.sites().functionName(Which).empty() &&
+                        Where.Reason == Unresolved::No);
+}
+
+/// Names the inputs without their folders, since an export is made to be passed
+/// on.
+std::string exportTitle(std::span<const std::string> Paths);
+std::string exportTitle(const Profile &Data);
+
 /// The whole stacks of a view, in order, each once for each of its groups.
 inline TraceSet sortedStacks(const View &Samples, Grouping How) {
   How.Paths = Grouping::Frames::All;
@@ -46,11 +96,7 @@ inline TraceSet sortedStacks(const View &Samples, Grouping How) {
 
 /// What an event's periods measure, in pprof's words.
 inline const char *periodUnit(const Event &Counted) {
-  const bool IsClock = Counted.Measured != TimeMeasure::None ||
-                       Counted.Name.starts_with("cpu-clock") ||
-                       Counted.Name.starts_with("task-clock") ||
-                       Counted.Name.starts_with("offcpu-time");
-  return IsClock && Counted.WeighedBy.empty() ? "nanoseconds" : "count";
+  return Counted.isClock() ? "nanoseconds" : "count";
 }
 
 } // namespace llperf

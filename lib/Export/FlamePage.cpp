@@ -1,9 +1,10 @@
 // Puts a profile into the flame graph's page, as the JSON that
 // FlameGraphPage/profile.js reads: one tree of stacks, and series of costs on
 // its nodes. It does not depend on the order of any profile's tables.
-#include "Export/Common.h"
 #include "Export/FlameGraph.h"
 #include "Support/JsonWriter.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 #include <map>
 
@@ -14,13 +15,15 @@ constexpr std::string_view Html =
 #include "FlameGraphPage.inc"
     ;
 constexpr std::string_view DataMark = "PROFILE_DATA";
+/// By CodeKind.
+constexpr std::array Kinds = {"user", "kernel",  "jit",
+                              "wait", "unknown", "thread"};
 
 /// Returns the page's number for each frame that a stack holds.
 std::vector<uint32_t> writeFrames(JsonWriter &Json, const FlamePage &Page) {
   std::vector<uint32_t> Numbers(Page.Frames.size(), NoIndex);
-  for (const Trace &Next : Page.Stacks.Traces)
-    for (const ClassId Frame : Next.Path)
-      Numbers[Frame.Index] = 0;
+  for (const StackTree::Node &Next : llvm::drop_begin(Page.Nodes))
+    Numbers[Next.Frame.Index] = 0;
   Interner<std::array<std::string_view, 3>> Functions;
   Interner<std::string_view> Strings;
   Json.lineBreak().key("positions").beginArray();
@@ -29,7 +32,8 @@ std::vector<uint32_t> writeFrames(JsonWriter &Json, const FlamePage &Page) {
     if (Numbers[I] == NoIndex)
       continue;
     Numbers[I] = Used++;
-    Json.value(Functions({Frame.Name, Frame.Object, Frame.Kind}));
+    Json.value(
+        Functions({Frame.Name, Frame.Object, Kinds[size_t(Frame.Kind)]}));
     Json.value(Strings(Frame.File)).value(Frame.Line).value(int(Frame.Inlined));
   }
   Json.endArray().lineBreak().key("functions").beginArray();
@@ -43,10 +47,27 @@ std::vector<uint32_t> writeFrames(JsonWriter &Json, const FlamePage &Page) {
   return Numbers;
 }
 
+/// The tree is a walk: a frame's number enters a new node, and a negative
+/// number returns from that many.
+void writeTree(JsonWriter &Json, const FlamePage &Page,
+               std::span<const uint32_t> Numbers) {
+  Json.lineBreak().key("tree").beginArray();
+  for (uint32_t Node = 1; Node < Page.Nodes.size(); ++Node) {
+    int Returns = 0;
+    for (uint32_t Open = Node - 1; Open != Page.Nodes[Node].Caller; --Returns)
+      Open = Page.Nodes[Open].Caller;
+    if (Returns != 0)
+      Json.value(Returns);
+    Json.value(Numbers[Page.Nodes[Node].Frame.Index]);
+  }
+  Json.endArray();
+}
+
 struct NodeCost {
   uint32_t Node;
   uint64_t Samples = 0;
   double Period = 0;
+  std::span<const SlotCost> OverTime;
 };
 struct Series {
   const FlameGroup *About = nullptr;
@@ -65,10 +86,45 @@ void describeSeries(JsonWriter &Json, const FlameGroup &Group) {
         .member("tid", Group.Task->Tid);
 }
 
-/// The tree is a walk: a frame's number enters a new node, and a negative
-/// number returns from that many. Sorted stacks are already in that order.
-void writeStacks(JsonWriter &Json, const FlamePage &Page,
-                 std::span<const uint32_t> Numbers) {
+/// As in base 32, with the lowest digit first. The last digit is a character
+/// from `_` to `~`. It takes a third of the room of JSON's numbers.
+void appendPacked(std::string &Out, uint64_t Number) {
+  constexpr std::string_view Digits = "0123456789ABCDEFGHIJKLMNOPQRSTUV";
+  for (; Number >= 32; Number /= 32)
+    Out += Digits[Number % 32];
+  Out += char('_' + Number);
+}
+
+/// Where all samples have one period, as those of a clock do, it is given once.
+void writeTimes(JsonWriter &Json, const Series &Each) {
+  const Weight First = Each.Costs.front().OverTime.front().Cost;
+  const uint64_t Even = First.Period / std::max<uint64_t>(First.Samples, 1);
+  const bool IsEven = llvm::all_of(Each.Costs, [&](const NodeCost &Node) {
+    return llvm::all_of(Node.OverTime, [&](const SlotCost &Slot) {
+      return Slot.Cost.Period == Slot.Cost.Samples * Even;
+    });
+  });
+  if (IsEven)
+    Json.member("evenPeriod", Even);
+  if (const Event &Counted = *Each.About->Counted; !Counted.isClock())
+    Json.member("sampleInterval", Counted.timeOf(1, 0));
+  std::string Text;
+  for (const NodeCost &Node : Each.Costs) {
+    appendPacked(Text, Node.OverTime.size());
+    for (uint32_t Previous = 0;
+         const auto &[Account, Slot, Cost] : Node.OverTime) {
+      const bool IsOne = Cost.Samples == 1;
+      appendPacked(Text, 2 * (Slot - std::exchange(Previous, Slot)) + IsOne);
+      if (!IsOne)
+        appendPacked(Text, Cost.Samples);
+      if (!IsEven)
+        appendPacked(Text, Cost.Period);
+    }
+  }
+  Json.member("times", Text);
+}
+
+void writeSeries(JsonWriter &Json, const FlamePage &Page) {
   std::map<std::string, Series> ByDescription;
   std::vector<Series *> OfGroup;
   for (const FlameGroup &Group : Page.Groups) {
@@ -78,37 +134,35 @@ void writeStacks(JsonWriter &Json, const FlamePage &Page,
     OfGroup.emplace_back(&ByDescription[Text])->About = &Group;
   }
 
-  Json.lineBreak().key("tree").beginArray();
-  uint32_t Nodes = 0;
-  Stack<ClassId> Last;
-  for (const Trace &Next : Page.Stacks.Traces) {
-    const auto [New, Left] = std::ranges::mismatch(Next.Path, Last);
-    if (Left != Last.end())
-      Json.value(Left - Last.end());
-    for (const ClassId Frame : std::span(New, Next.Path.end()))
-      Json.value(Numbers[Frame.Index]);
-    Nodes += Next.Path.end() - New;
-    Last = Next.Path;
-    std::vector<NodeCost> &Costs = OfGroup[Next.Group.Index]->Costs;
-    if (Costs.empty() || Costs.back().Node != Nodes)
-      Costs.push_back({Nodes});
+  auto Times = Page.OverTime.begin();
+  for (const auto [Number, Next] : llvm::enumerate(Page.Costs)) {
+    const auto First = Times;
+    while (Times != Page.OverTime.end() && Times->Account == Number)
+      ++Times;
+    std::vector<NodeCost> &Costs = OfGroup[Next.Group]->Costs;
+    if (Costs.empty() || Costs.back().Node != Next.Node)
+      Costs.push_back({.Node = Next.Node, .OverTime = {First, Times}});
     Costs.back().Samples += Next.Cost.Samples;
     Costs.back().Period +=
-        double(Next.Cost.Period) * Page.Groups[Next.Group.Index].Scale;
+        double(Next.Cost.Period) * Page.Groups[Next.Group].Scale;
   }
 
-  Json.endArray().lineBreak().key("series").beginArray();
+  Json.lineBreak().key("series").beginArray();
   for (const auto &[Text, Each] : ByDescription) {
     if (Each.Costs.empty())
       continue;
     describeSeries(Json.lineBreak().beginObject(), *Each.About);
     Json.key("costs").beginArray();
     uint32_t Previous = 0;
-    for (const auto &[Node, Samples, Period] : Each.Costs)
-      Json.value(Node - std::exchange(Previous, Node))
-          .value(Samples)
-          .value(Period);
-    Json.endArray().endObject();
+    for (const NodeCost &Next : Each.Costs)
+      Json.value(Next.Node - std::exchange(Previous, Next.Node))
+          .value(Next.Samples)
+          .value(Next.Period);
+    Json.endArray();
+    if (!Each.Costs.front().OverTime.empty() &&
+        Each.About->Counted->hasTimeline())
+      writeTimes(Json, Each);
+    Json.endObject();
   }
   Json.endArray();
 }
@@ -121,7 +175,18 @@ void writeFlamePage(llvm::raw_ostream &Out, const FlamePage &Page) {
   Json.beginObject().member("title", terminalSafe(Page.Title));
   if (!Page.Compares.empty())
     Json.member("compares", Page.Compares);
-  writeStacks(Json, Page, writeFrames(Json, Page));
+  Json.key("notes").objectLines(0, Page.Notes, [&](const auto &Note) {
+    if (Note.first)
+      Json.member("eventIndex", Note.first.Index);
+    Json.member("text", terminalSafe(Note.second));
+  });
+  if (const std::optional<TimeSlots> &Slots = Page.Slots)
+    Json.key("slots").object([&] {
+      Json.member("start", Slots->Whole.Start).member("end", Slots->Whole.End);
+      Json.member("width", Slots->Width).member("count", Slots->size());
+    });
+  writeTree(Json, Page, writeFrames(Json, Page));
+  writeSeries(Json, Page);
   Json.endObject();
 
   const size_t Mark = Html.find(DataMark);

@@ -2,7 +2,6 @@
 // distinct stack, with semicolons between its frames and then its weight.
 #include "Export/Folded.h"
 
-#include "Export/Common.h"
 #include "Support/OrderedOutput.h"
 #include "Support/Text.h"
 
@@ -47,15 +46,15 @@ static void appendLines(std::span<const Trace> Stacks,
 }
 
 void writeFolded(llvm::raw_ostream &Out, const View &Samples, EventId Event,
-                 Timings &Timers) {
+                 StackRoot Root, Timings &Timers) {
   std::optional<Timings::Scope> Pass(std::in_place, Timers, "project");
   Interner<std::string> Distinct;
   Grouping How{Samples.groupByEvent({&Event, 1}),
                Samples.sites().map(/*ByAddress=*/false, [&](SiteId Which) {
                  return Distinct(functionText(Samples.shownName(Which)));
                })};
-  How.RootOfContext = mapThreads(Samples, [&](ThreadId Task) {
-    return Distinct(frameText(Samples.profile().Threads[Task].Comm));
+  How.RootOfContext = mapRoots(Samples, Root, [&](const std::string &Text) {
+    return Distinct(frameText(Text));
   });
   const std::vector<std::string> Texts =
       sortValues(std::move(Distinct), {&How.ClassOfSite, &How.RootOfContext});

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "Export/Common.h"
 #include "Support/Timings.h"
-#include "View/View.h"
 
 namespace llperf {
 
-/// Writes `comm;outermost;…;innermost PERIOD` for each distinct stack of one
+/// Writes `root;outermost;…;innermost PERIOD` for each distinct stack of one
 /// event, sorted by frames.
 void writeFolded(llvm::raw_ostream &Out, const View &Samples, EventId Event,
-                 Timings &Timers);
+                 StackRoot Root, Timings &Timers);
 
 } // namespace llperf

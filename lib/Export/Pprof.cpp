@@ -5,9 +5,9 @@
 #include "Export/Pprof.h"
 
 #include "Export/Common.h"
+#include "Export/Gzip.h"
 #include "Support/Text.h"
 
-#include <isa-l/igzip_lib.h>
 #include <protozero/pbf_builder.hpp>
 
 #include <map>
@@ -25,7 +25,9 @@ enum class ProfileField : Tag {
   Location,
   Function,
   String,
-  PeriodType = 11,
+  TimeNanos = 9,
+  DurationNanos,
+  PeriodType,
   Period,
 };
 enum class ValueTypeField : Tag { Type = 1, Unit };
@@ -49,33 +51,6 @@ enum class FunctionField : Tag { Id = 1, Name, SystemName, File };
 // NOLINTEND(performance-enum-size)
 
 template <typename Field> using Message = protozero::pbf_builder<Field>;
-
-void writeGzip(llvm::raw_ostream &Out, std::span<char> Bytes) {
-  const auto Stream = std::make_unique<isal_zstream>();
-  std::vector<uint8_t> Workspace(ISAL_DEF_LVL1_DEFAULT);
-  isal_deflate_init(Stream.get());
-  Stream->gzip_flag = IGZIP_GZIP;
-  Stream->level = 1;
-  Stream->level_buf = Workspace.data();
-  Stream->level_buf_size = Workspace.size();
-
-  std::vector<char> Block(size_t{256} << 10);
-  while (Stream->internal_state.state != ZSTATE_END) {
-    if (Stream->avail_in == 0) {
-      // Its sizes have 32 bits.
-      const size_t Size = std::min(Bytes.size(), size_t{1} << 30);
-      Stream->next_in = reinterpret_cast<uint8_t *>(Bytes.data());
-      Stream->avail_in = Size;
-      Bytes = Bytes.subspan(Size);
-      Stream->end_of_stream = Bytes.empty() ? 1 : 0;
-    }
-    Stream->next_out = reinterpret_cast<uint8_t *>(Block.data());
-    Stream->avail_out = Block.size();
-    // It fails only on the settings above, never on data.
-    isal_deflate(Stream.get());
-    Out.write(Block.data(), Block.size() - Stream->avail_out);
-  }
-}
 
 /// pprof looks an address up as it is, so a caller's must lie in its call.
 uint64_t addressOf(const Location &Where) {
@@ -121,6 +96,7 @@ public:
     }
     if (Total.Samples != 0)
       Top.add_uint64(ProfileField::Period, Total.Period / Total.Samples);
+    writeTimes();
     findMappings();
     writeMappings();
     writeLocations();
@@ -139,6 +115,23 @@ private:
     Message<ValueTypeField> Out(Top, Field);
     Out.add_int64(ValueTypeField::Type, text(Type));
     Out.add_int64(ValueTypeField::Unit, text(Unit));
+  }
+
+  /// As when pprof merges profiles: the earliest start, and the sum of lengths.
+  void writeTimes() {
+    uint64_t Start = UINT64_MAX, Length = 0;
+    for (const RecordingInfo &Input : Data.Inputs) {
+      const RecordedTime &Time = Input.Time;
+      Length += lengthOf(Time.Selected);
+      if (Time.Date != 0)
+        Start = std::min(
+            Start, Time.Date * 1000 +
+                       (Time.Selected.empty() ? 0 : Time.Selected[0].Start));
+    }
+    if (Start <= INT64_MAX)
+      Top.add_uint64(ProfileField::TimeNanos, Start);
+    if (Length != 0 && Length <= INT64_MAX)
+      Top.add_uint64(ProfileField::DurationNanos, Length);
   }
 
   /// The root of truncated stacks comes after the profile's locations.
@@ -301,10 +294,10 @@ void writePprof(llvm::raw_ostream &Out, const View &Samples, EventId Event,
   How.RootOfContext =
       mapThreads(Samples, [](ThreadId Task) { return Task.Index; });
   const llperf::Event None{.Name = "period"};
-  std::string Bytes =
+  const std::string Bytes =
       PprofWriter(Samples).write(Event ? Samples.profile().Events[Event] : None,
                                  sortedStacks(Samples, std::move(How)).Traces);
-  writeGzip(Out, Bytes);
+  GzipStream(Out) << Bytes;
 }
 
 } // namespace llperf

@@ -363,7 +363,7 @@ llvm::Error askForScript(const ScriptOptions &Options,
               require(Headers, Events, Source,
                       "the field " + FieldNames[size_t(Which)].str()))
         return Lack;
-  Wanted.Listing = true;
+  Wanted.Listing = Wanted.ListsAsRecorded = true;
   Wanted.Records = Options.Records;
   Wanted.ByCpu |= Options.shows(Field::Cpu);
   Wanted.Payloads.Text |= Options.shows(Field::Trace) &&

@@ -3,14 +3,13 @@
 #include "Ingest/CounterDeltas.h"
 #include "Ingest/Measurement.h"
 #include "Ingest/PayloadNames.h"
+#include "Ingest/RecordingClock.h"
 #include "Ingest/SampleCounter.h"
 #include "Profile/InputWarnings.h"
 #include "Profile/Merge.h"
 #include "Profile/Verify.h"
 #include "Support/Parallel.h"
 #include "Support/Timings.h"
-
-#include <cmath>
 
 namespace llperf {
 namespace {
@@ -22,45 +21,38 @@ uint64_t sum(const std::vector<uint64_t> &Counts) {
   return std::reduce(Counts.begin(), Counts.end());
 }
 
-/// Turns shares of the recording into times.
-llvm::Expected<Query> resolveSelection(Query Wanted, const Recording &Input) {
-  const Header &Head = Input.header();
-  if (!Wanted.TimeShares.empty() &&
-      (Head.LastSampleTime == 0 || Head.LastSampleTime < Head.FirstSampleTime))
-    return makeError(Input.name() +
-                     ": it does not say when its first and last samples were "
-                     "taken, so --time takes no percentages; give seconds, or "
-                     "record to a file with --timestamp-boundary");
-  uint64_t Span = Head.LastSampleTime - Head.FirstSampleTime;
-  auto TimeAt = [&](double Share) {
-    return Head.FirstSampleTime +
-           static_cast<uint64_t>(std::roundl(Span * (long double)Share));
-  };
-  // Adjacent shares must not both get the sample on their border.
-  for (TimeShare Share : std::exchange(Wanted.TimeShares, {}))
-    if (Wanted.Measure == TimeMeasure::None)
-      Wanted.Times.push_back(
-          {TimeAt(Share.From), TimeAt(Share.To) - (Share.To < 1 ? 1 : 0)});
-    else // Threads live before the first sample, and after the last.
-      Wanted.Times.push_back({Share.From > 0 ? TimeAt(Share.From) : 0,
-                              Share.To < 1 ? TimeAt(Share.To) : UINT64_MAX});
-  // A measure is one event to views, and is made of any.
-  if (Wanted.Measure != TimeMeasure::None)
+/// With a measure, the events only supply it.
+Query withSources(Query Wanted, const Header &Head,
+                  const std::optional<WaitSources> &Sources) {
+  if (Wanted.Measure != TimeMeasure::None) {
     Wanted.Events.clear();
+    Wanted.WaitsToo = false;
+  } else if (Sources) {
+    Wanted.Measure = TimeMeasure::OffCpu;
+    if (Wanted.Events.empty()) {
+      for (const auto &[Event, Role] : llvm::zip(Head.Events, Sources->Roles))
+        if (Role != WaitSources::Role::Switch)
+          Wanted.Events.push_back(Event.Name);
+      Wanted.Events.emplace_back(nameOf(Wanted.Measure));
+    }
+  }
   return Wanted;
 }
 
 class Ingester {
 public:
   Ingester(Recording &Input, std::span<const TraceFormat> Formats,
-           const SampleDecoder &Decoder, const Query &Wanted,
-           std::optional<WaitSources> Sources, const CodeFinder &Finder,
-           const Runtime &Run)
-      : Input(Input), Formats(Formats), Decoder(Decoder), Wanted(Wanted),
+           const SampleDecoder &Decoder, const Query &Asked,
+           const RecordingClock &Clock, std::optional<WaitSources> Sources,
+           const CodeFinder &Finder, const Runtime &Run)
+      : Input(Input), Formats(Formats), Decoder(Decoder),
+        Wanted(withSources(Asked, Input.header(), Sources)), Clock(Clock),
         Finder(Finder), Run(Run), IsReplayed(Sources && !Sources->FromSums),
         Processes(Input, Finder.Search, Wanted.ByTask),
         Code(Processes.objects(), Finder),
-        Window(Input, Decoder, Processes, Wanted, IsReplayed) {
+        Window(Input, Decoder, Processes, Wanted, IsReplayed),
+        Counters(size_t(Run.Threads.count()) *
+                 (IsReplayed && Wanted.WaitsToo ? 2 : 1)) {
     if (Sources)
       Measured =
           std::make_unique<Measurement>(std::move(*Sources), Wanted, Processes);
@@ -70,7 +62,9 @@ public:
   llvm::Expected<Profile> finish();
 
 private:
-  SampleCounter &counter(size_t Lane);
+  SampleCounter &counter(size_t Number);
+  void countChunk(std::span<const NumberedChunk> Batch, size_t Next,
+                  size_t Lane);
   void announceKernel();
   void pollBusiest(std::span<const NumberedChunk> Batch);
   void announceBusiest();
@@ -83,7 +77,8 @@ private:
   Recording &Input;
   std::span<const TraceFormat> Formats;
   const SampleDecoder &Decoder;
-  const Query &Wanted;
+  Query Wanted;
+  const RecordingClock &Clock;
   const CodeFinder &Finder;
   const Runtime &Run;
   bool IsReplayed;
@@ -91,7 +86,8 @@ private:
   History Processes;
   CodeCatalog Code;
   RecordWindow Window;
-  /// By lane. Null for one that got no work.
+  /// By lane, and null for one that got no work. Where samples are both
+  /// replayed and counted, a second set counts them.
   std::vector<std::unique_ptr<SampleCounter>> Counters;
   DeferredChains RecentChains, OlderChains;
   /// Null without a measure of time.
@@ -106,15 +102,24 @@ private:
   bool KernelAnnounced = false, SparedCore = false;
 };
 
-SampleCounter &Ingester::counter(size_t Lane) {
-  if (Counters[Lane])
-    return *Counters[Lane];
-  Counters[Lane] = std::make_unique<SampleCounter>(
+SampleCounter &Ingester::counter(size_t Number) {
+  if (Counters[Number])
+    return *Counters[Number];
+  Counters[Number] = std::make_unique<SampleCounter>(
       Input.header(), Formats, Decoder, Wanted, Processes, Code);
-  if (IsReplayed)
-    Counters[Lane]->prepareForReplay(Formats, Measured->sources(), Code, Lane,
-                                     Counters.size());
-  return *Counters[Lane];
+  if (const size_t Lanes = Run.Threads.count(); IsReplayed && Number < Lanes)
+    Counters[Number]->prepareForReplay(Formats, Measured->sources(), Code,
+                                       Number, Lanes);
+  return *Counters[Number];
+}
+
+void Ingester::countChunk(std::span<const NumberedChunk> Batch, size_t Next,
+                          size_t Lane) {
+  if (!IsReplayed)
+    return counter(Lane).count(Batch[Next]);
+  TaskEvents[Next] = counter(Lane).readTaskEvents(Batch[Next]);
+  if (Wanted.WaitsToo)
+    counter(Run.Threads.count() + Lane).count(Batch[Next]);
 }
 
 void Ingester::announceKernel() {
@@ -180,10 +185,7 @@ llvm::Error Ingester::countBatch(std::span<const NumberedChunk> Batch,
       return;
     }
     for (size_t Next = NextChunk++; Next < Batch.size(); Next = NextChunk++)
-      if (IsReplayed)
-        TaskEvents[Next] = counter(Task % Lanes).readTaskEvents(Batch[Next]);
-      else
-        counter(Task % Lanes).count(Batch[Next]);
+      countChunk(Batch, Next, Task % Lanes);
   };
   TaskEvents.resize(IsReplayed ? Batch.size() : 0);
   parallelFor(Run.Threads.atMost(Cores), Lanes + 1, Work);
@@ -219,11 +221,11 @@ void Ingester::passOnEvents(uint64_t Until) {
 
 llvm::Error Ingester::countAll() {
   Timings::Scope Timed(Run.Timers, "count");
-  Counters.resize(Run.Threads.count());
   counter(0);
   CounterDeltas Deltas(Input.header(), Decoder);
   std::vector<NumberedChunk> Batch;
   while (Window.advance(Batch)) {
+    Wanted.When.Ranges = Clock.ranges(Window.tally());
     announceKernel();
     pollBusiest(Batch);
     Deltas.rewrite(Batch);
@@ -258,16 +260,6 @@ void Ingester::noteTally(Profile &Counted) const {
                                                         : Tally.LostInBuffer;
   for (size_t Event = 0; Event < Lost.size(); ++Event)
     Counted.Events[Event].LostSamples = Lost[Event];
-
-  // The sums of --off-cpu have times that are made up.
-  const Header &Head = Input.header();
-  const uint64_t First =
-      std::min(Tally.FirstExec,
-               Head.FirstSampleTime ? Head.FirstSampleTime : UINT64_MAX);
-  const uint64_t Last =
-      std::max(Tally.LastExit,
-               Head.LastSampleTime < INT64_MAX ? Head.LastSampleTime : 0);
-  Info.Duration = Last - std::min(First, Last);
 }
 
 llvm::Expected<Profile> Ingester::finish() {
@@ -280,31 +272,32 @@ llvm::Expected<Profile> Ingester::finish() {
   uint64_t Damaged = Tally.Damaged, Readable = 0;
   bool MetUnknownMachine = false;
   std::vector<CountTables> Shares;
-  for (auto &Counter : Counters) {
-    // A stack's number says which lane has it.
-    if (!Counter) {
-      if (Measured)
-        Shares.emplace_back();
+  // A stack's number says which lane has it.
+  std::vector<CountTables> Stacks(Measured ? Run.Threads.count() : 0);
+  for (const auto [Number, Counter] : llvm::enumerate(Counters)) {
+    if (!Counter)
       continue;
-    }
+    (Number < Stacks.size() ? Stacks[Number] : Shares.emplace_back()) =
+        Counter->counts();
+    // The second set saw the same samples.
+    if (Number >= Run.Threads.count())
+      continue;
     Damaged += Counter->damagedSamples();
     MetUnknownMachine |= Counter->metUnknownMachine();
     for (size_t Event = 0; Event < Counted.Events.size(); ++Event) {
       Counted.Events[Event].RecordedSamples += Counter->samplesRead()[Event];
       Readable += Counter->samplesRead()[Event];
     }
-    Shares.push_back(Counter->counts());
   }
   const MappedObject Kernel = Processes.objects()[ObjectRegistry::Kernel];
   Window.listed().findThreads(Processes);
   std::move(Processes).moveInto(Counted);
   std::move(Window.listed()).moveInto(Counted);
   Counted.HasStacks = Wanted.Stacks;
-  std::vector<std::string> Payloads;
   if (Measured)
-    Measured->fill(Counted, Shares, Run.Threads);
-  else
-    Payloads = gather(Shares, Counted, Run.Threads);
+    Shares.push_back(Measured->makeRows(Counted, Stacks));
+  const std::vector<std::string> Payloads =
+      gather(Shares, Counted, Run.Threads);
   Timed.reset();
   namePayloads(
       Payloads, Input.header().Tracing, Formats, Wanted.Payloads,
@@ -323,6 +316,7 @@ llvm::Expected<Profile> Ingester::finish() {
     Counted.Inputs[0].Warnings.emplace_back(
         "only stacks of x86-64, i386 and AArch64 can be unwound; record with "
         "--call-graph fp");
+  Clock.finish(Tally, Counted, Run.Diags);
   warnOfInput(Counted, Input.name(), Run.Diags);
   assertValid(Counted);
   return Counted;
@@ -337,15 +331,21 @@ llvm::Expected<Profile> ingest(Recording &Input,
   llvm::Expected<SampleDecoder> Decoder = SampleDecoder::create(Input.header());
   if (!Decoder)
     return makeError(Input.name() + ": " + toString(Decoder.takeError()));
-  llvm::Expected<Query> Resolved = resolveSelection(Wanted, Input);
-  if (!Resolved)
-    return Resolved.takeError();
+  llvm::Expected<RecordingClock> Clock = RecordingClock::create(Input, Wanted);
+  if (!Clock)
+    return Clock.takeError();
   std::optional<WaitSources> Sources;
-  if (Wanted.Measure != TimeMeasure::None)
+  if (Wanted.Measure != TimeMeasure::None) {
     if (llvm::Error Lack =
             WaitSources::find(Input, Formats, Wanted.Measure).moveInto(Sources))
       return Lack;
-  Ingester Passes(Input, Formats, *Decoder, *Resolved, std::move(Sources),
+  } else if (Wanted.WaitsToo) {
+    Sources = llvm::expectedToOptional(
+        WaitSources::find(Input, Formats, TimeMeasure::OffCpu));
+    if (Sources && Sources->FromSums)
+      Sources.reset();
+  }
+  Ingester Passes(Input, Formats, *Decoder, Wanted, *Clock, std::move(Sources),
                   Finder, Run);
   if (llvm::Error Failure = Passes.countAll())
     return Failure;

@@ -91,11 +91,18 @@ void Measurement::addSums(StackTables Stacks, const Table<Event> &Events) {
   }
 }
 
-void Measurement::fill(Profile &Into, StackTables Stacks, Workers Threads) {
+CountTables Measurement::makeRows(Profile &Into, StackTables Stacks) {
   if (Sources.FromSums)
     addSums(Stacks, Into.Events);
-  Into.Events = {{Sources.describe(Into.Events, Wanted.Measure)}};
-  addMeasuredRows(Sheet, Path, Stacks, Wanted, Threads, Into);
+  Event Own = Sources.describe(Into.Events, Wanted.Measure);
+  if (Wanted.WaitsToo)
+    Own.RecordedSamples = Own.LostSamples = 0;
+  else
+    Into.Events.clear();
+  Own.GroupLeader = EventId(Into.Events.size());
+  Into.Events.add(Own);
+  const CountTables Made{&RowKeys, &Rows};
+  addMeasuredRows(Sheet, Path, Stacks, Wanted, Into, Made);
 
   std::vector<std::string> &Warnings = Into.Inputs[0].Warnings;
   llvm::append_range(Warnings, Sources.Warnings);
@@ -114,6 +121,7 @@ void Measurement::fill(Profile &Into, StackTables Stacks, Workers Threads) {
     Warnings.push_back("records are missing, so " +
                        secondsText(Replayed.unknownTime()) +
                        " of its threads' time is shown as [unknown time]");
+  return Made;
 }
 
 } // namespace llperf

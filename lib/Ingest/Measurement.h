@@ -9,7 +9,7 @@ namespace llperf {
 /// One measure of time, taken of one recording while it is counted.
 class Measurement {
 public:
-  /// Wanted has no TimeShares left.
+  /// Of the times in Wanted, it heeds only the ranges.
   Measurement(WaitSources Found, const Query &Wanted, History &Processes);
 
   const WaitSources &sources() const { return Sources; }
@@ -25,9 +25,10 @@ public:
 
   /// Once all is counted. Returns a clause that says why there is no result.
   llvm::Error endReplay(bool EndIsLost);
-  /// Then, when Into has the recording's threads, objects and events: leaves it
-  /// with one event, and that event's rows.
-  void fill(Profile &Into, StackTables Stacks, Workers Threads);
+  /// Then, when Into has the recording's threads, objects and events: gives it
+  /// the measure's event, and returns that event's rows. The other events go,
+  /// unless the query asked for WaitsToo.
+  CountTables makeRows(Profile &Into, StackTables Stacks);
 
 private:
   void addSums(StackTables Stacks, const Table<Event> &Events);
@@ -41,6 +42,8 @@ private:
   TimeSheet Sheet;
   CriticalPath Path;
   Replay Replayed;
+  KeyTables RowKeys;
+  SampleTable Rows;
 };
 
 } // namespace llperf

@@ -27,11 +27,7 @@ void RecordList::note(const Record &From, uint64_t Number) {
       !(Kinds.Losses && Type == Lost))
     return;
   const Trailer End = Decoder.trailer(From);
-  if (!Wanted.countsCpu(End.Cpu) ||
-      (!Wanted.Times.empty() &&
-       std::ranges::none_of(Wanted.Times, [&](TimeRange Range) {
-         return Range.First <= End.Time && End.Time <= Range.Last;
-       })))
+  if (!Wanted.countsCpu(End.Cpu))
     return;
   std::string Text = "PERF_RECORD_" + recordTypeName(uint32_t(Type));
   llvm::raw_string_ostream Out(Text);
@@ -63,6 +59,10 @@ void RecordList::note(const Record &From, uint64_t Number) {
 }
 
 void RecordList::findThreads(History &Processes) {
+  // The first records come before the recording's start is known.
+  std::erase_if(Records, [&](const ListedRecord &Next) {
+    return !Wanted.rangeAround(Next.Time);
+  });
   for (ListedRecord &Next : Records) {
     const Look &Of = Looks[Next.Look];
     Next.Look = NamedLooks(

@@ -20,7 +20,8 @@ RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
     : Input(Input), Decoder(Decoder), Processes(Processes),
       Order(Input.header().Order),
       ChunksInBatch(chunksInBatch(Input.header(), Wanted)),
-      WaitsForHistory(Wanted.needsHistory() && Decoder.isTimed()),
+      WaitsForHistory((Wanted.needsHistory() && Decoder.isTimed()) ||
+                      !Wanted.When.Offsets.empty()),
       Listed(Decoder, Wanted) {
   if (IsReplayed)
     Ahead = std::make_unique<Lookahead>(Input.header(), Decoder);
@@ -44,6 +45,9 @@ void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
   } else if (Current.Type == RecordType::LostSamples) {
     if (!(Current.Misc & misc_bit::DroppedByFilter))
       Tally.LostSamples[Decoder.trailer(Current).Event] += Fields.u64();
+  } else if (Current.Type == RecordType::Switch ||
+             Current.Type == RecordType::SwitchCpuWide) {
+    Tally.noteTime(Decoder.trailer(Current).Time);
   } else if (History::dependsOn(Current.Type)) {
     uint64_t Time = !Decoder.isTimed() ? Number
                     : Current.Type == RecordType::BuildId
@@ -52,11 +56,11 @@ void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
     // Both ends of the range mean "from the start".
     Time = Time == UINT64_MAX ? 0 : Time;
     Newest = std::max(Newest, Time);
-    if (Current.Type == RecordType::Comm &&
-        (Current.Misc & misc_bit::CommExec) && Time != 0)
-      Tally.FirstExec = std::min(Tally.FirstExec, Time);
-    if (Current.Type == RecordType::Exit)
-      Tally.LastExit = std::max(Tally.LastExit, Time);
+    if (Decoder.isTimed() &&
+        (Current.Type == RecordType::Fork || Current.Type == RecordType::Exit ||
+         (Current.Type == RecordType::Comm &&
+          (Current.Misc & misc_bit::CommExec))))
+      Tally.noteTime(Time);
     Pending.push_back(
         {Time, {Start, Current.Body.data() + Current.Body.size()}});
   }
@@ -69,10 +73,13 @@ void RecordWindow::scan(NumberedChunk &Next) {
     ++Tally.ByType[uint32_t(Current.Type)];
     if (Ahead) [[unlikely]]
       Newest = std::max(Newest, Ahead->note(Current, CompleteUntil));
-    else if (Current.Type == RecordType::Sample)
-      Newest = std::max(Newest, Decoder.sampleTime(Current));
-    if (Current.Type != RecordType::Sample)
+    if (Current.Type == RecordType::Sample) {
+      const uint64_t Time = Decoder.sampleTime(Current);
+      Newest = Ahead ? Newest : std::max(Newest, Time);
+      Tally.noteTime(Time);
+    } else {
       noteOther(Next.Data.get() + Start, Number);
+    }
     ++Number;
   }
   if (Ahead)

@@ -23,8 +23,17 @@ struct RecordTally {
   /// By event. perf can report one loss in both kinds of record.
   std::vector<uint64_t> LostInBuffer, LostSamples;
   uint64_t Damaged = 0;
-  /// The times of the first program's start and of the last exit, if known.
-  uint64_t FirstExec = UINT64_MAX, LastExit = 0;
+  /// Of the samples, switches, programs' starts, forks and exits.
+  uint64_t FirstTime = UINT64_MAX, LastTime = 0;
+
+  void noteTime(uint64_t Time) {
+    // perf makes up a time of zero for what was there before the recording, and
+    // a huge one for the sums of --off-cpu.
+    if (int64_t(Time) > 0) {
+      FirstTime = std::min(FirstTime, Time);
+      LastTime = std::max(LastTime, Time);
+    }
+  }
 };
 
 /// Reads ahead of the counting, far enough that the history is complete for

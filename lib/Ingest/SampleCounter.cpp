@@ -30,7 +30,7 @@ SampleCounter::SampleCounter(const Header &Head,
                              History &Processes, CodeCatalog &Code)
     : Head(Head), Decoder(Decoder), Wanted(Wanted), Processes(Processes),
       Needs(findNeed(Head, Wanted)),
-      Locator(Processes, Keys, Code, Wanted.Listing),
+      Locator(Processes, Keys, Code, Wanted.ListsAsRecorded),
       Stacks(Head, Wanted, Locator, Keys, Code), Chains(Processes.spaces()),
       Bare(
           Head, Decoder, Wanted, Chains, Counts,
@@ -107,17 +107,6 @@ inline void SampleCounter::countRecord(const Record &From, uint64_t Number) {
     Next.Fields.Pid = Next.Fields.Tid = -1;
   }
   ++(IsWhole && countSample(Next) ? SamplesRead[Next.Fields.Event] : Damaged);
-}
-
-/// The selected time that the sample lies in. Nothing if it is not selected.
-inline std::optional<TimeRange>
-SampleCounter::selectionAround(const SampleHead &Sample) const {
-  if (!Wanted.countsCpu(Sample.Cpu))
-    return std::nullopt;
-  for (const TimeRange Range : Wanted.Times)
-    if (Range.First <= Sample.Time && Sample.Time <= Range.Last)
-      return Range;
-  return Wanted.Times.empty() ? std::optional(TimeRange()) : std::nullopt;
 }
 
 /// A sample that read counters counts for each one that grew.
@@ -197,9 +186,10 @@ inline SampleOrigin SampleCounter::enter(const DecodedSample &Next) {
 /// False if the sample is damaged.
 inline bool SampleCounter::countSample(const DecodedSample &Next) {
   const SampleHead &Sample = Next.Fields;
-  const std::optional<TimeRange> Selected = selectionAround(Sample);
+  const std::optional<TimeRange> Selected = Wanted.rangeAround(Sample.Time);
   // A sample that reads counters also counts for other events than its own.
-  if (!Selected || (Needs != Need::Everything && !IsCounted[Sample.Event]))
+  if (!Selected || !Wanted.countsCpu(Sample.Cpu) ||
+      (Needs != Need::Everything && !IsCounted[Sample.Event]))
     return true;
   const SampleOrigin Origin = enter(Next);
   if (Needs == Need::Payload)

@@ -26,7 +26,7 @@ using DeferredChains =
 
 class SampleCounter {
 public:
-  /// Wanted has no TimeShares left.
+  /// Of the times in Wanted, it heeds only the ranges.
   SampleCounter(const Header &Head, std::span<const TraceFormat> Formats,
                 const SampleDecoder &Decoder, const Query &Wanted,
                 History &Processes, CodeCatalog &Code);
@@ -87,7 +87,6 @@ private:
   void countRecord(const Record &From, uint64_t Number);
   void keepDeferredChain(const Record &From);
   bool countSample(const DecodedSample &Next);
-  std::optional<TimeRange> selectionAround(const SampleHead &Sample) const;
   SampleOrigin enter(const DecodedSample &Next);
   ChainShape classify(const DecodedSample &Next);
   void countBare(const BareSamples::Sum &Samples);

@@ -107,6 +107,7 @@ enum class Feature : uint8_t {
   SampleTimes = 21,
   Directory = 24,
   PmuCapabilities = 28,
+  ClockData = 29,
 };
 
 } // namespace llperf

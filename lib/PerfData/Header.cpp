@@ -20,7 +20,7 @@ bool Header::usesFeature(uint64_t Number) {
   return Number <= UINT8_MAX &&
          llvm::is_contained({Feature::Groups, Feature::Stat,
                              Feature::SampleTimes, Feature::Directory,
-                             Feature::PmuCapabilities},
+                             Feature::PmuCapabilities, Feature::ClockData},
                             Feature(Number));
 }
 
@@ -93,6 +93,13 @@ bool Header::addFeature(uint64_t Number, Bytes Data) {
       Describe("time of first sample", secondsText(FirstSampleTime));
       Describe("time of last sample", secondsText(LastSampleTime));
     }
+    break;
+  case Feature::ClockData:
+    if (Fields.u32() != 1) // version
+      break;
+    Fields.skip(4); // clockid
+    ReferenceDate = Fields.u64();
+    ReferenceTime = Fields.u64();
     break;
   case Feature::Directory:
     IsDirectory = Fields.u64() != 0;

@@ -30,6 +30,9 @@ struct Header {
   TracingData Tracing;
   std::string Arch, KernelRelease;
   uint64_t FirstSampleTime = 0, LastSampleTime = 0;
+  /// With `perf record -k`: one moment, in nanoseconds since 1970 and on the
+  /// recording's clock.
+  uint64_t ReferenceDate = 0, ReferenceTime = 0;
   /// How many branches the hardware keeps, or zero if not recorded.
   uint32_t BranchStackDepth = 0;
   /// The copy of kallsyms that `perf record --kcore` made, if it did.

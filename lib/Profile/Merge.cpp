@@ -401,8 +401,10 @@ void ProfileMerger::Importer::run(llvm::function_ref<bool(size_t)> Keep) {
   for (ListedSample Sample : Other.Listing)
     if (Kept[Sample.Row]) {
       Sample.Row = NewRows[Sample.Row];
+      Sample.Number += Sum.SpanLengths.size();
       Into.Shards.front().Listing.push_back(Sample);
     }
+  llvm::append_range(Sum.SpanLengths, Other.SpanLengths);
   for (ListedRecord Next : Other.Records) {
     Next.Look += Sum.RecordLooks.size();
     Sum.Records.push_back(Next);

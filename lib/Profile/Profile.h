@@ -95,7 +95,7 @@ struct Location {
   /// In a Jit object with a jitdump, where addresses are reused: a moment at
   /// which this code was there. Else zero.
   uint64_t Time = 0;
-  /// Zero unless the query asked for a listing.
+  /// Zero unless the query asked for a listing as recorded.
   RuntimeAddress RanAt;
 
   /// What Position is in the object's file; Position itself if there is none.
@@ -264,7 +264,8 @@ struct SampleCount {
   Weight Cost;
 };
 
-/// One sample, for views that list them.
+/// One sample, for views that list them. With a measure it is a span of time,
+/// which begins at Time.
 struct ListedSample {
   uint64_t Time = 0, Period = 0;
   /// The row of Profile::Samples that it was counted in.
@@ -300,7 +301,9 @@ struct Profile {
   bool HasStacks = false;
   /// In time order. Empty unless the query asked for it.
   std::vector<ListedSample> Listing;
-  /// Likewise.
+  /// By the Number of a listed span of latency, which outlasts its period.
+  std::vector<uint64_t> SpanLengths;
+  /// In time order too.
   std::vector<ListedRecord> Records;
   std::vector<RecordLook> RecordLooks;
   Table<DataAccess> Accesses;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Profile/TimeMeasure.h"
+#include "Profile/Times.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -21,16 +22,6 @@ enum class Detail : uint8_t {
   Lines,
   /// Whole inline chains.
   Inlines,
-};
-
-/// Inclusive at both ends, in the recording's nanoseconds.
-struct TimeRange {
-  uint64_t First = 0, Last = UINT64_MAX;
-};
-
-/// Part of the time between a recording's first and last samples, from 0 to 1.
-struct TimeShare {
-  double From = 0, To = 1;
 };
 
 /// Which members of DataAccess to fill in.
@@ -67,8 +58,6 @@ struct PayloadParts {
 /// Records other than samples.
 struct RecordKinds {
   bool Switches = false, Tasks = false, Losses = false;
-
-  bool any() const { return Switches || Tasks || Losses; }
 };
 
 struct Query {
@@ -93,6 +82,9 @@ struct Query {
   bool SamplesToo = false;
   /// Whether to keep each sample, in Profile::Listing.
   bool Listing = false;
+  /// With Listing: whether times and addresses stay as they were recorded. If
+  /// not, times count from the start of their recording.
+  bool ListsAsRecorded = false;
   /// Which other records to keep, in Profile::Records.
   RecordKinds Records;
   bool ByInput = false, ByCpu = false, ByCgroup = false;
@@ -108,6 +100,9 @@ struct Query {
 
   /// A session sets it to the measure that it was opened with.
   TimeMeasure Measure = TimeMeasure::None;
+  /// Without a measure: whether to add the off-CPU time of a recording that
+  /// holds it, as one more event. It takes the place of `context-switches`.
+  bool WaitsToo = false;
   /// The thread whose critical path is wanted, if not the first.
   std::optional<int32_t> PathOf;
 
@@ -118,8 +113,8 @@ struct Query {
   std::vector<std::string> Events;
   /// Sorted.
   std::vector<uint32_t> Cpus;
-  std::vector<TimeRange> Times;
-  std::vector<TimeShare> TimeShares;
+  /// Ingest turns it into Ranges, for each recording.
+  TimeSelection When;
 
   static bool always(const Query &) { return true; }
   bool byPayload() const { return Payloads.any(); }
@@ -129,6 +124,13 @@ struct Query {
   bool countsCpu(int32_t Cpu) const {
     return Cpus.empty() ||
            std::binary_search(Cpus.begin(), Cpus.end(), uint32_t(Cpu));
+  }
+  /// The selected range that holds Time, if any does.
+  std::optional<TimeRange> rangeAround(uint64_t Time) const {
+    for (const TimeRange Range : When.Ranges)
+      if (Range.First <= Time && Time <= Range.Last)
+        return Range;
+    return When.Ranges.empty() ? std::optional(TimeRange()) : std::nullopt;
   }
   bool countsEvent(const std::string &Name) const {
     return Events.empty() ||

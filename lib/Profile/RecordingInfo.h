@@ -2,8 +2,10 @@
 #pragma once
 
 #include "Profile/TimeMeasure.h"
+#include "Profile/Times.h"
 #include "Support/Id.h"
 
+#include <optional>
 #include <string>
 
 namespace llperf {
@@ -53,6 +55,24 @@ struct Event {
         return &Field;
     return nullptr;
   }
+  /// Whether its periods are nanoseconds.
+  bool isClock() const {
+    return WeighedBy.empty() &&
+           (Measured != TimeMeasure::None || Name.starts_with("cpu-clock") ||
+            Name.starts_with("task-clock") || isOffCpuSums());
+  }
+  bool isOffCpuSums() const { return Name.starts_with("offcpu-time"); }
+  /// Whether its samples can be placed in time. perf makes up the times of its
+  /// sums of waits.
+  bool hasTimeline() const { return HasTime && !isOffCpuSums(); }
+  /// The nanoseconds that such samples stand for, if they stand for time.
+  std::optional<uint64_t> timeOf(uint64_t Samples, uint64_t Period) const {
+    if (isClock())
+      return Period;
+    return SampleInterval != 0 && WeighedBy.empty()
+               ? std::optional(Samples * SampleInterval)
+               : std::nullopt;
+  }
   /// Such as `bytes_req of kmem:kmalloc`.
   std::string measure() const {
     return WeighedBy.empty() ? Name : WeighedBy + " of " + Name;
@@ -78,9 +98,8 @@ struct RecordingInfo {
   std::vector<std::pair<std::string, uint64_t>> RecordCounts;
   /// What else went wrong while it was read, each to follow "NAME: ".
   std::vector<std::string> Warnings;
-  /// Of a recording that has been counted: in nanoseconds, from its first
-  /// record to its last, or zero if that is unknown.
-  uint64_t Duration = 0;
+  /// Once it has been counted.
+  RecordedTime Time;
   /// Of a recording: whether its wall time can be measured.
   bool HoldsWaits = false;
 

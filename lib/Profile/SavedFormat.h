@@ -95,7 +95,7 @@ inline uint64_t periodAtMean(uint64_t Samples, const Weight &Whole) {
 template <typename T>
 constexpr bool IsTuple =
     llvm::is_one_of<T, Frame, EventField, FieldValue, CodeLine, CodeRow,
-                    CodeReference, CodeTarget, MappedRange>::value;
+                    CodeReference, CodeTarget, MappedRange, Interval>::value;
 template <typename A, typename B>
 constexpr bool IsTuple<std::pair<A, B>> = true;
 
@@ -105,11 +105,19 @@ void members(IO &Line, std::pair<A, B> &Row) {
   Line.required("value", Row.second);
 }
 
+template <typename IO> void members(IO &Line, Interval &Row) {
+  Line.required("start", Row.Start);
+  Line.required("end", Row.End);
+}
+
 template <typename IO> void members(IO &Line, RecordingInfo &Row) {
   Line.field("path", Row.Path);
   Line.field("merged_from", Row.MergedFrom);
   Line.field("header", Row.Header);
   Line.field("records", Row.RecordCounts);
+  Line.field("date", Row.Time.Date);
+  Line.field("duration", Row.Time.Duration);
+  Line.field("selected", Row.Time.Selected);
   Line.field("warnings", Row.Warnings);
 }
 

@@ -91,14 +91,13 @@ llvm::Error checkSavedCanAnswer(const Query &Wanted, const std::string &Path) {
   if (Wanted.PathOf)
     return makeError(Path + ": a saved profile keeps the one path that it was "
                             "saved with; give --path-of with the recording");
-  bool NeedsTime = Wanted.TimeQuantum != 0 || !Wanted.Times.empty() ||
-                   !Wanted.TimeShares.empty();
+  bool NeedsTime = Wanted.TimeQuantum != 0 || !Wanted.When.empty();
   if (!Wanted.Listing && !NeedsTime)
     return llvm::Error::success();
   return makeError(
       (Path == "-" ? "standard input" : Path) +
       ": a saved profile holds sums, not " +
-      (Wanted.Listing ? "single samples" : "the times of samples") +
+      (Wanted.ListsAsRecorded ? "single samples" : "the times of samples") +
       "; use the recording that it was made from");
 }
 

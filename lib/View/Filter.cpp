@@ -61,10 +61,9 @@ void askForStacks(const FilterSettings &Settings, Query &Wanted) {
 
 llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
                           std::span<const EventId> Events, Query &Wanted) {
-  const bool ByTime = !Wanted.Times.empty() || !Wanted.TimeShares.empty();
   for (const auto &[Asked, What, Flag] :
        {std::tuple{!Wanted.Cpus.empty(), Recorded::Cpu, "--cpu"},
-        std::tuple{ByTime, Recorded::Time, "--time"},
+        std::tuple{!Wanted.When.empty(), Recorded::Time, "--time"},
         std::tuple{Settings.HideIdle, Recorded::States, "--hide-idle"},
         std::tuple{!Settings.Focus.empty(), Recorded::Stacks, "--focus"},
         std::tuple{!Settings.Ignore.empty(), Recorded::Stacks, "--ignore"},

@@ -29,6 +29,9 @@ struct FilterSettings {
   std::vector<KeyTest> Tests;
   std::string WeighBy;
 
+  /// If set, samples outside it count as never recorded. It needs a listing.
+  std::optional<Intervals> During;
+
   /// Patterns for a frame anywhere in the stack.
   std::string Focus, Ignore;
   /// The pattern that finds a stack's parent, and whether one must be found.

@@ -45,9 +45,9 @@ struct OncePerSample {
   uint64_t Period = 0;
   const SampleCount *Last = nullptr;
 
-  void add(const SampleCount &Sample) {
+  void add(const SampleCount &Sample, Weight Cost) {
     if (std::exchange(Last, &Sample) != &Sample)
-      Period += Sample.Cost.Period;
+      Period += Cost.Period;
   }
 };
 
@@ -66,20 +66,20 @@ bool hasLine(const Profile &Data, const Location &Where) {
                                : Data.Objects[Where.Object].isMarker();
 }
 
-void tallyStack(const Profile &Data, const SampleCount &Sample,
+void tallyStack(const Profile &Data, const SampleCount &Sample, Weight Cost,
                 ObjectTallies &Tallies) {
   const StackEnd End = Data.context(Sample).End;
   const auto Visit = [&](const Location &Where) {
     ObjectTally &Tally = Tallies[Where.Object];
-    Tally.InStacks.add(Sample);
+    Tally.InStacks.add(Sample, Cost);
     if (!isNamed(Where))
-      Tally.UnnamedInStacks[size_t(Where.Reason)].add(Sample);
+      Tally.UnnamedInStacks[size_t(Where.Reason)].add(Sample, Cost);
   };
   Visit(Data.Locations[Sample.Where]);
   for (const LocationId Caller : Sample.Callers)
     Visit(Data.Locations[Caller]);
   ObjectTally &Culprit = Tallies[culpritOf(Data, Sample)];
-  Culprit.Cut[size_t(End)] += Sample.Cost.Period;
+  Culprit.Cut[size_t(End)] += Cost.Period;
   if (End == StackEnd::DepthLimit)
     Culprit.DeepestAtLimit =
         std::max(Culprit.DeepestAtLimit, Sample.Callers.size() + 1);
@@ -124,7 +124,7 @@ EventGaps findGaps(const View &Samples, EventId Event) {
     if (!Samples.keeps(Row))
       continue;
     const SampleCount &Sample = Data.Samples[Row];
-    const Weight &Cost = Sample.Cost;
+    const Weight Cost = Samples.cost(Row);
     const Location &Where = Data.Locations[Sample.Where];
     ObjectTally &Tally = Tallies[Where.Object];
     Found.Total += Cost;
@@ -135,7 +135,7 @@ EventGaps findGaps(const View &Samples, EventId Event) {
     Found.HasStacks = Data.HasStacks;
     if (Data.context(Sample).End == StackEnd::Whole)
       Found.WithWholeStack += Cost.Period;
-    tallyStack(Data, Sample, Tallies);
+    tallyStack(Data, Sample, Cost, Tallies);
   }
 
   for (const auto &[Object, Tally] : Tallies)
@@ -157,9 +157,10 @@ llvm::Error requireNames(const View &Samples, std::span<const EventId> Events,
     uint64_t Named = 0, Total = 0;
     // What -U hides still counts, or the gate could never trip.
     for (const uint32_t Row : Samples.rowsOf(Event))
-      if (const SampleCount &Sample = Data.Samples[Row]; Samples.selects(Row)) {
-        Total += Sample.Cost.Period;
-        Named += isNamed(Data.Locations[Sample.Where]) ? Sample.Cost.Period : 0;
+      if (Samples.selects(Row)) {
+        const uint64_t Period = Samples.cost(Row).Period;
+        Total += Period;
+        Named += isNamed(Data.Locations[Data.Samples[Row].Where]) ? Period : 0;
       }
     Measured |= Total != 0;
     if (Named != Total && percent(Named, Total) < Percent)

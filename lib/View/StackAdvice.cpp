@@ -130,7 +130,7 @@ std::vector<Advice> adviseOn(const View &Samples, EventId Event,
     if (!Matters[Sample.Context.Index] || !Samples.keepsForCallers(Row))
       continue;
     const StackEnd Why = Data.context(Sample).End;
-    ByCulprit[{Why, culpritOf(Data, Sample)}] += Sample.Cost.Period;
+    ByCulprit[{Why, culpritOf(Data, Sample)}] += Samples.cost(Row).Period;
     if (Why == StackEnd::DepthLimit)
       Depth = std::max(Depth, Sample.Callers.size() + 1);
   }

@@ -4,6 +4,7 @@
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
 #include "Support/Text.h"
+#include "View/Listing.h"
 
 #include "absl/container/flat_hash_set.h"
 #include "llvm/ADT/STLExtras.h"
@@ -109,6 +110,8 @@ View::View(const Profile &Data, const FilterSettings &Settings, Workers Threads)
     : Data(Data), Threads(Threads), Sites(Data, Settings.Inlines),
       Style(Settings.Names), HideUnresolved(Settings.HideUnresolved),
       Sums(Data.Events.size()) {
+  if (Settings.During)
+    CostsDuring = costsDuring(Data, *Settings.During);
   selectCode(Settings);
   selectSamples(Settings);
   const ThreadFilter KeepsThread(Settings);
@@ -269,6 +272,9 @@ void View::selectSamples(const FilterSettings &Settings) {
   const auto Test = [&](size_t Row, std::vector<ContextCosts> &Into) {
     const SampleCount &Sample = Data.Samples[Row];
     const SampleContext &Context = Data.context(Sample);
+    const Weight Cost = cost(Row);
+    if (Settings.During && Cost.Samples == 0)
+      return;
     const SiteId Own = SiteTable::sampled(Sample.Where);
     if (Parent.inUse())
       Parents[Row] = Parent.in(Sample, Context.End);
@@ -283,12 +289,10 @@ void View::selectSamples(const FilterSettings &Settings) {
     const bool IsHidden = hides(Own) || (Idle.inUse() && IsIdle(Sample));
     Passed[Row] =
         InContext * ContextTest + InCode * CodeTest + !IsHidden * NameTest;
-    const auto CostIf = [&](bool Holds) {
-      return Holds ? Sample.Cost : Weight();
-    };
-    Into[Sample.Context.Index] += {Sample.Cost, CostIf(Passed[Row] & NameTest),
-                                   CostIf(keepsForCallers(Row)),
-                                   CostIf(keeps(Row)), keepsForCallers(Row)};
+    const auto CostIf = [&](bool Holds) { return Holds ? Cost : Weight(); };
+    Into[Sample.Context.Index] +=
+        {Cost, CostIf(Passed[Row] & NameTest), CostIf(keepsForCallers(Row)),
+         CostIf(keeps(Row)), keepsForCallers(Row)};
   };
   // Each thread has sums for all the contexts.
   const Workers Few = Threads.atMost(
@@ -374,8 +378,7 @@ TraceSet View::trace(const Grouping &How) const {
     std::vector<ClassId> Path;
     for (size_t Row = First; Row < End; ++Row) {
       const SampleCount &Sample = Data.Samples[Row];
-      const uint32_t Context =
-          WithParents.empty() ? Sample.Context.Index : ShownContextOfRow[Row];
+      const uint32_t Context = shownContext(Row);
       const GroupId Group(How.GroupOfContext[Context]);
       if (!Group || !(How.ForCallers ? keepsForCallers(Row) : keeps(Row)))
         continue;
@@ -384,13 +387,16 @@ TraceSet View::trace(const Grouping &How) const {
       const std::tuple Look(Context,
                             WithCallers ? Sample.Callers : Stack<LocationId>(),
                             WithOwnFrames ? Classes.keyOf(Sample.Where) : 0);
-      if (std::exchange(Last, Look) == Look && !Into.Traces.empty() &&
-          Into.Traces.back().Own == Own) {
-        Into.Traces.back().Cost += Sample.Cost;
+      const bool Repeats =
+          std::exchange(Last, Look) == Look && !Into.Traces.empty();
+      if (Repeats && !How.ByRow && Into.Traces.back().Own == Own) {
+        Into.Traces.back().Cost += cost(Row);
         continue;
       }
-      Into.Traces.push_back({Group, Own, {}, Sample.Cost});
-      if (!WithCallers)
+      Into.Traces.push_back(
+          {How.ByRow ? GroupId(Row) : Group, Own,
+           Repeats ? Into.Traces.back().Path : Stack<ClassId>(), cost(Row)});
+      if (!WithCallers || Repeats)
         continue;
       Path.resize(std::max(Path.size(), 2 + (Sample.Callers.size() + 1) *
                                                 Classes.longest()));

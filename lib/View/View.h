@@ -23,6 +23,9 @@ struct Grouping {
   bool ForCallers = false;
   /// If set, a class to put above each context's stacks.
   std::vector<uint32_t> RootOfContext;
+  /// Whether each row of samples gets a trace of its own, whose group is then
+  /// the number of that row.
+  bool ByRow = false;
 };
 
 class View {
@@ -56,6 +59,15 @@ public:
   std::string shownName(SiteId Which) const;
 
   // Of a row of the profile's samples.
+  /// Within the time that is shown.
+  Weight cost(size_t Row) const {
+    return CostsDuring.empty() ? Data.Samples[Row].Cost : CostsDuring[Row];
+  }
+  /// An index into what mapContexts gives.
+  uint32_t shownContext(size_t Row) const {
+    return WithParents.empty() ? Data.Samples[Row].Context.Index
+                               : ShownContextOfRow[Row];
+  }
   /// Whether it passes every filter. A branch does for the code at either end.
   bool keeps(size_t Row) const { return Passed[Row] == AllTests; }
   /// Whether it passes all but those on its own code.
@@ -137,6 +149,8 @@ private:
   mutable std::vector<std::vector<uint32_t>> RowsByEvent;
 
   std::vector<uint8_t> KeptFunctions, KeptLooks;
+  /// By row, or empty when all the time is shown.
+  std::vector<Weight> CostsDuring;
   /// By row: the tests that it passed.
   std::vector<uint8_t> Passed;
   /// With a parent pattern, a context is shown once for each parent that it

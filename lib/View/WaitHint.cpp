@@ -7,7 +7,7 @@ namespace llperf {
 std::string hintAtWaits(const Profile &Data) {
   // Starting a program takes this long.
   constexpr uint64_t ShortestRun = 100'000'000;
-  if (Data.Inputs.size() != 1 || Data.Inputs[0].Duration < ShortestRun)
+  if (Data.Inputs.size() != 1 || Data.Inputs[0].Time.Duration < ShortestRun)
     return "";
   // With these, parts of the run or of the machine are not sampled.
   const RecordingInfo &Input = Data.Inputs[0];
@@ -37,12 +37,12 @@ std::string hintAtWaits(const Profile &Data) {
     SkipsKernel |= Counted.SkipsKernel;
   }
   const double Ran = std::max(OfClocks, OfCycles);
-  if (!IsSampled || 2 * Ran >= double(Input.Duration))
+  if (!IsSampled || 2 * Ran >= double(Input.Time.Duration))
     return "";
   return std::string("The program mostly waited") +
          (SkipsKernel ? " or ran in the kernel" : "") + " (" +
          printed("%.2f", Ran / 1e9) + " s sampled in " +
-         printed("%.2f", double(Input.Duration) / 1e9) + " s); " +
+         printed("%.2f", double(Input.Time.Duration) / 1e9) + " s); " +
          (Input.HoldsWaits ? std::string("see where with")
                            : std::string("record with ") + RecordWaits +
                                  (SkipsKernel ? " and --user-callchains" : "") +

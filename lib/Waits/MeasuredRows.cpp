@@ -8,9 +8,9 @@ namespace {
 class RowMaker {
 public:
   RowMaker(const CriticalPath &Path, StackTables Stacks, const Query &Wanted,
-           Profile &Into)
+           Profile &Into, CountTables Rows)
       : Path(Path), Stacks(Stacks), Wanted(Wanted), Into(Into),
-        NewLocations(Stacks.size()) {}
+        Keys(*Rows.Keys), Counts(*Rows.Samples), NewLocations(Stacks.size()) {}
 
   void add(const TimeSheet::Entry &Entry, Weight Cost) {
     const Activity &What = Entry.What;
@@ -35,7 +35,7 @@ public:
       Frames.resize(Most);
       End = StackEnd::DepthLimit;
     }
-    const SampleContext Context{.Event = EventId(0),
+    const SampleContext Context{.Event = EventId(Into.Events.size() - 1),
                                 .Thread = What.Thread,
                                 .Input = InputId(0),
                                 .Waker = What.Waker,
@@ -49,9 +49,6 @@ public:
         {Keys.context(narrowed(Context, Wanted)), Frames.front(), {}, Cost},
         std::span(Frames).subspan(1));
   }
-
-  KeyTables Keys;
-  SampleTable Counts;
 
 private:
   std::string textOf(const PathLink &Link) const {
@@ -94,6 +91,8 @@ private:
   StackTables Stacks;
   const Query &Wanted;
   Profile &Into;
+  KeyTables &Keys;
+  SampleTable &Counts;
   /// By table and old id.
   std::vector<std::vector<LocationId>> NewLocations;
   absl::flat_hash_map<std::string, LocationId> Markers;
@@ -105,21 +104,21 @@ private:
 } // namespace
 
 void addMeasuredRows(TimeSheet &Sheet, const CriticalPath &Path,
-                     StackTables Stacks, const Query &Wanted, Workers Threads,
-                     Profile &Into) {
-  RowMaker Rows(Path, Stacks, Wanted, Into);
+                     StackTables Stacks, const Query &Wanted, Profile &Into,
+                     CountTables Rows) {
+  RowMaker Maker(Path, Stacks, Wanted, Into, Rows);
   std::vector<uint32_t> RowOfEntry;
   for (uint32_t Number = 0; Number < Sheet.size(); ++Number) {
-    Rows.add(Sheet.entry(Number), Sheet.cost(Number));
+    Maker.add(Sheet.entry(Number), Sheet.cost(Number));
     if (Wanted.Listing)
-      RowOfEntry.push_back(Rows.Counts.lastRow());
+      RowOfEntry.push_back(Rows.Samples->lastRow());
   }
-  Rows.Counts.Listing = Sheet.takeListing();
-  for (ListedSample &Sample : Rows.Counts.Listing)
+  std::vector<ListedSample> &Listing = Rows.Samples->Listing;
+  Listing = Sheet.takeListing();
+  for (ListedSample &Sample : Listing)
     Sample.Row = RowOfEntry[Sample.Row];
-  std::ranges::stable_sort(Rows.Counts.Listing, {}, &ListedSample::Time);
-  const CountTables Share{&Rows.Keys, &Rows.Counts};
-  gather({&Share, 1}, Into, Threads);
+  std::ranges::stable_sort(Listing, {}, &ListedSample::Time);
+  Into.SpanLengths = Sheet.takeSpanLengths();
 }
 
 } // namespace llperf

@@ -16,10 +16,10 @@ inline StackNumber stackNumber(uint32_t Row, size_t Table, size_t Tables) {
   return StackNumber(Row * Tables + Table);
 }
 
-/// Into has the threads and objects that the sheet and the stacks refer to, and
-/// one event, which gets the rows.
+/// Into has the threads and objects that the sheet and the stacks refer to. The
+/// rows are of its last event, and are counted in Rows, ready for `gather`.
 void addMeasuredRows(TimeSheet &Sheet, const CriticalPath &Path,
-                     StackTables Stacks, const Query &Wanted, Workers Threads,
-                     Profile &Into);
+                     StackTables Stacks, const Query &Wanted, Profile &Into,
+                     CountTables Rows);
 
 } // namespace llperf

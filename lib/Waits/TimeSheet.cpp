@@ -4,8 +4,9 @@
 
 namespace llperf {
 
-TimeSheet::TimeSheet(const Query &Wanted) : Wanted(Wanted) {
-  std::vector<TimeRange> Given = Wanted.Times;
+/// Ranges from the recording's start are known only once there are spans.
+void TimeSheet::selectTimes() {
+  std::vector<TimeRange> Given = Wanted.When.Ranges;
   std::ranges::sort(Given, {}, &TimeRange::First);
   for (const TimeRange Next : Given)
     if (!Selected.empty() && Next.First <= Selected.back().Last)
@@ -21,6 +22,8 @@ void TimeSheet::add(const Span &Spent) {
   if ((Wanted.Measure == TimeMeasure::OffCpu && IsRunning) ||
       !Wanted.countsCpu(Spent.What.Cpu))
     return;
+  if (Selected.empty())
+    selectTimes();
   for (auto Range = std::ranges::upper_bound(Selected, Spent.Start, {},
                                              &TimeRange::Last);
        Range != Selected.end() && Range->First < Spent.End; ++Range) {
@@ -43,8 +46,11 @@ void TimeSheet::addPart(const Span &Spent, uint64_t Start, uint64_t End) {
                             ? Spent.latencyOf(End - Spent.Start) -
                                   Spent.latencyOf(Start - Spent.Start)
                             : End - Start;
-  if (Cost != 0)
-    addSum(Spent.What, Start, {1, Cost});
+  if (Cost == 0)
+    return;
+  addSum(Spent.What, Start, {1, Cost});
+  if (Wanted.Listing && Wanted.Measure == TimeMeasure::Latency)
+    SpanLengths.push_back(End - Start);
 }
 
 void TimeSheet::addSum(const Activity &What, uint64_t Time, Weight Cost) {

@@ -21,7 +21,7 @@ public:
   /// How many rows cutting spans into time slots may add.
   static constexpr uint64_t MostSlots = 10'000'000;
 
-  explicit TimeSheet(const Query &Wanted);
+  explicit TimeSheet(const Query &Wanted) : Wanted(Wanted) {}
 
   void add(const Span &Spent);
   /// For time that is known only as a sum, and has been selected.
@@ -32,9 +32,11 @@ public:
   Weight cost(uint32_t Number) const { return Costs[Number]; }
   /// Its rows are the numbers of entries.
   std::vector<ListedSample> takeListing() { return std::move(Listing); }
+  std::vector<uint64_t> takeSpanLengths() { return std::move(SpanLengths); }
   bool hasTooManySlots() const { return ExtraSlots > MostSlots; }
 
 private:
+  void selectTimes();
   void addPart(const Span &Spent, uint64_t Start, uint64_t End);
 
   const Query &Wanted;
@@ -43,6 +45,7 @@ private:
   Interner<Entry> Entries;
   std::vector<Weight> Costs;
   std::vector<ListedSample> Listing;
+  std::vector<uint64_t> SpanLengths;
   uint64_t ExtraSlots = 0;
 };
 

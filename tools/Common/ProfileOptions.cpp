@@ -4,6 +4,7 @@
 #include "Common/Selection.h"
 #include "Keys/Events.h"
 #include "View/RecordedKeys.h"
+#include "View/Spelling.h"
 #include "View/StackAdvice.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -220,9 +221,10 @@ void ProfileOptions::addFilters() {
       "--time", "RANGE",
       [this](const std::string &Value) {
         TimeSlices = Value;
-        return parseTimes(Value, Selection);
+        return parseTimes(Value, Selection.When);
       },
-      "Only this time: START,STOP in seconds, 10%-20% or 10%/2");
+      "Only this time: +2,+3.5 in seconds from the recording's start, "
+      "START,STOP on its own clock, 10%-20% or 10%/2");
   Line.option("--focus", "REGEX", patternInto(Filters.Focus),
               "Only stacks that hold a matching function");
   Line.option("--ignore", "REGEX", patternInto(Filters.Ignore),
@@ -266,6 +268,29 @@ FilterSettings ProfileOptions::filters() const {
   FilterSettings Settled = Filters;
   Settled.Names = Self.nameStyle();
   return Settled;
+}
+
+std::string ProfileOptions::commandFor(const std::string &Program,
+                                       const std::string &Event) const {
+  if (llvm::is_contained(Inputs, "-"))
+    return "";
+  std::string Command = Program;
+  if (Inputs != std::vector<std::string>{"perf.data"}) {
+    Command += " -i";
+    for (const std::string &Path : Inputs)
+      Command.append(" ").append(shellWord(Path));
+  }
+  if (Selection.PathOf)
+    Command += " --path-of " + std::to_string(*Selection.PathOf);
+  else if (Selection.Measure != TimeMeasure::None)
+    Command += std::string(" --measure=") + nameOf(Selection.Measure);
+  if (const std::string &Name = Event.empty() ? Filters.Event : Event;
+      !Name.empty())
+    Command += " --event " + shellWord(Name);
+  if (!Filters.WeighBy.empty())
+    Command += " --weight " + shellWord(Filters.WeighBy);
+  const std::string Rest = spellFilters(Filters, {.Cpus = Selection.Cpus});
+  return Rest.empty() ? Command : Command + " " + Rest;
 }
 
 void ProfileOptions::protect(const std::string &Input) {

@@ -31,6 +31,11 @@ public:
   /// --time as it was given.
   const std::string &timeSlices() const { return TimeSlices; }
 
+  /// After open: the command with which another tool would read the same input
+  /// in the same way, at all times. Empty if that came through a pipe.
+  std::string commandFor(const std::string &Program,
+                         const std::string &Event = "") const;
+
   /// Lets -o name a saved profile that is read, so that more can be added to
   /// it.
   void allowUpdatingProfile() { MayUpdateProfile = true; }

@@ -53,11 +53,15 @@ bool parseSeconds(StringRef Text, uint64_t &Nanoseconds) {
               .getAsInteger(10, Nanoseconds);
 }
 
-std::optional<TimeRange> parseTimeRange(StringRef Text) {
+/// Either end may be left out. Each that is given begins with Sign.
+std::optional<TimeRange> parseTimeRange(StringRef Text, StringRef Sign) {
+  const auto Parse = [&](StringRef End, uint64_t &Time) {
+    return End.empty() ||
+           (End.consume_front(Sign) && !End.empty() && parseSeconds(End, Time));
+  };
   const auto [Start, Stop] = Text.split(',');
   TimeRange Range;
-  if ((!Start.empty() && !parseSeconds(Start, Range.First)) ||
-      (!Stop.empty() && !parseSeconds(Stop, Range.Last)) ||
+  if (!Parse(Start, Range.First) || !Parse(Stop, Range.Last) ||
       Range.First > Range.Last)
     return std::nullopt;
   return Range;
@@ -136,10 +140,10 @@ Error parseCpus(StringRef Text, std::vector<uint32_t> &Cpus) {
   return Error::success();
 }
 
-Error parseTimes(StringRef Text, Query &Selection) {
-  Selection.Times.clear();
-  Selection.TimeShares.clear();
+Error parseTimes(StringRef Text, TimeSelection &When) {
+  When = {};
   const bool InShares = Text.contains('%');
+  const bool IsFromStart = !InShares && Text.contains('+');
   llvm::SmallVector<StringRef> Words;
   llvm::SplitString(Text, Words, InShares ? "," : " ");
   if (Words.empty())
@@ -150,16 +154,23 @@ Error parseTimes(StringRef Text, Query &Selection) {
       return makeError("'" + Word +
                        "' is not START,STOP; spaces separate "
                        "ranges, so a range may hold none");
+    const auto Range = parseTimeRange(Word, IsFromStart ? "+" : "");
     if (const auto Part = InShares ? parseTimeShare(Word) : std::nullopt)
-      Selection.TimeShares.push_back(*Part);
-    else if (const auto Range = parseTimeRange(Word))
-      Selection.Times.push_back(*Range);
+      When.Shares.push_back(*Part);
+    else if (IsFromStart && Range && Range->First < Range->Last)
+      When.Offsets.push_back({Range->First, Range->Last});
+    else if (IsFromStart)
+      return makeError("'" + Word +
+                       "' is not +START,+STOP: seconds from the recording's "
+                       "start, the earlier first and each with its +");
+    else if (Range)
+      When.Ranges.push_back(*Range);
     else
       return makeError("'" + Word +
                        "' is neither START,STOP in seconds nor a share such as "
                        "10%-20% or 10%/2");
   }
-  if (!Selection.Times.empty() && InShares)
+  if (!When.Ranges.empty() && InShares)
     return makeError("seconds and percentages cannot be mixed");
   return Error::success();
 }

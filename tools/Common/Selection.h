@@ -19,8 +19,9 @@ llvm::Error parseTaskIds(llvm::StringRef Text, std::vector<int32_t> &Ids);
 /// `0,2-3`
 llvm::Error parseCpus(llvm::StringRef Text, std::vector<uint32_t> &Cpus);
 
-/// Ranges of seconds with spaces between them (`1.5,2 3,`), or shares of the
-/// recording with commas between them (`10%/2,50%-60%`).
-llvm::Error parseTimes(llvm::StringRef Text, Query &Selection);
+/// Ranges of seconds with spaces between them, on the recording's clock
+/// (`1.5,2 3,`) or from its start (`+2,+3.5`), or shares of the recording with
+/// commas between them (`10%/2,50%-60%`).
+llvm::Error parseTimes(llvm::StringRef Text, TimeSelection &When);
 
 } // namespace llperf

@@ -1,5 +1,7 @@
 #include "DiffOptions.h"
 
+#include "Common/Selection.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <optional>
@@ -27,6 +29,14 @@ void addRunOptions(CommandLine &Line, DiffOptions &Options) {
   Line.multiValue("-i,--input", "FILE", Options.Pair,
                   "OLD and NEW; one may be -, standard input (default: "
                   "perf.data.old perf.data)");
+  Line.option(
+      "--during", "RANGE",
+      [&Options](const std::string &Value) {
+        return parseTimes(Value, Options.During);
+      },
+      "Compare this time of one recording with the rest of it, as cost per "
+      "second; written as for --time, such as +2,+3.5");
+  Line.addedLater("--during");
 }
 
 void addRowOptions(CommandLine &Line, DiffOptions &Options) {
@@ -106,6 +116,8 @@ void addDiffOptions(CommandLine &Line, DiffOptions &Options) {
   Line.example(
       "perf-diff --baseline old-*.data --candidate new-*.data --fail-above 5%",
       "Fail when something is surely more than 5% slower");
+  Line.example("perf-diff perf.data --during +2,+3",
+               "What was different in one second");
   Line.example("perf-diff old.data new.data --format=flamegraph -o diff.html",
                "See which stacks grew");
 }
@@ -127,6 +139,15 @@ llvm::Error checkKeysMatch(const FieldList &Keys) {
 
 llvm::Error settleSides(DiffOptions &Options) {
   std::vector<std::string> &Pair = Options.Pair;
+  if (!Options.During.empty()) {
+    if (Pair.size() > 1 || !Options.Baseline.empty() ||
+        !Options.Candidate.empty())
+      return makeError(
+          "--during compares two parts of one recording; to compare "
+          "a part of each of several, use --time");
+    Options.Candidate = {Pair.empty() ? "perf.data" : Pair.front()};
+    return llvm::Error::success();
+  }
   if (Options.Baseline.empty() != Options.Candidate.empty())
     return makeError("--baseline and --candidate are needed together");
   if (!Options.Baseline.empty() && !Pair.empty())

@@ -16,6 +16,9 @@ struct DiffOptions {
   std::vector<std::string> Baseline, Candidate;
   /// Plain arguments and those of -i.
   std::vector<std::string> Pair;
+  /// If set, the candidate is that time of one recording, and the baseline is
+  /// the rest of it. Only Candidate then names the file.
+  TimeSelection During;
 
   ReportOptions Rows;
   DiffSettings Tests;

@@ -8,6 +8,8 @@
 #include "Diff/Runs.h"
 #include "Diff/Wording.h"
 #include "Profile/Overflow.h"
+#include "View/Spelling.h"
+#include "View/Timeline.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -50,6 +52,7 @@ private:
   }
   void readRun(Side Of, const std::string &Path, bool IsFirstOfSide);
   void checkIsOneWholeRun(const Profile &Data, const std::string &Path);
+  void addParts(const Profile &Data, const ReportPlan &Plan, EventId Event);
 
   ProfileOptions &Input;
   Tool &Self;
@@ -73,6 +76,29 @@ void RunReader::checkIsOneWholeRun(const Profile &Data,
       Self.fail(Path + " is not a whole run, so --fail-above cannot judge it");
 }
 
+/// The sides of --during.
+void RunReader::addParts(const Profile &Data, const ReportPlan &Plan,
+                         EventId Event) {
+  Self.check(requireTimeline(Data, {&Event, 1}, "--during"));
+  const RecordedTime &Time = Data.Inputs.front().Time;
+  const Intervals Inside = unite(Time.locate(Options.During));
+  if (intersect(Inside, Time.Selected).empty())
+    Self.fail(inputNames(Data) + ": --during selects nothing; " +
+              Time.describe());
+  if (intersect(Inside, Time.Selected) == Time.Selected)
+    Self.fail(inputNames(Data) + ": --during leaves nothing to compare with; " +
+              Time.describe());
+  FilterSettings Filters = withMatchingSymbols(Plan.Options.Filters, Data);
+  for (const Side Of : {Side::Baseline, Side::Candidate}) {
+    const Intervals &Times = Filters.During.emplace(
+        Of == Side::Baseline ? complement(Inside) : Inside);
+    const View Samples(Data, Filters, Run.Threads);
+    if (Plan.Wanted.Stacks)
+      Input.warnOfCutStacks(Samples, {&Event, 1});
+    Runs->add(Of, Plan, Samples, Event, intersect(Times, Time.Selected));
+  }
+}
+
 void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
   if (!PathsRead.insert(Path).second)
     Self.warn(Path + " is given more than once, and counts as a separate run "
@@ -85,7 +111,8 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
     Runs = std::make_unique<RunCollector>(Rows, Options.Format ==
                                                     DiffFormat::FlameGraph);
   }
-  const ReportPlan Plan = Self.check(Runs->plan(Opened->profile(), Diags));
+  ReportPlan Plan = Self.check(Runs->plan(Opened->profile(), Diags));
+  Plan.Wanted.Listing = !Options.During.empty();
   Self.check(Opened->load(Plan.Wanted));
 
   const Timings::Scope Pass(Run.Timers, "project");
@@ -94,6 +121,8 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
   const EventId Event = Self.check(Runs->chooseEvent(Data, Diags));
   if (llvm::is_contained(overflowingEvents(Data), Event))
     Self.fail(Path + ": its sums overflow 64 bits, so it cannot be compared");
+  if (!Options.During.empty())
+    return addParts(Data, Plan, Event);
   const View Samples(Data, withMatchingSymbols(Plan.Options.Filters, Data),
                      Run.Threads);
   if (Plan.Wanted.Stacks && IsFirstOfSide)
@@ -105,13 +134,15 @@ void checkGate(const Comparison &Diff, bool Gate, Tool &Self) {
   // A mistyped filter must not pass a gate.
   if (Diff.Baseline.Samples == 0 && Diff.Candidate.Samples == 0 && Gate)
     Self.fail("the filters leave no samples for --fail-above to judge");
-  if (Diff.Baseline.Samples == 0)
+  // Part of a recording may well have none.
+  const bool AreParts = Diff.Candidate.Times.has_value();
+  if (Diff.Baseline.Samples == 0 && (!AreParts || Diff.Candidate.Samples == 0))
     Self.warn("the filters leave no samples of the baseline");
-  if (Diff.Candidate.Samples == 0)
+  if (Diff.Candidate.Samples == 0 && !AreParts)
     Self.warn("the filters leave no samples of the candidate");
   if (!Gate)
     return;
-  if (Diff.coversOnlySampling())
+  if (Diff.coversOnlySampling() && !AreParts)
     Self.warn("with one run a side, noise between runs can trip --fail-above; "
               "give several with --baseline and --candidate");
   if (std::string Slower = wording::describeOutcome(Diff, Verdict::Slower);
@@ -130,6 +161,9 @@ int main(int Argc, char **Argv) {
   Self.addNameOptions();
   Self.parse(Argc, Argv);
   Self.checkUsage(settleSides(Options));
+  if (!Self.commandLine().given("--format") &&
+      Self.outputPath().ends_with(".html"))
+    Options.Format = DiffFormat::FlameGraph;
   Options.Rows.Filters = Input.filters();
   Options.Rows.Selection = Input.selection();
   Self.checkUsage(checkOptions(Options.Rows));
@@ -161,8 +195,10 @@ int main(int Argc, char **Argv) {
     writeDiffMarkdown(Self.out(), Diff);
     break;
   case DiffFormat::FlameGraph:
-    writeDiffFlameGraph(Self.out(), Runs, Matched, Diff,
-                        Self.runtime().Threads);
+    writeDiffFlameGraph(
+        Self.out(), Runs, Matched, Diff,
+        spellFilters(Options.Rows.Filters, Options.Rows.Selection),
+        Self.runtime().Threads);
     break;
   }
   Pass.reset();

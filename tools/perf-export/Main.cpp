@@ -2,11 +2,15 @@
 #include "Common/ProfileOptions.h"
 #include "Common/SaveProfile.h"
 #include "Common/Tool.h"
+#include "Export/Firefox.h"
 #include "Export/FlameGraph.h"
 #include "Export/Folded.h"
+#include "Export/Gzip.h"
 #include "Export/Pprof.h"
 #include "Export/Script.h"
 #include "Keys/Events.h"
+#include "View/Spelling.h"
+#include "View/Timeline.h"
 
 using namespace llperf;
 
@@ -17,7 +21,8 @@ enum class ExportFormat : uint8_t {
   FlameGraph,
   Pprof,
   Script,
-  Profile
+  Profile,
+  Firefox
 };
 
 ExportFormat formatOfFile(std::string_view Path) {
@@ -25,19 +30,24 @@ ExportFormat formatOfFile(std::string_view Path) {
     return ExportFormat::FlameGraph;
   if (Path.ends_with(".pb.gz"))
     return ExportFormat::Pprof;
+  if (Path.ends_with(".json.gz"))
+    return ExportFormat::Firefox;
   if (Path.ends_with(".profile") || Path.ends_with(".zst"))
     return ExportFormat::Profile;
   return ExportFormat::Folded;
 }
 
-void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
-                  Tool &Self) {
+void exportStacks(ExportFormat Format, StackRoot Root, Session &Opened,
+                  ProfileOptions &Input, Tool &Self) {
   const FilterSettings Filters = Input.filters();
   const Profile &Headers = Opened.profile();
   std::vector<EventId> Events =
       Self.check(selectEvents(Headers, Filters.Event));
   Query Wanted = Input.selection();
-  Wanted.ByTask = Format != ExportFormat::Folded;
+  Wanted.ByTask = Format != ExportFormat::Folded || Root == StackRoot::Thread ||
+                  Root == StackRoot::Process;
+  Wanted.Listing =
+      Format == ExportFormat::FlameGraph && canPlaceInTime(Headers, Events);
   Self.check(askForFilters(Filters, Headers, Events, Wanted));
   askForStacks(Filters, Wanted);
   if (Format != ExportFormat::Folded)
@@ -64,14 +74,49 @@ void exportStacks(ExportFormat Format, Session &Opened, ProfileOptions &Input,
     Input.warnOfEmptyOutput(Data);
 
   if (Format == ExportFormat::FlameGraph)
-    writeFlameGraph(Self.out(), Samples, Shown, Run.Timers);
+    writeFlameGraph(Self.out(), Samples, Shown, Root,
+                    spellFilters(Filters, Wanted), Run.Timers);
   else if (Format == ExportFormat::Pprof)
     writePprof(Self.out(), Samples, Shown.front(), Run.Timers);
   else
-    writeFolded(Self.out(), Samples, Shown.front(), Run.Timers);
+    writeFolded(Self.out(), Samples, Shown.front(), Root, Run.Timers);
 }
 
-void addFormatOption(CommandLine &Line, ExportFormat &Format) {
+void exportFirefox(Session &Opened, ProfileOptions &Input, Tool &Self) {
+  const FilterSettings Filters = Input.filters();
+  const Profile &Data = Opened.profile();
+  std::vector<EventId> Events = Self.check(selectEvents(Data, Filters.Event));
+  Query Wanted = Input.selection();
+  Self.check(askForFilters(Filters, Data, Events, Wanted));
+  Self.check(askForFirefox(Filters, Data, Events, Wanted));
+  Input.warnOfUnreadFormats(Data, Events);
+
+  Self.check(Opened.load(Wanted));
+  // The waits may have been added.
+  Events = withSamples(Data, Self.check(selectEvents(Data, Filters.Event)));
+  std::erase_if(Events, [&](EventId Which) {
+    const Event &Counted = Data.Events[Which];
+    if (!Counted.hasTimeline())
+      Self.warn(inputNames(Data) + ": the samples of " + Counted.Name +
+                " have no times, and are left out");
+    return !Counted.hasTimeline();
+  });
+  const View Samples(Data, Filters, Self.runtime().Threads);
+  Input.warnOfCutStacks(Samples, Events);
+  if (llvm::all_of(Events, [&](EventId Which) {
+        return Samples.kept(Which).Samples == 0;
+      }))
+    Input.warnOfEmptyOutput(Data);
+  std::optional<GzipStream> Compressed;
+  llvm::raw_ostream *Out = &Self.out();
+  if (Self.outputPath().ends_with(".gz"))
+    Out = &Compressed.emplace(*Out);
+  writeFirefox(*Out, Samples, Events, spellFilters(Filters, Wanted),
+               Self.runtime().Timers);
+}
+
+void addFormatOptions(CommandLine &Line, ExportFormat &Format,
+                      StackRoot &Root) {
   Line.group("Output");
   Line.option(
       "--format", "NAME",
@@ -79,13 +124,25 @@ void addFormatOption(CommandLine &Line, ExportFormat &Format) {
                                   {"flamegraph", ExportFormat::FlameGraph},
                                   {"pprof", ExportFormat::Pprof},
                                   {"script", ExportFormat::Script},
-                                  {"profile", ExportFormat::Profile}}),
+                                  {"profile", ExportFormat::Profile},
+                                  {"firefox", ExportFormat::Firefox}}),
       "folded (the default): a line for each stack, for flame-graph "
       "tools; flamegraph: one HTML file; pprof: gzipped profile.proto; script: "
       "each sample, as from perf script; profile: a saved profile, which every "
-      "tool reads on any machine");
+      "tool reads on any machine; firefox: a timeline for the Firefox Profiler "
+      "and Perfetto");
+  Line.option("--root", "KIND",
+              CommandLine::oneOf(Root, {{"comm", StackRoot::Comm},
+                                        {"thread", StackRoot::Thread},
+                                        {"process", StackRoot::Process},
+                                        {"none", StackRoot::None}}),
+              "What stands above the frames of folded stacks and flame graphs: "
+              "comm (the default), thread, process or none");
+  Line.addedLater("--root");
   Line.example("perf-export --format=flamegraph -o flame.html",
                "Draw a flame graph");
+  Line.example("perf-export --format=firefox -o profile.json.gz",
+               "For profiler.firefox.com or ui.perfetto.dev");
   Line.example("perf-export --format=pprof -o cpu.pb.gz",
                "For go tool pprof, or a profile store");
   Line.example("perf-export --format=folded --focus '^malloc$'",
@@ -162,7 +219,8 @@ int main(int Argc, char **Argv) {
   ProfileOptions Input(Self);
   CommandLine &Line = Self.commandLine();
   ExportFormat Format = ExportFormat::Folded;
-  addFormatOption(Line, Format);
+  StackRoot Root = StackRoot::Comm;
+  addFormatOptions(Line, Format, Root);
   SourceSearch Sources;
   addSaveOptions(Line, Sources);
   ScriptOptions Script;
@@ -176,7 +234,8 @@ int main(int Argc, char **Argv) {
                    "'; name inputs with -i");
   if (!Line.given("--format"))
     Format = formatOfFile(Self.outputPath());
-  if ((Format == ExportFormat::FlameGraph || Format == ExportFormat::Pprof) &&
+  if ((Format == ExportFormat::FlameGraph || Format == ExportFormat::Pprof ||
+       Format == ExportFormat::Firefox) &&
       Self.out().is_displayed())
     Self.failUsage("this format is not for a terminal; name a file with -o");
   for (const char *Name :
@@ -186,6 +245,9 @@ int main(int Argc, char **Argv) {
       Self.failUsage(std::string(Name) + " needs --format=script");
   if (Script.RelativeTimes && Script.DeltaTimes)
     Self.failUsage("--reltime does not go with --deltatime");
+  if (Line.given("--root") && Format != ExportFormat::Folded &&
+      Format != ExportFormat::FlameGraph)
+    Self.failUsage("--root needs --format=folded or --format=flamegraph");
   if (Format != ExportFormat::Profile && Sources.WithText)
     Self.failUsage("--with-source needs --format=profile");
 
@@ -196,7 +258,9 @@ int main(int Argc, char **Argv) {
     exportScript(Script, *Opened, Input, Self);
   else if (Format == ExportFormat::Profile)
     saveProfile(*Opened, Input, Input.filters(), Sources, Self);
+  else if (Format == ExportFormat::Firefox)
+    exportFirefox(*Opened, Input, Self);
   else
-    exportStacks(Format, *Opened, Input, Self);
+    exportStacks(Format, Root, *Opened, Input, Self);
   Self.finish();
 }

@@ -75,7 +75,8 @@ void addRowOptions(CommandLine &Line, ReportOptions &Rows) {
       "--raw-trace", Rows.RawFields,
       "Show tracepoints' fields as recorded, not as their events print them");
   Line.option("--time-quantum", "TIME", assign(Rows.TimeQuantum, parseDuration),
-              "The step of the time key (default: 100ms)");
+              "The step of the time key (default: 100ms), and of --timeline "
+              "(default: what gives at most 60 rows)");
   Line.flag("--full-source-path", Rows.FullSourcePaths,
             "Show source files with their folders");
 }
@@ -130,6 +131,10 @@ void addOutputOptions(CommandLine &Line, HistOptions &Options) {
   Line.flag("--header", Options.Header, "Describe the recording first");
   Line.flag("--header-only", Options.HeaderOnly, "Only describe the recording");
   Line.flag("--stats", Options.Stats, "Only count the records by type");
+  Line.flag("--timeline", Options.Timeline,
+            "A row for each slot of time: how busy it was, what led it, and "
+            "whether it is unlike the rest");
+  Line.addedLater("--timeline");
   Line.flag("--explain", Options.Explain,
             "In place of rows: each object's files, what is unknown in it, "
             "why, and the remedy");
@@ -174,6 +179,7 @@ void addHistOptions(CommandLine &Line, HistOptions &Options) {
   Line.example(
       "perf record -e page-faults -d ./app && perf-hist -s variable,sym",
       "What causes page faults");
+  Line.example("perf-hist --timeline", "When it was busy, and when it stalled");
   Line.example("perf-hist --explain", "Why something has no name");
 }
 

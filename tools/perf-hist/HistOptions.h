@@ -20,6 +20,7 @@ struct HistOptions {
   std::string Parent;
   bool OnlyWithParent = false;
   bool Header = false, HeaderOnly = false, Stats = false, Explain = false;
+  bool Timeline = false;
   std::optional<double> RequiredNames;
 };
 

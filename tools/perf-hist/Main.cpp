@@ -1,5 +1,6 @@
 // perf-hist: where a recording's samples fell, as `perf report --stdio` shows.
 #include "HistOptions.h"
+#include "ShowTimeline.h"
 
 #include "Common/ProfileOptions.h"
 #include "Common/SaveProfile.h"
@@ -39,6 +40,8 @@ void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
   Style.TimeSlices = Input.timeSlices();
 
   Self.checkUsage(checkOptions(Rows));
+  if (Options.Timeline)
+    checkTimelineOptions(Options, Self);
   // A gate that was never looked at would seem to have passed.
   if (Options.RequiredNames && (Options.HeaderOnly || Options.Stats))
     Self.failUsage(
@@ -184,6 +187,8 @@ int main(int Argc, char **Argv) {
   } else if (Options.Stats) {
     load(Options, Input.selection(), *Opened, Self);
     writeStats(Self.out(), Opened->profile());
+  } else if (Options.Timeline) {
+    showTimeline(Options, *Opened, Input, Self);
   } else {
     showSamples(Options, *Opened, Input, Self);
   }

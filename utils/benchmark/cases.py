@@ -52,13 +52,14 @@ class Bench(NamedTuple):
         return self.report(recording, FLAT, evidence)._replace(
             ours=[self.tools / "perf-export", "-i", recording])
 
-    def fold(self, recording: Path) -> Race:
+    def beside_samply(self, recording: Path, form: str,
+                      evidence: str) -> Race:
         peers: dict[str, Command] = {}
         if self.samply:
             peers["samply"] = [self.samply, "import", recording,
                                "--save-only", "-o", "profile.json"]
         return Race([self.tools / "perf-export", "-i", recording,
-                     "--format=folded", "--no-inline"], peers, "_start;")
+                     f"--format={form}", "--no-inline"], peers, evidence)
 
 
 CASES: dict[str, Callable[[Bench], Race]] = {
@@ -81,7 +82,8 @@ CASES: dict[str, Callable[[Bench], Race]] = {
     "symbolize-jvm-one": lambda bench: bench.symbolize(libjvm(), 1),
     "stacks-dwarf": lambda bench: bench.report(
         bench.inputs.cpython_dwarf(), [], "(inlined)"),
-    "stacks-folded": lambda bench: bench.fold(bench.inputs.cpython_dwarf()),
+    "stacks-folded": lambda bench: bench.beside_samply(
+        bench.inputs.cpython_dwarf(), "folded", "_start;"),
     # perf's own call graphs of these two need many gigabytes.
     "stacks-junk": lambda bench: bench.report(
         bench.inputs.cpython_chains(), [], "_PyEval", perf_flags=FLAT),
@@ -92,5 +94,10 @@ CASES: dict[str, Callable[[Bench], Race]] = {
     "wall": lambda bench: bench.report(
         bench.inputs.switches(), ["--measure=wall"], "pipe_read",
         perf_flags=[*FLAT, "-s", "sym"]),
+    "timeline": lambda bench: bench.report(
+        bench.inputs.cpython_chains(), ["--timeline"], "_PyEval",
+        perf_flags=[*FLAT, "-s", "time,sym"]),
+    "timeline-firefox": lambda bench: bench.beside_samply(
+        bench.inputs.cpython_dwarf(), "firefox", "_PyEval"),
     "script": lambda bench: bench.script(bench.inputs.cpython_chains()),
 }

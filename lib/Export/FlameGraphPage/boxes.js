@@ -10,7 +10,9 @@ class Box {
     this.depth = parent ? parent.depth + 1 : 0;
     // Pairs of a node that the box stands for, and the node that has its cost.
     this.parts = [];
-    this.start = this.weight = this.other = this.inlinedWeight = 0;
+    this.start = this.weight = this.inlinedWeight = 0;
+    // Its cost in each of the view's other measures.
+    this.others = view.others.map(() => 0);
     this.madeChildren = null;
   }
 
@@ -18,7 +20,7 @@ class Box {
     const { profile, weights, others } = this.view;
     this.parts.push(node, source);
     this.weight += weights[source];
-    this.other += others[source];
+    for (let i = 0; i < others.length; i++) this.others[i] += others[i][source];
     if (node && profile.positions[profile.position[node]].inlined)
       this.inlinedWeight += weights[source];
   }
@@ -31,7 +33,7 @@ class Box {
     const { profile, weights, others } = this.view;
     const byFunction = new Map();
     this.view.forEachNext(this, (node, source) => {
-      if (!weights[source] && !others[source]) return;
+      if (!weights[source] && !others.some(costs => costs[source])) return;
       let child = byFunction.get(profile.func[node]);
       if (!child) {
         child = new Box(this.view, this, profile.functions[profile.func[node]]);
@@ -70,56 +72,69 @@ class Box {
     return [...byPosition].sort((a, b) => b[1] - a[1]);
   }
 
-  // The box of another view that is reached through the same functions, or the
-  // nearest to it.
-  counterpartIn(view) {
-    const path = [];
-    for (let box = this; box.parent; box = box.parent) path.push(box.func);
-    let found = view.root;
-    for (const func of path.reverse()) {
-      const next = found.children.find(child => child.func === func && child.weight);
-      if (!next) break;
-      found = next;
-    }
-    return found;
+  // Names it in the address, by the functions that lead to it.
+  get path() {
+    const steps = [];
+    for (let box = this; box.parent; box = box.parent) steps.push(box.func.key);
+    return steps.reverse().join(".");
   }
 }
+
+const standIn = (name, key) => ({ index: -1, key, name, label: name, object: "", kind: "thread" });
 
 // Stands for neighbours that are each too narrow to draw. Without it, their
 // room would pass for their parent's own cost.
 class Remainder extends Box {
   constructor(members) {
     const [{ view, parent, start }] = members;
-    const name = counted(members.length, "small function");
-    super(view, parent, { index: -1, name, object: "", kind: "thread" });
+    super(view, parent, standIn(counted(members.length, "small function"), `${members[0].func.key}-${members.length}`));
     this.members = members;
     this.start = start;
     this.madeChildren = [];
-    for (const { weight, other } of members) {
+    for (const { weight, others } of members) {
       this.weight += weight;
-      this.other += other;
+      others.forEach((cost, i) => this.others[i] += cost);
     }
   }
 
   get self() { return this.members.reduce((sum, member) => sum + member.self, 0); }
 }
 
-// `width` is the measure that sizes boxes; `other` is carried along.
+// `width` is the measure that sizes boxes, and `others` are carried along.
 class View {
-  constructor(width, other, column) {
+  constructor(width, others, column) {
     this.profile = width.profile;
     this.width = width;
     this.weights = width[column];
-    this.others = other[column];
-    this.root = new Box(this, null, { index: -1, name: "all", object: "", kind: "thread" });
+    this.others = others.map(other => other[column]);
+    this.root = new Box(this, null, standIn("all", ""));
     this.root.parts = [0, 0];
     this.root.weight = width.whole;
-    this.root.other = other.whole;
+    this.root.others = others.map(other => other.whole);
+  }
+
+  // The box with that path, or else the nearest to it.
+  find(path) {
+    let found = this.root;
+    for (const step of path.split(".")) {
+      const [key, count] = step.split("-");
+      const boxes = found.children.filter(child => child.weight);
+      const at = boxes.findIndex(child => child.func.key === key);
+      if (at < 0) break;
+      found = count >= 1 ? new Remainder(boxes.slice(at, at + Number(count))) : boxes[at];
+    }
+    return found;
   }
 }
 
 class TopDownView extends View {
-  constructor(width, other) { super(width, other, "total"); }
+  constructor(width, others) { super(width, others, "total"); }
+
+  // Marks the nodes whose boxes are marked functions, or lead to one.
+  leadingTo(marks) {
+    const { profile, weights } = this;
+    return profile.sumUp(profile.func.map((func, node) => node && weights[node] && marks[func]));
+  }
 
   forEachNext({ parts }, visit) {
     const { span } = this.profile;
@@ -131,7 +146,9 @@ class TopDownView extends View {
 }
 
 class BottomUpView extends View {
-  constructor(width, other) { super(width, other, "self"); }
+  constructor(width, others) { super(width, others, "self"); }
+
+  leadingTo(marks) { return this.profile.nodesUnder(marks); }
 
   forEachNext({ parent, parts }, visit) {
     const { size, caller } = this.profile;

@@ -1,12 +1,14 @@
 // What differs between the graph of one profile and that of a comparison.
 //
-// A mode fills its menus, and on `select` sets the `width` and `other` measures
-// that they choose. The rest describes those measures to the reader.
+// On `select`, a mode sets its menus to the reader's choices, and sets the `width`
+// and `others` measures that those choose. The rest describes them to the reader.
 
-function fillMenu(menu, labels) {
-  menu.replaceChildren();
-  labels.forEach((label, index) => menu.add(new Option(label, index)));
-  menu.hidden = labels.length < 2;
+// Returns the option with that value, or else the first. Each has a value and a label.
+function fillMenu(menu, options, value) {
+  const chosen = options.find(option => option.value === value) ?? options[0];
+  menu.replaceChildren(...options.map(option => new Option(option.label, option.value, false, option === chosen)));
+  menu.hidden = options.length < 2;
+  return chosen;
 }
 
 function groupBy(items, keyOf) {
@@ -18,62 +20,79 @@ function groupBy(items, keyOf) {
   return [...groups.values()];
 }
 
+// All threads, then each name with its threads, heaviest first. A thread that was
+// renamed is under each of its names, and then once more as a whole.
+function threadOptions(series) {
+  const periodOf = some => some.reduce((sum, one) => sum + one.period, 0);
+  const heaviestFirst = groups => groups.sort((a, b) => periodOf(b) - periodOf(a));
+  const whole = periodOf(series);
+  const options = [{ value: "", label: "All threads", series }];
+  const offer = (value, label, some) => options.push(
+    { value, label: `${label} (${percent(periodOf(some), whole)})`, series: some });
+  const renamed = heaviestFirst(groupBy(series, one => one.tid)).filter(names => names.length > 1);
+  const renamedTids = new Set(renamed.map(([{ tid }]) => tid));
+  for (const named of series.length > 1 ? heaviestFirst(groupBy(series, one => one.comm)) : []) {
+    const { comm } = named[0];
+    const indent = named.length > 1 ? "\u2003" : "";
+    if (indent) offer(`:${comm}`, `${comm}, ${named.length} threads`, named);
+    for (const one of named.toSorted((a, b) => b.period - a.period))
+      offer(renamedTids.has(one.tid) ? `${one.tid}:${comm}` : `${one.tid}`, `${indent}${comm} ${one.tid}`, [one]);
+  }
+  for (const names of renamed)
+    offer(`${names[0].tid}`, `Thread ${names[0].tid}, as ${names.map(one => one.comm).join(" and ")}`, names);
+  return options;
+}
+
 class SingleMode {
-  constructor(profile, { series }) {
+  constructor(profile, { series, slots }) {
     this.profile = profile;
-    for (const one of series)
-      one.period = one.costs.reduce((sum, cost, i) => i % 3 === Measure.PERIOD ? sum + cost : sum, 0);
-    this.events = groupBy(series, one => one.eventIndex).sort((a, b) => a[0].eventIndex - b[0].eventIndex);
-    fillMenu(byId("event"), this.events.map(([first]) => first.event));
+    this.slots = slots;
+    for (const one of series) {
+      one.period = 0;
+      forEachCost(one, (node, samples, period) => one.period += period);
+    }
+    this.events = groupBy(series, one => one.eventIndex).sort((a, b) => a[0].eventIndex - b[0].eventIndex).map(
+      (some, i) => ({ value: i ? `${some[0].eventIndex}` : "", label: some[0].event, series: some }));
     byId("side").hidden = true;
   }
 
-  // All threads, then each name with its threads, heaviest first.
-  fillThreads(series) {
-    const chosen = this.threads?.[byId("thread").selectedIndex];
-    const periodOf = some => some.reduce((sum, one) => sum + one.period, 0);
-    const heaviestFirst = groups => groups.sort((a, b) => periodOf(b) - periodOf(a));
-    const whole = periodOf(series);
-    const labels = ["All threads"];
-    this.threads = [{ series }];
-    const offer = (label, choice) => {
-      labels.push(`${label} (${percent(periodOf(choice.series), whole)})`);
-      this.threads.push(choice);
-    };
-    for (const named of series.length > 1 ? heaviestFirst(groupBy(series, one => one.comm)) : []) {
-      const { comm } = named[0];
-      const indent = named.length > 1 ? "\u2003" : "";
-      if (indent) offer(`${comm}, ${named.length} threads`, { comm, series: named });
-      for (const own of heaviestFirst(groupBy(named, one => one.tid)))
-        offer(`${indent}${comm} ${own[0].tid}`, { comm, tid: own[0].tid, series: own });
-    }
-    fillMenu(byId("thread"), labels);
-    byId("thread").selectedIndex = Math.max(0, this.threads.findIndex(
-      ({ comm, tid }) => comm === chosen?.comm && tid === chosen?.tid));
+  select({ event, thread, self }, range) {
+    const ofEvent = fillMenu(byId("event"), this.events, event)?.series ?? [];
+    this.event = ofEvent[0];
+    this.series = fillMenu(byId("thread"), threadOptions(ofEvent), thread).series;
+    const how = { range: this.event?.times ? range : null, realSelf: self === "real" };
+    this.width = new Measure(this.profile, this.series, how);
+    this.others = [new Measure(this.profile, this.series, { ...how, ofSamples: true })];
+    this.functionCosts = this.width.byFunction();
   }
 
-  select() {
-    const ofEvent = this.events[byId("event").selectedIndex] ?? [];
-    if (ofEvent[0] !== this.event || !this.threads) this.fillThreads(ofEvent);
-    this.event = ofEvent[0];
-    const { series } = this.threads[byId("thread").selectedIndex];
-    this.width = new Measure(this.profile, series, Measure.PERIOD);
-    this.other = new Measure(this.profile, series, Measure.SAMPLES);
-    this.functionCosts = this.width.byFunction();
+  // For the strip, with the part that is under a marked function.
+  activity(marks) {
+    if (!this.event?.times) return null;
+    const { functions, func } = this.profile;
+    const { unit, sampleInterval } = this.event;
+    const [busy, waiting, matched] = [0, 1, 2].map(() => new Float64Array(this.slots.count));
+    const under = marks && this.profile.nodesUnder(marks);
+    for (const one of this.series)
+      forEachCostInSlot(one, (node, samples, period, slot) => {
+        const cost = sampleInterval ? samples * sampleInterval : period;
+        (functions[func[node]]?.kind === "wait" ? waiting : busy)[slot] += cost;
+        if (under?.[node]) matched[slot] += cost;
+      });
+    return { busy, waiting, matched, isTime: unit === "nanoseconds" || Boolean(sampleInterval) };
   }
 
   get summary() {
     if (!this.event) return "No samples";
     const { event, unit } = this.event;
-    return `${counted(this.other.whole, "sample")} · ${periodText(this.width.whole, unit)} of ${event}`;
+    return `${counted(this.others[0].whole, "sample")} · ${periodText(this.width.whole, unit)} of ${event}`;
   }
 
   legend(palette) {
     const kinds = new Set(this.profile.functions.map(func => func.kind));
-    const inlined = this.profile.positions.some(position => position.inlined);
     return [
       kinds.has("user") && ["user", palette.tone("user")],
-      inlined && ["inlined", palette.tone("user", true)],
+      this.profile.hasInlined && ["inlined", palette.tone("user", true)],
       kinds.has("kernel") && ["kernel", palette.tone("kernel")],
       kinds.has("jit") && ["JIT", palette.tone("jit")],
       kinds.has("wait") && ["waiting", palette.tone("wait")],
@@ -87,7 +106,7 @@ class SingleMode {
 
   facts(box) {
     const cost = period => `${percent(period, this.width.whole)} · ${periodText(period, this.event?.unit)}`;
-    return [["Total", `${cost(box.weight)} · ${counted(box.other, "sample")}`], ["Self", cost(box.self)]];
+    return [["Total", `${cost(box.weight)} · ${counted(box.others[0], "sample")}`], ["Self", cost(box.self)]];
   }
 
   hasCost(func) { return this.functionCosts.total[func.index] > 0; }
@@ -100,30 +119,33 @@ class SingleMode {
 
 class ComparisonMode {
   constructor(profile, { series, compares }) {
-    const measure = side => new Measure(profile, series.filter(one => one.side === side), Measure.PERIOD);
-    this.baseline = measure("baseline");
-    this.candidate = measure("candidate");
-    this.before = this.baseline.byFunction();
-    this.after = this.candidate.byFunction();
+    this.profile = profile;
+    this.series = series;
     this.event = series[0];
-    this.asShares = compares === "shares";
+    this.compares = compares;
     byId("event").hidden = byId("thread").hidden = true;
   }
 
-  select() {
-    const sides = [this.candidate, this.baseline];
-    [this.width, this.other] = byId("side").value === "candidate" ? sides : sides.reverse();
+  // By default a box is as wide as its two sides together, so what is gone shows too.
+  select({ side, self }) {
+    const measure = series => new Measure(this.profile, series, { realSelf: self === "real" });
+    const sides = ["baseline", "candidate"];
+    this.others = sides.map(name => measure(this.series.filter(one => one.side === name)));
+    this.width = this.others[sides.indexOf(side)] ?? measure(this.series);
+    [this.before, this.after] = this.others.map(other => other.byFunction());
+    byId("side").value = sides.includes(side) ? side : "";
   }
 
-  // A box's baseline and candidate costs.
-  sidesOf({ weight, other }) { return this.width === this.baseline ? [weight, other] : [other, weight]; }
+  activity() { return null; }
+
+  costText(period) { return this.compares === "shares" ? `${period.toFixed(2)}%` : periodText(period, this.event?.unit); }
 
   get summary() {
     if (!this.event) return "No samples";
-    const { event, unit } = this.event;
-    if (this.asShares) return `Shares of ${event}`;
-    const [before, after] = [this.baseline.whole, this.candidate.whole];
-    return `${periodText(before, unit)} → ${periodText(after, unit)} of ${event} (${changeText(before, after)})`;
+    if (this.compares === "shares") return `Shares of ${this.event.event}`;
+    const [before, after] = this.others.map(other => other.whole);
+    const each = this.compares === "rates" ? " a second" : "";
+    return `${this.costText(before)} → ${this.costText(after)} of ${this.event.event}${each} (${changeText(before, after)})`;
   }
 
   legend(palette) {
@@ -133,32 +155,34 @@ class ComparisonMode {
   // Full colour means doubled or halved. Small boxes, whose changes are mostly
   // noise, are toned down.
   colourOfChange(before, after, palette) {
-    const damping = 0.005 * this.width.whole;
+    const damping = 0.005 * Math.max(...this.others.map(other => other.whole));
     return palette.ofChange(2 * (after - before) / (Math.max(before, after) + damping) || 0);
   }
 
-  colourOf(box, palette) { return this.colourOfChange(...this.sidesOf(box), palette); }
+  colourOf(box, palette) { return this.colourOfChange(...box.others, palette); }
 
   swatchOf({ index }, palette) {
     return this.colourOfChange(this.before.total[index], this.after.total[index], palette);
   }
 
-  labelOf(box) { return box.func.kind === "kernel" ? `[k] ${box.func.name}` : box.func.name; }
+  // Colour is taken by the change, so words mark the kernel and what is inlined.
+  labelOf(box) { return box.inlined ? box.func.label + INLINED_MARK : box.func.label; }
 
-  facts(box) {
-    const [before, after] = this.sidesOf(box);
-    const cost = (period, { whole }) =>
-      percent(period, whole) + (this.asShares ? "" : ` · ${periodText(period, this.event?.unit)}`);
-    return [["Baseline", cost(before, this.baseline)], ["Candidate", cost(after, this.candidate)],
-            ["Change", changeText(before, after)]];
+  facts({ others }) {
+    const [before, after] = others.map((period, side) => percent(period, this.others[side].whole) +
+                                       (this.compares === "shares" ? "" : ` · ${this.costText(period)}`));
+    return [["Baseline", before], ["Candidate", after], ["Change", changeText(...others)]];
   }
 
   hasCost({ index }) { return this.before.total[index] > 0 || this.after.total[index] > 0; }
 
   get columns() {
     const { before, after } = this;
-    const { self, total } = this.width === this.baseline ? before : after;
-    return [changeColumn("Self ±", before.self, after.self), changeColumn("Total ±", before.total, after.total),
-            shareColumn("Self", self, this.width.whole), shareColumn("Total", total, this.width.whole)];
+    const text = period => this.costText(period);
+    const largest = Math.max(...this.others.map(other => other.whole));
+    return [changeColumn("Self ±", before.self, after.self, text),
+            changeColumn("Total ±", before.total, after.total, text),
+            shareColumn("Baseline", before.total, largest, text, "number side"),
+            shareColumn("Candidate", after.total, largest, text, "number side")];
   }
 }

@@ -4,7 +4,7 @@ class Palette {
   constructor() {
     const style = getComputedStyle(document.documentElement);
     const read = name => style.getPropertyValue(`--${name}`).trim();
-    this.text = read("text");
+    for (const name of ["page", "text", "faint", "line", "accent"]) this[name] = read(name);
     this.fading = Number(read("fading"));
     this.tones = {};
     for (const name of ["user", "kernel", "jit", "wait", "unknown", "thread", "match", "same", "slower", "faster"])
@@ -22,12 +22,7 @@ class Palette {
 
   // A function has the same colour in every box and every graph.
   ofFunction(func, inlined) {
-    if (func.variation === undefined) {
-      let hash = 0;
-      for (let i = 0; i < func.name.length; i++)
-        hash = Math.imul(hash ^ func.name.charCodeAt(i), 0x9e3779b1);
-      func.variation = hash / 2 ** 31;
-    }
+    func.variation ??= hashOf(func.name) / 2 ** 31;
     return this.tone(func.kind, inlined, ["thread", "wait"].includes(func.kind) ? 0 : func.variation);
   }
 

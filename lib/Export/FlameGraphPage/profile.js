@@ -1,4 +1,4 @@
-// The data that FlameStacks.cpp writes, and the costs of a choice of series.
+// The data that FlamePage.cpp writes, and the costs of a choice of series.
 //
 //   strings    every name and path
 //   functions  name, object, kind, ...: indices of strings
@@ -6,6 +6,12 @@
 //   tree       the stacks in preorder: a position makes the next node, and -N
 //              returns N levels. Node 0 is the root.
 //   series     each with costs: step from the previous node, samples, period, ...
+//              and times: for each of its costs a count, and that many slots. A slot
+//              has twice the step from the previous one, plus one if it has one
+//              sample; else its samples; and its period, unless the series has an
+//              evenPeriod, which is that of each sample. These numbers are packed.
+//   slots      start, end and width in nanoseconds, and count; if there are times
+//   notes      what the reader must know, each of one event or of all
 
 class Profile {
   constructor(data) {
@@ -13,7 +19,10 @@ class Profile {
     this.functions = [];
     for (let i = 0; i < functions.length; i += 3) {
       const [name, object, kind] = functions.slice(i, i + 3).map(s => strings[s]);
-      this.functions.push({ index: i / 3, name, object, kind, alwaysInlined: true });
+      // The key names it in the address, also in a page that is made again.
+      const key = (hashOf(`${name} ${object} ${kind}`) >>> 0).toString(36);
+      const label = kind === "kernel" ? `[k] ${name}` : name;
+      this.functions.push({ index: i / 3, key, name, label, object, kind, alwaysInlined: true });
     }
     this.positions = [];
     for (let i = 0; i < positions.length; i += 4) {
@@ -22,6 +31,7 @@ class Profile {
       func.alwaysInlined &&= inlined;
       this.positions.push({ func, file: strings[positions[i + 1]], line: positions[i + 2], inlined });
     }
+    this.hasInlined = this.positions.some(position => position.inlined);
 
     this.size = tree.reduce((count, step) => count + (step >= 0), 1);
     this.caller = new Int32Array(this.size);
@@ -50,6 +60,22 @@ class Profile {
     return values;
   }
 
+  // Moves the values of inlined frames to the real functions that hold them.
+  giveToRealFunctions(values) {
+    for (let node = this.size - 1; node > 0; node--)
+      if (this.positions[this.position[node]].inlined) {
+        values[this.caller[node]] += values[node];
+        values[node] = 0;
+      }
+  }
+
+  // Marks the nodes that have a marked function in their stack.
+  nodesUnder(marks) {
+    const under = new Uint8Array(this.size);
+    for (let node = 1; node < this.size; node++) under[node] = marks[this.func[node]] || under[this.caller[node]];
+    return under;
+  }
+
   // Marks the nodes with no caller of the same group, so that recursion can be
   // counted once.
   outermostOf(groupOfNode, groups) {
@@ -64,19 +90,45 @@ class Profile {
   }
 }
 
-// One number for each node: its own, and with its callees'.
-class Measure {
-  static SAMPLES = 1;
-  static PERIOD = 2;
+// Calls `visit` with a node, its samples and its period.
+function forEachCost({ costs }, visit) {
+  for (let i = 0, node = 0; i < costs.length; i += 3) visit(node += costs[i], costs[i + 1], costs[i + 2]);
+}
 
-  constructor(profile, series, field) {
+// Likewise in each slot of time, which it gets too.
+function forEachCostInSlot(series, visit) {
+  const { times, evenPeriod } = series;
+  let i = 0;
+  // Base 32, with the lowest digit first. The last digit counts from `_`.
+  const next = () => {
+    for (let number = 0, unit = 1; ; unit *= 32) {
+      const code = times.charCodeAt(i++);
+      if (code >= 0x5f) return number + unit * (code - 0x5f);
+      number += unit * (code - (code < 0x41 ? 0x30 : 0x37));
+    }
+  };
+  forEachCost(series, node => {
+    for (let left = next(), slot = 0; left > 0; left--) {
+      const step = next();
+      const samples = step & 1 || next();
+      visit(node, samples, evenPeriod === undefined ? next() : samples * evenPeriod, slot += step >> 1);
+    }
+  });
+}
+
+// One number for each node: its own, and with its callees'. `range` has the
+// first slot to count and the one after the last.
+class Measure {
+  constructor(profile, series, { ofSamples = false, range = null, realSelf = false }) {
     this.profile = profile;
     this.self = new Float64Array(profile.size);
-    for (const { costs } of series)
-      for (let i = 0, node = 0; i < costs.length; i += 3)
-        this.self[node += costs[i]] += costs[i + field];
+    const add = (node, samples, period, slot) => {
+      if (!range || (range.first <= slot && slot < range.end)) this.self[node] += ofSamples ? samples : period;
+    };
+    for (const one of series) (range ? forEachCostInSlot : forEachCost)(one, add);
     this.total = profile.sumUp(this.self.slice());
     this.whole = this.total[0];
+    if (realSelf) profile.giveToRealFunctions(this.self);
   }
 
   byFunction() {

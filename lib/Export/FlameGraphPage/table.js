@@ -3,13 +3,35 @@
 const ROWS_AT_A_TIME = 100;
 
 // A column has a heading, a className, the `value` of a function that it sorts
-// by, and `fill`, which puts a function into a cell.
+// by, and `fill`, which puts a function into a cell. That is given a way to
+// shorten text to the column's width.
 class FunctionTable {
   constructor(onPick) {
     this.onPick = onPick;
     this.sortedBy = 0;
     this.descending = true;
+    this.picked = null;
+    this.ruler = element("canvas").getContext("2d");
     byId("more").addEventListener("click", () => this.addRows());
+    new ResizeObserver(() => this.fillRows()).observe(byId("functions"));
+    this.listenToKeys(byId("rows"));
+  }
+
+  // One row at a time can be reached with Tab, and the arrows go from there.
+  listenToKeys(rows) {
+    const go = step => ({ target }) => {
+      const next = Math.max(0, Math.min(target.sectionRowIndex + step, this.functions.length - 1));
+      if (next >= rows.childElementCount) this.addRows();
+      rows.children[next].focus();
+    };
+    const pick = ({ target }) => this.onPick(this.functions[target.sectionRowIndex]);
+    onKeys(rows, { ArrowUp: go(-1), ArrowDown: go(1), PageUp: go(-10), PageDown: go(10), Home: go(-Infinity),
+                   Enter: pick, " ": pick });
+    rows.addEventListener("focusin", ({ target }) => {
+      rows.querySelector("[tabindex='0']").tabIndex = -1;
+      target.tabIndex = 0;
+    });
+    rows.addEventListener("click", ({ target }) => pick({ target: target.closest("tr") }));
   }
 
   show(columns, functions) {
@@ -28,9 +50,9 @@ class FunctionTable {
 
   heading({ heading, className }, index) {
     const cell = element("th", className, element("button", "", heading));
-    if (index === this.sortedBy) cell.ariaSort = this.descending ? "descending" : "ascending";
+    if (index === this.sortedBy) cell.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
     cell.addEventListener("click", () => {
-      this.descending = index === this.sortedBy ? !this.descending : className === "number";
+      this.descending = index === this.sortedBy ? !this.descending : className.startsWith("number");
       this.sortedBy = index;
       this.show(this.columns, this.functions);
       byId("headings").children[index].firstChild.focus();
@@ -41,52 +63,74 @@ class FunctionTable {
   addRows() {
     const rows = byId("rows");
     const shown = rows.childElementCount;
-    for (const func of this.functions.slice(shown, shown + ROWS_AT_A_TIME)) {
-      const row = rows.appendChild(element("tr"));
-      for (const { className, fill } of this.columns) fill(row.appendChild(element("td", className)), func);
-      row.addEventListener("click", () => this.onPick(func));
-    }
+    for (let i = shown; i < Math.min(shown + ROWS_AT_A_TIME, this.functions.length); i++)
+      rows.appendChild(element("tr")).tabIndex = i ? -1 : 0;
+    this.fillRows(shown);
     const left = this.functions.length - rows.childElementCount;
     byId("more").hidden = !left;
     byId("more").textContent = `Show more (${grouped.format(left)} left)`;
   }
+
+  // The rows themselves stay, and so the reader keeps the place.
+  fillRows(first = 0) {
+    const widths = [...byId("headings").children].map(heading => heading.clientWidth);
+    this.ruler.font = "13px system-ui, sans-serif";
+    [...byId("rows").children].slice(first).forEach((row, i) => {
+      row.replaceChildren(...this.columns.map(({ className, fill }, column) => {
+        const cell = element("td", className);
+        fill(cell, this.functions[first + i], (text, taken) => shorten(text, widths[column] - taken, this.ruler));
+        return cell;
+      }));
+    });
+    this.mark(this.picked);
+  }
+
+  mark(func) {
+    this.picked = func;
+    [...byId("rows").children].forEach((row, i) => row.setAttribute("aria-selected", this.functions[i] === func));
+  }
 }
 
-function shareColumn(heading, costs, whole) {
+function shareColumn(heading, costs, whole, text = cost => percent(cost, whole), className = "number") {
   return {
     heading,
-    className: "number",
+    className,
     value: func => costs[func.index],
     fill(cell, func) {
-      cell.textContent = percent(costs[func.index], whole);
-      cell.style.setProperty("--share", cell.textContent);
+      cell.textContent = text(costs[func.index]);
+      cell.style.setProperty("--share", percent(costs[func.index], whole));
     },
   };
 }
 
-// Sorts by the cost gained, so that a small function that doubled does not lead.
-function changeColumn(heading, baseline, candidate) {
+// Sorts by the size of the change, so that a small function that doubled does not
+// lead, and a large one that is gone does.
+function changeColumn(heading, baseline, candidate, text) {
   const gain = func => candidate[func.index] - baseline[func.index];
   return {
     heading,
-    className: "number",
-    value: gain,
+    className: "number change",
+    value: func => Math.abs(gain(func)),
     fill(cell, func) {
-      cell.textContent = changeText(baseline[func.index], candidate[func.index]);
-      if (gain(func)) cell.classList.add(gain(func) > 0 ? "slower" : "faster");
+      cell.append((gain(func) > 0 ? "+" : gain(func) < 0 ? "-" : "") + text(Math.abs(gain(func))));
+      if (!gain(func)) return;
+      cell.append(element("span", "detail", ` (${changeText(baseline[func.index], candidate[func.index])})`));
+      cell.classList.add(gain(func) > 0 ? "slower" : "faster");
     },
   };
 }
 
 function nameColumns(colourOf) {
+  // In pixels: a cell's padding and swatch, and the mark after its name.
+  const around = 42, inlinedMark = 60;
   return [{
     heading: "Function",
     className: "",
     value: func => func.name,
-    fill(cell, func) {
+    fill(cell, func, fit) {
       cell.title = func.name;
-      cell.append(swatch(colourOf(func)), func.name);
-      if (func.alwaysInlined) cell.append(element("span", "faint", " (inlined)"));
+      cell.append(swatch(colourOf(func)), fit(func.name, around + (func.alwaysInlined ? inlinedMark : 0)));
+      if (func.alwaysInlined) cell.append(element("span", "faint", INLINED_MARK));
     },
   }, {
     heading: "Object",

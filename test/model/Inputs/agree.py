@@ -190,6 +190,26 @@ class Round:
             ),
         )
 
+    def check_times(self):
+        inputs = ["-i", "0.data", "1.data", "2.data"]
+        text = self.run("perf-hist", *inputs, "--timeline", "--format=json")
+        self.expect(
+            sum(
+                row["period"]
+                for event in json.loads(text)["events"]
+                for row in event["rows"]
+            ),
+            sum(sample.period for sample in self.model.kept),
+        )
+        text = self.run("perf-export", *inputs, "--format=firefox")
+        found = collections.Counter()
+        for thread in json.loads(text)["threads"]:
+            found[int(float(thread["tid"]))] += thread["samples"]["length"]
+        self.expect(
+            found,
+            collections.Counter(sample.tid for sample in self.model.kept),
+        )
+
 
 for seed in sys.argv[1:]:
     chance = random.Random(int(seed))
@@ -226,6 +246,7 @@ for seed in sys.argv[1:]:
             each.check_annotation,
             each.check_diff,
             each.check_script,
+            each.check_times,
         ):
             check()
         kept += len(each.model.kept)

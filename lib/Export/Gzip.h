@@ -1,0 +1,29 @@
+#pragma once
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <memory>
+#include <vector>
+
+struct isal_zstream;
+
+namespace llperf {
+
+/// Compresses what is written to it into Out, and ends that when destroyed.
+class GzipStream final : public llvm::raw_ostream {
+public:
+  explicit GzipStream(llvm::raw_ostream &Out);
+  ~GzipStream() override;
+
+private:
+  void write_impl(const char *Bytes, size_t Size) override;
+  uint64_t current_pos() const override { return Taken; }
+  void deflate();
+
+  llvm::raw_ostream &Out;
+  std::unique_ptr<isal_zstream> State;
+  std::vector<uint8_t> Workspace, Block;
+  uint64_t Taken = 0;
+};
+
+} // namespace llperf
