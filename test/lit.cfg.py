@@ -41,6 +41,8 @@ config.environment = {
     "PATH": path,
     "LC_ALL": "C.UTF-8",
     "TZ": "UTC",
+    "PAGER": "cat",
+    "PERF_CONFIG_NOSYSTEM": "1",
     "LLPERF_DEBUG_FILE_DIRECTORY": "/nonexistent",
     # A sanitizer's report must not pass for an expected exit status of 1.
     # LLVM's archives are not instrumented, so their poisoning is unreliable.

@@ -223,6 +223,23 @@ void chargeBranches(const View &Samples, const ChargeTable &Charges,
 
 } // namespace
 
+llvm::Error askForAnnotation(const FilterSettings &Filters,
+                             const Profile &Headers, bool Calls, bool Branches,
+                             Query &Wanted) {
+  std::vector<EventId> Events;
+  if (llvm::Error Lack = selectEvents(Headers, Filters.Event).moveInto(Events))
+    return Lack;
+  // Only the functions that are shown need their debug information.
+  Wanted.Depth = Detail::Symbols;
+  Wanted.ExpectsCode = true;
+  Wanted.Stacks = Calls && anyHolds(Headers, Events, Recorded::Stacks);
+  Wanted.ByTask = Wanted.MissingCallers = false;
+  Wanted.Branches = Wanted.SamplesToo =
+      Branches && anyHolds(Headers, Events, Recorded::Branches);
+  Wanted.Accesses.Latency = anyHolds(Headers, Events, Recorded::Latency);
+  return askForFilters(Filters, Headers, Events, Wanted);
+}
+
 Annotations annotate(const View &Samples, std::span<const EventId> Events,
                      std::span<const Subject> Subjects,
                      const AnnotationOptions &Options) {

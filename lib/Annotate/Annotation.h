@@ -33,6 +33,10 @@ struct Annotation {
   /// A line comes after its caller.
   Table<SourceLine> Lines;
 
+  bool hasLines() const {
+    return llvm::any_of(Lines,
+                        [](const SourceLine &Line) { return Line.File; });
+  }
   /// The line of the function itself that Line is, or is inlined at.
   SourceLineId outermost(SourceLineId Line) const {
     while (Lines[Line].Caller)
@@ -67,6 +71,12 @@ struct Annotations {
   std::vector<Annotation> Functions;
   std::vector<MissingFile> MissingFiles;
 };
+
+/// Makes Wanted, which holds a selection, ask for what annotations need: with
+/// Calls the stacks, and with Branches those records, where there are any.
+llvm::Error askForAnnotation(const FilterSettings &Filters,
+                             const Profile &Headers, bool Calls, bool Branches,
+                             Query &Wanted);
 
 Annotations annotate(const View &Samples, std::span<const EventId> Events,
                      std::span<const Subject> Subjects,

@@ -73,6 +73,9 @@ CostTable::CostTable(const Profile &Data, const Annotations &All,
   for (size_t Event = 0; Event < All.Events.size(); ++Event) {
     const Cost &Total = Function.Spent[Event];
     const size_t First = Columns.size();
+    const auto Whole = [&](Weight Local) {
+      return Style.Percentages.IsGlobal ? All.Totals[Event] : Local;
+    };
     const auto AddCount = [&](const std::string &Title,
                               uint64_t Weight::*Measure) {
       Columns.push_back(
@@ -81,7 +84,7 @@ CostTable::CostTable(const Profile &Data, const Annotations &All,
                                 std::to_string(Total.Self.*Measure).size())});
     };
     Columns.push_back({Event, "Self", &Cost::Self, &Weight::Period,
-                       Total.Self.Period, PercentWidth + 1});
+                       Total.Self.Period, PercentWidth + 1, Whole(Total.Self)});
     if (Style.Samples)
       AddCount("Samples", &Weight::Samples);
     if (Style.Periods)
@@ -91,7 +94,8 @@ CostTable::CostTable(const Profile &Data, const Annotations &All,
                          std::nullopt, LatencyWidth});
     if (Total.Calls.Samples != 0)
       Columns.push_back({Event, "Calls", &Cost::Calls, &Weight::Period,
-                         Function.Inclusive[Event].Period, PercentWidth + 1});
+                         Function.Inclusive[Event].Period, PercentWidth + 1,
+                         Whole(Function.Inclusive[Event])});
     if (All.Events.size() == 1)
       return;
     const std::string Name =
@@ -114,6 +118,20 @@ double CostTable::heat(const Costs &Spent) const {
   return Largest;
 }
 
+double CostTable::shareIn(const Column &Of, Weight Part) const {
+  return Style.Percentages.OfSamples
+             ? percent(Part.Samples, Of.ShownWhole.Samples)
+             : percent(Part.Period, Of.ShownWhole.Period);
+}
+
+double CostTable::share(const Costs &Spent) const {
+  double Largest = 0;
+  for (const Column &Each : Columns)
+    if (Each.Whole && !Spent.empty())
+      Largest = std::max(Largest, shareIn(Each, Spent[Each.Event].*Each.Kind));
+  return Largest;
+}
+
 std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
   const Weight Part = Spent.empty() ? Weight() : Spent[Of.Event].*Of.Kind;
   if (Part.Samples == 0)
@@ -123,7 +141,7 @@ std::string CostTable::cell(const Column &Of, const Costs &Spent) const {
                         Of.Width);
   if (!Of.Whole)
     return alignedRight(std::to_string(Part.*Of.Measure), Of.Width);
-  return painted(alignedRight(percentText(Part.Period, *Of.Whole), Of.Width),
+  return painted(alignedRight(printed("%.2f%%", shareIn(Of, Part)), Of.Width),
                  heatColor(percent(Part.Period, *Of.Whole)), Style.Color);
 }
 

@@ -5,12 +5,19 @@
 
 namespace llperf {
 
+/// What the shares of lines and instructions are of.
+struct PercentType {
+  /// The whole event, not the function; and samples, not periods.
+  bool IsGlobal = false, OfSamples = false;
+};
+
 struct TableStyle {
   /// Rows are cut to this many columns, unless it is zero.
   unsigned Width = 0;
   bool Color = false;
   /// Columns beside the percentages.
   bool Samples = false, Periods = false;
+  PercentType Percentages;
 };
 
 struct CostRow {
@@ -33,6 +40,8 @@ struct CostRow {
   /// The inlined function that a source line is of. It stands before the tag.
   std::string Function;
   std::string Margin;
+  /// Null unless the row is one.
+  const llperf::Instruction *Code = nullptr;
 };
 
 class CostTable {
@@ -40,8 +49,10 @@ public:
   CostTable(const Profile &Data, const Annotations &All,
             const Annotation &Function, const TableStyle &Style);
 
-  /// The largest percentage that the row would show.
+  /// The row's largest percentage of the function's periods.
   double heat(const Costs &Spent) const;
+  /// The largest that the row would show.
+  double share(const Costs &Spent) const;
 
   /// LabelTitle and Title head the labels and the text.
   void print(llvm::raw_ostream &Out, const std::string &LabelTitle,
@@ -56,7 +67,11 @@ private:
     /// For a percentage, what it is of.
     std::optional<uint64_t> Whole;
     size_t Width = 0;
+    /// For a percentage, what the chosen type makes it of.
+    Weight ShownWhole;
   };
+
+  double shareIn(const Column &Of, Weight Part) const;
 
   std::string cell(const Column &Of, const Costs &Spent) const;
   std::string fitted(const CostRow &Row, size_t Room) const;

@@ -40,6 +40,7 @@ std::vector<bool> RowMaker::shownIn(const Listing &Code,
 CostRow RowMaker::instructionRow(const Instruction &Row) const {
   CostRow Shown{Look::Instruction, Row.Spent,
                 hexText(Row.Address.Value).substr(2), tabulated(Row.Text)};
+  Shown.Code = &Row;
   if (const SourceLine &Line = Function.Lines[Row.Line];
       Style.PrintLines && Line.File && Table.heat(Row.Spent) > 0) {
     Shown.Tag = placeOf(Line);

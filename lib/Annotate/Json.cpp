@@ -93,7 +93,7 @@ struct AnnotationWriter {
 } // namespace
 
 void writeAnnotationJson(llvm::raw_ostream &Out, const Annotations &All,
-                         const Profile &Data) {
+                         const Profile &Data, const Diagnostics &Diags) {
   std::string Text;
   JsonWriter Json(Text, JsonLayout::Spaced);
   Json.beginObject().key("functions");
@@ -109,6 +109,7 @@ void writeAnnotationJson(llvm::raw_ostream &Out, const Annotations &All,
       Json.member("reason", File.Reason).member("period", File.Periods.front());
     });
   }
+  Diags.writeTo(Json.lineBreak());
   Json.endObject().endLine();
   Out << Text;
 }

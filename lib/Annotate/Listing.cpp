@@ -55,6 +55,8 @@ struct OperandNamer {
         Result.Text += "  # " + hexText(Raw.Data->Value);
       return Result;
     }
+    if (Raw.Kind != Flow::Next)
+      Result.Callee = Named->Name;
     if (Raw.Kind == Flow::Call && neverReturns(Data.Strings[Named->Name]))
       Result.Kind = Flow::Stop;
     if (Raw.Target)

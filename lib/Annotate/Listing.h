@@ -47,6 +47,8 @@ struct Instruction {
   /// Of a direct jump, as far as it is known.
   std::optional<LinkAddress> Target;
   bool IsIndirect = false;
+  /// The function that a call or jump goes to, if that is known.
+  StringId Callee;
 
   /// The innermost.
   SourceLineId Line;

@@ -145,7 +145,7 @@ std::vector<CostRow> RowMaker::hottestLines() {
 }
 
 std::string RowMaker::shareOf(const Costs &Spent) const {
-  return printed("%.2f%%", Table.heat(Spent));
+  return printed("%.2f%%", Table.share(Spent));
 }
 
 } // namespace llperf

@@ -5,6 +5,7 @@
 #include "Support/Spellings.h"
 #include "View/Totals.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/GlobPattern.h"
 
 namespace llperf {
@@ -46,12 +47,13 @@ std::vector<double> largestShares(const View &Samples,
                                   std::span<const EventId> Events) {
   const Profile &Data = Samples.profile();
   Grouping How{Samples.groupByEvent(Events),
-               std::vector<uint32_t>(Samples.sites().size())};
+               Samples.sites().map(/*ByAddress=*/true, [&](SiteId Which) {
+                 const LocationId Where = Samples.sites()[Which].Where;
+                 return Where ? Data.Locations[Where].Function.Index : NoIndex;
+               })};
   for (const auto &[Group, Context] :
        llvm::zip(How.GroupOfContext, Data.Contexts))
     Group = Context.BranchFrom ? NoIndex : Group;
-  for (const auto &[Class, Where] : llvm::zip(How.ClassOfSite, Data.Locations))
-    Class = Where.Function.Index;
   std::vector<double> Shares(Data.Symbols.size(), -1);
   for (const AccountCost &Sum :
        addUp(Samples.trace(How), separateAccounts(Shares.size()), {},
@@ -100,7 +102,7 @@ std::string nearestNames(const std::string &Name,
 SubjectFinder::SubjectFinder(const View &Samples,
                              std::span<const EventId> Events,
                              CodeLoader LoadCode)
-    : Data(Samples.profile()), LoadCode(std::move(LoadCode)),
+    : Samples(Samples), Data(Samples.profile()), LoadCode(std::move(LoadCode)),
       Owners(Data.Symbols.size()) {
   const std::vector<uint8_t> IsReached = Samples.reachedLocations(Events);
   for (size_t I = 0; I < IsReached.size(); ++I) {
@@ -108,7 +110,8 @@ SubjectFinder::SubjectFinder(const View &Samples,
     const SiteId Site = SiteTable::sampled(LocationId(I));
     if (!IsReached[I] || !Function ||
         Data.Objects[Data.Locations[I].Object].isMarker() ||
-        !Samples.keepsCode(Site) || Samples.hides(Site))
+        !Samples.keepsCode(Site) || Samples.hides(Site) ||
+        Samples.sites().frames(LocationId(I)).empty())
       continue;
     Reached.emplace_back(I);
     if (!Owners[Function.Index]) {
@@ -150,6 +153,24 @@ std::vector<Subject> SubjectFinder::hottest(size_t Count) const {
   return Found;
 }
 
+std::vector<Subject>
+SubjectFinder::hottestWithCode(size_t Count, std::set<ObjectId> &Passed) const {
+  std::vector<SymbolId> Chosen;
+  std::set<CodeId> Seen;
+  for (const SymbolId Which : std::span(Ranked).first(WithOwnSamples)) {
+    // One function speaks for its object.
+    if (Chosen.size() == Count || Passed.contains(Owners[Which.Index]))
+      continue;
+    LoadCode({&Which, 1});
+    const CodeId Code = Data.Symbols[Which].Code;
+    if (!Data.Code[Code].hasBytes())
+      Passed.insert(Owners[Which.Index]);
+    else if (Seen.insert(Code).second)
+      Chosen.push_back(Which);
+  }
+  return load(Chosen);
+}
+
 std::vector<Subject> SubjectFinder::inSymbols(NameTest IsWanted) const {
   std::vector<SymbolId> Matches;
   for (const SymbolId Which : Ranked)
@@ -158,8 +179,11 @@ std::vector<Subject> SubjectFinder::inSymbols(NameTest IsWanted) const {
   return load(Matches);
 }
 
-std::vector<Subject> SubjectFinder::inDebugInfo(NameTest IsWanted) const {
-  const std::vector<Subject> Functions = load(Ranked);
+std::vector<Subject>
+SubjectFinder::inDebugInfoOf(std::span<const SymbolId> Hosts,
+                             std::span<const LocationId> Places,
+                             NameTest IsWanted) const {
+  const std::vector<Subject> Functions = load(Hosts);
   std::map<StringId, bool> Tested;
   const auto HasName = [&](StringId Name) {
     const auto [Slot, IsNew] = Tested.try_emplace(Name);
@@ -169,7 +193,7 @@ std::vector<Subject> SubjectFinder::inDebugInfo(NameTest IsWanted) const {
   };
   // With no name: the function itself, which its symbol calls something else.
   std::map<CodeId, std::set<StringId>> Matches;
-  for (const LocationId Which : Reached) {
+  for (const LocationId Which : Places) {
     const Location &Where = Data.Locations[Which];
     const CodeId Host = Data.Symbols[Where.Function].Code;
     const FunctionCode &Code = Data.Code[Host];
@@ -198,6 +222,30 @@ std::vector<Subject> SubjectFinder::inDebugInfo(NameTest IsWanted) const {
   }
   llvm::append_range(Found, llvm::make_second_range(Inlined));
   return Found;
+}
+
+std::vector<Subject> SubjectFinder::behind(const KeyValue &Function) const {
+  const KeyContext Context = Samples.keyContext();
+  const auto IsWanted = [&](SiteId Which) {
+    const KeyValue Value = describeFunction(Context, Which.Index);
+    return std::tie(Value.Name, Value.Object, Value.Start, Value.Form) ==
+           std::tie(Function.Name, Function.Object, Function.Start,
+                    Function.Form);
+  };
+  std::vector<LocationId> Places;
+  llvm::SetVector<uint32_t> Seen;
+  for (const LocationId Where : Reached)
+    if (IsWanted(SiteTable::sampled(Where)) ||
+        llvm::any_of(Samples.sites().frames(Where), IsWanted)) {
+      Places.push_back(Where);
+      Seen.insert(Data.Locations[Where].Function.Index);
+    }
+  const std::vector<SymbolId> Hosts(Seen.begin(), Seen.end());
+  if (Function.Form != ValueForm::InlinedFunction)
+    return load(Hosts);
+  return inDebugInfoOf(Hosts, Places, [&](std::string_view Name) {
+    return Name == Function.Name;
+  });
 }
 
 llvm::Expected<std::vector<Subject>>

@@ -27,19 +27,32 @@ public:
 
   /// By their largest share of any event, hottest first.
   std::vector<Subject> hottest(size_t Count) const;
+  /// Likewise, of those whose code was found. Passed gets the objects of the
+  /// hotter ones whose code was not.
+  std::vector<Subject> hottestWithCode(size_t Count,
+                                       std::set<ObjectId> &Passed) const;
 
   /// Name is mangled, demangled with or without parameters, or a glob. If no
   /// symbol with samples has it, it is looked for in the debug information. The
   /// error gives the nearest names.
   llvm::Expected<std::vector<Subject>> named(const std::string &Name) const;
+  /// The code of a function in a report's rows or call graphs.
+  std::vector<Subject> behind(const KeyValue &Function) const;
 
 private:
   using NameTest = llvm::function_ref<bool(std::string_view)>;
 
   std::vector<Subject> load(std::span<const SymbolId> Symbols) const;
   std::vector<Subject> inSymbols(NameTest IsWanted) const;
-  std::vector<Subject> inDebugInfo(NameTest IsWanted) const;
+  std::vector<Subject> inDebugInfo(NameTest IsWanted) const {
+    return inDebugInfoOf(Ranked, Reached, IsWanted);
+  }
+  /// Places must lie in Hosts.
+  std::vector<Subject> inDebugInfoOf(std::span<const SymbolId> Hosts,
+                                     std::span<const LocationId> Places,
+                                     NameTest IsWanted) const;
 
+  const View &Samples;
   const Profile &Data;
   CodeLoader LoadCode;
   /// The locations that the filters keep: sampled, on a stack, or a branch.

@@ -10,11 +10,6 @@
 namespace llperf {
 namespace {
 
-bool hasLines(const Annotation &Function) {
-  return llvm::any_of(Function.Lines,
-                      [](const SourceLine &Line) { return Line.File; });
-}
-
 bool hasCode(const Annotation &Function) {
   return llvm::any_of(Function.Listings, [](const Listing &Code) {
     return llvm::any_of(Code.Instructions,
@@ -35,37 +30,6 @@ const char *codeRemedy(const MappedObject &Object) {
   default:
     return "give the binary that ran with --symfs DIR, or set DEBUGINFOD_URLS";
   }
-}
-
-void warnOfGaps(const Annotations &All, const Profile &Data,
-                const AnnotationStyle &Style, Diagnostics &Diags) {
-  // A missing header matters less than a function's own file.
-  std::set<std::string> Own, Others;
-  for (const Annotation &Function : All.Functions) {
-    const MappedObject &Object = Data.Objects[Function.Object];
-    const std::string &Remedy = Object.Sources.LineRemedy;
-    if (!hasCode(Function))
-      Diags.warn(Object.Name +
-                 ": its code was not found, so only addresses are shown; " +
-                 codeRemedy(Object));
-    else if (!hasLines(Function) && Style.View != CodeView::Instructions)
-      Diags.warn(Object.Name + ": no source lines are known" +
-                 (Remedy.empty() ? " for " + demangle(Function.Name, All.Names)
-                                 : "; " + Remedy));
-    for (const SourceLine &Line : Function.Lines)
-      if (Line.File && !Data.Sources[Line.File].Text &&
-          llvm::any_of(Line.Spent, [](const Cost &Spent) {
-            return Spent.Self.Samples + Spent.Calls.Samples != 0;
-          }))
-        (Line.Caller ? Others : Own).insert(Data.Sources[Line.File].Path);
-  }
-  Others.insert(Own.begin(), Own.end());
-  if (Others.empty() || Style.View == CodeView::Instructions)
-    return;
-  Diags.warn(
-      "cannot read the source file " + *(Own.empty() ? Others : Own).begin() +
-      (Others.size() > 1 ? " and " + counted(Others.size() - 1, "other") : "") +
-      "; if the source is elsewhere, give --source-map OLD=NEW");
 }
 
 llvm::raw_ostream &writeShare(llvm::raw_ostream &Out, uint64_t Period,
@@ -112,7 +76,7 @@ void writeFunction(llvm::raw_ostream &Out, const Annotations &All,
   writeHeading(Out, All, Function, Data, Style.Table);
   const CostTable Table(Data, All, Function, Style.Table);
   RowMaker Rows(Data, Function, All.Names, Table, Style);
-  const bool HasLines = hasLines(Function);
+  const bool HasLines = Function.hasLines();
   if (HasLines)
     Table.print(Out << '\n', "", "Hottest lines", Rows.hottestLines());
   if (HasLines && Style.View == CodeView::Source)
@@ -133,6 +97,50 @@ void writeMissingFile(llvm::raw_ostream &Out, const Annotations &All,
 }
 
 } // namespace
+
+std::vector<Subject> hottestWithCode(const SubjectFinder &Finder, size_t Count,
+                                     const Profile &Data, Diagnostics &Diags) {
+  std::set<ObjectId> Passed;
+  std::vector<Subject> Found = Finder.hottestWithCode(Count, Passed);
+  if (Found.empty())
+    return Finder.hottest(Count);
+  for (const ObjectId Which : Passed)
+    Diags.warn(Data.Objects[Which].Name +
+               ": its code was not found, so its functions are passed over; " +
+               codeRemedy(Data.Objects[Which]));
+  return Found;
+}
+
+void warnOfGaps(const Annotations &All, const Profile &Data,
+                const AnnotationStyle &Style, Diagnostics &Diags) {
+  // A missing header matters less than a function's own file.
+  std::set<std::string> Own, Others;
+  for (const Annotation &Function : All.Functions) {
+    const MappedObject &Object = Data.Objects[Function.Object];
+    const std::string &Remedy = Object.Sources.LineRemedy;
+    if (!hasCode(Function))
+      Diags.warn(Object.Name +
+                 ": its code was not found, so only addresses are shown; " +
+                 codeRemedy(Object));
+    else if (!Function.hasLines() && Style.View != CodeView::Instructions)
+      Diags.warn(Object.Name + ": no source lines are known" +
+                 (Remedy.empty() ? " for " + demangle(Function.Name, All.Names)
+                                 : "; " + Remedy));
+    for (const SourceLine &Line : Function.Lines)
+      if (Line.File && !Data.Sources[Line.File].Text &&
+          llvm::any_of(Line.Spent, [](const Cost &Spent) {
+            return Spent.Self.Samples + Spent.Calls.Samples != 0;
+          }))
+        (Line.Caller ? Others : Own).insert(Data.Sources[Line.File].Path);
+  }
+  Others.insert(Own.begin(), Own.end());
+  if (Others.empty() || Style.View == CodeView::Instructions)
+    return;
+  Diags.warn(
+      "cannot read the source file " + *(Own.empty() ? Others : Own).begin() +
+      (Others.size() > 1 ? " and " + counted(Others.size() - 1, "other") : "") +
+      "; if the source is elsewhere, give --source-map OLD=NEW");
+}
 
 void writeAnnotationText(llvm::raw_ostream &Out, const Annotations &All,
                          const Profile &Data, const AnnotationStyle &Style,

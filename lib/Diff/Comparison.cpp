@@ -1,5 +1,6 @@
 #include "Diff/Comparison.h"
 
+#include "Diff/Moves.h"
 #include "View/Totals.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -31,15 +32,28 @@ RunWeight weightOf(Weight Cost, const RunSet &Runs) {
 
 using Cells = std::vector<std::string_view>;
 
+/// Beside each row of a CostMatrix.
+struct RowFacts {
+  Cells Texts;
+  Neighbourhood Near;
+  /// Without callees.
+  RunWeights Own;
+};
+
 /// Has each run's traces added up by matched values. The rows are in the order
 /// of their cells, since the statistics add them up with rounding.
 CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
-                     Workers Threads, std::vector<Cells> &CellsOfRow) {
+                     Workers Threads, std::vector<RowFacts> &Facts) {
   Interner<ValueList> Parts;
-  const auto PartOf = [&](ValueList Values) {
+  // By part: the values that first matched it.
+  std::vector<const ValueList *> Examples;
+  const auto PartOf = [&](const ValueList &Recorded) {
+    ValueList Values = Recorded;
     for (uint32_t &Value : Values)
       Value = Value == NoIndex ? NoIndex : Matched.TextOfValue[Value];
-    return Parts(Values);
+    const uint32_t Part = Parts(Values);
+    Examples.resize(Parts.size(), &Recorded);
+    return Part;
   };
   Accounts OfOwnCode, OfFrames;
   for (const Code &Piece : Runs.Codes) {
@@ -52,8 +66,9 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
   for (const ValueList &Context : Runs.Contexts)
     PartOfContext.push_back(PartOf(Context));
 
-  CostMatrix Costs;
-  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, RunWeights> Rows;
+  CostMatrix Costs{.RowsOverlap = Runs.Children};
+  using PartPair = std::pair<uint32_t, uint32_t>;
+  absl::flat_hash_map<PartPair, RunWeights> Rows, OwnRows;
   for (const auto [Number, Run] : llvm::enumerate(Runs.Runs)) {
     const Totals Sums = addUp(Run.Traced, OfOwnCode, OfFrames, Threads);
     for (const AccountCost &Sum : Sums.Rows) {
@@ -61,6 +76,8 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
           PartOfContext[Run.ContextOfGroup[Sum.Group.Index]];
       Rows.try_emplace({Context, Sum.Account}, Runs.Runs.size())
           .first->second[Number] += weightOf(Sum.Total, Runs);
+      OwnRows.try_emplace({Context, Sum.Account}, Runs.Runs.size())
+          .first->second[Number] += weightOf(Sum.Self, Runs);
     }
     RunWeight &Total = Costs.Total.emplace_back();
     for (const Weight Cost : Sums.Charged)
@@ -71,18 +88,39 @@ CostMatrix addUpRuns(const RunSet &Runs, const Matching &Matched,
     Costs.Whole.push_back(asSamples(Run.Whole, Runs));
   }
 
-  std::map<Cells, RunWeights> InOrder;
-  for (auto &[Key, Row] : Rows) {
+  std::map<Cells, PartPair> InOrder;
+  for (const auto &[Key, Row] : Rows) {
     Cells Texts;
     for (const auto [A, B] : llvm::zip(Parts[Key.first], Parts[Key.second]))
       Texts.push_back(Matched.Texts[A == NoIndex ? B : A]);
-    InOrder.emplace(std::move(Texts), std::move(Row));
+    InOrder.emplace(std::move(Texts), Key);
   }
-  for (auto &[Texts, Row] : InOrder) {
-    CellsOfRow.push_back(Texts);
-    Costs.Rows.push_back(std::move(Row));
+  for (const auto &[Texts, Key] : InOrder) {
+    Facts.push_back(
+        {Texts,
+         {Runs, Matched, *Examples[Key.first], *Examples[Key.second]},
+         std::move(OwnRows[Key])});
+    Costs.Rows.push_back(std::move(Rows[Key]));
   }
   return Costs;
+}
+
+/// Rows are still in the order of Tested's.
+void markMoves(const std::vector<RowFacts> &Facts, const CostMatrix &Costs,
+               const TestResults &Tested, Comparison &Diff) {
+  std::map<Neighbourhood, NeighbourhoodCosts> All;
+  for (const auto [Number, Row] : llvm::enumerate(Tested.Rows))
+    All[Facts[Row.Index].Near].Rows.push_back(Number);
+  for (const RowFacts &Row : Facts)
+    if (const auto Found = All.find(Row.Near); Found != All.end()) {
+      Found->second.Own.resize(Row.Own.size());
+      for (const auto &[Sum, More] : llvm::zip(Found->second.Own, Row.Own))
+        Sum += More;
+    }
+  for (const auto &[Where, Near] : All)
+    for (const size_t Row :
+         findMoves(Where, Near, Costs, Tested, Diff.Settings))
+      Diff.Rows[Row].MovedIn = Where.Name;
 }
 
 auto rankOf(const ComparedRow &Row) {
@@ -100,10 +138,16 @@ size_t Comparison::count(Verdict Outcome) const {
   });
 }
 
+size_t Comparison::countMoved(Verdict Outcome) const {
+  return llvm::count_if(Rows, [&](const ComparedRow &Row) {
+    return Row.Result.Outcome == Outcome && !Row.MovedIn.empty();
+  });
+}
+
 Comparison compare(const RunSet &Runs, const Matching &Matched,
                    const DiffSettings &Settings, Workers Threads) {
-  std::vector<Cells> CellsOfRow;
-  CostMatrix Costs = addUpRuns(Runs, Matched, Threads, CellsOfRow);
+  std::vector<RowFacts> Facts;
+  CostMatrix Costs = addUpRuns(Runs, Matched, Threads, Facts);
   if (Settings.Relative)
     Costs.Whole = Costs.Total;
   const TestResults Tested = testChanges(Costs, Settings);
@@ -112,11 +156,13 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
   Comparison Result{.Settings = Settings,
                     .Event = Counted.measure(),
                     .IsTime = Counted.isClock(),
+                    .HasWaits = Counted.hasWaits(),
                     .Keys = Runs.Keys,
                     .Children = Runs.Children,
                     .Renamed = Matched.Renamed,
                     .Total = Tested.Total,
-                    .UntestedRows = Costs.Rows.size() - Tested.Rows.size()};
+                    .UntestedRows = Costs.Rows.size() - Tested.Rows.size(),
+                    .RunsForLargestRow = Tested.RunsForLargestRow};
   for (size_t I = 0; I < Runs.Runs.size(); ++I) {
     ComparedSide &Of =
         I < Costs.BaselineRuns ? Result.Baseline : Result.Candidate;
@@ -126,8 +172,9 @@ Comparison compare(const RunSet &Runs, const Matching &Matched,
   }
   for (const TestedRow &Row : Tested.Rows)
     Result.Rows.push_back(
-        {{CellsOfRow[Row.Index].begin(), CellsOfRow[Row.Index].end()},
+        {{Facts[Row.Index].Texts.begin(), Facts[Row.Index].Texts.end()},
          Row.Result});
+  markMoves(Facts, Costs, Tested, Result);
   std::ranges::sort(Result.Rows, {}, rankOf);
   return Result;
 }

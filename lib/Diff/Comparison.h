@@ -9,6 +9,8 @@ namespace llperf {
 struct DiffSettings : TestSettings {
   /// Whether shares are of what the filters keep, not of all samples.
   bool Relative = false;
+  /// Whether a row that is slower only because cost moved passes the gate.
+  bool IgnoresMoves = false;
 };
 
 struct ComparedSide {
@@ -23,6 +25,8 @@ struct ComparedRow {
   /// One for each key, not yet escaped.
   std::vector<std::string> Cells;
   Estimate Result;
+  /// If it changed only because cost moved: within which file or object.
+  std::string MovedIn;
 };
 
 struct Comparison {
@@ -30,6 +34,7 @@ struct Comparison {
   std::string Event;
   /// Whether its periods are nanoseconds.
   bool IsTime = false;
+  bool HasWaits = false;
   std::vector<KeyPtr> Keys;
   bool Children = false;
   ComparedSide Baseline, Candidate;
@@ -39,12 +44,15 @@ struct Comparison {
   /// Slower, then faster, then the same; each by the size of the difference.
   std::vector<ComparedRow> Rows;
   size_t UntestedRows = 0;
+  unsigned RunsForLargestRow = 0;
 
   /// With one run a side, nothing shows how much runs vary.
   bool coversOnlySampling() const {
     return Baseline.Paths.size() == 1 && Candidate.Paths.size() == 1;
   }
   size_t count(Verdict Outcome) const;
+  /// Those of them in which cost only moved.
+  size_t countMoved(Verdict Outcome) const;
 };
 
 Comparison compare(const RunSet &Runs, const Matching &Matched,

@@ -36,9 +36,9 @@ void writeDiffFlameGraph(llvm::raw_ostream &Out, const RunSet &Runs,
                          const std::string &Filters, Workers Threads) {
   const std::optional<Intervals> &During = Diff.Candidate.Times;
   FlamePage Page{exportTitle(Diff.Baseline.Paths) +
-                     (During
-                          ? " at " + rangesText(*During) + " against the rest"
-                          : " to " + exportTitle(Diff.Candidate.Paths)),
+                     (During ? " at " + rangesText(roundedInwards(*During)) +
+                                   " against the rest"
+                             : " to " + exportTitle(Diff.Candidate.Paths)),
                  Diff.Settings.Shares ? "shares"
                  : During             ? "rates"
                                       : "costs"};

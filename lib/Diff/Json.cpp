@@ -12,12 +12,15 @@ static void writeEstimate(JsonWriter &Json, const Estimate &Result) {
   Json.member("change", Result.Change);
   Json.member("low", Result.Low).member("high", Result.High);
   Json.member("verdict", wording::wordFor(Result.Outcome));
+  Json.member("conclusive", Result.IsConclusive);
 }
 
-void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
+void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff,
+                   const Diagnostics &Diags) {
   const DiffSettings &Settings = Diff.Settings;
-  std::vector<std::string_view> Members{"baseline", "candidate", "change",
-                                        "low",      "high",      "verdict"};
+  std::vector<std::string_view> Members{"baseline",   "candidate", "change",
+                                        "low",        "high",      "verdict",
+                                        "conclusive", "moved"};
   for (const KeyPtr &Key : Diff.Keys)
     Members.push_back(Key->Name);
   std::string Text;
@@ -44,12 +47,19 @@ void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff) {
       Json.escapedKey(Old).value(New);
   });
   Json.lineBreak(1).key("total");
-  Json.object([&] { writeEstimate(Json, Diff.Total); });
+  Json.object([&] {
+    writeEstimate(Json, Diff.Total);
+    if (Diff.Total.RunsNeeded != 0 && !Diff.Candidate.Times)
+      Json.member("runs_needed", Diff.Total.RunsNeeded);
+  });
   Json.lineBreak(1).key("rows").objectLines(2, Diff.Rows, [&](const auto &Row) {
     for (const auto [Key, Cell] : llvm::zip(Diff.Keys, Row.Cells))
       Json.escapedKey(Key->nameAmong(Members)).value(Cell);
     writeEstimate(Json, Row.Result);
+    if (!Row.MovedIn.empty())
+      Json.member("moved", true);
   });
+  Diags.writeTo(Json.lineBreak(1));
   Json.endObject().endLine();
   Out << Text;
 }

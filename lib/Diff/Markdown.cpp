@@ -45,6 +45,8 @@ void writeDiffMarkdown(llvm::raw_ostream &Out, const Comparison &Diff) {
   const std::span<const ComparedRow> Rows = Diff.Rows;
   const size_t Same = Diff.count(Verdict::Same);
   Out << "**" << conclusion(Diff) << "**\n\n";
+  for (const std::string &Note : reservations(Diff, markdownCode))
+    Out << Note << "\n\n";
   writeMarkdownHead(Out, Diff);
   writeMarkdownRow(Out, totalCells(Diff));
   for (const ComparedRow &Row : Rows.first(Rows.size() - Same))

@@ -10,6 +10,7 @@ namespace llperf {
 void writeDiffText(llvm::raw_ostream &Out, const Comparison &Diff,
                    const TextStyle &Style);
 void writeDiffMarkdown(llvm::raw_ostream &Out, const Comparison &Diff);
-void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff);
+void writeDiffJson(llvm::raw_ostream &Out, const Comparison &Diff,
+                   const Diagnostics &Diags);
 
 } // namespace llperf

@@ -197,8 +197,7 @@ llvm::Expected<ReportPlan> RunCollector::plan(const Profile &Headers,
   // All waits are the own cost of a few states, so only totals tell them apart.
   const auto HasWaits = [&](EventId Which) {
     const Event &Counted = Headers.Events[Which];
-    return Counted.HasCallChains && Counted.Measured != TimeMeasure::None &&
-           Counted.Measured != TimeMeasure::Latency;
+    return Counted.HasCallChains && Counted.hasWaits();
   };
   if (!std::exchange(ChildrenAreChosen, true) &&
       llvm::all_of(*Events, HasWaits))

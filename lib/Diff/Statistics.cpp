@@ -29,6 +29,16 @@ struct Summary {
 
   /// With several runs.
   double varianceOfMean() const { return Squares / (Runs - 1) / Runs; }
+
+  /// What that many runs would give, if they were like these. A side with one
+  /// run is as noisy as Other.
+  Summary withRuns(double More, const Summary &Other) const {
+    const Summary &Noisy = Runs > 1 ? *this : Other;
+    const double Variance =
+        Noisy.Runs > 1 ? Noisy.Squares / (Noisy.Runs - 1) : 0;
+    return {More, Mean, Variance * (More - 1), Count * More / Runs,
+            Unit * Runs / More};
+  }
 };
 
 /// Bounds on the candidate's cost divided by the baseline's.
@@ -133,8 +143,10 @@ private:
   double percentOfTotal(const RunWeights &Row, RunRange Side) const;
   Summary summarize(const RunWeights &Row, RunRange Side) const;
   std::optional<double> usualPartOfNoise(std::span<const SizedRow> Rows) const;
+  Estimate judge(const Summary &Old, const Summary &New,
+                 std::optional<double> UsualPart, double Risk) const;
   Estimate estimate(const RunWeights &Row, std::optional<double> UsualPart,
-                    double Risk) const;
+                    double Risk, bool WithAdvice) const;
 
   const CostMatrix &Costs;
   const TestSettings &Settings;
@@ -202,9 +214,8 @@ Tester::usualPartOfNoise(std::span<const SizedRow> Rows) const {
   return Sizes == 0 ? std::nullopt : std::optional(Sum / Sizes);
 }
 
-Estimate Tester::estimate(const RunWeights &Row,
-                          std::optional<double> UsualPart, double Risk) const {
-  const Summary Old = summarize(Row, Baseline), New = summarize(Row, Candidate);
+Estimate Tester::judge(const Summary &Old, const Summary &New,
+                       std::optional<double> UsualPart, double Risk) const {
   const auto AsChange = [](double Ratio) { return 100 * (Ratio - 1); };
   const Ratios Bounds = widestInterval(Old, New, UsualPart, Risk / 2);
   Estimate Result{.Baseline = Old.Mean,
@@ -217,25 +228,80 @@ Estimate Tester::estimate(const RunWeights &Row,
     Result.Outcome = Verdict::Slower;
   else if (Result.High < -Settings.Threshold)
     Result.Outcome = Verdict::Faster;
+  else
+    Result.IsConclusive =
+        Result.High <= Settings.margin() &&
+        (Settings.HasThreshold || Result.Low >= -Settings.margin());
   return Result;
+}
+
+Estimate Tester::estimate(const RunWeights &Row,
+                          std::optional<double> UsualPart, double Risk,
+                          bool WithAdvice) const {
+  const Summary Old = summarize(Row, Baseline), New = summarize(Row, Candidate);
+  Estimate Result = judge(Old, New, UsualPart, Risk);
+  if (Result.IsConclusive || !WithAdvice)
+    return Result;
+  for (auto Runs = unsigned(std::min(Old.Runs, New.Runs)) + 1;
+       Runs <= Estimate::MostRunsAdvised && Result.RunsNeeded == 0;
+       Runs += 1 + Runs / 8)
+    if (judge(Old.withRuns(Runs, New), New.withRuns(Runs, Old), UsualPart, Risk)
+            .IsConclusive)
+      Result.RunsNeeded = Runs;
+  return Result;
+}
+
+/// The frames of a chain that never forks hold the same samples, so they stand
+/// or fall together, and need only one part of the risk between them. A few
+/// samples may differ, such as those taken before `main`.
+double distinctSizes(const CostMatrix &Costs,
+                     std::vector<std::pair<size_t, double>> Rows) {
+  constexpr size_t Compared = 8;
+  constexpr uint64_t OneIn = 200;
+  const auto AreSame = [](RunWeight A, RunWeight B) {
+    const auto [Less, More] = std::minmax(A.Period, B.Period);
+    return More - Less <= More / OneIn &&
+           std::max(A.Samples, B.Samples) - std::min(A.Samples, B.Samples) <=
+               A.Samples / OneIn;
+  };
+  std::ranges::stable_sort(Rows, std::greater(),
+                           [](const auto &Row) { return Row.second; });
+  std::vector<size_t> Distinct;
+  double Sum = 0;
+  for (const auto &[Index, Size] : Rows) {
+    const auto Near =
+        std::span(Distinct).last(std::min(Compared, Distinct.size()));
+    if (std::ranges::none_of(Near, [&, Index = Index](size_t Other) {
+          return std::ranges::equal(Costs.Rows[Index], Costs.Rows[Other],
+                                    AreSame);
+        })) {
+      Distinct.push_back(Index);
+      Sum += Size;
+    }
+  }
+  return Sum;
 }
 
 // Bonferroni's correction, with the risk dealt out by size, so that a heavy row
 // is tested as sharply among a hundred light ones as among ten like itself.
 TestResults Tester::test() const {
-  std::vector<SizedRow> Tested;
+  std::vector<SizedRow> Tested, AtRisk;
   double AllSizes = 0;
   for (size_t I = 0; I < Costs.Rows.size(); ++I) {
     const double Old = percentOfTotal(Costs.Rows[I], Baseline);
     const double New = percentOfTotal(Costs.Rows[I], Candidate);
     // A chance difference is what lifts a light row over the limit, so the rows
     // that another split would have lifted take their part of the risk too.
-    if (Old + New >= Settings.PercentLimit)
+    if (Old + New >= Settings.PercentLimit) {
       AllSizes += Old + New;
+      AtRisk.emplace_back(I, Old + New);
+    }
     if (Old + New > 0 && std::max(Old, New) >= Settings.PercentLimit)
       Tested.emplace_back(I, Old + New);
   }
 
+  if (Costs.RowsOverlap)
+    AllSizes = distinctSizes(Costs, std::move(AtRisk));
   const double Risk = 1 - Settings.Confidence / 100;
   const std::optional<double> UsualPart = usualPartOfNoise(Tested);
   TestResults Results;
@@ -244,15 +310,29 @@ TestResults Tester::test() const {
                  [](RunWeight A, RunWeight B) {
                    return A.Period != 0 && A.Period == B.Period;
                  });
-  Results.Total =
-      Settings.Shares && IsAlwaysAll
-          ? Estimate{.Baseline = 100, .Candidate = 100}
-          : estimate(Costs.Total, UsualPart, Risk * TotalsPartOfRisk);
+  Results.Total = Settings.Shares && IsAlwaysAll
+                      ? Estimate{.Baseline = 100, .Candidate = 100}
+                      : estimate(Costs.Total, UsualPart,
+                                 Risk * TotalsPartOfRisk, /*WithAdvice=*/true);
   const double RiskOfRows = Risk * (1 - TotalsPartOfRisk);
   Results.Rows.reserve(Tested.size());
   for (const auto &[Index, Size] : Tested)
-    Results.Rows.push_back({Index, estimate(Costs.Rows[Index], UsualPart,
-                                            RiskOfRows * Size / AllSizes)});
+    Results.Rows.push_back(
+        {Index, estimate(Costs.Rows[Index], UsualPart,
+                         RiskOfRows * Size / AllSizes, /*WithAdvice=*/false)});
+  // Of the rows, only the largest in doubt is worth advice.
+  std::optional<size_t> Largest;
+  for (size_t I = 0; I < Tested.size(); ++I)
+    if (!Results.Rows[I].Result.IsConclusive &&
+        (!Largest || Tested[I].second > Tested[*Largest].second))
+      Largest = I;
+  if (Largest) {
+    const auto &[Index, Size] = Tested[*Largest];
+    Results.RunsForLargestRow =
+        estimate(Costs.Rows[Index], UsualPart, RiskOfRows * Size / AllSizes,
+                 /*WithAdvice=*/true)
+            .RunsNeeded;
+  }
   return Results;
 }
 

@@ -13,6 +13,14 @@ struct TestSettings {
   double Confidence = 95, Threshold = 0, PercentLimit = 1;
   /// Whether to compare percentages of each run, not periods.
   bool Shares = false;
+  /// Whether Threshold was given. Then only a slowdown beyond it is in
+  /// question.
+  bool HasThreshold = false;
+
+  /// Without a threshold: the change, in percent, that runs must rule out
+  /// before "same" means anything.
+  static constexpr double UsualMargin = 10;
+  double margin() const { return HasThreshold ? Threshold : UsualMargin; }
 };
 
 /// Some samples of one run.
@@ -45,6 +53,8 @@ struct CostMatrix {
   /// If set, what to multiply each run's periods by, unless shares are
   /// compared.
   std::vector<double> Scales;
+  /// Whether a sample counts for several rows, as with callees.
+  bool RowsOverlap = false;
 };
 
 enum class Verdict : uint8_t { Slower, Faster, Same };
@@ -55,6 +65,13 @@ struct Estimate {
   /// In percent of Baseline. Change and High may be infinite.
   double Change = 0, Low = 0, High = 0;
   Verdict Outcome = Verdict::Same;
+  /// False for a "same" whose interval leaves more than the margin possible.
+  bool IsConclusive = true;
+  /// If so, about how many runs a side would settle it. Zero if not even
+  /// MostRunsAdvised would.
+  unsigned RunsNeeded = 0;
+
+  static constexpr unsigned MostRunsAdvised = 200;
 };
 
 struct TestedRow {
@@ -67,6 +84,9 @@ struct TestResults {
   Estimate Total;
   /// Those that reach the percent limit on either side.
   std::vector<TestedRow> Rows;
+  /// As Estimate::RunsNeeded, which rows lack, for the largest that is in
+  /// doubt.
+  unsigned RunsForLargestRow = 0;
 };
 
 /// All the intervals hold together with the confidence asked for.

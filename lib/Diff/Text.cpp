@@ -100,8 +100,11 @@ void writeDiffText(llvm::raw_ostream &Out, const Comparison &Diff,
       Out << keysLine(Line, Style.LineWidth) << '\n';
     Out << alignedLine(Line, Columns, Style.Color) << '\n';
   }
-  if (Style.Headings)
-    writeNote(Out << "#\n", conclusion(Diff), Style.LineWidth);
+  if (!Style.Headings)
+    return;
+  writeNote(Out << "#\n", conclusion(Diff), Style.LineWidth);
+  for (const std::string &Note : reservations(Diff, terminalSafe))
+    writeNote(Out, Note, Style.LineWidth);
 }
 
 } // namespace llperf

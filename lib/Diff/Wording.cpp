@@ -3,6 +3,8 @@
 #include "Support/Counted.h"
 #include "Support/Numbers.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <cmath>
 
 namespace llperf::wording {
@@ -65,7 +67,9 @@ static std::string thresholdText(const Comparison &Diff) {
 }
 
 std::string describeOutcome(const Comparison &Diff, Verdict Outcome) {
-  const size_t Rows = Diff.count(Outcome);
+  const size_t Rows =
+      Diff.count(Outcome) -
+      (Diff.Settings.IgnoresMoves ? Diff.countMoved(Outcome) : 0);
   const bool Total = Diff.Total.Outcome == Outcome;
   if (Rows == 0 && !Total)
     return "";
@@ -81,9 +85,79 @@ std::string conclusion(const Comparison &Diff) {
   for (const Verdict Outcome : {Verdict::Slower, Verdict::Faster})
     if (const std::string Part = describeOutcome(Diff, Outcome); !Part.empty())
       Text += (Text.empty() ? "" : " ") + Part + ".";
+  if (Diff.Candidate.Times && Diff.Total.Outcome == Verdict::Faster &&
+      !Diff.HasWaits)
+    Text +=
+        " That may be a stall, in which less ran; --measure=wall shows what "
+        "was waited for.";
   return Text.empty()
              ? "Nothing is shown to have changed" + thresholdText(Diff) + "."
              : Text;
+}
+
+/// What more runs, or for two parts of one recording more samples, would do.
+static std::string adviceText(unsigned Runs, const Comparison &Diff,
+                              const char *Aim) {
+  if (Diff.Candidate.Times)
+    return " A longer time, or a higher rate of sampling, would help.";
+  if (Runs == 0)
+    return " Not even " + std::to_string(Estimate::MostRunsAdvised) +
+           " runs a side like these would " + Aim + ".";
+  // One run a side shows no noise between runs, and two show little.
+  constexpr unsigned FewestOfUse = 3;
+  return Diff.coversOnlySampling()
+             ? " At least " + std::to_string(std::max(Runs, FewestOfUse)) +
+                   " runs a side would be needed to " + Aim + "."
+             : " About " + std::to_string(Runs) + " runs a side would " + Aim +
+                   ".";
+}
+
+std::string totalDoubt(const Comparison &Diff) {
+  const Estimate &Total = Diff.Total;
+  if (Total.IsConclusive)
+    return "";
+  return std::string(Diff.Candidate.Times ? "The samples" : "The runs") +
+         " cannot tell whether the total " +
+         (Diff.Settings.HasThreshold ? "is slower" : "changed") +
+         printed(" by more than %g%%", Diff.Settings.margin()) +
+         (std::isinf(Total.High)
+              ? ": they set no upper bound."
+              : ": the change is between " + changeText(Total.Low, "") +
+                    " and " + changeText(Total.High, "") + ".") +
+         adviceText(Total.RunsNeeded, Diff, "tell");
+}
+
+std::vector<std::string> reservations(const Comparison &Diff, Escape Name) {
+  std::vector<std::string> Notes;
+  if (!Diff.Total.IsConclusive)
+    Notes.push_back(totalDoubt(Diff));
+  const size_t InDoubt = llvm::count_if(Diff.Rows, [](const ComparedRow &Row) {
+    return !Row.Result.IsConclusive;
+  });
+  if (InDoubt != 0)
+    Notes.push_back(
+        counted(InDoubt, "row") + (InDoubt == 1 ? " reads" : " read") +
+        " \"same\", but may " +
+        (Diff.Settings.HasThreshold ? "be slower" : "have changed") +
+        printed(" by more than %g%%.", Diff.Settings.margin()) +
+        (Diff.Total.IsConclusive
+             ? adviceText(Diff.RunsForLargestRow, Diff,
+                          InDoubt == 1 ? "settle it" : "settle the largest")
+             : ""));
+
+  std::map<std::string, size_t> Moves;
+  for (const ComparedRow &Row : Diff.Rows)
+    if (!Row.MovedIn.empty())
+      ++Moves[Row.MovedIn];
+  for (const auto &[Where, Rows] : Moves)
+    Notes.push_back("Cost only moved within " + Name(Where) +
+                    ", which is no slower as a whole. That explains " +
+                    counted(Rows, "row") +
+                    ", as when lines shift or inlining changes.");
+  if (!Moves.empty() && Diff.Settings.HasThreshold &&
+      !Diff.Settings.IgnoresMoves)
+    Notes.emplace_back("With --ignore-moves, the gate passes such rows.");
+  return Notes;
 }
 
 std::vector<std::string> notes(const Comparison &Diff, Escape Name) {
@@ -103,7 +177,7 @@ std::vector<std::string> notes(const Comparison &Diff, Escape Name) {
       "With " + unrounded(Diff.Settings.Confidence) +
           "% confidence, every change lies between its Low and High."};
   if (During)
-    Notes.push_back("The candidate is " + rangesText(*During) +
+    Notes.push_back("The candidate is " + rangesText(roundedInwards(*During)) +
                     ", and the baseline is the rest of the recording. The "
                     "intervals cover sampling error only.");
   else if (Diff.coversOnlySampling())

@@ -23,5 +23,11 @@ std::vector<std::string> notes(const Comparison &Diff, Escape Name);
 /// Such as "The total and 2 rows are slower by more than 5%". Empty if none is.
 std::string describeOutcome(const Comparison &Diff, Verdict Outcome);
 std::string conclusion(const Comparison &Diff);
+/// That the runs cannot tell what the total did, and how many would. Empty if
+/// they can.
+std::string totalDoubt(const Comparison &Diff);
+/// What follows the conclusion: that, the rows in doubt, and cost that only
+/// moved.
+std::vector<std::string> reservations(const Comparison &Diff, Escape Name);
 
 } // namespace llperf::wording

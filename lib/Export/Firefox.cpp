@@ -264,8 +264,23 @@ void FirefoxWriter::writeThread(JsonWriter &Json, const Track &Own,
     Json.member("tid", Task.Tid);
   else
     Json.member("tid", std::to_string(Task.Tid) + Suffix);
-  Json.member("processStartupTime", 0).key("processShutdownTime").null();
-  Json.member("registerTime", 0).key("unregisterTime").null();
+  // A thread's last samples come after its exit, and its number can be used
+  // again.
+  const ListedSample &First = Data.Listing[Own.Listed.front()];
+  const uint64_t Origin = Data.Inputs[Own.Input].Time.Start;
+  const auto Offset = [&](uint64_t Time) {
+    return Time - std::min(Time, Origin);
+  };
+  const double Start = milliseconds(std::min(
+      Offset(Data.Threads[contextOf(First).Thread].ForkedAt), First.Time));
+  std::optional<double> End;
+  if (Task.ExitedAt != 0)
+    End = milliseconds(
+        std::max(Offset(Task.ExitedAt), Data.Listing[Own.Listed.back()].Time));
+  const bool IsMain = Task.Pid == Task.Tid;
+  Json.member("registerTime", Start).member("unregisterTime", End);
+  Json.member("processStartupTime", IsMain ? Start : 0);
+  Json.member("processShutdownTime", IsMain ? End : std::nullopt);
   Json.key("pausedRanges").raw("[]");
   writeSamples(Json, Own, Tables);
   writeMarkers(Json, Own, Tables);

@@ -69,6 +69,7 @@ FirefoxCode::FirefoxCode(const View &Samples, std::span<const EventId> Events)
                   kindOfSite(Samples, Which)});
   };
   Add(Sites.truncatedRoot(), 0, {});
+  Add(Sites.allHidden(), 0, {});
   for (const auto [Number, Where] : llvm::enumerate(Data.Locations))
     for (const auto [Depth, Which] :
          llvm::enumerate(Sites.frames(LocationId(Number))))

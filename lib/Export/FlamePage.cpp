@@ -78,6 +78,8 @@ struct Series {
 void describeSeries(JsonWriter &Json, const FlameGroup &Group) {
   Json.member("event", terminalSafe(Group.Counted->measure()));
   Json.member("unit", periodUnit(*Group.Counted));
+  if (Group.Counted->Measured != TimeMeasure::None)
+    Json.member("isMeasure", true);
   if (!Group.Task)
     Json.member("side", Group.Side);
   else

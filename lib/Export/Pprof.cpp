@@ -77,7 +77,7 @@ class PprofWriter {
 public:
   explicit PprofWriter(const View &Samples)
       : Data(Samples.profile()), Sites(Samples.sites()), Names(Samples.names()),
-        IsUsed(Data.Locations.size() + 1) {
+        IsUsed(Data.Locations.size() + 2) {
     Strings("");
   }
 
@@ -134,10 +134,11 @@ private:
       Top.add_uint64(ProfileField::DurationNanos, Length);
   }
 
-  /// The root of truncated stacks comes after the profile's locations.
+  /// The sites that stand for missing frames come after the profile's
+  /// locations.
   uint32_t locationIndex(SiteId Which) const {
     const LocationId Where = Sites[Which].Where;
-    return Where ? Where.Index : Data.Locations.size();
+    return Where ? Where.Index : Which.Index;
   }
 
   /// The trace's root is its thread, and its other frames are sites.
@@ -149,7 +150,8 @@ private:
     Chain.clear();
     for (const ClassId Frame : llvm::reverse(Frames)) {
       const SiteId Which(Frame.Index);
-      if (Sites[Which].Inlined)
+      if (Sites[Which].Inlined &&
+          Which != Sites.frames(Sites[Which].Where).front())
         continue;
       const uint32_t Index = locationIndex(Which);
       IsUsed[Index] = true;
@@ -230,8 +232,8 @@ private:
         continue;
       Message<LocationField> Out(Top, ProfileField::Location);
       Out.add_uint64(LocationField::Id, I + 1);
-      if (I == Data.Locations.size()) {
-        writeLine(Out, Sites.truncatedRoot());
+      if (I >= Data.Locations.size()) {
+        writeLine(Out, SiteId(I));
         continue;
       }
       const Location &Where = Data.Locations[I];

@@ -76,6 +76,7 @@ private:
   std::string threadText(const Thread &Task) const;
   void appendFrame(std::string &Out, SiteId Which) const;
 
+  const View &Samples;
   const Profile &Data;
   const SiteTable &Sites;
   const ScriptOptions &Options;
@@ -89,10 +90,10 @@ private:
 
 ScriptText::ScriptText(const View &Samples, std::span<const EventId> Events,
                        const ScriptOptions &Options)
-    : Data(Samples.profile()), Sites(Samples.sites()), Options(Options),
-      EventTexts(Data.Events.size()), SymbolNames(Data.Symbols.size()),
-      InlinedNames(Data.Strings.size()), SampledTexts(Data.Locations.size()),
-      ChainTexts(Data.Locations.size()) {
+    : Samples(Samples), Data(Samples.profile()), Sites(Samples.sites()),
+      Options(Options), EventTexts(Data.Events.size()),
+      SymbolNames(Data.Symbols.size()), InlinedNames(Data.Strings.size()),
+      SampledTexts(Data.Locations.size()), ChainTexts(Data.Locations.size()) {
   size_t EventWidth = 0;
   for (const Event &Counted : Data.Events)
     EventWidth = std::max(EventWidth, Counted.Name.size());
@@ -284,7 +285,8 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample,
     for (const LocationId Caller : Row.Callers)
       Out += ChainTexts[Caller.Index];
   } else if (showsFor(Counted, Field::Ip)) {
-    Out += SampledTexts[Row.Where.Index];
+    const LocationId Own = Sites[Samples.own(Sample.Row)].Where;
+    Out += Own ? std::string_view(SampledTexts[Own.Index]) : "";
   }
   Out += '\n';
 }

@@ -65,6 +65,10 @@ public:
 
   void apply(const CommRecord &Comm, uint64_t Time);
   void apply(const ForkRecord &Fork, uint64_t Time);
+  void noteExit(const ForkRecord &Exit, uint64_t Time) {
+    const ThreadId Task = latest(Exit.Pid, Exit.Tid);
+    Threads[Task].ExitedAt = Time;
+  }
   NamedTask threadAt(int32_t Pid, int32_t Tid, uint64_t Time, TimeRange &Valid);
   int32_t processOf(ThreadId Task);
   Table<Thread> finish();
@@ -141,6 +145,7 @@ void History::Tasks::apply(const CommRecord &Comm, uint64_t Time) {
   } else if (Threads[Task].Comm != Comm.Name) {
     ThreadId Renamed = add(Comm.Pid, Comm.Tid, Comm.Name);
     Lineages[Task.Index].Renamed = Renamed;
+    Threads[Renamed].ForkedAt = Threads[Task].ForkedAt;
     Task = Renamed;
   }
   assign(Comm.Tid, Time, Task);
@@ -154,6 +159,7 @@ void History::Tasks::apply(const ForkRecord &Fork, uint64_t Time) {
   ThreadId Child = Lineages[Parent.Index].IsNamed
                        ? add(Fork.Pid, Fork.Tid, Name)
                        : add(Fork.Pid, Fork.Tid, std::nullopt);
+  Threads[Child].ForkedAt = Time;
   assign(Fork.Tid, Time, Child);
   // A process that was already running has had all its own mappings listed.
   if (Fork.Tid == Fork.Pid && Fork.Pid != Fork.ParentPid && !Fork.Synthesized) {
@@ -182,6 +188,8 @@ Table<Thread> History::Tasks::finish() {
     ThreadId Renamed = Lineages[Row].Renamed;
     Threads[Row].LastComm =
         Renamed ? Threads[Renamed].LastComm : Threads[Row].Comm;
+    if (Renamed)
+      Threads[Row].ExitedAt = Threads[Renamed].ExitedAt;
   }
   for (size_t Row = 0; Row < Threads.size(); ++Row) {
     Thread &Task = Threads[Row];
@@ -300,6 +308,7 @@ bool History::apply(const Record &From, uint64_t Time) {
   case RecordType::Exit:
     // The thread stays, since its last samples come after this.
     return Use(ForkRecord::parse(From), [&](const ForkRecord &Exit) {
+      Timelines->noteExit(Exit, Time);
       if (Exit.Pid == Exit.Tid)
         Objects.noteExit(Exit.Pid);
     });

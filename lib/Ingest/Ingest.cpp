@@ -268,6 +268,10 @@ llvm::Expected<Profile> Ingester::finish() {
   Profile Counted = describe(Input, Formats);
   noteWeights(Counted.Events, Wanted);
   noteTally(Counted);
+  Counted.Inputs[0].Tasks = Window.takeTasks();
+  for (const Attribute &Event : Input.header().Events)
+    if (Wanted.Tasks)
+      Counted.Inputs[0].EventNames.push_back(Event.Name);
 
   uint64_t Damaged = Tally.Damaged, Readable = 0;
   bool MetUnknownMachine = false;

@@ -23,6 +23,8 @@ RecordWindow::RecordWindow(Recording &Input, const SampleDecoder &Decoder,
       WaitsForHistory((Wanted.needsHistory() && Decoder.isTimed()) ||
                       !Wanted.When.Offsets.empty()),
       Listed(Decoder, Wanted) {
+  if (Wanted.Tasks)
+    Tasks.emplace(Input.header(), Decoder);
   if (IsReplayed)
     Ahead = std::make_unique<Lookahead>(Input.header(), Decoder);
   Tally.LostInBuffer.resize(Input.header().Events.size());
@@ -48,7 +50,8 @@ void RecordWindow::noteOther(const uint8_t *Start, uint64_t Number) {
   } else if (Current.Type == RecordType::Switch ||
              Current.Type == RecordType::SwitchCpuWide) {
     Tally.noteTime(Decoder.trailer(Current).Time);
-  } else if (History::dependsOn(Current.Type)) {
+  } else if (History::dependsOn(Current.Type) ||
+             (Tasks && Current.Type == RecordType::Read)) {
     uint64_t Time = !Decoder.isTimed() ? Number
                     : Current.Type == RecordType::BuildId
                         ? 0
@@ -123,9 +126,12 @@ void RecordWindow::applyUntil(uint64_t Until) {
       Pending.begin(), Pending.end(),
       [&](const PendingRecord &Held) { return Held.Time <= Until; });
   std::ranges::stable_sort(Pending.begin(), Later, {}, &PendingRecord::Time);
-  for (auto Next = Pending.begin(); Next != Later; ++Next)
-    Tally.Damaged +=
-        !Processes.apply(Record::at(Next->Data.data(), Order), Next->Time);
+  for (auto Next = Pending.begin(); Next != Later; ++Next) {
+    const Record Held = Record::at(Next->Data.data(), Order);
+    Tally.Damaged += !Processes.apply(Held, Next->Time);
+    if (Tasks)
+      Tasks->apply(Held);
+  }
   Pending.erase(Pending.begin(), Later);
 }
 

@@ -3,6 +3,7 @@
 #include "Ingest/History.h"
 #include "Ingest/Lookahead.h"
 #include "Ingest/RecordList.h"
+#include "Ingest/TaskList.h"
 #include "PerfData/Recording.h"
 #include "PerfData/SampleDecoder.h"
 #include "Support/Timings.h"
@@ -57,6 +58,10 @@ public:
 
   const RecordTally &tally() const { return Tally; }
   RecordList &listed() { return Listed; }
+  /// Empty unless the query asked for them.
+  std::vector<RecordedTask> takeTasks() {
+    return Tasks ? std::move(*Tasks).take() : std::vector<RecordedTask>();
+  }
 
   // If IsReplayed, after advance.
   /// No record that is still to be handed out is older.
@@ -93,6 +98,7 @@ private:
   uint64_t Rounds = 0, Newest = 0, NewestAtLastRound = 0, CompleteUntil = 0;
   RecordTally Tally;
   RecordList Listed;
+  std::optional<TaskList> Tasks;
   /// Null unless IsReplayed.
   std::unique_ptr<Lookahead> Ahead;
   uint64_t Settled = 0;

@@ -65,16 +65,10 @@ void RecordingClock::finish(const RecordTally &Tally, Profile &Counted,
     for (ListedSample &Sample : Counted.Listing)
       Sample.Time -= std::min(Sample.Time, Time.Start);
 
-  const auto Misses = [&](TimeRange Range) {
-    return Range.Last < Time.Start || Range.First > Time.Start + Time.Duration;
-  };
-  if (Parts.empty() || Time.Start == 0)
-    return;
-  if (Counted.Samples.empty())
-    Diags.warn(Input.name() + ": --time selects nothing; " + Time.describe());
-  else if (std::ranges::any_of(ranges(Tally), Misses))
-    Diags.warn(Input.name() + ": a range of --time selects nothing; " +
-               Time.describe());
+  if (const std::string Miss =
+          Time.describeMiss(Wanted.When, !Counted.Samples.empty());
+      !Miss.empty())
+    Diags.warn(Input.name() + ": " + Miss, "empty");
 }
 
 } // namespace llperf

@@ -27,16 +27,16 @@ static std::vector<LinkAddress> findStarts(const Profile &Data) {
 SiteTable::SiteTable(const Profile &Data, bool Inlines)
     : Data(Data), Starts(findStarts(Data)) {
   const size_t Count = Data.Locations.size();
-  Sites.reserve(Count + 1);
+  Sites.reserve(Count + 2);
   for (size_t I = 0; I < Count; ++I) {
     const auto Chain = Data.frames(Data.Locations[I]);
     Sites.add({LocationId(I), false, Chain.empty() ? nullptr : Chain.data()});
   }
-  Sites.add({});
+  Sites.resize(Count + 2);
 
+  std::vector<SiteId> &Frames = Shown.Sites;
   Frames.reserve(Count);
-  FrameStart.reserve(Count + 1);
-  FrameStart.push_back(0);
+  Shown.Starts.reserve(Count + 1);
   for (size_t I = 0; I < Count; ++I) {
     const LocationId Where(I);
     const auto Chain = Data.frames(Data.Locations[Where]);
@@ -47,9 +47,30 @@ SiteTable::SiteTable(const Profile &Data, bool Inlines)
     } else {
       Frames.push_back(sampled(Where));
     }
-    FrameStart.push_back(static_cast<uint32_t>(Frames.size()));
+    Shown.Starts.push_back(Frames.size());
   }
+  numberFunctions();
+}
 
+void SiteTable::hide(std::span<const uint8_t> IsHidden) {
+  All = std::exchange(Shown, {});
+  for (size_t I = 0; I < Data.Locations.size(); ++I) {
+    for (const SiteId Which : All[LocationId(I)])
+      if (!IsHidden[Which.Index])
+        Shown.Sites.push_back(Which);
+    Shown.Starts.push_back(Shown.Sites.size());
+    // Where the real function is hidden, an inlined one stands for itself.
+    if (const std::span<const SiteId> Kept = Shown[LocationId(I)];
+        !Kept.empty())
+      Sites[I] = {LocationId(I), Sites[Kept.front()].Inlined,
+                  Sites[Kept.back()].Source};
+  }
+  numberFunctions();
+}
+
+void SiteTable::numberFunctions() {
+  Functions.clear();
+  FunctionOf.clear();
   // The id of a name, whose object it is, and what kind of name.
   using Key = std::pair<uint64_t, uint32_t>;
   absl::flat_hash_map<Key, uint32_t> Known;
@@ -86,7 +107,7 @@ SiteTable::map(bool ByAddress,
 std::string_view SiteTable::functionName(SiteId Which) const {
   const Site &At = Sites[Which];
   if (!At.Where)
-    return marker::Truncated;
+    return Which == allHidden() ? marker::Hidden : marker::Truncated;
   if (At.Inlined)
     return At.Source->Function ? Data.Strings[At.Source->Function]
                                : std::string_view();

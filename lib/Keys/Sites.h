@@ -14,7 +14,7 @@
 namespace llperf {
 
 struct Site {
-  /// Nothing for the root of truncated stacks.
+  /// Nothing for the two sites that stand for missing frames.
   LocationId Where;
   bool Inlined = false;
   /// Null where there is no debug information.
@@ -35,11 +35,22 @@ public:
   static SiteId sampled(LocationId Where) { return SiteId(Where.Index); }
   SiteId truncatedRoot() const { return SiteId(Data.Locations.size()); }
 
+  /// What a sample is charged to when all its frames are hidden.
+  SiteId allHidden() const { return SiteId(Data.Locations.size() + 1); }
+
   /// The frames that Where puts on a stack, outermost first.
   std::span<const SiteId> frames(LocationId Where) const {
-    return {Frames.data() + FrameStart[Where.Index],
-            Frames.data() + FrameStart[Where.Index + 1]};
+    return Shown[Where];
   }
+  /// With those that are hidden.
+  std::span<const SiteId> allFrames(LocationId Where) const {
+    return (All.Sites.empty() ? Shown : All)[Where];
+  }
+
+  /// Takes the marked sites out of stacks. A sample at a location that keeps
+  /// some of its frames is then charged to the innermost of those. Call it
+  /// once.
+  void hide(std::span<const uint8_t> IsHidden);
 
   /// Not demangled. Empty when it has no name.
   std::string_view functionName(SiteId Which) const;
@@ -63,11 +74,25 @@ public:
                             llvm::function_ref<uint32_t(SiteId)> Number) const;
 
 private:
+  struct FrameLists {
+    std::vector<SiteId> Sites;
+    std::vector<uint32_t> Starts{0};
+
+    std::span<const SiteId> operator[](LocationId Where) const {
+      return {Sites.data() + Starts[Where.Index],
+              Sites.data() + Starts[Where.Index + 1]};
+    }
+  };
+
+  void numberFunctions();
+
   const Profile &Data;
   Table<Site> Sites;
   std::vector<LinkAddress> Starts;
-  std::vector<SiteId> Frames, Functions;
-  std::vector<uint32_t> FrameStart, FunctionOf;
+  /// All is empty until something is hidden.
+  FrameLists Shown, All;
+  std::vector<SiteId> Functions;
+  std::vector<uint32_t> FunctionOf;
 };
 
 } // namespace llperf

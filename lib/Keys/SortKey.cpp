@@ -5,7 +5,7 @@
 namespace llperf {
 namespace {
 
-/// A site with what it refers to. Where is null for the truncated root.
+/// A site with what it refers to. Where is null for one of missing frames.
 struct Code {
   Code(const KeyContext &Context, uint64_t SiteIndex)
       : Data(Context.Data), At(Context.Sites[SiteId(SiteIndex)]),
@@ -56,7 +56,7 @@ KeyValue describeInline(const KeyContext &Context, uint64_t SiteIndex) {
   const Code Here(Context, SiteIndex);
   const bool IsSampledInlinedCode =
       Here.Where && Here.Where->FrameCount > 1 &&
-      Here.At.Source == Here.Data.frames(*Here.Where).data() &&
+      Here.At.Source != &Here.Data.frames(*Here.Where).back() &&
       Here.At.Source->Function;
   return IsSampledInlinedCode
              ? Here.inlined(Here.Data.Strings[Here.At.Source->Function])

@@ -13,6 +13,7 @@ enum class RecordType : uint32_t {
   Comm = 3,
   Exit = 4,
   Fork = 7,
+  Read = 8,
   Sample = 9,
   Mmap2 = 10,
   LostSamples = 13,

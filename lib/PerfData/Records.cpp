@@ -36,7 +36,9 @@ constexpr std::array ToolRecordNames = {
     "STAT",           "STAT_ROUND", "EVENT_UPDATE",  "TIME_CONV",
     "FEATURE",        "COMPRESSED", "FINISHED_INIT", "COMPRESSED2"};
 
-constexpr uint32_t ProtectionExecute = 4, MapShared = 1;
+constexpr uint32_t ProtectionRead = 1, ProtectionWrite = 2,
+                   ProtectionExecute = 4;
+constexpr uint32_t MapShared = 1;
 constexpr uint16_t KsymbolUnregister = 1;
 
 template <typename T>
@@ -81,8 +83,11 @@ std::optional<MmapRecord> MmapRecord::parse(const Record &From) {
       Map.InodeGeneration = Fields.u64();
     }
     // Early writers of MMAP2 left the protection zero.
-    if (uint32_t Protection = Fields.u32())
+    if (uint32_t Protection = Fields.u32()) {
+      Map.Readable = Protection & ProtectionRead;
+      Map.Writable = Protection & ProtectionWrite;
       Map.Executable = Protection & ProtectionExecute;
+    }
     Map.IsShared = Fields.u32() & MapShared;
   }
   Map.Path = Fields.finalString();

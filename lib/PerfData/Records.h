@@ -43,6 +43,7 @@ struct MmapRecord {
   uint64_t Inode = 0, InodeGeneration = 0;
   std::string_view Id;
   bool Executable = true, IsShared = false;
+  bool Readable = true, Writable = false;
   std::string_view Path;
 
   static std::optional<MmapRecord> parse(const Record &From);

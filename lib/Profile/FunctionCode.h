@@ -107,6 +107,10 @@ struct SourceSearch {
   bool WithText = false;
   /// Leading folders to replace, each with what replaces it, tried in order.
   std::vector<std::pair<std::string, std::string>> Map;
+  /// As in objdump: a folder to put before each absolute path, after taking
+  /// that many folders off its front.
+  std::string Prefix;
+  unsigned PrefixStrip = 0;
 };
 
 } // namespace llperf

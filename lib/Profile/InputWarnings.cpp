@@ -26,17 +26,20 @@ void warnOfInput(const Profile &Data, const std::string &Name,
     for (const auto &[Label, Why] : Input.Header)
       if (Label == RecordingInfo::DamageLabel)
         Diags.warn((Lead + Why).append("; using the ") +
-                   std::to_string(Input.SharesFile ? Samples : Readable) +
-                   " samples that can be read");
+                       std::to_string(Input.SharesFile ? Samples : Readable) +
+                       " samples that can be read",
+                   "damaged");
     for (const std::string &Problem : Input.Warnings)
-      Diags.warn(Lead + Problem);
+      Diags.warn(Lead + Problem, "recording");
   }
   if (Lost != 0)
-    Diags.warn(Name + ": " + counted(Lost, "sample") +
-               printed(" (%.2f%%)", 100 * double(Lost) / All) +
-               (Lost == 1 ? " was" : " were") +
-               " lost while recording; record with larger buffers (-m) or at a "
-               "lower rate (-F)");
+    Diags.warn(
+        Name + ": " + counted(Lost, "sample") +
+            printed(" (%.2f%%)", 100 * double(Lost) / All) +
+            (Lost == 1 ? " was" : " were") +
+            " lost while recording; record with larger buffers (-m) or at a "
+            "lower rate (-F)",
+        "lost-samples", 100 * double(Lost) / All);
 }
 
 } // namespace llperf

@@ -9,7 +9,8 @@
 namespace llperf::marker {
 
 constexpr const char *NeverRan = "[never ran]", *Exiting = "[exiting]",
-                     *MoreWakers = "[more wakers]", *Truncated = "[truncated]";
+                     *MoreWakers = "[more wakers]", *Truncated = "[truncated]",
+                     *Hidden = "[hidden]";
 
 inline const char *ofState(TaskState State) {
   constexpr std::array Texts{"[running]", "[runnable]", "[sleeping]", "[disk]",

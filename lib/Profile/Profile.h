@@ -24,6 +24,8 @@ struct Thread {
   /// The last name of this thread and of its process, which perf shows beside
   /// a thread's or process's number.
   std::string LastComm, ProcessComm;
+  /// On the recording's clock. Zero for one that was not recorded.
+  uint64_t ForkedAt = 0, ExitedAt = 0;
 };
 using ThreadId = Id<Thread>;
 

@@ -87,6 +87,8 @@ struct Query {
   bool ListsAsRecorded = false;
   /// Which other records to keep, in Profile::Records.
   RecordKinds Records;
+  /// Whether to fill in RecordingInfo::Tasks.
+  bool Tasks = false;
   bool ByInput = false, ByCpu = false, ByCgroup = false;
   bool ByState = false, ByWaker = false, ByParallelism = false;
   /// The width of a time slot in nanoseconds, or zero for no slots.
@@ -141,7 +143,8 @@ struct Query {
   /// all get an unknown thread and address.
   bool needsHistory() const {
     return ByThreadAndObject || Depth > Detail::Objects || Stacks || Branches ||
-           ByCgroup || Accesses.locates() || Measure != TimeMeasure::None;
+           ByCgroup || Tasks || Accesses.locates() ||
+           Measure != TimeMeasure::None;
   }
 };
 

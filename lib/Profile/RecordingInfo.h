@@ -61,6 +61,9 @@ struct Event {
            (Measured != TimeMeasure::None || Name.starts_with("cpu-clock") ||
             Name.starts_with("task-clock") || isOffCpuSums());
   }
+  bool hasWaits() const {
+    return Measured != TimeMeasure::None && Measured != TimeMeasure::Latency;
+  }
   bool isOffCpuSums() const { return Name.starts_with("offcpu-time"); }
   /// Whether its samples can be placed in time. perf makes up the times of its
   /// sums of waits.
@@ -84,6 +87,25 @@ constexpr const char *LatencyName = "weight";
 
 using EventId = Id<Event>;
 
+struct RecordedMapping {
+  uint64_t Start = 0, End = 0, Offset = 0, Inode = 0;
+  /// As in /proc/PID/maps, such as `r-xp`.
+  std::string Permissions;
+  std::string Path;
+};
+
+/// A thread as it was last seen.
+struct RecordedTask {
+  int32_t Pid = -1, Tid = -1, ParentTid = -1;
+  std::string Comm;
+  /// How many of its ancestors are listed. It follows them.
+  uint32_t Depth = 0;
+  /// Of its process, by address. Empty unless it is the first thread.
+  std::vector<RecordedMapping> Mappings;
+  /// By event: what `perf record -s` counted. Empty if that is not known.
+  std::vector<uint64_t> Counts;
+};
+
 struct RecordingInfo {
   std::string Path;
   /// The saved profile that it was read from, if it was. Messages name that.
@@ -100,6 +122,9 @@ struct RecordingInfo {
   std::vector<std::string> Warnings;
   /// Once it has been counted.
   RecordedTime Time;
+  /// If the query asked for them, with the events that their counts are of.
+  std::vector<RecordedTask> Tasks;
+  std::vector<std::string> EventNames;
   /// Of a recording: whether its wall time can be measured.
   bool HoldsWaits = false;
 

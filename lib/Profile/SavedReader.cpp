@@ -431,7 +431,8 @@ llvm::Expected<std::optional<Profile>> Parser::next(const Query &Asked,
   if (!SawEnd) {
     Data.Inputs.back().noteDamage("its saved profile is cut short");
     Diags.warn(Name + ": the saved profile is cut short, so some samples are "
-                      "missing; copy or export it again");
+                      "missing; copy or export it again",
+               "damaged");
   }
   return std::move(Data);
 }

@@ -48,6 +48,19 @@ std::string exactSeconds(uint64_t Nanoseconds) {
          (Fraction == "." ? "" : Fraction);
 }
 
+Interval roundedInwards(Interval Times) {
+  constexpr uint64_t Step = 1'000'000;
+  const Interval Rounded{(Times.Start + Step - 1) / Step * Step,
+                         Times.End / Step * Step};
+  return Rounded.Start < Rounded.End ? Rounded : Times;
+}
+
+Intervals roundedInwards(Intervals Times) {
+  for (Interval &Part : Times)
+    Part = roundedInwards(Part);
+  return Times;
+}
+
 std::string rangeText(Interval Part) {
   return "+" + exactSeconds(Part.Start) + "," +
          (Part.End == UINT64_MAX ? "" : "+" + exactSeconds(Part.End));
@@ -86,6 +99,22 @@ std::string RecordedTime::describe() const {
          " in seconds from its start, or " +
          exactSeconds(Start - Start % Step) + "," +
          exactSeconds(Up(Start + Duration)) + " on its own clock";
+}
+
+std::string RecordedTime::describeMiss(const TimeSelection &When,
+                                       bool HasSamples) const {
+  const std::vector<Interval> Parts = locate(When);
+  const size_t Outside = std::ranges::count_if(Parts, [&](Interval Part) {
+    return Part.Start > Duration || Part.End == 0;
+  });
+  if (Start == 0 || Parts.empty() || (HasSamples && Outside == 0))
+    return "";
+  if (Outside == 0)
+    return "--time selects nothing, since no samples were taken then (a thread "
+           "that waits has none); " +
+           describe();
+  return (HasSamples ? "a range of --time" : "--time") +
+         (" selects nothing; " + describe());
 }
 
 } // namespace llperf

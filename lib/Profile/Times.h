@@ -36,6 +36,9 @@ uint64_t lengthOf(const Intervals &Parts);
 
 /// Seconds with no needless digits, such as `2` or `3.25`.
 std::string exactSeconds(uint64_t Nanoseconds);
+/// In whole milliseconds, where that leaves any.
+Interval roundedInwards(Interval Times);
+Intervals roundedInwards(Intervals Times);
 /// As --time takes it, such as `+2,+3.5`.
 std::string rangeText(Interval Part);
 std::string rangesText(const std::vector<Interval> &Parts);
@@ -71,6 +74,9 @@ struct RecordedTime {
   uint64_t timeAt(double Share) const;
   /// A clause that gives its range, in both forms that --time takes.
   std::string describe() const;
+  /// What to say of a --time that missed the recording, or that had no samples.
+  /// Empty if neither is so.
+  std::string describeMiss(const TimeSelection &When, bool HasSamples) const;
 };
 
 } // namespace llperf

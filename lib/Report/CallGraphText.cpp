@@ -18,21 +18,23 @@ std::string_view CallGraphWriter::separator() const {
   return Style.Separator.empty() ? ";" : std::string_view(Style.Separator);
 }
 
+std::string frameText(const FrameLabel &Label, const FunctionNames &Names) {
+  std::string Text = formatValue(Label.Function, Names, Decoration::Bare);
+  if (Label.Line.Form == ValueForm::SourceLine)
+    Text += " " + formatValue(Label.Line, Names, Decoration::Bare);
+  else if (Label.Line.Form == ValueForm::FunctionForLine)
+    Text += " +" + std::to_string(Label.Line.Position);
+  if (Label.Function.Form == ValueForm::InlinedFunction)
+    Text += " (inlined)";
+  return terminalSafe(Text);
+}
+
 const std::string &CallGraphWriter::labelText(uint32_t Label) {
   std::string &Text = LabelTexts[Label];
   if (!Text.empty())
     return Text;
-  const FrameLabel &Shown = Result.Labels[Label];
-  const FunctionNames &Names =
-      Result.FrameNames ? *Result.FrameNames : Result.Names;
-  Text = formatValue(Shown.Function, Names, Decoration::Bare);
-  if (Shown.Line.Form == ValueForm::SourceLine)
-    Text += " " + formatValue(Shown.Line, Names, Decoration::Bare);
-  else if (Shown.Line.Form == ValueForm::FunctionForLine)
-    Text += " +" + std::to_string(Shown.Line.Position);
-  if (Shown.Function.Form == ValueForm::InlinedFunction)
-    Text += " (inlined)";
-  Text = terminalSafe(Text);
+  Text = frameText(Result.Labels[Label],
+                   Result.FrameNames ? *Result.FrameNames : Result.Names);
   if (Options.Type == GraphType::Folded)
     Text = withoutSeparator(Text, separator());
   return Text;

@@ -4,6 +4,9 @@
 
 namespace llperf {
 
+/// A frame as call graphs show it. It is terminal-safe.
+std::string frameText(const FrameLabel &Label, const FunctionNames &Names);
+
 /// Draws the call graphs under a report's rows, in the plan's GraphType.
 class CallGraphWriter {
 public:

@@ -77,8 +77,8 @@ void askForPlainRows(ReportOptions &Options) {
   Options.Graph.Type = GraphType::None;
 }
 
-void writeJson(llvm::raw_ostream &Out, const Report &Rows,
-               const Profile &Data) {
+void writeJson(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data,
+               const Diagnostics &Diags) {
   const std::vector<std::string> Names = columnNames(Rows.Plan);
   std::string Text;
   JsonWriter Json(Text, JsonLayout::Spaced);
@@ -102,7 +102,8 @@ void writeJson(llvm::raw_ostream &Out, const Report &Rows,
     }
     Json.lineBreak(2).endArray().endObject();
   }
-  Json.lineBreak().endArray().endObject().endLine();
+  Diags.writeTo(Json.lineBreak().endArray());
+  Json.endObject().endLine();
   Out << Text;
 }
 

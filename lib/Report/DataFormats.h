@@ -10,7 +10,8 @@ namespace llperf {
 /// with samples and periods.
 void askForPlainRows(ReportOptions &Options);
 
-void writeJson(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data);
+void writeJson(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data,
+               const Diagnostics &Diags);
 void writeCsv(llvm::raw_ostream &Out, const Report &Rows, const Profile &Data);
 
 /// As perf-symbolize reads them.

@@ -112,7 +112,7 @@ void explainAsText(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
 }
 
 void explainAsJson(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
-                   const Profile &Data) {
+                   const Profile &Data, const Diagnostics &Diags) {
   std::string Text;
   JsonWriter Json(Text, JsonLayout::Spaced);
   Json.beginObject().key("events");
@@ -128,6 +128,7 @@ void explainAsJson(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
       writeJsonObject(Json, Found, Total, Data.Objects[Found.Object]);
     });
   });
+  Diags.writeTo(Json.lineBreak());
   Json.endObject().endLine();
   Out << Text;
 }

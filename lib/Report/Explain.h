@@ -8,6 +8,6 @@ namespace llperf {
 void explainAsText(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
                    const Profile &Data);
 void explainAsJson(llvm::raw_ostream &Out, std::span<const EventGaps> Events,
-                   const Profile &Data);
+                   const Profile &Data, const Diagnostics &Diags);
 
 } // namespace llperf

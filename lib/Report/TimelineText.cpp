@@ -19,9 +19,8 @@ const char *busyName(const Timeline &Line) {
 
 class TimelineWriter {
 public:
-  TimelineWriter(llvm::raw_ostream &Out, const Timeline &Line,
-                 const TextStyle &Style)
-      : Out(Out), Line(Line), Style(Style),
+  TimelineWriter(const Timeline &Line, const TextStyle &Style)
+      : Line(Line), Style(Style),
         BarWidth(Style.LineWidth != 0 && Style.LineWidth < 100 ? 12 : 24) {
     const std::string Width = exactSeconds(Line.SlotWidth);
     Decimals = Width.size() - std::min(Width.size() - 1, Width.find('.')) - 1;
@@ -31,7 +30,7 @@ public:
       Highest = std::max(Highest, Slot.Busy + Slot.Waiting);
   }
 
-  void writeRows();
+  std::vector<std::string> rows() const;
 
 private:
   using Cells = std::vector<std::string>;
@@ -41,7 +40,6 @@ private:
   std::string barOf(const TimelineSlot &Slot) const;
   std::string leadersOf(const TimelineSlot &Slot, size_t Room) const;
 
-  llvm::raw_ostream &Out;
   const Timeline &Line;
   const TextStyle &Style;
   size_t BarWidth, Decimals = 0;
@@ -87,18 +85,20 @@ TimelineWriter::Cells TimelineWriter::cellsOf(const TimelineSlot &Slot) const {
 /// As many as fit in Room, of those that have a tenth of the slot.
 std::string TimelineWriter::leadersOf(const TimelineSlot &Slot,
                                       size_t Room) const {
-  constexpr size_t ShortestName = 16;
+  constexpr size_t ShortestName = 16, LongestName = 60;
+  const auto NameOf = [&](uint32_t Label) {
+    const std::string Name = terminalSafe(Line.Labels[Label]);
+    return Style.Separator.empty() ? elide(Name, LongestName) : Name;
+  };
   std::string Text;
   if (Slot.Risen != NoIndex &&
-      llvm::none_of(
-          llvm::ArrayRef(Slot.Leaders).take_front(),
-          [&](const auto &First) { return First.Label == Slot.Risen; }))
-    Text =
-        "in " + elide(terminalSafe(Line.Labels[Slot.Risen]), Room / 2) + ": ";
+      llvm::none_of(llvm::ArrayRef(Slot.Leaders).take_front(2),
+                    [&](const auto &Next) { return Next.Label == Slot.Risen; }))
+    Text = "(more in " + elide(NameOf(Slot.Risen), Room / 3) + ") ";
   for (const auto [Place, Next] : llvm::enumerate(Slot.Leaders)) {
     const double Share = percent(Next.Period, Slot.Cost.Period);
     const std::string Before = Place == 0 ? "" : ", ",
-                      Name = terminalSafe(Line.Labels[Next.Label]),
+                      Name = NameOf(Next.Label),
                       After = printed(" %.0f%%", Share);
     const size_t Left = Room - std::min(Room, displayWidth(Text) +
                                                   Before.size() + After.size());
@@ -110,7 +110,7 @@ std::string TimelineWriter::leadersOf(const TimelineSlot &Slot,
   return Text;
 }
 
-void TimelineWriter::writeRows() {
+std::vector<std::string> TimelineWriter::rows() const {
   std::vector<Cells> Rows{headings()};
   for (const TimelineSlot &Slot : Line.Slots)
     Rows.push_back(cellsOf(Slot));
@@ -124,7 +124,8 @@ void TimelineWriter::writeRows() {
   for (const size_t Width : Widths)
     Room -= std::min(Room, ColumnGap + Width);
 
-  for (size_t Number = Style.Headings ? 0 : 1; Number < Rows.size(); ++Number) {
+  std::vector<std::string> Texts;
+  for (size_t Number = 0; Number < Rows.size(); ++Number) {
     const std::string Last =
         Number == 0 ? "Led by" : leadersOf(Line.Slots[Number - 1], Room);
     std::string Text = Number == 0 ? "# " : Style.Separator.empty() ? "  " : "";
@@ -142,25 +143,14 @@ void TimelineWriter::writeRows() {
     }
     Text += Style.Separator.empty() ? Last
                                     : withoutSeparator(Last, Style.Separator);
-    Out << llvm::StringRef(Text).rtrim(' ') << '\n';
+    Texts.emplace_back(llvm::StringRef(Text).rtrim(' '));
   }
-}
-
-/// In whole milliseconds, where that leaves any.
-Interval roundedInwards(Interval Times) {
-  constexpr uint64_t Step = 1'000'000;
-  const Interval Rounded{(Times.Start + Step - 1) / Step * Step,
-                         Times.End / Step * Step};
-  return Rounded.Start < Rounded.End ? Rounded : Times;
+  return Texts;
 }
 
 void writeFindings(llvm::raw_ostream &Out, const Timeline &Line,
-                   const std::string &Command) {
-  std::vector<Episode> Longest = Line.Episodes;
-  std::ranges::stable_sort(Longest, std::greater(), [](const Episode &Odd) {
-    return Odd.Times.length();
-  });
-  Longest.resize(std::min(Longest.size(), MostEpisodes));
+                   CommandFor Command) {
+  const std::vector<Episode> Longest = longestEpisodes(Line, MostEpisodes);
   Out << "#\n";
   for (const Episode &Odd : Line.Episodes)
     if (llvm::any_of(Longest,
@@ -175,13 +165,17 @@ void writeFindings(llvm::raw_ostream &Out, const Timeline &Line,
     Out << (Line.HasWaiting ? "# Nothing ran for " : "# No samples for ")
         << secondsText(Line.Silence->length()) << " at "
         << rangeText(roundedInwards(*Line.Silence)) << '\n';
-  if (!Longest.empty() && !Command.empty())
-    Out << "# To compare with the rest: " << terminalSafe(Command)
-        << " --during " << rangeText(roundedInwards(Longest.front().Times))
-        << '\n';
+  if (const std::string Next = Longest.empty() ? "" : Command(Longest.front());
+      !Next.empty())
+    Out << "# To compare with the rest: " << terminalSafe(Next) << '\n';
 }
 
 } // namespace
+
+std::vector<std::string> timelineRows(const Timeline &Line,
+                                      const TextStyle &Style) {
+  return TimelineWriter(Line, Style).rows();
+}
 
 std::string describeEpisode(const Timeline &Line, const Episode &Odd) {
   constexpr size_t LongestName = 40;
@@ -195,7 +189,7 @@ std::string describeEpisode(const Timeline &Line, const Episode &Odd) {
 
 void writeTimelineText(llvm::raw_ostream &Out, const Timeline &Line,
                        const Profile &Data, const TextStyle &Style,
-                       const std::string &Command) {
+                       CommandFor Command) {
   if (Style.Headings) {
     Out << "# Timeline of " << terminalSafe(Data.Events[Line.Event].measure())
         << ", in slots of " << exactSeconds(Line.SlotWidth) << " s\n";
@@ -203,7 +197,9 @@ void writeTimelineText(llvm::raw_ostream &Out, const Timeline &Line,
       Out << "# The recordings are laid over each other, each from its start\n";
     Out << "#\n";
   }
-  TimelineWriter(Out, Line, Style).writeRows();
+  const std::vector<std::string> Rows = timelineRows(Line, Style);
+  for (const std::string &Row : llvm::drop_begin(Rows, Style.Headings ? 0 : 1))
+    Out << Row << '\n';
   if (Style.Headings) {
     writeFindings(Out, Line, Command);
     Out << '\n';
@@ -211,7 +207,7 @@ void writeTimelineText(llvm::raw_ostream &Out, const Timeline &Line,
 }
 
 void writeTimelineJson(llvm::raw_ostream &Out, std::span<const Timeline> Lines,
-                       const Profile &Data) {
+                       const Profile &Data, const Diagnostics &Diags) {
   std::string Text;
   JsonWriter Json(Text, JsonLayout::Spaced);
   Json.beginObject().key("events").objectLines(
@@ -241,7 +237,8 @@ void writeTimelineJson(llvm::raw_ostream &Out, std::span<const Timeline> Lines,
               Json.endArray();
             });
       });
-  Json.lineBreak().endObject().endLine();
+  Diags.writeTo(Json.lineBreak());
+  Json.endObject().endLine();
   Out << Text;
 }
 

@@ -6,16 +6,21 @@
 
 namespace llperf {
 
-/// Command is how perf-diff would read the same inputs, or empty if it cannot.
+/// The command that compares an episode with the rest, or nothing.
+using CommandFor = llvm::function_ref<std::string(const Episode &)>;
+
 void writeTimelineText(llvm::raw_ostream &Out, const Timeline &Line,
                        const Profile &Data, const TextStyle &Style,
-                       const std::string &Command);
+                       CommandFor Command);
+/// Just its table: the headings, and then a line for each slot.
+std::vector<std::string> timelineRows(const Timeline &Line,
+                                      const TextStyle &Style);
 
 /// Such as `burst at +1.2,+1.6: more in rebuild`. It is terminal-safe.
 std::string describeEpisode(const Timeline &Line, const Episode &Odd);
 
 void writeTimelineJson(llvm::raw_ostream &Out, std::span<const Timeline> Lines,
-                       const Profile &Data);
+                       const Profile &Data, const Diagnostics &Diags);
 void writeTimelineCsv(llvm::raw_ostream &Out, std::span<const Timeline> Lines,
                       const Profile &Data);
 

@@ -91,6 +91,10 @@ llvm::Error checkSavedCanAnswer(const Query &Wanted, const std::string &Path) {
   if (Wanted.PathOf)
     return makeError(Path + ": a saved profile keeps the one path that it was "
                             "saved with; give --path-of with the recording");
+  if (Wanted.Tasks)
+    return makeError(Path +
+                     ": a saved profile keeps only the threads that have "
+                     "samples; use the recording that it was made from");
   bool NeedsTime = Wanted.TimeQuantum != 0 || !Wanted.When.empty();
   if (!Wanted.Listing && !NeedsTime)
     return llvm::Error::success();
@@ -243,13 +247,14 @@ llvm::Expected<Profile> OpenSession::mergeSaved(const Query &Wanted,
   constexpr size_t ShownOfEachKind = 10;
   std::map<std::string, size_t> Kinds;
   size_t Hidden = 0;
-  Diagnostics Few([&](const std::string &Message) {
+  Diagnostics Few([&](const Diagnostic &Warning) {
+    const std::string &Message = Warning.Text;
     std::string Kind = Message.substr(Message.rfind(": ") + 1);
     std::erase_if(Kind, llvm::isDigit);
     if (++Kinds[Kind] > ShownOfEachKind)
       ++Hidden;
     else
-      Run.Diags.warn(Message);
+      Run.Diags.warn(Warning);
   });
   for (Input &From : SavedProfiles) {
     llvm::Expected<OpenInput> Opened = From.resume();
@@ -306,9 +311,10 @@ llvm::Error OpenSession::load(const Query &Asked) {
       warnOfNames(Result, Run);
   });
   for (const EventId Which : Overflowing)
-    Run.Diags.warn(
-        "the samples or periods of " + Result.Events[Which].Name +
-        " add up to more than 64 bits hold, so its sums and shares are wrong");
+    Run.Diags.warn("the samples or periods of " + Result.Events[Which].Name +
+                       " add up to more than 64 bits hold, so its sums and "
+                       "shares are wrong",
+                   "overflow");
   return llvm::Error::success();
 }
 

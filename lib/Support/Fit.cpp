@@ -101,6 +101,21 @@ std::string elide(std::string_view Text, size_t Width) {
   return std::string(Head).append(Ellipsis).append(End);
 }
 
+std::vector<std::string> wrapped(std::string_view Text, size_t Width) {
+  std::vector<std::string> Lines;
+  while (!Text.empty()) {
+    size_t End =
+        std::max(cutToWidth(Text, Width).size(), firstCharacter(Text).size());
+    if (const size_t Space = Text.rfind(' ', End);
+        End < Text.size() && Space != std::string_view::npos &&
+        Space > Text.find_first_not_of(' '))
+      End = Space;
+    Lines.emplace_back(Text.substr(0, End));
+    Text.remove_prefix(std::min(Text.size(), Text.find_first_not_of(' ', End)));
+  }
+  return Lines;
+}
+
 bool narrowColumns(std::span<size_t> Widths, size_t Room, size_t Narrowest) {
   size_t Needed = 0;
   for (size_t &Width : Widths) {

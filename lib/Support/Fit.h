@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace llperf {
 
@@ -26,6 +27,9 @@ std::string keepTemplateLevels(std::string_view Text, size_t Levels);
 /// Shortens a name that is too wide: first by its template arguments, the most
 /// deeply nested first, then by its middle.
 std::string elide(std::string_view Text, size_t Width);
+
+/// Broken between words, or within one that is wider than a line.
+std::vector<std::string> wrapped(std::string_view Text, size_t Width);
 
 /// Narrows the widest columns, but none below Narrowest, until they and their
 /// gaps fit in Room. False if they never do.

@@ -2,6 +2,8 @@
 
 #include "Support/Demangle.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <algorithm>
 #include <cstddef>
 
@@ -42,6 +44,13 @@ std::vector<std::string> spellings(std::string_view Symbol) {
 
 // Ukkonen's algorithm. LLVM's fills in a whole table, which for two names of a
 // template's instances can have millions of cells.
+bool holdsPart(std::string_view Symbol, std::string_view Shown,
+               std::string_view Part) {
+  return llvm::StringRef(Shown).contains(Part) || Symbol == Part ||
+         (llvm::StringRef(Symbol).contains(Part) &&
+          isMangledForRuntime(Symbol));
+}
+
 unsigned editDistance(std::string_view A, std::string_view B, unsigned Most) {
   const ptrdiff_t SizeA = std::ssize(A), SizeB = std::ssize(B);
   const ptrdiff_t Middle = ptrdiff_t(Most) + 1;

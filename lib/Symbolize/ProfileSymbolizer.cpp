@@ -169,7 +169,7 @@ void keepSavedSources(ObjectNames &Work, ObjectSources Saved, bool Gained,
     return;
   }
   for (const std::string &Message : Fresh.Warnings)
-    Diags.warn(Message);
+    Diags.warn(Message, "file");
   if (!llvm::all_of(Work.Locations, isNamed))
     for (const FileFault &File : Fresh.Faults)
       if (!llvm::is_contained(Saved.Faults, File))

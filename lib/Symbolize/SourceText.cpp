@@ -50,6 +50,13 @@ std::vector<std::string> placesOf(const std::string &Path,
                     (Rest.empty() || Rest.starts_with("/") || Folder == "/"))
         Add(tidied((New.empty() ? "." : New) + "/" + Rest.str()));
     }
+  if (!Where.Prefix.empty() && Path.starts_with('/')) {
+    size_t Rest = 0;
+    for (unsigned Left = Where.PrefixStrip;
+         Left != 0 && Path.find('/', Rest + 1) != std::string::npos; --Left)
+      Rest = Path.find('/', Rest + 1);
+    Add(Where.Prefix + Path.substr(Rest));
+  }
   if (!SymFs.empty())
     Add(SymFs + "/" + Path);
   Add(Path);

@@ -33,6 +33,18 @@ constexpr std::array<const char *, 10> CauseOfMany = {
     "reused JIT addresses",  "have code outside their segments",
     "are stripped",          "have unnamed JIT code"};
 
+constexpr std::array<const char *, CauseOfMany.size()> Kinds = {
+    "file-replaced",
+    "file-not-found",
+    "file-unreadable",
+    "kernel-addresses-hidden",
+    "kernel-place-unknown",
+    "file-changed",
+    "jit-address-reused",
+    "outside-segments",
+    "stripped",
+    "no-jit-symbol"};
+
 constexpr size_t ShownForEachCause = 3;
 static_assert(CauseOfMany.size() * (ShownForEachCause + 1) <= 64);
 
@@ -233,6 +245,8 @@ void warnByRemedy(const Profile &Named, std::span<const Warning> Warnings,
   struct Joined {
     std::string Remedy, Text;
     bool HasOthers = false;
+    /// The one that affects the most samples.
+    const Warning *Worst = nullptr;
   };
   std::vector<Joined> All;
   for (const Warning &Next : Warnings) {
@@ -244,10 +258,13 @@ void warnByRemedy(const Profile &Named, std::span<const Warning> Warnings,
     Known->Text += (Known->Text.empty() ? "" : "; ") +
                    compose(Next, Total, CutsStacks && Object.hasFileOffsets());
     Known->HasOthers |= Next.About.size() > 1;
+    if (!Known->Worst || Next.Samples > Known->Worst->Samples)
+      Known->Worst = &Next;
   }
-  for (const auto &[Remedy, Text, HasOthers] : All)
+  for (const auto &[Remedy, Text, HasOthers, Worst] : All)
     Diags.warn((Text + (Remedy.empty() ? "" : "; ")).append(Remedy) +
-               (HasOthers ? "; `perf-hist --explain` lists them" : ""));
+                   (HasOthers ? "; `perf-hist --explain` lists them" : ""),
+               Kinds[size_t(Worst->Why)], percent(Worst->Samples, Total));
 }
 
 } // namespace
@@ -255,7 +272,7 @@ void warnByRemedy(const Profile &Named, std::span<const Warning> Warnings,
 void warnOfNames(const Profile &Named, const Runtime &Run) {
   for (const MappedObject &Object : Named.Objects)
     for (const std::string &Message : Object.Sources.Warnings)
-      Run.Diags.warn(Message);
+      Run.Diags.warn(Message, "file");
 
   uint64_t Total = 0;
   TroubleByCause Found = findTrouble(Named, Total);

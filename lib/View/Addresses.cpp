@@ -17,6 +17,10 @@ std::vector<HotAddress> findHotAddresses(const View &Samples, EventId Event,
                 Locations[I].Address == Locations[I - 1].Address
             ? How.ClassOfSite[I - 1]
             : I;
+  for (size_t I = Locations.size(); I < How.ClassOfSite.size(); ++I) {
+    const LocationId Where = Samples.sites()[SiteId(I)].Where;
+    How.ClassOfSite[I] = Where ? How.ClassOfSite[Where.Index] : NoIndex;
+  }
   const Totals Sums =
       addUp(Samples.trace(How), separateAccounts(Locations.size()), {},
             Samples.threads());

@@ -31,8 +31,8 @@ static void addCutStacks(const View &Samples, EventId Event,
 Caveat filterCaveat(const std::string &Filters) {
   constexpr size_t Longest = 200;
   return {"filtered", std::nullopt,
-          "Only the samples that pass " +
-              elide(terminalSafe(Filters), Longest) + " are shown."};
+          "This was filtered with " + elide(terminalSafe(Filters), Longest) +
+              "."};
 }
 
 std::vector<Caveat> findCaveats(const View &Samples, EventId Event,

@@ -67,6 +67,8 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
         std::tuple{Settings.HideIdle, Recorded::States, "--hide-idle"},
         std::tuple{!Settings.Focus.empty(), Recorded::Stacks, "--focus"},
         std::tuple{!Settings.Ignore.empty(), Recorded::Stacks, "--ignore"},
+        std::tuple{!Settings.IgnoreCallees.empty(), Recorded::Stacks,
+                   "--ignore-callees"},
         std::tuple{!Settings.Parent.empty(), Recorded::Stacks, "--parent"}}) {
     if (!Asked)
       continue;
@@ -74,6 +76,14 @@ llvm::Error askForFilters(const FilterSettings &Settings, const Profile &Data,
       return Lack;
     if (What == Recorded::Stacks || What == Recorded::States)
       askForStacks(Settings, Wanted);
+  }
+  if (Settings.hidesFrames()) {
+    // Inlined frames can be hidden even where no callers were recorded.
+    const bool WithCallers =
+        Wanted.Stacks ||
+        (!Wanted.Branches && anyHolds(Data, Events, Recorded::Stacks));
+    askForStacks(Settings, Wanted);
+    Wanted.Stacks = WithCallers;
   }
   if (!Settings.Symbols.empty() || !Settings.SymbolPart.empty() ||
       Settings.HideUnresolved)

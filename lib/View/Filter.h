@@ -38,6 +38,16 @@ struct FilterSettings {
   std::string Parent;
   bool OnlyWithParent = false;
 
+  /// Frames that vanish from stacks, and whose cost goes to their callers.
+  std::string HideFrames;
+  bool HideSystem = false;
+  /// A pattern for the functions whose callees vanish so.
+  std::string IgnoreCallees;
+
+  bool hidesFrames() const {
+    return HideSystem || !HideFrames.empty() || !IgnoreCallees.empty();
+  }
+
   /// Whether stacks hold inlined functions.
   bool Inlines = true;
   NameStyle Names = NameStyle::Short;

@@ -116,6 +116,14 @@ std::vector<Gap> describe(const ObjectTally &Tally, const Profile &Data,
 
 } // namespace
 
+void askForGaps(const Profile &Headers, Query &Wanted) {
+  // Split debug files are opened only for inlined calls.
+  Wanted.Depth = Detail::Inlines;
+  Wanted.Stacks =
+      !Wanted.Branches &&
+      llvm::any_of(Headers.Events, std::mem_fn(&Event::HasCallChains));
+}
+
 EventGaps findGaps(const View &Samples, EventId Event) {
   const Profile &Data = Samples.profile();
   EventGaps Found{.Event = Event};

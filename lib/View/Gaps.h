@@ -36,6 +36,8 @@ struct EventGaps {
   std::vector<ObjectGaps> Objects;
 };
 
+/// Adds what findGaps needs to Wanted.
+void askForGaps(const Profile &Headers, Query &Wanted);
 EventGaps findGaps(const View &Samples, EventId Event);
 
 /// Fails when less than Percent of one of the events has a name.

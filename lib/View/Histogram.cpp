@@ -17,8 +17,10 @@ constexpr double TailPercent = 0.5;
 
 std::vector<Histogram> emptyHistograms(const Profile &Data,
                                        const ReportOptions &Options) {
-  const std::vector<EventId> Events = withSamples(
-      Data, llvm::cantFail(selectEvents(Data, Options.Filters.Event)));
+  std::vector<EventId> Events =
+      llvm::cantFail(selectEvents(Data, Options.Filters.Event));
+  if (!Options.ShowsEmptyEvents)
+    Events = withSamples(Data, std::move(Events));
   const auto LeaderOf = [&](EventId Which) {
     const EventId Leader = Data.Events[Which].GroupLeader;
     return Leader ? Leader : Which;
@@ -180,6 +182,9 @@ public:
     Columns.resize(Result.Values.size());
     for (const Histogram &Counts : Result.Histograms)
       visit(Counts);
+    if (Result.Stacks)
+      for (const FrameLabel &Label : Result.Labels)
+        add(Label.Function, Names);
   }
 
   std::vector<std::string_view> Names;

@@ -6,6 +6,7 @@
 #include "Support/Runtime.h"
 #include "View/CallTree.h"
 #include "View/Plan.h"
+#include "View/RowStacks.h"
 #include "View/View.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -36,6 +37,8 @@ struct Row {
   std::unique_ptr<CallBranch> Calls;
   /// The next level of a hierarchy, or null.
   std::unique_ptr<RowList> Below;
+  /// What finds it in Report::Stacks.
+  uint32_t ContextPart = 0, CodePart = 0;
 };
 
 /// The rows of one event, or of a group with its events side by side.
@@ -56,6 +59,8 @@ struct Report {
   FunctionNames Names;
   /// If set, those of the call graphs.
   std::optional<FunctionNames> FrameNames;
+  /// Null unless the plan has call graphs and keeps its stacks.
+  std::unique_ptr<RowStacks> Stacks;
 };
 
 /// Fails for a loaded profile with a group that is too large for a report.

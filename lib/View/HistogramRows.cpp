@@ -47,6 +47,7 @@ public:
   void traceSamples();
   void addRows();
   void growCallGraphs();
+  void keepStacks();
   void finish();
 
 private:
@@ -147,6 +148,8 @@ void RowMaker::addRows() {
            llvm::zip(Keyed.ContextParts[Group.Part],
                      Keyed.CodeParts[Sum.Account % Parts]))
         Added.Values.push_back(OfContext == NoIndex ? OfCode : OfContext);
+      Added.ContextPart = Group.Part;
+      Added.CodePart = Sum.Account % Parts;
       Added.Costs.resize(Result.Histograms[Group.Table].Events.size());
     }
     RowCost &Cost = Rows[RowId].Costs[Group.Member];
@@ -226,6 +229,15 @@ void RowMaker::growCallGraphs() {
   });
 }
 
+void RowMaker::keepStacks() {
+  Result.Stacks = std::make_unique<RowStacks>(RowStacks{std::move(Traced)});
+  for (uint32_t I = 0; I < Classes.size(); ++I)
+    Result.Stacks->Classes.push_back({Classes[I].Part, Classes[I].Label});
+  for (uint32_t I = 0; I < Groups.size(); ++I)
+    Result.Stacks->Groups.push_back(
+        {Groups[I].Table, Groups[I].Member, Groups[I].Part});
+}
+
 void RowMaker::finish() {
   // A hierarchy nests rows by their values, which must then stay equal.
   for (size_t Key = 0; Key < Plan.Keys.size(); ++Key) {
@@ -250,7 +262,9 @@ void makeRows(Report &Result, const View &Samples, Timings &Timers) {
   RowMaker Maker(Result, Samples);
   Maker.traceSamples();
   Maker.addRows();
-  if (Result.Plan.CallGraphs) {
+  if (Result.Plan.CallGraphs && Result.Plan.Options.KeepsStacks) {
+    Maker.keepStacks();
+  } else if (Result.Plan.CallGraphs) {
     Pass.emplace(Timers, "call graphs");
     Maker.growCallGraphs();
   }

@@ -86,7 +86,8 @@ static std::vector<SlotCost> sortByAccount(const std::vector<SlotCost> &Costs,
 
 std::vector<SlotCost> addUpOverTime(const Profile &Data,
                                     std::span<const uint32_t> AccountOfRow,
-                                    const TimeSlots &Slots) {
+                                    const TimeSlots &Slots,
+                                    const Intervals &Only) {
   size_t Accounts = 0;
   for (const uint32_t Account : AccountOfRow)
     Accounts = std::max<size_t>(Accounts, Account + 1);
@@ -100,16 +101,22 @@ std::vector<SlotCost> addUpOverTime(const Profile &Data,
     Interval Times = Slots[Slot];
     Times = {Slot == 0 ? 0 : Times.Start,
              Slot + 1 == Slots.size() ? UINT64_MAX : Times.End};
+    const Intervals Parts = intersect({Times}, Only);
     const auto Add = [&](const TimedSample &Sample, bool IsNew) {
       const uint32_t Account = AccountOfRow[Sample.Row];
-      uint32_t &Entry = Latest[Account];
-      if (Entry == NoIndex || Costs[Entry].Slot != Slot) {
-        Entry = Costs.size();
-        Costs.push_back({Account, Slot});
+      for (const Interval Part : Parts) {
+        if (Sample.Time >= Part.End ||
+            Sample.end() + (Sample.Length == 0) <= Part.Start)
+          continue;
+        uint32_t &Entry = Latest[Account];
+        if (Entry == NoIndex || Costs[Entry].Slot != Slot) {
+          Entry = Costs.size();
+          Costs.push_back({Account, Slot});
+        }
+        Costs[Entry].Cost +=
+            {std::exchange(IsNew, false),
+             Sample.Length == 0 ? Sample.Period : Sample.periodWithin(Part)};
       }
-      Costs[Entry].Cost +=
-          {IsNew,
-           Sample.Length == 0 ? Sample.Period : Sample.periodWithin(Times)};
       return Sample.end() > Times.End;
     };
     std::erase_if(Lasting,

@@ -59,9 +59,11 @@ struct SlotCost {
 };
 
 /// What each account cost in each slot, sorted by both. A row with an account
-/// of NoIndex is left out. A span is a sample in the first of its slots.
+/// of NoIndex is left out, and so is all time but Only. A span is a sample in
+/// the first of its slots.
 std::vector<SlotCost> addUpOverTime(const Profile &Data,
                                     std::span<const uint32_t> AccountOfRow,
-                                    const TimeSlots &Slots);
+                                    const TimeSlots &Slots,
+                                    const Intervals &Only = {{}});
 
 } // namespace llperf

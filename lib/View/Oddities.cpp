@@ -107,9 +107,9 @@ void Marker::markLevels() {
       continue;
     // However much the level varies, next to nothing is a stall.
     if (Change > std::max(Least, Noise))
-      Slot.Mark = Oddity::Burst;
+      Slot.Mark = Line.HasBusy ? Oddity::Burst : Oddity::Stall;
     else if (-Change > std::max(Least, std::min(Noise, 0.9 * Level.Median)))
-      Slot.Mark = Oddity::Stall;
+      Slot.Mark = Line.HasBusy ? Oddity::Stall : Oddity::Burst;
   }
 }
 
@@ -185,14 +185,18 @@ void markOddities(Timeline &Line, const Event &Counted,
   Marker Marks(Line, Counted);
   Marks.markLevels();
   Marks.markShares(Costs, Ranks);
+}
 
+void findEpisodes(Timeline &Line) {
   // An episode is named by what rose in its heaviest slot.
   uint64_t Heaviest = 0;
   for (const TimelineSlot &Slot : Line.Slots) {
     if (Slot.Mark == Oddity::None)
       continue;
     if (Line.Episodes.empty() || Line.Episodes.back().Mark != Slot.Mark ||
-        Line.Episodes.back().Times.End != Slot.Times.Start) {
+        Line.Episodes.back().Times.End != Slot.Times.Start ||
+        (Slot.Mark == Oddity::Shift &&
+         Line.Episodes.back().Risen != Slot.Risen)) {
       Line.Episodes.push_back({Slot.Times, Slot.Mark, NoIndex});
       Heaviest = 0;
     }

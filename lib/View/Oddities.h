@@ -11,10 +11,13 @@ struct LabelCost {
   uint64_t Self, Total;
 };
 
-/// Gives Line its marks and episodes. Costs are sorted by label. Of labels that
+/// Gives Line its marks. Costs are sorted by label. Of labels that
 /// rose alike, the one with the highest Rank is named.
 void markOddities(Timeline &Line, const Event &Counted,
                   std::span<const LabelCost> Costs,
                   std::span<const uint64_t> Ranks);
+
+/// Joins the marked slots into episodes.
+void findEpisodes(Timeline &Line);
 
 } // namespace llperf

@@ -75,10 +75,15 @@ struct ReportOptions {
   std::optional<bool> Children, Group, Branches;
   GraphOptions Graph;
   bool Hierarchy = false;
+  /// Whether an event with no samples gets a histogram too.
+  bool ShowsEmptyEvents = false;
 
   /// Whether percentages are of what the filters keep, not of all samples.
   bool Relative = false;
   std::optional<double> PercentLimit;
+  /// Whether to keep the stacks for call graphs that are opened step by step,
+  /// in place of growing each row's.
+  bool KeepsStacks = false;
   /// Whether to leave out the many light rows, for a terminal.
   bool CutTail = false;
   /// Whether to show Rust's hashes only where they tell neighbours apart.

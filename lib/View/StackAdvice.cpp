@@ -244,9 +244,10 @@ void warnOfCutStacks(const View &Samples, std::span<const EventId> Events,
   const Profile &Data = Samples.profile();
   for (const Advice &Next : Worst)
     Diags.warn(inputNames(Data) + ": " + printed("%.1f%%", Next.Share) +
-               " of the stacks of " + Data.Events[Next.Event].Name +
-               " are incomplete: " + Next.Cause + "; " + Next.Remedy +
-               ". perf-hist --explain shows where");
+                   " of the stacks of " + Data.Events[Next.Event].Name +
+                   " are incomplete: " + Next.Cause + "; " + Next.Remedy +
+                   ". perf-hist --explain shows where",
+               "cut-stacks", Next.Share);
 }
 
 } // namespace llperf

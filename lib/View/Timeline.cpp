@@ -23,9 +23,9 @@ std::string joined(const std::string &First, const std::string &Second) {
 class TimelineBuilder {
 public:
   TimelineBuilder(const View &Samples, const TimelineSettings &Settings,
-                  const TimeSlots &Slots, Timeline &Line)
+                  Timeline &Line)
       : Samples(Samples), Data(Samples.profile()),
-        Counted(Data.Events[Line.Event]), Slots(Slots), Line(Line),
+        Counted(Data.Events[Line.Event]), Line(Line),
         Keyed(Samples, Settings.Keys,
               Samples.keyContext(Settings.FullSourcePaths)),
         IsSystem(findSystemSites(Data, Samples.sites())) {
@@ -38,7 +38,9 @@ public:
     traceRows();
   }
 
-  void build();
+  /// Fills in the slots that cover those times, and marks them.
+  void build(const Intervals &Times);
+  void findSilence();
 
 private:
   std::string textOf(const ValueList &Part, SiteId Code = {}) const;
@@ -49,12 +51,12 @@ private:
   void traceRows();
   void makeSlots(std::span<const SlotCost> Costs);
   std::vector<LabelCost> addUpLabels(std::span<const SlotCost> Costs);
-  void findSilence();
 
   const View &Samples;
   const Profile &Data;
   const Event &Counted;
-  const TimeSlots &Slots;
+  Intervals Recorded;
+  TimeSlots Slots{{}, 1};
   Timeline &Line;
   KeyedView Keyed;
   std::vector<uint8_t> IsSystem;
@@ -64,6 +66,8 @@ private:
   /// the program's own code, and then the innermost.
   Interner<std::string> Classes;
   std::vector<uint64_t> RankOfClass, RankOfLabel;
+  /// By context part and class.
+  PairInterner Labels;
   TraceSet Traces;
   std::vector<uint32_t> TraceOfRow;
 };
@@ -87,7 +91,8 @@ SiteId TimelineBuilder::waiterOf(const SampleCount &Wait) const {
   SiteId InLibrary;
   for (const LocationId Caller : Wait.Callers) {
     const Location &Where = Data.Locations[Caller];
-    if (Where.Mode != CpuMode::User || Data.Objects[Where.Object].isMarker())
+    if (Where.Mode != CpuMode::User || Data.Objects[Where.Object].isMarker() ||
+        Samples.sites().frames(Caller).empty())
       continue;
     if (!IsSystem[Caller.Index])
       return SiteTable::sampled(Caller);
@@ -105,7 +110,11 @@ void TimelineBuilder::traceRows() {
   How.ClassOfSite = Samples.sites().map(Keyed.IsByAddress, [&](SiteId Which) {
     const uint32_t Class =
         Classes(textOf(Keyed.CodeParts[Keyed.PartOfSite[Which.Index]], Which));
-    RankOfClass.resize(Classes.size(), IsSystem[Which.Index] ? 0 : IsOwnCode);
+    const LocationId Where = Samples.sites()[Which].Where;
+    const bool IsCode =
+        Where && !Data.Objects[Data.Locations[Where].Object].isMarker();
+    RankOfClass.resize(Classes.size(),
+                       IsCode && !IsSystem[Which.Index] ? IsOwnCode : 0);
     return Class;
   });
   Traces = Samples.trace(How);
@@ -136,9 +145,8 @@ void TimelineBuilder::traceRows() {
 }
 
 void TimelineBuilder::makeSlots(std::span<const SlotCost> Costs) {
-  const Intervals Recorded = recordedTimes(Data);
   std::vector<Weight> Waits(Slots.size());
-  Line.Slots.resize(Slots.size());
+  Line.Slots.assign(Slots.size(), {});
   for (const SlotCost &Next : Costs) {
     Line.Slots[Next.Slot].Cost += Next.Cost;
     if (isWait(Traces.Traces[Next.Account].Group.Index))
@@ -177,7 +185,6 @@ TimelineBuilder::addUpLabels(std::span<const SlotCost> Costs) {
   }
   std::ranges::stable_sort(InSlots.Traces, {}, &Trace::Group);
   const Accounts Each = separateAccounts(Classes.size());
-  PairInterner Labels;
   std::vector<LabelCost> Sums;
   for (const AccountCost &Sum :
        addUp(InSlots, Each, Each, Samples.threads()).Rows) {
@@ -208,7 +215,6 @@ void TimelineBuilder::findSilence() {
   constexpr uint64_t MeanGaps = 50;
   if (!Line.HasBusy)
     return;
-  const Intervals Recorded = recordedTimes(Data);
   Interval Longest{0, 0};
   const auto NoteGap = [&](Interval Gap) {
     if (Gap.Start < Gap.End && Gap.length() > Longest.length())
@@ -231,8 +237,11 @@ void TimelineBuilder::findSilence() {
     Line.Silence = Longest;
 }
 
-void TimelineBuilder::build() {
-  const std::vector<SlotCost> Costs = addUpOverTime(Data, TraceOfRow, Slots);
+void TimelineBuilder::build(const Intervals &Times) {
+  Recorded = intersect(Times, recordedTimes(Data));
+  Slots = {Recorded, Line.SlotWidth};
+  const std::vector<SlotCost> Costs =
+      addUpOverTime(Data, TraceOfRow, Slots, Times);
   makeSlots(Costs);
   const std::vector<LabelCost> Sums = addUpLabels(Costs);
   for (const LabelCost &Sum : Sums) {
@@ -244,7 +253,6 @@ void TimelineBuilder::build() {
     Leaders.resize(std::min(Leaders.size(), MostLeaders));
   }
   markOddities(Line, Counted, Sums, RankOfLabel);
-  findSilence();
   std::erase_if(Line.Slots, [](const TimelineSlot &Slot) {
     return Slot.Length == 0 && Slot.Cost.Samples == 0;
   });
@@ -296,11 +304,21 @@ uint64_t narrowestSlot(const Event &Counted) {
                   Counted.SampleInterval * EnoughSamples / 100 * 98);
 }
 
+std::vector<Episode> longestEpisodes(const Timeline &Line, size_t Most) {
+  std::vector<Episode> Longest = Line.Episodes;
+  std::ranges::stable_sort(Longest, std::greater(), [](const Episode &Odd) {
+    return Odd.Times.length();
+  });
+  Longest.resize(std::min(Longest.size(), Most));
+  return Longest;
+}
+
 llvm::Expected<Timeline> buildTimeline(const View &Samples, EventId Event,
                                        const TimelineSettings &Settings) {
   const Profile &Data = Samples.profile();
   const llperf::Event &Counted = Data.Events[Event];
-  const Intervals Times = recordedTimes(Data);
+  const Intervals All = recordedTimes(Data),
+                  Times = intersect(All, Settings.Shown);
   const TimeSlots Slots = Settings.SlotWidth != 0
                               ? TimeSlots(Times, Settings.SlotWidth)
                               : TimeSlots::atMost(Settings.MostSlots, Times,
@@ -314,9 +332,25 @@ llvm::Expected<Timeline> buildTimeline(const View &Samples, EventId Event,
                 .SlotWidth = Slots.Width,
                 .IsOfTime = Counted.timeOf(0, 0).has_value(),
                 .HasBusy = Counted.Measured != TimeMeasure::OffCpu,
-                .HasWaiting = Counted.Measured != TimeMeasure::None &&
-                              Counted.Measured != TimeMeasure::Latency};
-  TimelineBuilder(Samples, Settings, Slots, Line).build();
+                .HasWaiting = Counted.hasWaits()};
+  TimelineBuilder Builder(Samples, Settings, Line);
+  // Seen alone, the middle of a stall would look usual.
+  std::vector<TimelineSlot> Around;
+  if (Times != All && TimeSlots(All, Slots.Width).size() <= SlotLimit) {
+    Builder.build({{}});
+    Around = std::move(Line.Slots);
+  }
+  Builder.build(Settings.Shown);
+  for (TimelineSlot &Slot : Line.Slots)
+    if (const auto Whole =
+            llvm::partition_point(Around,
+                                  [&](const TimelineSlot &Other) {
+                                    return Other.Times.Start < Slot.Times.Start;
+                                  });
+        Whole != Around.end())
+      std::tie(Slot.Mark, Slot.Risen) = std::tie(Whole->Mark, Whole->Risen);
+  findEpisodes(Line);
+  Builder.findSilence();
   return Line;
 }
 

@@ -67,6 +67,8 @@ struct TimelineSettings {
   /// Zero: the narrowest round width that gives no more than MostSlots.
   uint64_t SlotWidth = 0;
   uint64_t MostSlots = 60;
+  /// The times that get rows. What is usual is still judged by all of them.
+  Intervals Shown{{}};
   /// Whether to look at callers, where they were recorded.
   bool Callers = true;
   bool FullSourcePaths = false;
@@ -86,6 +88,9 @@ llvm::Error askForTimeline(const TimelineSettings &Settings,
 
 /// The narrowest slots in which an event has enough samples to show a level.
 uint64_t narrowestSlot(const Event &Counted);
+
+/// The longest first.
+std::vector<Episode> longestEpisodes(const Timeline &Line, size_t Most);
 
 /// Fails if the slots are too many.
 llvm::Expected<Timeline> buildTimeline(const View &Samples, EventId Event,

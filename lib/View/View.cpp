@@ -104,6 +104,20 @@ private:
   size_t Longest = 0;
 };
 
+/// The classes of the frames of Last's location, as far in as Last.
+ClassId *appendUpTo(SiteId Last, const View &Shown,
+                    std::span<const uint32_t> ClassOfSite, ClassId *Out) {
+  const LocationId Where = Shown.sites()[Last].Where;
+  for (const SiteId Which : Where ? Shown.sites().frames(Where)
+                                  : std::span<const SiteId>(&Last, 1)) {
+    if (ClassOfSite[Which.Index] != NoIndex)
+      *Out++ = ClassId(ClassOfSite[Which.Index]);
+    if (Which == Last)
+      break;
+  }
+  return Out;
+}
+
 } // namespace
 
 View::View(const Profile &Data, const FilterSettings &Settings, Workers Threads)
@@ -112,6 +126,10 @@ View::View(const Profile &Data, const FilterSettings &Settings, Workers Threads)
       Sums(Data.Events.size()) {
   if (Settings.During)
     CostsDuring = costsDuring(Data, *Settings.During);
+  if (Settings.hidesFrames()) {
+    hideFrames(Settings);
+    findEnds(Settings.IgnoreCallees);
+  }
   selectCode(Settings);
   selectSamples(Settings);
   const ThreadFilter KeepsThread(Settings);
@@ -195,25 +213,20 @@ void View::selectCode(const FilterSettings &Settings) {
     const std::string_view Name = Sites.functionName(Which);
     const auto Spelt = spellings(Name);
     return !Name.empty() && llvm::any_of(Spelt, std::cref(Symbols)) &&
-           (!Shown || llvm::StringRef((*Shown)[Name]).contains(Part) ||
+           (!Shown || holdsPart(Name, (*Shown)[Name], Part) ||
             llvm::StringRef(demangle(Name, Style)).contains(Part) ||
-            (isMangledForRuntime(Name) &&
-             llvm::StringRef(Name).contains(Part)) ||
             llvm::is_contained(Spelt, PartAsName));
   });
 }
 
 /// A pattern finds a function by any name that an output gives it.
-View::Matches View::search(const std::string &Pattern) const {
-  Matches Found;
-  if (Pattern.empty())
-    return Found;
+std::vector<uint8_t> View::matchFunctions(const std::string &Pattern) const {
   const llvm::Regex Expression(Pattern);
   const bool NamesParameters = llvm::StringRef(Pattern).contains("\\(");
   // Else `add` would find the addresses that happen to hold those digits.
   const bool NamesAddress = llvm::StringRef(Pattern).contains("0x");
   names();
-  const std::vector<uint8_t> IsMatch = testFunctions(*this, [&](SiteId Which) {
+  return testFunctions(*this, [&](SiteId Which) {
     const std::string Shown = shownName(Which);
     const auto AlsoMatches = [&](const std::string &Other) {
       return Other != Shown && Expression.match(Other);
@@ -228,10 +241,17 @@ View::Matches View::search(const std::string &Pattern) const {
     return NamesAddress && (AlsoMatches(printed("0x%" PRIx64, Position)) ||
                             AlsoMatches(printed("0x%016" PRIx64, Position)));
   });
+}
 
+/// It finds hidden frames too, as in pprof.
+View::Matches View::search(const std::string &Pattern) const {
+  Matches Found;
+  if (Pattern.empty())
+    return Found;
+  const std::vector<uint8_t> IsMatch = matchFunctions(Pattern);
   Found.ByLocation.resize(Data.Locations.size() + 1);
   for (size_t I = 0; I < Data.Locations.size(); ++I)
-    for (const SiteId Which : Sites.frames(LocationId(I)))
+    for (const SiteId Which : Sites.allFrames(LocationId(I)))
       if (IsMatch[Sites.functionOf(Which)] && !hides(Which))
         Found.ByLocation[I] = Which;
   if (IsMatch[Sites.functionOf(Sites.truncatedRoot())])
@@ -275,7 +295,7 @@ void View::selectSamples(const FilterSettings &Settings) {
     const Weight Cost = cost(Row);
     if (Settings.During && Cost.Samples == 0)
       return;
-    const SiteId Own = SiteTable::sampled(Sample.Where);
+    const SiteId Own = own(Row);
     if (Parent.inUse())
       Parents[Row] = Parent.in(Sample, Context.End);
     const bool InContext =
@@ -374,7 +394,7 @@ TraceSet View::trace(const Grouping &How) const {
     // Only neighbours are joined. They often differ just in their address
     // within one function, and finding the other equal ones costs more than it
     // saves.
-    std::tuple<uint32_t, Stack<LocationId>, uint32_t> Last;
+    std::tuple<uint32_t, Stack<LocationId>, uint32_t, bool> Last;
     std::vector<ClassId> Path;
     for (size_t Row = First; Row < End; ++Row) {
       const SampleCount &Sample = Data.Samples[Row];
@@ -382,11 +402,16 @@ TraceSet View::trace(const Grouping &How) const {
       const GroupId Group(How.GroupOfContext[Context]);
       if (!Group || !(How.ForCallers ? keepsForCallers(Row) : keeps(Row)))
         continue;
-      const ClassId Own(keeps(Row) ? How.ClassOfSite[Sample.Where.Index]
-                                   : NoIndex);
+      const ClassId Own(keeps(Row) ? How.ClassOfSite[own(Row).Index] : NoIndex);
+      const bool IsWhole =
+          Ends.empty() || (Ends[Row].Skipped == 0 &&
+                           own(Row) == SiteTable::sampled(Sample.Where));
       const std::tuple Look(Context,
                             WithCallers ? Sample.Callers : Stack<LocationId>(),
-                            WithOwnFrames ? Classes.keyOf(Sample.Where) : 0);
+                            !IsWhole        ? own(Row).Index
+                            : WithOwnFrames ? Classes.keyOf(Sample.Where)
+                                            : 0,
+                            IsWhole);
       const bool Repeats =
           std::exchange(Last, Look) == Look && !Into.Traces.empty();
       if (Repeats && !How.ByRow && Into.Traces.back().Own == Own) {
@@ -398,17 +423,21 @@ TraceSet View::trace(const Grouping &How) const {
            Repeats ? Into.Traces.back().Path : Stack<ClassId>(), cost(Row)});
       if (!WithCallers || Repeats)
         continue;
-      Path.resize(std::max(Path.size(), 2 + (Sample.Callers.size() + 1) *
+      Path.resize(std::max(Path.size(), 3 + (Sample.Callers.size() + 1) *
                                                 Classes.longest()));
       ClassId *PathEnd = Path.data();
       if (!How.RootOfContext.empty())
         *PathEnd++ = ClassId(How.RootOfContext[Context]);
       if (Data.context(Sample).End == StackEnd::StackCopyTooSmall && Truncated)
         *PathEnd++ = Truncated;
-      for (const LocationId Caller : llvm::reverse(Sample.Callers))
+      for (const LocationId Caller :
+           llvm::reverse(Sample.Callers.frames().subspan(
+               IsWhole ? 0 : Ends[Row].Skipped)))
         PathEnd = Classes.append(Caller, PathEnd);
       if (WithOwnFrames)
-        PathEnd = Classes.append(Sample.Where, PathEnd);
+        PathEnd = IsWhole
+                      ? Classes.append(Sample.Where, PathEnd)
+                      : appendUpTo(own(Row), *this, How.ClassOfSite, PathEnd);
       Into.Traces.back().Path = Into.Paths.add({Path.data(), PathEnd});
     }
   };

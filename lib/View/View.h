@@ -63,6 +63,11 @@ public:
   Weight cost(size_t Row) const {
     return CostsDuring.empty() ? Data.Samples[Row].Cost : CostsDuring[Row];
   }
+  /// What it is charged to: the sampled site or, if that is hidden, a caller's.
+  SiteId own(size_t Row) const {
+    return Ends.empty() ? SiteTable::sampled(Data.Samples[Row].Where)
+                        : Ends[Row].Own;
+  }
   /// An index into what mapContexts gives.
   uint32_t shownContext(size_t Row) const {
     return WithParents.empty() ? Data.Samples[Row].Context.Index
@@ -128,6 +133,13 @@ private:
     SiteId in(const SampleCount &Sample, StackEnd End) const;
   };
 
+  /// Where a row's stack ends, once frames are hidden.
+  struct ShownEnd {
+    SiteId Own;
+    /// How many of the row's callers lie at or below that.
+    uint32_t Skipped = 0;
+  };
+
   const ContextCosts &sumsOf(EventId Event) const {
     const auto &[Samples, Branches] = Sums[Event.Index];
     return Branches.Recorded.Samples == 0 || Samples.Recorded.Samples != 0
@@ -136,7 +148,11 @@ private:
   }
   std::vector<uint8_t> selectContexts(const FilterSettings &Settings) const;
   void selectCode(const FilterSettings &Settings);
+  /// By function.
+  std::vector<uint8_t> matchFunctions(const std::string &Pattern) const;
   Matches search(const std::string &Pattern) const;
+  void hideFrames(const FilterSettings &Settings);
+  void findEnds(const std::string &IgnoreCallees);
   void selectSamples(const FilterSettings &Settings);
 
   const Profile &Data;
@@ -149,6 +165,8 @@ private:
   mutable std::vector<std::vector<uint32_t>> RowsByEvent;
 
   std::vector<uint8_t> KeptFunctions, KeptLooks;
+  /// By row, or empty when no frames are hidden.
+  std::vector<ShownEnd> Ends;
   /// By row, or empty when all the time is shown.
   std::vector<Weight> CostsDuring;
   /// By row: the tests that it passed.

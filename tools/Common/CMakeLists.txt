@@ -6,6 +6,8 @@ llperf_library(ToolCommon
     HelpText.cpp
     ManualPage.cpp
     Output.cpp
+    Pager.cpp
+    PerfConfig.cpp
     ProgressLine.cpp
     Signals.cpp
     Terminal.cpp
@@ -21,8 +23,11 @@ set_source_files_properties(CommandLine.cpp PROPERTIES
 
 llperf_library(ProfileTool
   SOURCES
+    AnnotateOptions.cpp
     Heap.cpp
+    HistOptions.cpp
     ProfileOptions.cpp
     SaveProfile.cpp
     Selection.cpp
+    StartBrowser.cpp
   USES Report Session ToolCommon)

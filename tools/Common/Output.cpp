@@ -7,6 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <fcntl.h>
@@ -122,12 +123,28 @@ bool Output::replaces(const std::string &Path) const {
 
 void Output::commit() {
   flush();
+  RowsLeft = 0;
+  if (!writeAll(Descriptor, std::exchange(Held, {})))
+    OnFailure(llvm::errnoAsErrorCode());
+  Paging.finish();
   // A network file system may report a full disk only on closing.
   if ((Written != 0 && ::close(Descriptor) != 0) ||
       (IsPending && std::rename(Temporary.c_str(), Target.c_str()) != 0))
     OnFailure(llvm::errnoAsErrorCode());
   else
     IsPending = false;
+}
+
+void Output::pageIfLong() {
+  if (Descriptor == STDOUT_FILENO && is_displayed() &&
+      !isInBackground(Descriptor))
+    RowsLeft = terminalRows(Descriptor);
+}
+
+void Output::endPaging() {
+  if (std::exchange(RowsLeft, 0) != 0)
+    writeAll(Descriptor, Held);
+  Paging.finish();
 }
 
 void Output::discard() const {
@@ -147,7 +164,17 @@ void Output::write_impl(const char *Bytes, size_t Size) {
       !S_ISREG(Status.st_mode))
     BeforeShown();
   Written += Size;
-  if (!writeAll(Descriptor, {Bytes, Size}))
+  std::string_view Text(Bytes, Size);
+  std::string Start;
+  if (RowsLeft != 0) {
+    Held += Text;
+    RowsLeft -= std::min<size_t>(RowsLeft, std::ranges::count(Text, '\n'));
+    if (RowsLeft != 0)
+      return;
+    PagerPipe = Paging.start();
+    Text = Start = std::exchange(Held, {});
+  }
+  if (!writeAll(PagerPipe < 0 ? Descriptor : PagerPipe, Text))
     OnFailure(llvm::errnoAsErrorCode());
 }
 

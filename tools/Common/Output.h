@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Common/Pager.h"
 #include "Support/Error.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -27,6 +28,14 @@ public:
 
   /// Writes to Path from now on. Call it before the first write.
   llvm::Error redirect(const std::string &Path);
+  /// If standard output is a terminal, text that turns out longer than its
+  /// screen goes through the pager. Call it before the first write.
+  void pageIfLong();
+  /// Whether the terminal is the pager's.
+  bool isPaged() const { return Paging.isRunning(); }
+  /// Shows what was held back, and waits for the pager. Safe in a signal
+  /// handler.
+  void endPaging();
   /// Whether commit would put the output in the place of that file.
   bool replaces(const std::string &Path) const;
   /// Flushes, closes, and gives the file its name.
@@ -50,6 +59,11 @@ private:
   std::atomic<bool> IsPending = false;
   int Descriptor = 1;
   uint64_t Written = 0;
+  Pager Paging;
+  int PagerPipe = -1;
+  /// While it is unknown whether the text fits: that text, and the lines left.
+  std::string Held;
+  size_t RowsLeft = 0;
 };
 
 } // namespace llperf

@@ -119,6 +119,7 @@ ProfileOptions::ProfileOptions(Tool &Self) : Self(Self) {
   addInputs();
   addMeasures();
   addFilters();
+  Self.offerPager();
 }
 
 void ProfileOptions::addInputs() {
@@ -239,6 +240,13 @@ void ProfileOptions::addFilters() {
       "'count>4096', variable=table or host=web7; repeatable");
   Line.flag("-U,--hide-unresolved", Filters.HideUnresolved,
             "Leave out samples and frames that have no name");
+  Line.option("--hide-frames", "REGEX", patternInto(Filters.HideFrames),
+              "Take matching functions out of stacks, and give their cost to "
+              "their callers");
+  Line.flag("--hide-system", Filters.HideSystem,
+            "Likewise for the kernel, system libraries and headers, and "
+            "language runtimes");
+  Line.addedLater("--hide-frames,--hide-system");
 }
 
 void ProfileOptions::allowSymbolArgument() {
@@ -271,26 +279,16 @@ FilterSettings ProfileOptions::filters() const {
 }
 
 std::string ProfileOptions::commandFor(const std::string &Program,
+                                       TimeMeasure Measure,
                                        const std::string &Event) const {
   if (llvm::is_contained(Inputs, "-"))
     return "";
-  std::string Command = Program;
-  if (Inputs != std::vector<std::string>{"perf.data"}) {
-    Command += " -i";
-    for (const std::string &Path : Inputs)
-      Command.append(" ").append(shellWord(Path));
-  }
-  if (Selection.PathOf)
-    Command += " --path-of " + std::to_string(*Selection.PathOf);
-  else if (Selection.Measure != TimeMeasure::None)
-    Command += std::string(" --measure=") + nameOf(Selection.Measure);
-  if (const std::string &Name = Event.empty() ? Filters.Event : Event;
-      !Name.empty())
-    Command += " --event " + shellWord(Name);
-  if (!Filters.WeighBy.empty())
-    Command += " --weight " + shellWord(Filters.WeighBy);
-  const std::string Rest = spellFilters(Filters, {.Cpus = Selection.Cpus});
-  return Rest.empty() ? Command : Command + " " + Rest;
+  FilterSettings Chosen = Filters;
+  Chosen.Event = Event;
+  Query Counted = Selection;
+  Counted.Measure = Measure;
+  Counted.When = {};
+  return spellCommand(Program, Inputs, Chosen, Counted);
 }
 
 void ProfileOptions::protect(const std::string &Input) {
@@ -306,12 +304,16 @@ void ProfileOptions::protect(const std::string &Input) {
     Self.protect(recordingFile(Input));
 }
 
-std::unique_ptr<Session> ProfileOptions::open() {
+const std::vector<std::string> &ProfileOptions::chooseInputs() {
   if (llvm::count(Inputs, "-") > 1)
     Self.failUsage("--input: standard input can be read only once");
   if (Inputs.empty())
     Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
-  return open(Inputs, Self.runtime());
+  return Inputs;
+}
+
+std::unique_ptr<Session> ProfileOptions::open() {
+  return open(chooseInputs(), Self.runtime());
 }
 
 std::unique_ptr<Session>
@@ -360,10 +362,12 @@ void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
            Counted.Measured != TimeMeasure::None;
   });
   Self.warn(inputNames(Data) +
-            (HasSamples ? ": the filters and limits leave nothing to show" +
-                              describeMisses(Filters, Data)
-                        : ": there are no samples; record for longer, or more "
-                          "often with `perf record -F`"));
+                (HasSamples
+                     ? ": the filters and limits leave nothing to show" +
+                           describeMisses(Filters, Data)
+                     : ": there are no samples; record for longer, or more "
+                       "often with `perf record -F`"),
+            "empty");
 }
 
 void ProfileOptions::warnOfCutStacks(const View &Samples,

@@ -31,15 +31,19 @@ public:
   /// --time as it was given.
   const std::string &timeSlices() const { return TimeSlices; }
 
-  /// After open: the command with which another tool would read the same input
-  /// in the same way, at all times. Empty if that came through a pipe.
-  std::string commandFor(const std::string &Program,
+  /// After open: the command with which a tool would read the same inputs
+  /// through the same filters, at all times. Empty if they came through a pipe.
+  std::string commandFor(const std::string &Program, TimeMeasure Measure,
                          const std::string &Event = "") const;
+  /// After open.
+  const std::vector<std::string> &inputs() const { return Inputs; }
 
   /// Lets -o name a saved profile that is read, so that more can be added to
   /// it.
   void allowUpdatingProfile() { MayUpdateProfile = true; }
-  /// Opens the inputs, or the default one. Ends the process on an error.
+  /// Those that were given, or the default one. Ends the process on an error.
+  const std::vector<std::string> &chooseInputs();
+  /// Opens those. Ends the process on an error.
   std::unique_ptr<Session> open();
   /// Likewise, for a tool that has inputs of its own.
   std::unique_ptr<Session> open(const std::vector<std::string> &Paths,

@@ -11,8 +11,8 @@ namespace llperf {
 constexpr std::chrono::milliseconds Tick(200);
 constexpr std::chrono::seconds Delay(1);
 
-static std::string describe(const Timings::Progress &Now,
-                            std::chrono::milliseconds Busy) {
+std::string describeProgress(const Timings::Progress &Now,
+                             std::chrono::milliseconds Busy) {
   std::string Text = Now.Name;
   if (Now.Total != 0) {
     double Share = double(std::min(Now.Done, Now.Total)) / double(Now.Total);
@@ -38,7 +38,7 @@ void ProgressLine::start(const std::string &Program, const Timings &Passes) {
       if (isInBackground(STDERR_FILENO))
         IsShown = false;
       else if (Now && Busy >= Delay)
-        draw(Program + ": " + describe(*Now, Busy));
+        draw(Program + ": " + describeProgress(*Now, Busy));
       else
         erase();
     }

@@ -9,6 +9,10 @@
 
 namespace llperf {
 
+/// Such as `count 40% (3 s)`.
+std::string describeProgress(const Timings::Progress &Now,
+                             std::chrono::milliseconds Busy);
+
 /// Shows the running pass on standard error, once passes have run for a second.
 class ProgressLine {
 public:

@@ -16,6 +16,9 @@ void saveProfile(Session &Opened, ProfileOptions &Input,
   if (!Filters.WeighBy.empty())
     Self.failUsage("--weight does not go with --format=profile, which keeps "
                    "every field; give it when the profile is read");
+  if (Filters.hidesFrames())
+    Self.failUsage("a saved profile keeps every frame; give --hide-frames, "
+                   "--hide-system and --ignore-callees when it is read");
   const Profile &Headers = Opened.profile();
   Input.warnOfUnreadFormats(Headers,
                             Self.check(selectEvents(Headers, Filters.Event)));

@@ -32,6 +32,12 @@ unsigned terminalColumns(int Descriptor) {
   return Size.ws_col ? Size.ws_col : 80;
 }
 
+unsigned terminalRows(int Descriptor) {
+  winsize Size = {};
+  ::ioctl(Descriptor, TIOCGWINSZ, &Size);
+  return Size.ws_row;
+}
+
 bool isInBackground(int Descriptor) {
   pid_t Foreground = ::tcgetpgrp(Descriptor);
   return Foreground > 0 && Foreground != ::getpgrp();

@@ -12,6 +12,8 @@ bool writeAll(int Descriptor, std::string_view Bytes);
 void writeToStandardError(std::string_view Text);
 
 unsigned terminalColumns(int Descriptor);
+/// Zero if that is unknown.
+unsigned terminalRows(int Descriptor);
 /// Whether the shell has given this terminal to another job.
 bool isInBackground(int Descriptor);
 

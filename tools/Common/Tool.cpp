@@ -1,6 +1,7 @@
 #include "Common/Tool.h"
 
 #include "Common/Exhaustion.h"
+#include "Common/PerfConfig.h"
 #include "Common/Terminal.h"
 #include "Object/GivenFiles.h"
 #include "Support/Parallel.h"
@@ -38,9 +39,9 @@ static void fillClosedStandardDescriptors() {
 Tool::Tool(const std::string &Name, const std::string &Summary,
            const std::string &Usage)
     : Name(Name), Options(Name, Summary, Usage),
-      Diags([this](const std::string &Message) {
-        if (!Quiet)
-          print(Severity::Warning, Message);
+      Diags([this](const Diagnostic &Warning) {
+        if (!Quiet && !HoldsWarnings)
+          print(Severity::Warning, Warning.Text);
       }),
       Run{Diags, Timers},
       Out([this] { Progress.end(); },
@@ -74,7 +75,8 @@ void Tool::addSearchOptions() {
       "repeatable");
   Options.addedLater("--binary");
   Options.option("--buildid-dir", "DIR", Search.BuildIdDir,
-                 "perf's cache of binaries (default: ~/.debug)");
+                 "perf's cache of binaries (default: buildid.dir in perf's "
+                 "configuration, or ~/.debug)");
   Options.repeatable(
       "--debug-file-directory", "DIR", Search.DebugDirs,
       "A folder of debug files; repeatable (default: /usr/lib/debug)");
@@ -95,11 +97,18 @@ void Tool::addGeneralOptions() {
                  "Write to this file, whole or not at all");
   Options.option("-j,--jobs", "N", Jobs,
                  "Use this many threads (default: one for each core)");
-  Options.optionalWord("--color", "WHEN", "always",
-                       CommandLine::oneOf(Color, {{"auto", When::Auto},
-                                                  {"always", When::Always},
-                                                  {"never", When::Never}}),
+  const CommandLine::Handler ChooseColor = CommandLine::oneOf(
+      Color,
+      {{"auto", When::Auto}, {"always", When::Always}, {"never", When::Never}});
+  Options.optionalWord("--color", "WHEN", "always", ChooseColor,
                        "auto (the default), always or never");
+  if (OffersPager) {
+    Options.optionalWord("--stdio-color", "WHEN", "always", ChooseColor, "");
+    Options.flag(
+        "--no-pager", [this] { UsesPager = false; },
+        "Do not send long text through $PAGER");
+    Options.addedLater("--stdio-color,--no-pager");
+  }
   Options.flag("--no-color", [this] { Color = When::Never; }, "");
   Options.flag("-q,--quiet", Quiet, "Show no warnings, headings or progress");
   Options.flag("-v,--verbose", [this] { ++Verbosity; }, "Show more detail");
@@ -179,6 +188,8 @@ void Tool::completeSearch() {
   if (!Options.given("--buildid-dir")) {
     // perf sets this for the commands that it runs.
     Search.BuildIdDir = environment("PERF_BUILDID_DIR");
+    if (Search.BuildIdDir.empty())
+      Search.BuildIdDir = perfConfigValue("buildid.dir").value_or("");
     if (Search.BuildIdDir.empty() && !environment("HOME").empty())
       Search.BuildIdDir = environment("HOME").str() + "/.debug";
   }
@@ -213,6 +224,8 @@ void Tool::parse(const std::vector<std::string> &Words) {
   handleSignals(*this);
   if (!OutputPath.empty())
     openOutput(Words);
+  if (OffersPager && UsesPager && !isDumbTerminal())
+    Out.pageIfLong();
   if (!Quiet && ::isatty(STDERR_FILENO) && !isDumbTerminal())
     Progress.start(terminalSafe(Name), Timers);
 }
@@ -242,8 +255,18 @@ std::string Tool::diagnostic(Severity Kind, const std::string &Message) const {
 }
 
 void Tool::print(Severity Kind, const std::string &Message) {
+  RestoreTerminal();
   const auto Hidden = Progress.hide();
-  writeToStandardError(diagnostic(Kind, Message));
+  if (Out.isPaged() && ::isatty(STDERR_FILENO))
+    AfterPager += diagnostic(Kind, Message);
+  else
+    writeToStandardError(diagnostic(Kind, Message));
+}
+
+void Tool::takeTerminal(void (*Restore)()) {
+  Progress.end();
+  HoldsWarnings = true;
+  RestoreTerminal = Restore;
 }
 
 void Tool::report(ExitStatus Ending, const std::string &Message) {
@@ -279,8 +302,10 @@ void Tool::onWriteFailure(std::error_code Cause) {
 }
 
 void Tool::onFatalSignal() {
+  RestoreTerminal();
   Out.discard();
   Progress.abandon();
+  Out.endPaging();
 }
 
 void Tool::onInputInterrupted() {
@@ -297,6 +322,7 @@ void Tool::onFileCutShort(const std::string &Path) {
 }
 
 void Tool::onExhaustion(const char *Cause) {
+  RestoreTerminal();
   Progress.abandon();
   const llvm::SmallString<512> Line(
       {Name, ": ", label(Severity::Error), " ", Cause, "\n"});
@@ -306,6 +332,8 @@ void Tool::onExhaustion(const char *Cause) {
 
 void Tool::exitAtOnce() {
   Out.discard();
+  Out.endPaging();
+  writeToStandardError(AfterPager);
   // Other threads are still at work, so nothing may be destroyed.
   std::_Exit(static_cast<int>(ExitStatus::Failed));
 }
@@ -325,6 +353,8 @@ void Tool::finish() {
 void Tool::exit() {
   Progress.end();
   Out.discard();
+  Out.endPaging();
+  writeToStandardError(AfterPager);
   std::exit(static_cast<int>(Status));
 }
 

@@ -39,6 +39,9 @@ public:
   /// Adds --[no-]demangle and --full-names, which decide nameStyle.
   void addNameOptions();
 
+  /// Adds --no-pager and perf's --stdio-color, and pages long text by default.
+  void offerPager() { OffersPager = true; }
+
   /// Adds the common options and reads the arguments. Ends the process after
   /// --help, --version or wrong usage.
   void parse(int Argc, char **Argv);
@@ -63,7 +66,15 @@ public:
   void protect(const std::string &Path);
 
   /// Prints a warning, once.
-  void warn(const std::string &Message) { Diags.warn(Message); }
+  void warn(const std::string &Message, const char *Kind = "other") {
+    Diags.warn(Message, Kind);
+  }
+  /// From now on warnings are only kept, for a tool that shows them itself.
+  void holdWarnings() { HoldsWarnings = true; }
+  /// For a tool that takes over the terminal. There is no more progress line,
+  /// and Restore is called before any error or end, so it must be safe in a
+  /// signal handler.
+  void takeTerminal(void (*Restore)());
   /// Prints an error and goes on: the output is kept, and Ending is the exit
   /// status. Call it before printing, so that a closed pipe cannot hide it.
   void report(ExitStatus Ending, const std::string &Message);
@@ -126,7 +137,11 @@ private:
   ExitStatus Status = ExitStatus::Done;
   When Color = When::Auto;
   unsigned Jobs = 0, Verbosity = 0;
-  bool Quiet = false;
+  bool Quiet = false, HoldsWarnings = false;
+  bool OffersPager = false, UsesPager = true;
+  /// The messages that came while the pager had the terminal.
+  std::string AfterPager;
+  void (*RestoreTerminal)() = [] {};
   bool ShowTimings = false;
   bool Demangle = true;
   bool FullNames = false;

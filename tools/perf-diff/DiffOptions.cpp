@@ -70,11 +70,18 @@ void addTestOptions(CommandLine &Line, DiffOptions &Options) {
         if (!Number)
           return makeError("'" + Value + "' is not a percentage, such as 5%");
         Options.Tests.Threshold = *Number;
-        Options.Gate = true;
+        Options.Tests.HasThreshold = true;
         return llvm::Error::success();
       },
       "Exit with status 3 when a row or the total is surely slower by more "
       "than this");
+  Line.flag("--fail-inconclusive", Options.FailsInconclusive,
+            "Also when the runs cannot rule out a total beyond --fail-above");
+  Line.flag(
+      "--ignore-moves", Options.Tests.IgnoresMoves,
+      "But not for a row whose cost only moved there, as when lines shift or "
+      "a function is no longer inlined");
+  Line.addedLater("--fail-inconclusive,--ignore-moves");
   Line.option(
       "--confidence", "PCT",
       [&Options](StringRef Value) -> llvm::Error {

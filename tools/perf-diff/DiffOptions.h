@@ -22,8 +22,8 @@ struct DiffOptions {
 
   ReportOptions Rows;
   DiffSettings Tests;
-  /// Whether anything slower is a failure.
-  bool Gate = false;
+  /// Whether a total that may be beyond the threshold is a failure too.
+  bool FailsInconclusive = false;
   DiffFormat Format = DiffFormat::Text;
 };
 

@@ -35,7 +35,7 @@ class RunReader {
 public:
   RunReader(const DiffOptions &Options, ProfileOptions &Input, Tool &Self)
       : Input(Input), Self(Self), Options(Options),
-        Diags([this](const std::string &Message) { warnOnce(Message); }),
+        Diags([this](const Diagnostic &Warning) { warnOnce(Warning); }),
         Run{Diags, Self.runtime().Timers, Self.runtime().Threads} {}
 
   void read(Side Of, const std::vector<std::string> &Paths) {
@@ -46,9 +46,9 @@ public:
 
 private:
   /// Every run would warn of a stripped library, each with its own share.
-  void warnOnce(const std::string &Message) {
-    if (Warned.insert(withoutShares(Message)).second)
-      Self.warn(Message);
+  void warnOnce(const Diagnostic &Warning) {
+    if (Warned.insert(withoutShares(Warning.Text)).second)
+      Self.runtime().Diags.warn(Warning);
   }
   void readRun(Side Of, const std::string &Path, bool IsFirstOfSide);
   void checkIsOneWholeRun(const Profile &Data, const std::string &Path);
@@ -72,7 +72,7 @@ void RunReader::checkIsOneWholeRun(const Profile &Data,
               " recordings, but counts as one run; give each its own file, or "
               "compare with --shares");
   for (const RecordingInfo &Part : Data.Inputs)
-    if (Options.Gate && Part.isDamaged())
+    if (Options.Tests.HasThreshold && Part.isDamaged())
       Self.fail(Path + " is not a whole run, so --fail-above cannot judge it");
 }
 
@@ -93,7 +93,7 @@ void RunReader::addParts(const Profile &Data, const ReportPlan &Plan,
     const Intervals &Times = Filters.During.emplace(
         Of == Side::Baseline ? complement(Inside) : Inside);
     const View Samples(Data, Filters, Run.Threads);
-    if (Plan.Wanted.Stacks)
+    if (Plan.Wanted.Stacks && Of == Side::Candidate)
       Input.warnOfCutStacks(Samples, {&Event, 1});
     Runs->add(Of, Plan, Samples, Event, intersect(Times, Time.Selected));
   }
@@ -130,16 +130,17 @@ void RunReader::readRun(Side Of, const std::string &Path, bool IsFirstOfSide) {
   Runs->add(Of, Plan, Samples, Event);
 }
 
-void checkGate(const Comparison &Diff, bool Gate, Tool &Self) {
+void checkGate(const Comparison &Diff, const DiffOptions &Options, Tool &Self) {
+  const bool Gate = Options.Tests.HasThreshold;
   // A mistyped filter must not pass a gate.
   if (Diff.Baseline.Samples == 0 && Diff.Candidate.Samples == 0 && Gate)
     Self.fail("the filters leave no samples for --fail-above to judge");
   // Part of a recording may well have none.
   const bool AreParts = Diff.Candidate.Times.has_value();
   if (Diff.Baseline.Samples == 0 && (!AreParts || Diff.Candidate.Samples == 0))
-    Self.warn("the filters leave no samples of the baseline");
+    Self.warn("the filters leave no samples of the baseline", "empty");
   if (Diff.Candidate.Samples == 0 && !AreParts)
-    Self.warn("the filters leave no samples of the candidate");
+    Self.warn("the filters leave no samples of the candidate", "empty");
   if (!Gate)
     return;
   if (Diff.coversOnlySampling() && !AreParts)
@@ -148,6 +149,9 @@ void checkGate(const Comparison &Diff, bool Gate, Tool &Self) {
   if (std::string Slower = wording::describeOutcome(Diff, Verdict::Slower);
       !Slower.empty())
     Self.report(ExitStatus::GateTripped, llvm::StringRef(Slower).lower());
+  if (std::string Doubt = wording::totalDoubt(Diff);
+      Options.FailsInconclusive && !Doubt.empty())
+    Self.report(ExitStatus::GateTripped, Doubt.replace(0, 1, "t"));
 }
 
 } // namespace
@@ -161,6 +165,9 @@ int main(int Argc, char **Argv) {
   Self.addNameOptions();
   Self.parse(Argc, Argv);
   Self.checkUsage(settleSides(Options));
+  for (const char *Name : {"--fail-inconclusive", "--ignore-moves"})
+    if (Self.commandLine().given(Name) && !Options.Tests.HasThreshold)
+      Self.failUsage(std::string(Name) + " needs --fail-above");
   if (!Self.commandLine().given("--format") &&
       Self.outputPath().ends_with(".html"))
     Options.Format = DiffFormat::FlameGraph;
@@ -178,7 +185,7 @@ int main(int Argc, char **Argv) {
   const Matching Matched = matchValues(Runs, Self.nameStyle(), Self.runtime());
   const Comparison Diff =
       compare(Runs, Matched, Options.Tests, Self.runtime().Threads);
-  checkGate(Diff, Options.Gate, Self);
+  checkGate(Diff, Options, Self);
 
   Pass.emplace(Self.runtime().Timers, "render");
   switch (Options.Format) {
@@ -189,7 +196,7 @@ int main(int Argc, char **Argv) {
                    .Color = Self.color()});
     break;
   case DiffFormat::Json:
-    writeDiffJson(Self.out(), Diff);
+    writeDiffJson(Self.out(), Diff, Self.runtime().Diags);
     break;
   case DiffFormat::Markdown:
     writeDiffMarkdown(Self.out(), Diff);

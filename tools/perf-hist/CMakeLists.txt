@@ -1,2 +1,2 @@
-add_executable(perf-hist HistOptions.cpp Main.cpp ShowTimeline.cpp)
+add_executable(perf-hist Main.cpp ShowSummary.cpp ShowTimeline.cpp)
 target_link_libraries(perf-hist PRIVATE llperfProfileTool)

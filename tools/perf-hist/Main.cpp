@@ -1,9 +1,9 @@
 // perf-hist: where a recording's samples fell, as `perf report --stdio` shows.
-#include "HistOptions.h"
+#include "ShowSummary.h"
 #include "ShowTimeline.h"
 
-#include "Common/ProfileOptions.h"
 #include "Common/SaveProfile.h"
+#include "Common/StartBrowser.h"
 #include "Common/Tool.h"
 #include "Keys/Events.h"
 #include "Report/DataFormats.h"
@@ -21,16 +21,30 @@ using namespace llperf;
 
 namespace {
 
+/// Each of these takes the place of the rows, and some are only for text.
+void checkOneKindOfOutput(const HistOptions &Options, Tool &Self) {
+  const CommandLine &Line = Self.commandLine();
+  for (const char *Own : {"--summary", "--tasks", "--mmaps", "--threads"}) {
+    if (!Line.given(Own))
+      continue;
+    if (Options.Format != HistFormat::Text)
+      Self.failUsage(std::string(Own) + " needs --format=text");
+    for (const llvm::StringRef Other :
+         {"--summary", "--timeline", "--explain", "--stats", "--header-only"})
+      if (Other != Own && Line.given(Other.str()))
+        Self.failUsage(std::string(Own) + " does not go with " + Other.str());
+    if (Options.RequiredNames && Own != llvm::StringRef("--threads"))
+      Self.failUsage(std::string(Own) + " does not go with --require-resolved");
+  }
+  if (Options.ThreadCounts &&
+      Options.Rows.Selection.Measure != TimeMeasure::None)
+    Self.failUsage("--threads does not go with --measure");
+}
+
 /// Joins what the shared options said to perf-hist's own, and checks the whole.
 void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
+  settleRows(Options, Input, Self);
   ReportOptions &Rows = Options.Rows;
-  Rows.Filters = Input.filters();
-  Rows.Filters.Parent = Options.Parent;
-  Rows.Filters.OnlyWithParent = Options.OnlyWithParent;
-  if (std::string Symbol = Input.takeSymbolArgument(); !Symbol.empty())
-    Rows.Filters.SymbolPart = std::move(Symbol);
-  Rows.Selection = Input.selection();
-  Rows.FullObjectPaths = Self.verbosity() > 0;
 
   TextStyle &Style = Options.Style;
   Style.LineWidth = Style.Separator.empty() ? Self.out().columns() : 0;
@@ -39,7 +53,8 @@ void settle(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
   Style.SymbolAddresses = Self.verbosity() > 0;
   Style.TimeSlices = Input.timeSlices();
 
-  Self.checkUsage(checkOptions(Rows));
+  Rows.ShowsEmptyEvents = !Options.SkipsEmpty;
+  checkOneKindOfOutput(Options, Self);
   if (Options.Timeline)
     checkTimelineOptions(Options, Self);
   // A gate that was never looked at would seem to have passed.
@@ -74,16 +89,11 @@ ReportPlan plan(HistOptions Options, const Profile &Headers, Tool &Self) {
   ReportPlan Plan =
       Self.check(planReport(Options.Rows, Headers, Self.runtime().Diags));
   Query &Wanted = Plan.Wanted;
+  Wanted.Tasks = Options.ThreadCounts;
   if (ListsAddresses || Options.RequiredNames)
     Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
-  if (Options.Explain) {
-    // Split debug files are opened only for inlined calls.
-    Wanted.Depth = Detail::Inlines;
-    Wanted.Stacks = !Wanted.Branches &&
-                    llvm::any_of(Headers.Events, [](const Event &Counted) {
-                      return Counted.HasCallChains;
-                    });
-  }
+  if (Options.Explain)
+    askForGaps(Headers, Wanted);
   return Plan;
 }
 
@@ -99,8 +109,10 @@ void explain(const HistOptions &Options, const View &Samples,
   std::vector<EventGaps> Gaps;
   for (const EventId Event : Events)
     Gaps.push_back(findGaps(Samples, Event));
-  (Options.Format == HistFormat::Json ? explainAsJson : explainAsText)(
-      Self.out(), Gaps, Samples.profile());
+  if (Options.Format == HistFormat::Json)
+    explainAsJson(Self.out(), Gaps, Samples.profile(), Self.runtime().Diags);
+  else
+    explainAsText(Self.out(), Gaps, Samples.profile());
 }
 
 void writeTextWithHint(const HistOptions &Options, const Report &Rows,
@@ -115,7 +127,7 @@ void writeRows(const HistOptions &Options, const Report &Rows,
                const Profile &Data, Tool &Self) {
   const Timings::Scope Pass(Self.runtime().Timers, "render");
   if (Options.Format == HistFormat::Json)
-    writeJson(Self.out(), Rows, Data);
+    writeJson(Self.out(), Rows, Data, Self.runtime().Diags);
   else if (Options.Format == HistFormat::Csv)
     writeCsv(Self.out(), Rows, Data);
   else
@@ -158,7 +170,13 @@ void writeRows(const HistOptions &Options, const Report &Rows,
   if (llvm::all_of(Rows.Histograms,
                    [](const Histogram &Counts) { return Counts.Rows.empty(); }))
     Input.warnOfEmptyOutput(Data);
+  if (Options.ThreadCounts && !hasThreadCounts(Data))
+    Self.warn(inputNames(Data) +
+              ": it holds no counts of threads; record with "
+              "`perf record -s`, or see their samples with -s pid");
   writeRows(Options, Rows, Data, Self);
+  if (Options.ThreadCounts)
+    writeThreadCounts(Self.out(), Data);
   Self.finish();
 }
 
@@ -171,8 +189,11 @@ int main(int Argc, char **Argv) {
   Input.allowSymbolArgument();
   HistOptions Options;
   addHistOptions(Self.commandLine(), Options);
+  addHistOutputOptions(Self.commandLine(), Options);
   Self.addNameOptions();
   Self.parse(Argc, Argv);
+  if (Options.Browse)
+    startBrowser(Self, Argc, Argv);
   settle(Options, Input, Self);
 
   if (Options.Format == HistFormat::Profile)
@@ -186,7 +207,12 @@ int main(int Argc, char **Argv) {
                 Options.Sources, Self);
   } else if (Options.Stats) {
     load(Options, Input.selection(), *Opened, Self);
-    writeStats(Self.out(), Opened->profile());
+    writeStats(Self.out(), Opened->profile(), Options.SkipsEmpty);
+  } else if (Options.Tasks || Options.Mappings) {
+    load(Options, {.Depth = Detail::Objects, .Tasks = true}, *Opened, Self);
+    writeTasks(Self.out(), Opened->profile(), Options.Mappings);
+  } else if (Options.Summary) {
+    showSummary(Options, *Opened, Input, Self);
   } else if (Options.Timeline) {
     showTimeline(Options, *Opened, Input, Self);
   } else {

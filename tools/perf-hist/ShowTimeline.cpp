@@ -42,17 +42,41 @@ static TimelineSettings settingsFor(const ReportOptions &Rows,
   return Settings;
 }
 
+/// Empty if perf-diff cannot read the input.
+static std::string commandToCompare(const Episode &Odd, const Timeline &Line,
+                                    const Profile &Data,
+                                    const ProfileOptions &Input) {
+  const Event &Counted = Data.Events[Line.Event];
+  // Samples cannot say what a stall waited for.
+  const bool NeedsWaits = Odd.Mark == Oddity::Stall && !Counted.hasWaits() &&
+                          Data.Inputs.front().HoldsWaits;
+  const bool IsOneOfMany = llvm::count_if(Data.Events, [](const Event &Other) {
+                             return Other.RecordedSamples != 0;
+                           }) > 1;
+  const std::string Command = Input.commandFor(
+      "perf-diff", NeedsWaits ? TimeMeasure::Wall : Counted.Measured,
+      IsOneOfMany && !NeedsWaits ? Counted.Name : "");
+  return Command.empty() || Data.Inputs.size() > 1
+             ? ""
+             : Command + " --during " + rangeText(roundedInwards(Odd.Times));
+}
+
 void showTimeline(const HistOptions &Options, Session &Opened,
                   ProfileOptions &Input, Tool &Self) {
   const FilterSettings &Filters = Options.Rows.Filters;
   const Profile &Data = Opened.profile();
   std::vector<EventId> Events = Self.check(selectEvents(Data, Filters.Event));
-  const TimelineSettings Settings =
-      settingsFor(Options.Rows, Data, Events, Self);
+  TimelineSettings Settings = settingsFor(Options.Rows, Data, Events, Self);
   Query Wanted = Options.Rows.Selection;
   Self.check(askForFilters(Filters, Data, Events, Wanted));
   Self.check(askForTimeline(Settings, Data, Events, Wanted));
+  // All of one recording is loaded, to know what is usual in it.
+  const TimeSelection When = Data.Inputs.size() == 1
+                                 ? std::exchange(Wanted.When, {})
+                                 : TimeSelection();
   Self.check(Opened.load(Wanted));
+  if (!When.empty())
+    Settings.Shown = unite(Data.Inputs.front().Time.locate(When));
 
   std::optional<Timings::Scope> Pass(std::in_place, Self.runtime().Timers,
                                      "timeline");
@@ -73,21 +97,25 @@ void showTimeline(const HistOptions &Options, Session &Opened,
   for (const EventId Event : Events)
     Lines.push_back(Self.check(buildTimeline(Samples, Event, Settings)));
 
+  if (const std::string Miss = Data.Inputs.front().Time.describeMiss(
+          When,
+          llvm::any_of(
+              Lines, [](const Timeline &Line) { return !Line.Slots.empty(); }));
+      !Miss.empty())
+    Self.warn(inputNames(Data) + ": " + Miss, "empty");
+
   if (Options.Header)
     writeHeaders(Self.out(), Data);
   if (Options.Format == HistFormat::Json)
-    writeTimelineJson(Self.out(), Lines, Data);
+    writeTimelineJson(Self.out(), Lines, Data, Self.runtime().Diags);
   else if (Options.Format == HistFormat::Csv)
     writeTimelineCsv(Self.out(), Lines, Data);
   else
     for (const Timeline &Line : Lines)
-      writeTimelineText(
-          Self.out(), Line, Data, Options.Style,
-          Data.Inputs.size() > 1
-              ? ""
-              : Input.commandFor("perf-diff", Lines.size() > 1
-                                                  ? Data.Events[Line.Event].Name
-                                                  : ""));
+      writeTimelineText(Self.out(), Line, Data, Options.Style,
+                        [&](const Episode &Odd) {
+                          return commandToCompare(Odd, Line, Data, Input);
+                        });
   Pass.reset();
   Self.finish();
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "HistOptions.h"
-
+#include "Common/HistOptions.h"
 #include "Common/ProfileOptions.h"
 
 namespace llperf {

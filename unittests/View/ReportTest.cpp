@@ -16,7 +16,7 @@ using namespace llperf;
 namespace {
 
 struct Host {
-  Diagnostics Diags{[](const std::string &) {}};
+  Diagnostics Diags{[](const Diagnostic &) {}};
   Timings Timers;
   ThreadPool Pool;
   Runtime Run{Diags, Timers, {Pool, 2}};

@@ -3,6 +3,7 @@
 
 #include "Fuzzer.h"
 
+#include "Export/Firefox.h"
 #include "Export/FlameGraph.h"
 #include "Export/Pprof.h"
 #include "Export/Script.h"
@@ -11,6 +12,7 @@
 #include "Report/DataFormats.h"
 #include "Report/Explain.h"
 #include "Report/TextReport.h"
+#include "Report/TimelineText.h"
 #include "Session/Session.h"
 #include "Support/Diagnostics.h"
 #include "Support/Timings.h"
@@ -60,19 +62,34 @@ public:
     const View Samples(profile(), Plan->Options.Filters);
     const Report Rows = buildReport(*Plan, Samples, Timers);
     writeText(Out, Rows, profile(), {.LineWidth = 200});
-    writeJson(Out, Rows, profile());
+    writeJson(Out, Rows, profile(), Diags);
     for (const EventId Event : withSamples(profile(), events()))
       explainAsText(Out, std::vector{findGaps(Samples, Event)}, profile());
   }
 
   void script() {
     ScriptOptions Options{.Fields = UINT32_MAX, .Records = {true, true, true}};
-    Query Wanted;
+    Query Wanted{.Tasks = true};
     if (llvm::errorToBool(
             askForScript(Options, {}, profile(), events(), Wanted)) ||
         !load(Wanted))
       return;
     writeScript(Out, View(profile(), {}), events(), Options, Timers);
+  }
+
+  void showTimes() {
+    Query Wanted;
+    if (llvm::errorToBool(askForFirefox({}, profile(), events(), Wanted)) ||
+        !load(Wanted))
+      return;
+    const View Samples(profile(), {.HideSystem = true});
+    const std::vector<EventId> Sampled = withSamples(profile(), events());
+    writeFirefox(Out, Samples, Sampled, "", Timers);
+    writeFlameGraph(Out, Samples, Sampled, StackRoot::None, "", Timers);
+    for (const EventId Event : Sampled)
+      if (const auto Line = llvm::expectedToOptional(
+              buildTimeline(Samples, Event, {.Keys = {findField("sym").Key}})))
+        timelineRows(*Line, {.LineWidth = 80});
   }
 
   /// Whatever is saved must open again. False if the input does not load.
@@ -89,7 +106,7 @@ public:
       return false;
     const View Samples(profile(), {});
     const std::vector<EventId> Sampled = withSamples(profile(), events());
-    writeFlameGraph(Out, Samples, Sampled, Timers);
+    writeFlameGraph(Out, Samples, Sampled, StackRoot::Comm, "", Timers);
     if (!Sampled.empty())
       writePprof(Out, Samples, Sampled.front(), Timers);
     ProfileMerger Kept(Wanted, Run.Threads);
@@ -109,7 +126,7 @@ private:
   }
 
   ScratchFile File, Kallsyms;
-  Diagnostics Diags{touch};
+  Diagnostics Diags{[](const Diagnostic &Warning) { touch(Warning.Text); }};
   Timings Timers;
   Runtime Run{Diags, Timers};
   llvm::raw_null_ostream Out;
@@ -128,6 +145,8 @@ inline void viewRecording(std::string_view Input) {
     return;
   if (Choice == 0)
     Recording.exportAll();
+  else if (Choice == 1 && Input.size() % 2 == 0)
+    Recording.showTimes();
   else if (Choice == 1)
     Recording.script();
   else

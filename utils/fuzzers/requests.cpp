@@ -72,7 +72,7 @@ static void requireSafeText(StringRef Output) {
 
 static void answer(std::string_view Text, Targets &Modules, const Format &How,
                    bool Hex) {
-  Diagnostics Diags(ignore);
+  Diagnostics Diags([](const Diagnostic &Warning) { ignore(Warning.Text); });
   Timings Timers;
   const Runtime Run{Diags, Timers};
   std::string Output;

@@ -15,8 +15,8 @@ static void annotateAll(Views &Loaded) {
                              });
   const Annotations All = annotate(Samples, Events, Finder.hottest(5), {});
   llvm::raw_null_ostream Out;
-  Diagnostics Diags(touch);
-  writeAnnotationJson(Out, All, Data);
+  Diagnostics Diags([](const Diagnostic &Warning) { touch(Warning.Text); });
+  writeAnnotationJson(Out, All, Data, Diags);
   for (const CodeView Layout : {CodeView::Mixed, CodeView::Source})
     writeAnnotationText(Out, All, Data, {.View = Layout}, Diags);
 }

@@ -163,7 +163,7 @@ class Page {
 
   fillTable() {
     const { mode, found } = this;
-    const names = nameColumns(func => mode.swatchOf(func, this.palette));
+    const names = nameColumns(func => mode.swatchOf(func, this.palette), func => mode.rowOf(func));
     this.table.show([...mode.columns, ...names], this.profile.functions.filter(
       func => func.kind !== "thread" && mode.hasCost(func) && (!found || found[func.index])));
   }

@@ -84,8 +84,11 @@ class SingleMode {
 
   get summary() {
     if (!this.event) return "No samples";
-    const { event, unit } = this.event;
-    return `${counted(this.others[0].whole, "sample")} · ${periodText(this.width.whole, unit)} of ${event}`;
+    const { event, unit, isMeasure } = this.event;
+    if (!this.width.whole && !this.others[0].whole) return `No ${isMeasure ? "time" : "samples"} of ${event} here`;
+    // A measure counts spans of time, which are no samples.
+    const samples = isMeasure ? "" : `${counted(this.others[0].whole, "sample")} · `;
+    return `${samples}${periodText(this.width.whole, unit)} of ${event}`;
   }
 
   legend(palette) {
@@ -106,9 +109,11 @@ class SingleMode {
 
   facts(box) {
     const cost = period => `${percent(period, this.width.whole)} · ${periodText(period, this.event?.unit)}`;
-    return [["Total", `${cost(box.weight)} · ${counted(box.others[0], "sample")}`], ["Self", cost(box.self)]];
+    const samples = this.event?.isMeasure ? "" : ` · ${counted(box.others[0], "sample")}`;
+    return [["Total", cost(box.weight) + samples], ["Self", cost(box.self)]];
   }
 
+  rowOf(func) { return { name: func.name, mark: func.alwaysInlined ? INLINED_MARK : "" }; }
   hasCost(func) { return this.functionCosts.total[func.index] > 0; }
 
   get columns() {
@@ -172,6 +177,11 @@ class ComparisonMode {
     const [before, after] = others.map((period, side) => percent(period, this.others[side].whole) +
                                        (this.compares === "shares" ? "" : ` · ${this.costText(period)}`));
     return [["Baseline", before], ["Candidate", after], ["Change", changeText(...others)]];
+  }
+
+  rowOf({ index, label, alwaysInlined }) {
+    const fate = !this.after.total[index] ? " (gone)" : !this.before.total[index] ? " (new)" : "";
+    return { name: label, mark: (alwaysInlined ? INLINED_MARK : "") + fate };
   }
 
   hasCost({ index }) { return this.before.total[index] > 0 || this.after.total[index] > 0; }

@@ -22,7 +22,7 @@ function keepCharacters(name, length) {
   const head = Math.floor(length / 3);
   if (length >= SHORTEST_IN_TWO_PARTS) return `${name.slice(0, head)}…${name.slice(head - length)}`;
   const last = name.split("::").findLast(part => !part.includes(")") || part.includes("(")) ?? name;
-  return last.length <= length && last !== name ? `…${last}` : `${last.slice(0, length)}…`;
+  return last.length <= length && last !== name ? `…${last}` : `${last.slice(0, length).replace(/<…?$/, "")}…`;
 }
 
 // `context` measures the text, and `room` is in pixels.

@@ -5,16 +5,23 @@ const MOST_MATCHES = 500;
 // `[truncated]`, `[k] name`, `operator()` and `operator[]`.
 const looksLikeName = query => /^\[[^\]]*\]$|^\[k\] |\(\)|\[\]/.test(query) && !/\\|\||\.\*|^\^|\$$/.test(query);
 
+// Its label, and the shorter ones that a box may show or a reader may think of.
+function spellingsOf(func) {
+  const { name, label } = func;
+  const shorter = name.includes("<") ? [0, 1, 2].map(levels => keepTemplateLevels(name, levels)) : [];
+  return func.spellings ??= [...new Set([label, name, ...shorter, (shorter[0] ?? name).replaceAll("<…>", "")])];
+}
+
 // Returns `marks` by function, or else a `problem`. Text that is part of a name
 // as it is shown means only that. Anything else is tried as a pattern.
 function findFunctions(functions, query) {
-  const mark = test => Uint8Array.from(functions, func => func.kind !== "thread" && test(func));
+  const mark = test => Uint8Array.from(functions, func => func.kind !== "thread" && spellingsOf(func).some(test));
   const plain = query.toLowerCase().replace(/^\[\.\] | \(inlined\)$/g, "");
-  const marks = mark(({ label }) => label.toLowerCase().includes(plain));
+  const marks = mark(text => text.toLowerCase().includes(plain));
   if (marks.includes(1) || looksLikeName(query)) return { marks };
   try {
     const pattern = new Pattern(query);
-    return { marks: mark(({ name, label }) => pattern.test(name) || (label !== name && pattern.test(label))) };
+    return { marks: mark(text => pattern.test(text)) };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return { problem: `No such name, and a bad pattern: ${error.message.replace(/^.*\/i?: /, "").toLowerCase()}` };

@@ -46,6 +46,13 @@ class FunctionTable {
     byId("rows").replaceChildren();
     byId("functions").scrollTop = 0;
     this.addRows();
+    this.revealPicked();
+  }
+
+  revealPicked() {
+    const at = this.functions.indexOf(this.picked);
+    while (byId("rows").childElementCount <= at) this.addRows();
+    byId("rows").children[at]?.scrollIntoView({ block: "nearest" });
   }
 
   heading({ heading, className }, index) {
@@ -120,17 +127,18 @@ function changeColumn(heading, baseline, candidate, text) {
   };
 }
 
-function nameColumns(colourOf) {
-  // In pixels: a cell's padding and swatch, and the mark after its name.
-  const around = 42, inlinedMark = 60;
+// `rowOf` gives a function's name, and the mark that follows it.
+function nameColumns(colourOf, rowOf) {
+  // In pixels: a cell's padding and swatch, and a character of the mark.
+  const around = 42, character = 6;
   return [{
     heading: "Function",
     className: "",
     value: func => func.name,
     fill(cell, func, fit) {
+      const { name, mark } = rowOf(func);
       cell.title = func.name;
-      cell.append(swatch(colourOf(func)), fit(func.name, around + (func.alwaysInlined ? inlinedMark : 0)));
-      if (func.alwaysInlined) cell.append(element("span", "faint", INLINED_MARK));
+      cell.append(swatch(colourOf(func)), fit(name, around + character * mark.length), element("span", "faint", mark));
     },
   }, {
     heading: "Object",

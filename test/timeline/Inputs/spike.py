@@ -1,8 +1,8 @@
 """Prints a recording of flame-graph/Inputs/app.c that lasts 4 s.
 
 A sample stands for 10 ms. The main thread runs `parse`, except that it stalls
-from 2 to 2.8 s, and runs `copy` under `render` from 3.2 to 3.6 s. A helper runs
-that too, from 1 to 1.4 s.
+from 2 to 2.8 s, and runs `copy` under `render` from 3.2 to 3.6 s. A helper
+runs that too, from 1 to 1.4 s.
 """
 print("event cpu-clock period=10000000")
 print("comm 100 app exec time=500.0")

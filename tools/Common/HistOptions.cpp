@@ -1,5 +1,6 @@
-#include "HistOptions.h"
+#include "Common/HistOptions.h"
 
+#include "Common/AnnotateOptions.h"
 #include "Common/ProfileOptions.h"
 #include "Common/SaveProfile.h"
 
@@ -108,9 +109,34 @@ void addStackOptions(CommandLine &Line, HistOptions &Options) {
               "Add a column for the innermost matching function of each stack");
   Line.flag("-x,--exclude-other", Options.OnlyWithParent,
             "Only stacks that have such a parent");
+  Line.option("--ignore-callees", "REGEX", patternInto(Options.IgnoreCallees),
+              "End stacks at matching functions, which get all that is spent "
+              "under them");
+  Line.addedLater("--ignore-callees");
 }
 
-void addOutputOptions(CommandLine &Line, HistOptions &Options) {
+void refusePerfFlags(CommandLine &Line) {
+  Line.unsupported("--gtk", "use --tui");
+  Line.unsupported("--addr2line,--objdump", "no other program is run");
+  Line.unsupported("-D,--dump-raw-trace,--itrace", "use perf report");
+  Line.unsupported(
+      "-I,--show-info,-M,--disassembler-style,-m,--modules,--asm-raw,"
+      "--branch-history,--demangle-kernel,--disable-order,--group-sort-idx,"
+      "--ignore-vmlinux,--ns,--pretty,--samples,"
+      "--show-on-off-events,--show-ref-call-graph,"
+      "--socket-filter,--source,--stitch-lbr,--switch-off,--switch-on,"
+      "--total-cycles");
+}
+
+} // namespace
+
+void addHistOptions(CommandLine &Line, HistOptions &Options) {
+  addRowOptions(Line, Options.Rows);
+  addStackOptions(Line, Options);
+  refusePerfFlags(Line);
+}
+
+void addHistOutputOptions(CommandLine &Line, HistOptions &Options) {
   Line.group("Output");
   Line.option(
       "--format", "NAME",
@@ -140,32 +166,25 @@ void addOutputOptions(CommandLine &Line, HistOptions &Options) {
             "why, and the remedy");
   Line.percentage("--require-resolved", Options.RequiredNames,
                   "Exit with status 3 when less than this share has a name");
-}
-
-void refusePerfFlags(CommandLine &Line) {
-  Line.unsupported("--tui,--gtk", "reports are text");
-  Line.unsupported("--stdio-color", "use --color");
-  Line.unsupported("-T,--threads", "use -s pid");
-  Line.unsupported("--addr2line,--objdump", "no other program is run");
-  Line.unsupported("-D,--dump-raw-trace,--itrace,--tasks,--mmaps",
-                   "use perf report");
-  Line.unsupported(
-      "-I,--show-info,-M,--disassembler-style,-m,--modules,--asm-raw,"
-      "--branch-history,--demangle-kernel,--disable-order,--group-sort-idx,"
-      "--ignore-callees,--ignore-vmlinux,--ns,--percent-type,"
-      "--prefix,--prefix-strip,--pretty,--samples,"
-      "--show-on-off-events,--show-ref-call-graph,--skip-empty,"
-      "--socket-filter,--source,--stitch-lbr,--switch-off,--switch-on,"
-      "--total-cycles");
-}
-
-} // namespace
-
-void addHistOptions(CommandLine &Line, HistOptions &Options) {
-  addRowOptions(Line, Options.Rows);
-  addStackOptions(Line, Options);
-  addOutputOptions(Line, Options);
-  refusePerfFlags(Line);
+  Line.flag("--summary", Options.Summary,
+            "One screen: what ran, where its time went, what is wrong with the "
+            "recording, and what to try next");
+  Line.flag("--tui", Options.Browse, "Start perf-browse");
+  Line.flag("--tasks", Options.Tasks,
+            "Only list the threads, each under its parent");
+  Line.flag("--mmaps", Options.Mappings,
+            "As --tasks, with each process's last mappings");
+  Line.flag(
+      "-T,--threads", Options.ThreadCounts,
+      "Add each thread's counts, from a recording made with `perf record -s`");
+  Line.negatable("--skip-empty", Options.SkipsEmpty,
+                 "Leave out the events that have no samples (default: yes)");
+  Line.addedLater(
+      "--summary,--tui,--tasks,--mmaps,--threads,--skip-empty,--no-skip-empty");
+  Line.group("Annotation, with --tui");
+  addSourceOptions(Line, Options.Sources, Options.Percentages);
+  Line.addedLater("--source-map");
+  Line.example("perf-hist --summary", "A first look");
   Line.example("perf record -g --user-callchains ./app && perf-hist",
                "Where the time goes, with call graphs");
   Line.example("perf-hist --no-children -g none -s sym,srcline",
@@ -181,6 +200,20 @@ void addHistOptions(CommandLine &Line, HistOptions &Options) {
       "What causes page faults");
   Line.example("perf-hist --timeline", "When it was busy, and when it stalled");
   Line.example("perf-hist --explain", "Why something has no name");
+}
+
+void settleRows(HistOptions &Options, ProfileOptions &Input, Tool &Self) {
+  ReportOptions &Rows = Options.Rows;
+  Rows.Filters = Input.filters();
+  Rows.Filters.Parent = Options.Parent;
+  Rows.Filters.OnlyWithParent = Options.OnlyWithParent;
+  Rows.Filters.IgnoreCallees = Options.IgnoreCallees;
+  if (std::string Symbol = Input.takeSymbolArgument(); !Symbol.empty())
+    Rows.Filters.SymbolPart = std::move(Symbol);
+  Rows.Selection = Input.selection();
+  Rows.FullObjectPaths = Self.verbosity() > 0;
+  Self.checkUsage(checkOptions(Rows));
+  Self.checkUsage(checkSourceOptions(Options.Sources));
 }
 
 } // namespace llperf

@@ -1,0 +1,1 @@
+llperf_library(Browse USES Annotate Report Session)
