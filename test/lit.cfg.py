@@ -78,7 +78,8 @@ optional = {
     "gnu-addr2line": find("addr2line"),
     **{name: find(name) for name in (
         "chromium", "debuginfod", "dwp", "dwz", "go", "ld.gold", "mold",
-        "node", "objcopy", "perf", "profiler-cli", "rustc", "xz", "zstd")},
+        "node", "objcopy", "perf", "profiler-cli", "rustc", "tmux", "xz",
+        "zstd")},
     "firefox": find("firefox-esr"),
 }
 # The page is the same in every build, so the slow ones try one browser.

@@ -25,6 +25,8 @@ struct Experiment {
   double NoiseRatio = 1, RateRatio = 1;
   double Slowdown = 0;
   TestSettings Settings;
+  /// With callees: how many rows hold the samples of each, as its callers.
+  size_t Callers = 0;
 };
 
 /// One row with a tenth of the time, and Others that share the rest equally.
@@ -56,6 +58,9 @@ CostMatrix simulate(const Experiment &Plan, std::mt19937_64 &Random) {
       Costs.Total[Run] += Costs.Rows[Row][Run];
     }
   }
+  Costs.RowsOverlap = Plan.Callers != 0;
+  for (size_t Row = 0; Row < Plan.Shares.size() * Plan.Callers; ++Row)
+    Costs.Rows.push_back(RunWeights(Costs.Rows[Row]));
   Costs.Recorded = Costs.Whole = Costs.Total;
   return Costs;
 }
@@ -79,7 +84,7 @@ Rates measure(const Experiment &Plan, int Trials = 2000) {
     };
     Judge(Results.Total, Plan.Slowdown * Plan.Shares.front());
     for (const auto &[Index, Result] : Results.Rows) {
-      Judge(Result, Index == 0 ? Plan.Slowdown : 0);
+      Judge(Result, Index % Plan.Shares.size() == 0 ? Plan.Slowdown : 0);
       Counts.Found += Index == 0 && Result.Outcome == Verdict::Slower;
     }
     Counts.Tripped += Tripped;
@@ -118,6 +123,7 @@ TEST_CASE("Diff: equal sides trip the gate no more often than promised") {
        {"5 runs against 1", {Ten, 5, 1}},
        {"a tenth of the sampling rate", {.Shares = Ten, .RateRatio = 0.1}},
        {"shares", {.Shares = Ten, .Settings = {.Shares = true}}},
+       {"each row under 8 callers", {.Shares = Ten, .Callers = 8}},
        {"one run a side, no noise", {Ten, 1, 1, 50'000, 0}},
        {"one short run a side, many rows near the limit",
         {aTenthAmong(180), 1, 1, 1000, 0}}}));
@@ -222,4 +228,11 @@ TEST_CASE("Diff: quantiles match their closed forms, however extreme") {
               betaOddsBound(1e5, 1e5 + Count, Tail) ==
           Approx(1));
   }
+}
+
+TEST_CASE("Diff: callers that hold the same samples do not blunt the test") {
+  Experiment Plan{.Shares = aTenthAmong(9), .Slowdown = 0.1};
+  const double Alone = measure(Plan).Found;
+  Plan.Callers = 8;
+  CHECK(measure(Plan).Found >= Alone - 1);
 }

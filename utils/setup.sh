@@ -28,6 +28,7 @@ build_packages=(
   g++ make cmake ninja-build pkg-config "llvm-${LLPERF_LLVM:-$(llvm_major)}-dev"
   zlib1g-dev libzstd-dev liblzma-dev libisal-dev libabsl-dev libcli11-dev
   libprotozero-dev libboost-math-dev libtraceevent-dev libsimdjson-dev
+  libncurses-dev
 )
 # lit and FileCheck come with LLVM. lit needs psutil to stop a test that hangs.
 # shellcheck disable=SC2034

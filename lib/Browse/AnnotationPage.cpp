@@ -127,7 +127,7 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
   if (Subjects->empty())
     return makeError(Function.Name.empty()
                          ? "no function has samples"
-                         : Function.Text + " has no code with samples");
+                         : Function.title() + " has no code with samples");
   for (const Subject &Each : *Subjects)
     Opened->loadCode(Each.Hosts, Settings.Sources);
   All = annotate(Samples, Events, *Subjects, Settings.Content);

@@ -57,7 +57,7 @@ llvm::Error CallersPage::show(const Scene &Next) {
   };
   CallNode Callers = RootIn(GraphOrder::Callee);
   if (Callers.cost().Samples == 0)
-    return makeError(Function.Text + " would be in no stack");
+    return makeError(Function.title() + " would be in no stack");
   Period = Callers.cost().Period;
   const auto LeastHeavy =
       uint64_t(double(Next.total()) * Shown.Plan.GraphThreshold / 100);
@@ -94,7 +94,7 @@ Screen CallersPage::draw() const {
   Screen Lines(Room.Height);
   Lines.front()
       .add(" ")
-      .add(elide(Function.Text,
+      .add(elide(Function.title(),
                  Room.Width - std::min(Room.Width, Share.size() + 1)),
            Color::Bold)
       .add(Share);

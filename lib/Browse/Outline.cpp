@@ -6,24 +6,18 @@
 namespace llperf {
 
 Outline::Outline(std::span<const uint32_t> Rows,
+                 llvm::function_ref<bool(uint32_t)> IsLeaf,
                  std::function<CallNode(uint32_t)> GraphOf, uint64_t LeastHeavy)
     : GraphOf(std::move(GraphOf)), LeastHeavy(LeastHeavy) {
   Entries.reserve(Rows.size());
   for (const uint32_t Row : Rows)
-    Entries.push_back({Row});
+    Entries.push_back({.Row = Row, .IsLeaf = IsLeaf(Row)});
 }
 
 Outline::Outline(CallNode Root, uint64_t LeastHeavy) : LeastHeavy(LeastHeavy) {
   for (CallNode &Child :
        Graphs.emplace(NoIndex, std::move(Root)).first->second.children())
     Entries.push_back({.Frame = &Child});
-}
-
-bool Outline::canOpen(const Entry &Of) const {
-  if (Of.Frame)
-    return Of.Frame->hasChildren();
-  const auto Graph = Graphs.find(Of.Row);
-  return Graph == Graphs.end() ? bool(GraphOf) : Graph->second.hasChildren();
 }
 
 void Outline::open(size_t Index, Request How) {
@@ -47,6 +41,7 @@ void Outline::open(size_t Index, Request How) {
                      /*IsOpen=*/false, GoesOn ? How : Request::Nothing});
   }
   Parent.IsOpen = !Below.empty();
+  Parent.IsLeaf = Below.empty();
   Entries.insert(Entries.begin() + ptrdiff_t(Index) + 1, Below.begin(),
                  Below.end());
   if (Place.At > Index)
@@ -85,7 +80,7 @@ void Outline::closeAll() {
   Place.At = llvm::count_if(std::span(Entries).first(Place.At + 1), IsTop) - 1;
   std::erase_if(Entries, std::not_fn(IsTop));
   for (Entry &Next : Entries)
-    Next = {Next.Row, Next.Frame};
+    Next = {.Row = Next.Row, .Frame = Next.Frame, .IsLeaf = Next.IsLeaf};
 }
 
 void Outline::layOut(size_t NewHeight) {
@@ -136,7 +131,7 @@ bool Outline::press(const Key &Pressed) {
   return true;
 }
 
-const char *Outline::foldMark(const Entry &Of) const {
+const char *Outline::foldMark(const Entry &Of) {
   if (Of.Continues || !canOpen(Of))
     return " ";
   return Of.IsOpen ? "-" : "+";

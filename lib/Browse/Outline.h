@@ -26,12 +26,14 @@ public:
     bool Continues = false;
     bool IsOpen = false;
     Request Pending = Request::Nothing;
+    /// Of a row: whether it is known to have no graph.
+    bool IsLeaf = false;
   };
 
   Outline() = default;
-  /// Without GraphOf, nothing folds. Branches under LeastHeavy stay closed when
-  /// all are opened.
+  /// Branches under LeastHeavy stay closed when all are opened.
   Outline(std::span<const uint32_t> Rows,
+          llvm::function_ref<bool(uint32_t Row)> IsLeaf,
           std::function<CallNode(uint32_t Row)> GraphOf, uint64_t LeastHeavy);
   /// Of Root's children.
   Outline(CallNode Root, uint64_t LeastHeavy);
@@ -49,14 +51,16 @@ public:
         Place.Top, Place.end(Entries.size(), Height) - Place.Top);
   }
   Cursor &cursor() { return Place; }
+  static bool canOpen(const Entry &Of) {
+    return Of.Frame ? Of.Frame->hasChildren() : !Of.IsLeaf;
+  }
   /// `+`, `-` or a space.
-  const char *foldMark(const Entry &Of) const;
+  static const char *foldMark(const Entry &Of);
   /// A frame with its fold and its share of Total.
   ScreenLine frameLine(const Entry &Of, const ShownReport &Shown,
                        uint64_t Total, size_t Width) const;
 
 private:
-  bool canOpen(const Entry &Of) const;
   void open(size_t Index, Request How);
   void close(size_t Index);
   /// The nearest at or above Index that has a fold of its own.

@@ -17,9 +17,9 @@ public:
   Target target() const override;
 
   std::string hints() const override {
-    return Now.Shown->Stacks
-               ? "Enter open  a annotate  b callers  f flame  T time  / filter"
-               : "Enter annotate  T time  / filter  s sort";
+    return Now.Shown->Stacks ? "Enter open  a annotate  b callers  f flame  T "
+                               "time  / filter  c self"
+                             : "Enter annotate  T time  / filter  s sort";
   }
   std::string command() const override {
     return Now.command("perf-hist") + spellRows(Now.Chosen.Rows);
@@ -36,6 +36,10 @@ private:
 
   const Row &rowAt(uint32_t Index) const {
     return Now.histogram()->Rows[Index];
+  }
+  GraphOrder order() const {
+    return Now.Chosen.Rows.Graph.Order.value_or(
+        Now.Shown->Plan.Children ? GraphOrder::Caller : GraphOrder::Callee);
   }
   std::vector<uint32_t> keptRows() const;
   std::string identityOf(uint32_t Index) const;
@@ -106,18 +110,22 @@ llvm::Error RowsPage::show(const Scene &Next) {
   Now = Next;
   const ShownReport &Shown = *Now.Shown;
   const std::vector<uint32_t> Kept = keptRows();
-  std::function<CallNode(uint32_t)> GraphOf;
-  if (Shown.Stacks)
-    GraphOf = [this, &Shown](uint32_t Index) {
-      return CallNode::ofRow(
-          *Shown.Stacks,
-          {uint32_t(Now.Chosen.Table), rowAt(Index).ContextPart,
-           rowAt(Index).CodePart, /*OnlyOwn=*/!Shown.Plan.Children,
-           /*IsFunction=*/Shown.findKey("sym") &&
-               Shown.Plan.Options.Graph.Key == GraphKey::Function},
-          Shown.Plan.ChainOrder);
-    };
-  List = Outline(Kept, GraphOf,
+  const bool IsOfFunctions = Shown.findKey("sym") &&
+                             Shown.Plan.Options.Graph.Key == GraphKey::Function;
+  const auto IsLeaf = [&](uint32_t Index) {
+    const RowCost &Cost = rowAt(Index).Costs.front();
+    return !Shown.Stacks || (IsOfFunctions && Shown.Plan.Children &&
+                             order() == GraphOrder::Caller &&
+                             Cost.Total.Samples == Cost.Self.Samples);
+  };
+  const auto GraphOf = [this, &Shown, IsOfFunctions](uint32_t Index) {
+    return CallNode::ofRow(*Shown.Stacks,
+                           {uint32_t(Now.Chosen.Table),
+                            rowAt(Index).ContextPart, rowAt(Index).CodePart,
+                            /*OnlyOwn=*/!Shown.Plan.Children, IsOfFunctions},
+                           order());
+  };
+  List = Outline(Kept, IsLeaf, GraphOf,
                  Kept.empty() ? 0
                               : uint64_t(double(Now.total()) *
                                          Shown.Plan.GraphThreshold / 100));
@@ -137,7 +145,7 @@ void RowsPage::layOut(Extent NewRoom) {
   List.layOut(Room.Height - 1);
   size_t Left = Room.Width + 1 - std::min(Room.Width, Margin);
   // The last key is mostly the function, which needs the room most.
-  const size_t MostForOthers = std::max(NarrowestKey, Room.Width / 6);
+  const size_t MostForOthers = std::max(NarrowestKey, Room.Width / 5);
   size_t Wanted = 0;
   for (const Column &Each : Columns)
     Wanted += ColumnGap + Each.Widest;
@@ -159,11 +167,11 @@ Reaction RowsPage::press(const Key &Pressed) {
   Key Moved = Pressed;
   if (Pressed == "Click" && Moved.Line-- == 0)
     return {};
-  if (!Now.Shown->Stacks && target().Function &&
+  if (target().Function && !List.current()->Frame && List.current()->IsLeaf &&
       (Pressed == "Enter" || List.cursor().isClickedAgain(Moved)))
     return {.Opens = annotationPage(*target().Function)};
   if (Pressed == "v" && Now.Shown->Stacks) {
-    const bool WasCaller = Now.Shown->Plan.ChainOrder == GraphOrder::Caller;
+    const bool WasCaller = order() == GraphOrder::Caller;
     Choices Next = Now.Chosen;
     Next.Rows.Graph.Order = WasCaller ? GraphOrder::Callee : GraphOrder::Caller;
     return {.Chooses = std::move(Next),
@@ -175,7 +183,7 @@ Reaction RowsPage::press(const Key &Pressed) {
 
 ScreenLine RowsPage::rowLine(const Outline::Entry &Of) const {
   const Row &Line = rowAt(Of.Row);
-  ScreenLine Cells(List.foldMark(Of));
+  ScreenLine Cells(Outline::foldMark(Of));
   for (const Column &Each : Columns) {
     Cells.add(&Each == &Columns.front() ? " " : "  ");
     if (!Each.Amount) {

@@ -22,6 +22,10 @@ static Caption captionOf(const KeyValue &Value, const FunctionNames &Names,
           .Form = IsOffset ? ValueForm::Function : Value.Form};
 }
 
+std::string Caption::title() const {
+  return Bare.empty() ? Text : terminalSafe(Bare);
+}
+
 bool Caption::holds(const std::string &Part) const {
   return Part.empty() || holdsPart(Name, Bare.empty() ? Name : Bare, Part);
 }

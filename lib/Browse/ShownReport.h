@@ -25,6 +25,8 @@ struct Caption {
   bool isSameCodeAs(const Caption &Other) const {
     return value() == Other.value();
   }
+  /// Terminal-safe, and with no decoration.
+  std::string title() const;
   /// Whether --symbol-filter would keep it.
   bool holds(const std::string &Part) const;
 };

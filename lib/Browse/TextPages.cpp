@@ -34,7 +34,8 @@ Choices
   m        next measure: wall, off-cpu, latency, critical-path
 
 Rows, and callers and callees
-  Enter +  open or close; Right opens, and Left closes
+  Enter +  open or close; so do Right and Left. Enter annotates a row
+           that has nothing to open
   e E C    open all under this one, open everything, close everything
   v        in rows: open to callers or to callees
   Tab      in callers and callees: the other side; Enter goes to a function

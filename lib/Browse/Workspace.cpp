@@ -129,6 +129,8 @@ Workspace::report(const ReportOptions &Options) {
     return Plan.takeError();
   ReportOptions &Settled = Plan->Options;
   Settled.Group = false;
+  // The stacks serve both directions.
+  Settled.Graph.Order.reset();
   Settled.KeepsStacks = Settled.OmitsHashes = true;
   // Leaving out a function's rows then changes no other row.
   if (llvm::is_contained(Plan->Keys, findField("sym").Key) && !Settled.Relative)

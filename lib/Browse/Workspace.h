@@ -42,7 +42,8 @@ public:
   /// A profile with at least its inputs and events, until the next load.
   llvm::Expected<const Profile &> headers(TimeMeasure Measure);
   llvm::Expected<std::shared_ptr<Session>> load(const Query &Wanted);
-  /// Where rows have a `sym` key, it leaves --symbol-filter to the page.
+  /// It leaves the order of call graphs to the page, and also --symbol-filter
+  /// where rows have a `sym` key.
   llvm::Expected<std::shared_ptr<const ShownReport>>
   report(const ReportOptions &Options);
 

@@ -230,12 +230,15 @@ void RowMaker::growCallGraphs() {
 }
 
 void RowMaker::keepStacks() {
-  Result.Stacks = std::make_unique<RowStacks>(RowStacks{std::move(Traced)});
-  for (uint32_t I = 0; I < Classes.size(); ++I)
-    Result.Stacks->Classes.push_back({Classes[I].Part, Classes[I].Label});
-  for (uint32_t I = 0; I < Groups.size(); ++I)
-    Result.Stacks->Groups.push_back(
-        {Groups[I].Table, Groups[I].Member, Groups[I].Part});
+  std::vector<RowStacks::Class> OfClass(Classes.size());
+  for (const auto [I, Class] : llvm::enumerate(OfClass))
+    Class = {Classes[I].Part, Classes[I].Label};
+  std::vector<RowStacks::Group> OfGroup(Groups.size());
+  for (const auto [I, Group] : llvm::enumerate(OfGroup))
+    Group = {Groups[I].Member == 0 ? Groups[I].Table : NoIndex, Groups[I].Part};
+  Result.Stacks =
+      std::make_unique<RowStacks>(std::move(Traced), std::move(OfClass),
+                                  std::move(OfGroup), Samples.threads());
 }
 
 void RowMaker::finish() {
@@ -262,11 +265,10 @@ void makeRows(Report &Result, const View &Samples, Timings &Timers) {
   RowMaker Maker(Result, Samples);
   Maker.traceSamples();
   Maker.addRows();
-  if (Result.Plan.CallGraphs && Result.Plan.Options.KeepsStacks) {
-    Maker.keepStacks();
-  } else if (Result.Plan.CallGraphs) {
+  if (Result.Plan.CallGraphs) {
     Pass.emplace(Timers, "call graphs");
-    Maker.growCallGraphs();
+    Result.Plan.Options.KeepsStacks ? Maker.keepStacks()
+                                    : Maker.growCallGraphs();
   }
   Maker.finish();
 }

@@ -88,6 +88,14 @@ Terminal::Terminal(Tool &Self) {
   ::noecho();
   ::nonl();
   ::keypad(stdscr, true);
+  // After Ctrl-Z, ncurses asks for its own form of these only once a key came.
+  for (const auto &[Sequence, Code] : {std::pair("\033[A", KEY_UP),
+                                       {"\033[B", KEY_DOWN},
+                                       {"\033[C", KEY_RIGHT},
+                                       {"\033[D", KEY_LEFT},
+                                       {"\033[H", KEY_HOME},
+                                       {"\033[F", KEY_END}})
+    ::define_key(Sequence, Code);
   ::set_escdelay(25);
   ::curs_set(0);
   ::mouseinterval(0);

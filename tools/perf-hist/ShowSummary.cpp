@@ -23,10 +23,8 @@ static std::vector<Suggestion> suggest(const Summary &Found,
       Command = spellCommand(Program, {"FILE"}, {}, {.Measure = With});
     Next.push_back({Command + Flags, Purpose});
   };
-  if (!hintAtWaits(Data).empty() && Data.Inputs.front().HoldsWaits)
-    Add("perf-hist", TimeMeasure::Wall, "", "it mostly waited; where");
-  else if (!hintAtWaits(Data).empty())
-    Add("perf-hist", TimeMeasure::Wall, "", "it mostly waited; how to see why");
+  if (!hintAtWaits(Data).empty())
+    Add("perf-hist", TimeMeasure::Wall, "", "it mostly waited");
   Add("perf-browse", Measure, "", "explore it");
   if (HasProblems)
     Add("perf-hist", Measure, " --explain", "what is unknown, and the remedy");

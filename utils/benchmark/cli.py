@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from . import prepare
+from .browse import BROWSE_CASES, time_browsing
 from .cases import CASES, Bench
 from .measure import Result, run_race
 from .scale import SCALE_CASES
@@ -131,6 +132,19 @@ def _compare_sizes(bench: Bench, options: argparse.Namespace,
     return status
 
 
+def _time_browser(bench: Bench, options: argparse.Namespace,
+                  names: list[str]) -> None:
+    inputs = {name: BROWSE_CASES[name](bench) for name in names}
+
+    _print_row("Case", "Step", "Time", "Of open")
+    _print_row("---", "---", *["--:"] * 4)
+    for case, (recording, function) in inputs.items():
+        times = time_browsing(bench, recording, function, options.runs)
+        for step, seconds in times.items():
+            _print_row(case if step == "open" else "", step,
+                       f"{seconds:.3f} s", f"{seconds / times['open']:.2f}×")
+
+
 def _run(options: argparse.Namespace, names: list[str]) -> int:
     prepare.install("time binutils linux-perf")
     if not options.bin:
@@ -140,6 +154,9 @@ def _run(options: argparse.Namespace, names: list[str]) -> int:
     if chosen := [name for name in names if name in CASES]:
         status |= _compare_with_peers(bench, options, chosen)
         print()
+    if chosen := [name for name in names if name in BROWSE_CASES]:
+        _time_browser(bench, options, chosen)
+        print()
     if chosen := [name for name in names if name in SCALE_CASES]:
         status |= _compare_sizes(bench, options, chosen)
     return status
@@ -148,7 +165,7 @@ def _run(options: argparse.Namespace, names: list[str]) -> int:
 def main() -> int:
     parser = _parser()
     options = parser.parse_args()
-    known = [*CASES, *SCALE_CASES]
+    known = [*CASES, *BROWSE_CASES, *SCALE_CASES]
     for wanted in options.cases:
         if not any(name.startswith(wanted) for name in known):
             parser.error(f"no case begins with '{wanted}'; see --list")
@@ -160,7 +177,8 @@ def main() -> int:
         print(*names, sep="\n")
         return 0
     try:
-        return _run(options, names if options.cases else list(CASES))
+        return _run(options,
+                    names if options.cases else [*CASES, *BROWSE_CASES])
     except (subprocess.CalledProcessError, OSError) as error:
         print(f"bench: error: {error}", file=sys.stderr)
         return 1

@@ -28,6 +28,7 @@ def choose_filters(chance):
         "--symbols": ["parse,compress", "inner,schedule"],
         "--focus": ["^p", "inner", "lost"],
         "--ignore": ["check|fault", r"\[liblost"],
+        "--hide-frames": ["^inner$", "compress|schedule|lost", "^p"],
         "-U": [None],
         "--no-inline": [None],
     }
@@ -128,7 +129,48 @@ class Round:
             sorted(found), sorted((row, own[row], total[row]) for row in total)
         )
 
+    def check_browser(self):
+        """Its rows, and the callers and callees of the first."""
+        text = self.run_on_all(
+            "perf-browse", "-s", "dso,sym", "--replay", "Size=200,200 Screen b"
+        ).splitlines()
+
+        def name(frame):
+            return frame.dso, frame.sym() + " (inlined)" * frame.inlined
+
+        def share(period):
+            return f"{100 * period / self.model.whole:.2f}%"
+
+        own, total = self.model.rows(lambda _, frame: name(frame), True)
+        found = [
+            ((dso, re.sub("^0x0+", "0x", sym)), with_callees, alone)
+            for with_callees, alone, dso, sym in re.findall(
+                r"(\S+%) +(\S+%) +(\S+) +\[.] (.*)", "\n".join(text[:200])
+            )
+        ]
+        self.expect(
+            sorted(found),
+            sorted((row, share(total[row]), share(own[row])) for row in total),
+        )
+        for side in (0, 1) if found else ():
+            near = collections.Counter()
+            for sample in self.model.passing:
+                names = [name(frame) for frame in self.model.frames(sample)]
+                for other in {
+                    call[side]
+                    for call in zip(names, names[1:])
+                    if call[1 - side] == found[0][0] != call[side]
+                }:
+                    near[other] += sample.period
+            shown = [line.split("│")[side] for line in text[203:-1]]
+            self.expect(
+                sorted(re.findall(r"\S+%", "\n".join(shown))),
+                sorted(map(share, near.values())),
+            )
+
     def check_annotation(self):
+        if "--hide-frames" in self.filters:
+            return
         own, _ = self.model.rows(lambda _, frame: frame.name, False)
         own.pop("", None)
         text = self.run_on_all("perf-annotate", "--top", "99")
@@ -243,6 +285,7 @@ for seed in sys.argv[1:]:
         for check in (
             each.check_folded,
             each.check_report,
+            each.check_browser,
             each.check_annotation,
             each.check_diff,
             each.check_script,

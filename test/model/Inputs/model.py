@@ -173,7 +173,7 @@ class Model:
         self.shown = [
             sample
             for sample in counted
-            if "-U" not in filters or sample.stack[0][0].name
+            if "-U" not in filters or self.own(sample).name
         ]
         self.whole = sum(sample.period for sample in self.shown)
         self.passing = [
@@ -182,7 +182,7 @@ class Model:
         self.kept = [
             sample
             for sample in self.passing
-            if self.keeps_code(sample.stack[0][0])
+            if self.keeps_code(self.own(sample))
         ]
 
     def allows(self, flag, *values):
@@ -190,21 +190,44 @@ class Model:
             str(value) in self.filters[flag].split(",") for value in values
         )
 
-    def frames(self, sample):
-        """Outermost first."""
+    def visible(self, frames):
+        """Of one address."""
         return [
             frame
-            for frames in sample.stack[::-1]
             for frame in frames
             if not (frame.inlined and "--no-inline" in self.filters)
-            and (frame.name or "-U" not in self.filters)
+            and not re.search(
+                self.filters.get("--hide-frames", "^$"), frame.folded()
+            )
+        ]
+
+    def own(self, sample):
+        for frames in sample.stack:
+            if visible := self.visible(frames):
+                return visible[-1] if visible[0].inlined else visible[0]
+        return Frame("[hidden]", "", "[hidden]")
+
+    def frames(self, sample):
+        """Outermost first."""
+        visible = [
+            frame
+            for frames in sample.stack[::-1]
+            for frame in self.visible(frames)
+        ]
+        return [
+            frame
+            for frame in visible or [self.own(sample)]
+            if frame.name or "-U" not in self.filters
         ]
 
     def keeps_context(self, sample):
         def holds(flag):
             return any(
                 re.search(self.filters[flag], frame.folded())
-                for frame in self.frames(sample)
+                for frames in sample.stack
+                for frame in frames
+                if not (frame.inlined and "--no-inline" in self.filters)
+                and (frame.name or "-U" not in self.filters)
             )
 
         return (
@@ -238,12 +261,12 @@ class Model:
         for sample in self.passing:
             frames = [
                 frame
-                for frame in [sample.stack[0][0]]
+                for frame in [self.own(sample)]
                 + self.frames(sample) * children
                 if self.keeps_code(frame)
             ]
-            if self.keeps_code(sample.stack[0][0]):
-                own[row_of(sample, sample.stack[0][0])] += sample.period
+            if self.keeps_code(self.own(sample)):
+                own[row_of(sample, self.own(sample))] += sample.period
             for row in {row_of(sample, frame) for frame in frames}:
                 total[row] += sample.period
         return own, total
