@@ -3,6 +3,8 @@
 #include "Support/Numbers.h"
 #include "View/Totals.h"
 
+#include "absl/container/flat_hash_set.h"
+
 namespace llperf {
 namespace {
 
@@ -15,12 +17,31 @@ struct Place {
 /// By location.
 using ChargeTable = std::vector<llvm::SmallVector<Place, 1>>;
 
+using NameSet = absl::flat_hash_set<std::string_view>;
+
+/// The inlined functions that the view takes out of stacks.
+NameSet hiddenInlines(const View &Samples) {
+  const SiteTable &Sites = Samples.sites();
+  NameSet Names;
+  for (size_t I = 0; I < Samples.profile().Locations.size(); ++I) {
+    const std::span<const SiteId> Shown = Sites.frames(LocationId(I)),
+                                  All = Sites.allFrames(LocationId(I));
+    if (All.size() == Shown.size())
+      continue;
+    for (const SiteId Which : All)
+      if (Sites[Which].Inlined && !llvm::is_contained(Shown, Which))
+        Names.insert(Sites.functionName(Which));
+  }
+  return Names;
+}
+
 /// Lays out one subject's instructions and lines, with no costs yet.
 class Layout {
 public:
-  Layout(const Profile &Data, const Subject &Wanted, size_t Events,
-         Annotation &Result)
-      : Data(Data), Wanted(Wanted), Nothing(Events), Result(Result) {
+  Layout(const Profile &Data, const Subject &Wanted, const NameSet &Hidden,
+         size_t Events, Annotation &Result)
+      : Data(Data), Wanted(Wanted), Hidden(Hidden), Nothing(Events),
+        Result(Result) {
     const Symbol &Host = Data.Symbols[Wanted.Hosts.front()];
     Result.IsInlined = static_cast<bool>(Wanted.InlinedName);
     Result.Name = Data.Strings[Result.IsInlined
@@ -94,7 +115,11 @@ private:
       const bool IsInside =
           Caller || !Result.IsInlined ||
           (Source.Caller && Source.Function == Wanted.InlinedName);
-      Lines.push_back(IsInside ? addLine(Caller, Source) : SourceLineId());
+      if (Caller && Source.Function &&
+          Hidden.contains(Data.Strings[Source.Function]))
+        Lines.push_back(Caller);
+      else
+        Lines.push_back(IsInside ? addLine(Caller, Source) : SourceLineId());
     }
     return Lines;
   }
@@ -111,6 +136,7 @@ private:
 
   const Profile &Data;
   const Subject &Wanted;
+  const NameSet &Hidden;
   const Costs Nothing;
   Annotation &Result;
   absl::flat_hash_map<std::tuple<SourceLineId, StringId, SourceId, uint32_t>,
@@ -130,9 +156,10 @@ ChargeTable layOut(const View &Samples, std::span<const Subject> Subjects,
   std::vector<Disassembler> Decoders;
   while (Decoders.size() < Samples.threads().count())
     Decoders.emplace_back(Options.IntelSyntax);
+  const NameSet Hidden = hiddenInlines(Samples);
   Result.Functions.resize(Subjects.size());
   for (const auto &[Wanted, Function] : llvm::zip(Subjects, Result.Functions)) {
-    Layout Rows(Data, Wanted, Result.Events.size(), Function);
+    Layout Rows(Data, Wanted, Hidden, Result.Events.size(), Function);
     for (const SymbolId Host : Wanted.Hosts) {
       const CodeId Which = Data.Symbols[Host].Code;
       const FunctionCode &Code = Data.Code[Which];

@@ -145,7 +145,7 @@ void RowsPage::layOut(Extent NewRoom) {
   List.layOut(Room.Height - 1);
   size_t Left = Room.Width + 1 - std::min(Room.Width, Margin);
   // The last key is mostly the function, which needs the room most.
-  const size_t MostForOthers = std::max(NarrowestKey, Room.Width / 5);
+  const size_t MostForOthers = std::max(NarrowestKey, Room.Width * 2 / 9);
   size_t Wanted = 0;
   for (const Column &Each : Columns)
     Wanted += ColumnGap + Each.Widest;

@@ -15,13 +15,14 @@ BROWSE_CASES: dict[str, Callable[[Bench], tuple[Path, str]]] = {
     "browse-jvm": lambda bench: (bench.inputs.jvm_compiling(), "Phase"),
 }
 
-# Each part ends where it began. The slowest key of each is reported.
+# The slowest key of each part is reported. The zoom is to the first row, which
+# leaves the most stacks to be counted again.
 SCRIPT = """Size=120,40
     Down Down PageDown PageDown End PageUp Home Time=moving
     Enter Down Right Down Right Down e PageDown C Home
     Down e C E PageDown PageDown PageUp C Home Time=folding
-    /{name} Enter Time=typing
-    z Time=zooming u Time=undoing x Time=hiding u u"""
+    /{name} Enter Time=typing u Home Time=undoing
+    z Time=zooming u Time=undoing x Time=hiding u"""
 PARTS = {
     "moving": "move", "folding": "fold", "typing": "filter by name",
     "zooming": "zoom to a function", "hiding": "hide system frames",

@@ -142,7 +142,8 @@ def _time_browser(bench: Bench, options: argparse.Namespace,
         times = time_browsing(bench, recording, function, options.runs)
         for step, seconds in times.items():
             _print_row(case if step == "open" else "", step,
-                       f"{seconds:.3f} s", f"{seconds / times['open']:.2f}×")
+                       f"{1000 * seconds:.1f} ms",
+                       f"{seconds / times['open']:.2f}×")
 
 
 def _run(options: argparse.Namespace, names: list[str]) -> int:
