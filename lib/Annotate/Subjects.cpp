@@ -249,6 +249,40 @@ std::vector<Subject> SubjectFinder::behind(const KeyValue &Function) const {
 }
 
 llvm::Expected<std::vector<Subject>>
+SubjectFinder::calledAt(const CallSite &Call, const std::string &Name) const {
+  if (std::vector<Subject> Found = inSymbols([&](llvm::StringRef Other) {
+        return Other.split('@').first == Name && !Other.ends_with("@plt");
+      });
+      !Found.empty())
+    return Found;
+  std::vector<uint8_t> IsCall;
+  IsCall.reserve(Data.Locations.size());
+  for (const Location &Where : Data.Locations)
+    IsCall.push_back(Where.IsReturnAddress && Where.Address == Call.Return &&
+                     Data.Objects[Where.Object].Name == Call.Object);
+  std::map<SymbolId, uint64_t> Seen;
+  for (const auto [Row, Sample] : llvm::enumerate(Data.Samples)) {
+    LocationId Callee = Sample.Where;
+    for (const LocationId Caller : Sample.Callers) {
+      const SymbolId Function =
+          Data.Locations[std::exchange(Callee, Caller)].Function;
+      if (IsCall[Caller.Index] && Function && Owners[Function.Index] &&
+          Samples.keepsForCallers(Row) &&
+          !llvm::StringRef(Data.Symbols[Function].Name).ends_with("@plt"))
+        Seen[Function] += Samples.cost(Row).Samples;
+    }
+  }
+  if (Seen.empty())
+    return makeError(Name.empty() ? "no recorded stack shows where this goes"
+                                  : demangle(Name, Samples.nameStyle()) +
+                                        " has no samples");
+  return load({&std::ranges::max_element(
+                    Seen, {}, [](auto &Entry) { return Entry.second; })
+                    ->first,
+               1});
+}
+
+llvm::Expected<std::vector<Subject>>
 SubjectFinder::named(const std::string &Name) const {
   const std::string Typed = withoutSpaces(Name);
   // `operator*` looks like a glob, so that meaning is tried last.

@@ -17,6 +17,12 @@ struct Subject {
   ObjectId Object;
 };
 
+struct CallSite {
+  /// By its name.
+  std::string Object;
+  LinkAddress Return;
+};
+
 class SubjectFinder {
 public:
   /// Gives these symbols their Code, in the profile of Samples.
@@ -38,6 +44,10 @@ public:
   llvm::Expected<std::vector<Subject>> named(const std::string &Name) const;
   /// The code of a function in a report's rows or call graphs.
   std::vector<Subject> behind(const KeyValue &Function) const;
+  /// The function of that name, if there is one. A call through a pointer or
+  /// the PLT may go elsewhere, so else the one that stacks most often go to.
+  llvm::Expected<std::vector<Subject>> calledAt(const CallSite &Call,
+                                                const std::string &Name) const;
 
 private:
   using NameTest = llvm::function_ref<bool(std::string_view)>;

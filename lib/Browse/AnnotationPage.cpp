@@ -28,6 +28,8 @@ llvm::Expected<std::vector<Subject>> findSubjects(const Caption &Function,
                      "says why");
   if (Function.Form != ValueForm::Text)
     return Finder.behind(Function.value());
+  if (!Function.Text.empty())
+    return makeError(Function.Name + " stands for no code");
   if (!Function.Name.empty())
     return Finder.named(Function.Name);
   std::set<ObjectId> Passed;
@@ -50,7 +52,8 @@ Caption captionOf(const Annotations &All, const Profile &Data) {
 
 class AnnotationPage final : public Page {
 public:
-  explicit AnnotationPage(Caption Function) : Function(std::move(Function)) {}
+  explicit AnnotationPage(Caption Function, std::optional<CallSite> From = {})
+      : Function(std::move(Function)), From(std::move(From)) {}
 
   llvm::Error show(const Scene &Next) override;
   void layOut(Extent NewRoom) override;
@@ -62,12 +65,14 @@ public:
     return "Tab next hot  H hottest  Enter follow  s source  v lines  q back";
   }
   std::string command() const override;
+  std::string remark() const override { return Gaps; }
 
 private:
-  /// The function, its gaps if it has any, and the columns' titles.
-  size_t headingLines() const { return Gaps.empty() ? 2 : 3; }
+  /// The function, and the columns' titles.
+  static constexpr size_t HeadingLines = 2;
+
   size_t height() const {
-    return Room.Height - std::min(Room.Height, headingLines());
+    return Room.Height - std::min(Room.Height, HeadingLines);
   }
   void makeRows();
   void switchTo(CodeView View);
@@ -76,6 +81,8 @@ private:
 
   /// As it was asked for, and as it turned out to be.
   Caption Function, Found;
+  /// The call that was followed to it.
+  std::optional<CallSite> From;
   Scene Now;
   Extent Room{0, 0};
   std::shared_ptr<Session> Loaded;
@@ -121,7 +128,8 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
                                Opened->loadCode(Functions, {});
                              });
   llvm::Expected<std::vector<Subject>> Subjects =
-      findSubjects(Function, Finder);
+      From ? Finder.calledAt(*From, Function.Name)
+           : findSubjects(Function, Finder);
   if (!Subjects)
     return Subjects.takeError();
   if (Subjects->empty())
@@ -143,7 +151,8 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
   });
   warnOfGaps(All, Data, Style, OfThis);
   Found = Function.Form == ValueForm::Text ? captionOf(All, Data) : Function;
-  Function.Name = Found.Name;
+  if (!From)
+    Function.Name = Found.Name;
   Loaded = std::move(Opened);
   Now = Next;
   makeRows();
@@ -219,18 +228,21 @@ Reaction AnnotationPage::follow() {
     Place.At = Goal - Rows.begin();
     return {};
   }
-  if (!Code->Callee)
-    return {.Says = "Where this goes is not known; b lists the callees"};
-  llvm::StringRef Name = Loaded->profile().Strings[Code->Callee];
+  const Profile &Data = Loaded->profile();
+  llvm::StringRef Name =
+      Code->Callee ? Data.Strings[Code->Callee] : llvm::StringRef();
   Name.consume_back("@plt");
-  return {.Opens = annotationPage({.Name = Name.str()})};
+  return {.Opens = std::make_unique<AnnotationPage>(
+              Caption{.Name = Name.str()},
+              CallSite{Data.Objects[All.Functions.front().Object].Name,
+                       Code->Address + Code->Size})};
 }
 
 Reaction AnnotationPage::press(const Key &Pressed) {
   Key Moved = Pressed;
-  if (Pressed == "Click" && Pressed.Line < headingLines())
+  if (Pressed == "Click" && Pressed.Line < HeadingLines)
     return {};
-  Moved.Line -= headingLines();
+  Moved.Line -= HeadingLines;
   if (Pressed == "Enter" || Pressed == "Right" || Place.isClickedAgain(Moved))
     return follow();
   if (Pressed == "Left" && Returns.empty())
@@ -269,8 +281,6 @@ Screen AnnotationPage::draw() const {
                           Room.Width - std::min(Room.Width, Facts.size() + 1))),
            Color::Bold)
       .add(Facts);
-  if (!Gaps.empty())
-    Drawn.emplace_back(" " + elide(Gaps, Room.Width - 1), Color::Red);
   Drawn.emplace_back(" ").add(ScreenLine::ofPainted(Lines.front()));
   for (size_t I = Place.Top; I < Place.end(Rows.size(), height()); ++I)
     Drawn.push_back(listLine(ScreenLine::ofPainted(Lines[I + 1]), I == Place.At,

@@ -21,6 +21,7 @@ llvm::Error Browser::start(const Choices &First) {
 llvm::Error Browser::open(std::unique_ptr<Page> Next) {
   if (llvm::Error Failure = Next->show(Now))
     return Failure;
+  Message = Next->remark();
   Pages.push_back({std::move(Next)});
   return llvm::Error::success();
 }

@@ -3,8 +3,6 @@
 #include "View/RecordedKeys.h"
 #include "View/Spelling.h"
 
-#include "llvm/Support/Regex.h"
-
 namespace llperf {
 namespace {
 
@@ -30,7 +28,7 @@ llvm::Error zoomToObject(const Target &At, FilterSettings &Filters) {
                            : At.Function ? At.Function->Object
                                          : "";
   if (Name.empty())
-    return makeError("this names no object; sort the rows by dso");
+    return makeError("the cursor is on no object");
   toggle(Filters.Objects, {Name});
   return llvm::Error::success();
 }
@@ -42,10 +40,8 @@ llvm::Error zoomToFunction(const Target &At, const ShownReport &Shown,
     return Function.takeError();
   if (Function->Name.empty())
     return makeError("this code has no name; d zooms to its object");
-  const std::string &Name =
-      Function->Bare.empty() ? Function->Name : Function->Bare;
   if (Shown.Stacks)
-    toggle(Filters.Focus, "^" + llvm::Regex::escape(Name) + "$");
+    toggle(Filters.Focus, Function->pattern());
   else
     toggle(Filters.Symbols, {Function->Name});
   return llvm::Error::success();
@@ -118,6 +114,9 @@ llvm::Error change(char Letter, const Scene &Now, const Target &At,
 llvm::Expected<Caption> functionAt(const Target &At) {
   if (!At.Function)
     return makeError("the cursor is on no function; rows need the key sym");
+  if (At.Function->Form == ValueForm::Text &&
+      At.Function->Name != "[truncated]")
+    return makeError(At.Function->title() + " stands for no function");
   return *At.Function;
 }
 

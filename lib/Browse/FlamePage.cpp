@@ -25,6 +25,9 @@ public:
   std::string command() const override {
     FilterSettings Filters = Now.filters();
     Filters.SymbolPart = Now.Shown->Plan.Options.Filters.SymbolPart;
+    if (const Caption *Zoomed = captionOf(*Path[Zoom]);
+        Zoomed && !Zoomed->Name.empty())
+      Filters.Focus = Zoomed->pattern();
     return Now.Work->command("perf-export", Filters,
                              Now.Chosen.Rows.Selection) +
            " -o flame.html";
@@ -193,7 +196,8 @@ ScreenLine FlamePage::boxCells(const Box &Shown) const {
   constexpr size_t LeastElided = 12;
   const std::string Text = Inside < LeastElided
                                ? std::string(cutToWidth(Name, Inside))
-                               : elide(Name, Inside);
+                           : Function ? Function->fitted(Inside)
+                                      : elide(Name, Inside);
   const std::string Cells = (IsChosen  ? "["
                              : IsFound ? "*"
                                        : "|") +

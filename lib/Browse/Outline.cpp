@@ -158,8 +158,8 @@ ScreenLine Outline::frameLine(const Entry &Of, const ShownReport &Shown,
   else
     Line.add(shareCell(Of.Frame->cost().Period, Total, ShareWidth));
   Line.add(" ");
-  return Line.add(elide(Shown.Labels[Of.Frame->label()].Text,
-                        Width - std::min(Width, Line.width())));
+  return Line.add(Shown.Labels[Of.Frame->label()].fitted(
+      Width - std::min(Width, Line.width())));
 }
 
 } // namespace llperf

@@ -67,6 +67,8 @@ public:
   virtual Screen draw() const = 0;
 
   virtual Target target() const { return {}; }
+  /// What to say once, when it opens. It is terminal-safe.
+  virtual std::string remark() const { return ""; }
   /// The keys that matter most here.
   virtual std::string hints() const = 0;
   /// What prints the same, without the browser.

@@ -17,9 +17,11 @@ public:
   Target target() const override;
 
   std::string hints() const override {
-    return Now.Shown->Stacks ? "Enter open  a annotate  b callers  f flame  T "
-                               "time  / filter  c self"
-                             : "Enter annotate  T time  / filter  s sort";
+    if (Now.Shown->Stacks)
+      return "Enter open  a annotate  b callers  f flame  T time  c self  x "
+             "own code";
+    return std::string(target().Function ? "Enter annotate  " : "") +
+           "T time  / filter  s sort";
   }
   std::string command() const override {
     return Now.command("perf-hist") + spellRows(Now.Chosen.Rows);
@@ -31,7 +33,12 @@ private:
     const Measure *Amount;
     size_t Key;
     std::string Heading;
-    size_t Widest, Width = 0;
+    /// Of all its cells, and of those in the first rows.
+    size_t Widest = 0, Usual = 0;
+    /// Whether all its cells are the same.
+    bool IsConstant = false;
+    /// Zero while there is no room for it.
+    size_t Width = 0;
   };
 
   const Row &rowAt(uint32_t Index) const {
@@ -73,7 +80,7 @@ std::string RowsPage::identityOf(uint32_t Index) const {
 }
 
 void RowsPage::chooseColumns(std::span<const uint32_t> Kept) {
-  constexpr size_t ShareWidth = 7;
+  constexpr size_t ShareWidth = 7, FirstRows = 40;
   const ReportPlan &Plan = Now.Shown->Plan;
   Columns.clear();
   for (const Field &Shown : Plan.Columns) {
@@ -81,12 +88,17 @@ void RowsPage::chooseColumns(std::span<const uint32_t> Kept) {
     if (Shown.Key) {
       Added.Heading = terminalSafe(Shown.Key->Heading);
       std::vector<uint8_t> IsSeen(Now.Shown->Values[Added.Key].size());
-      for (const uint32_t Index : Kept)
-        if (const uint32_t Value = rowAt(Index).Values[Added.Key];
-            !std::exchange(IsSeen[Value], true))
-          Added.Widest =
-              std::max(Added.Widest,
-                       displayWidth(Now.Shown->Values[Added.Key][Value].Text));
+      Added.Usual = displayWidth(Added.Heading);
+      for (const auto [Place, Index] : llvm::enumerate(Kept)) {
+        const uint32_t Value = rowAt(Index).Values[Added.Key];
+        if (std::exchange(IsSeen[Value], true))
+          continue;
+        const size_t Width =
+            displayWidth(Now.Shown->Values[Added.Key][Value].Text);
+        size_t &Most = Place < FirstRows ? Added.Usual : Added.Widest;
+        Most = std::max(Most, Width);
+      }
+      Added.IsConstant = llvm::count(IsSeen, true) == 1;
     } else {
       Added.Heading = Plan.Children && Shown.Amount->Name == "overhead"
                           ? "Self"
@@ -97,7 +109,8 @@ void RowsPage::chooseColumns(std::span<const uint32_t> Kept) {
       Added.Widest =
           Shown.Amount->IsShare ? ShareWidth : std::to_string(Most).size();
     }
-    Added.Widest = std::max(Added.Widest, displayWidth(Added.Heading));
+    Added.Widest = std::max(
+        {Added.Widest, Added.Usual, Added.Amount ? Added.Heading.size() : 0});
     Columns.push_back(std::move(Added));
   }
 }
@@ -140,27 +153,42 @@ llvm::Error RowsPage::show(const Scene &Next) {
 }
 
 void RowsPage::layOut(Extent NewRoom) {
-  constexpr size_t Margin = 2, NarrowestKey = 7;
+  constexpr size_t NarrowestKey = 7, LeastForLast = 24;
   Room = NewRoom;
   List.layOut(Room.Height - 1);
-  size_t Left = Room.Width + 1 - std::min(Room.Width, Margin);
+  // The cursor and the fold take the first gap, and one cell more.
+  size_t Left = Room.Width - 1, Wanted = 0;
+  for (Column &Each : Columns) {
+    Each.Width = Each.Widest;
+    Wanted += ColumnGap + Each.Widest;
+  }
+  if (Wanted <= Left)
+    return;
   // The last key is mostly the function, which needs the room most.
   const size_t MostForOthers = std::max(NarrowestKey, Room.Width * 2 / 9);
-  size_t Wanted = 0;
   for (const Column &Each : Columns)
-    Wanted += ColumnGap + Each.Widest;
+    Left -= Each.Amount ? std::min(Left, ColumnGap + Each.Width) : 0;
+  const auto Keys = llvm::make_filter_range(
+      Columns, [](const Column &Each) { return !Each.Amount; });
+  std::vector<Column *> Shown;
   std::vector<size_t> Widths;
-  for (const Column &Each : Columns)
-    if (Each.Amount)
-      Left -= std::min(Left, ColumnGap + Each.Widest);
-    else
-      Widths.push_back(Wanted > Room.Width && &Each != &Columns.back()
-                           ? std::min(Each.Widest, MostForOthers)
-                           : Each.Widest);
+  size_t Taken = 0;
+  for (auto Each = Keys.begin(); Each != Keys.end(); ++Each) {
+    if (std::next(Each) != Keys.end()) {
+      Each->Width = std::min(Each->Usual, MostForOthers);
+      if (Each->IsConstant ||
+          Taken + ColumnGap + Each->Width + LeastForLast > Left)
+        Each->Width = 0;
+    }
+    if (Each->Width == 0)
+      continue;
+    Taken += ColumnGap + Each->Width;
+    Shown.push_back(&*Each);
+    Widths.push_back(Each->Width);
+  }
   narrowColumns(Widths, Left, NarrowestKey);
-  auto Narrowed = Widths.begin();
-  for (Column &Each : Columns)
-    Each.Width = Each.Amount ? Each.Widest : *Narrowed++;
+  for (const auto &[Each, Width] : llvm::zip(Shown, Widths))
+    Each->Width = Width;
 }
 
 Reaction RowsPage::press(const Key &Pressed) {
@@ -185,10 +213,12 @@ ScreenLine RowsPage::rowLine(const Outline::Entry &Of) const {
   const Row &Line = rowAt(Of.Row);
   ScreenLine Cells(Outline::foldMark(Of));
   for (const Column &Each : Columns) {
-    Cells.add(&Each == &Columns.front() ? " " : "  ");
+    if (Each.Width == 0)
+      continue;
+    Cells.add(Cells.width() == 1 ? " " : "  ");
     if (!Each.Amount) {
       const Caption &Value = Now.Shown->Values[Each.Key][Line.Values[Each.Key]];
-      Cells.add(ScreenLine(elide(Value.Text, Each.Width)).fit(Each.Width));
+      Cells.add(ScreenLine(Value.fitted(Each.Width)).fit(Each.Width));
       continue;
     }
     const uint64_t Amount = Each.Amount->Read(Line.Costs.front());
@@ -203,11 +233,12 @@ ScreenLine RowsPage::rowLine(const Outline::Entry &Of) const {
 Screen RowsPage::draw() const {
   ScreenLine Headings(" ");
   for (const Column &Each : Columns)
-    Headings.add("  ").add(
-        ScreenLine((Each.Amount ? padding(Each.Width, Each.Heading) : "") +
-                       Each.Heading,
-                   Color::Bold)
-            .fit(Each.Width));
+    if (Each.Width != 0)
+      Headings.add("  ").add(
+          ScreenLine((Each.Amount ? padding(Each.Width, Each.Heading) : "") +
+                         Each.Heading,
+                     Color::Bold)
+              .fit(Each.Width));
   Screen Lines{Headings};
   for (const Outline::Entry &Next : List.inSight())
     Lines.push_back(listLine(
@@ -238,6 +269,9 @@ Target RowsPage::target() const {
   for (const char *Name : {"symbol_from", "symoff", "inline", "sym"})
     if (const Caption *Function = Shown.cell(Line, Name))
       Found.Function = Function;
+  // Such a row stands for missing frames, which are in no object.
+  if (Found.Function && Found.Function->Form == ValueForm::Text)
+    Found.Object = nullptr;
   return Found;
 }
 

@@ -1,10 +1,14 @@
 #include "Browse/ShownReport.h"
 
+#include "Annotate/CostTable.h"
 #include "Report/CallGraphText.h"
 #include "Support/Counted.h"
+#include "Support/Fit.h"
 #include "Support/Numbers.h"
 #include "Support/Spellings.h"
 #include "Support/Text.h"
+
+#include "llvm/Support/Regex.h"
 
 namespace llperf {
 
@@ -24,6 +28,35 @@ static Caption captionOf(const KeyValue &Value, const FunctionNames &Names,
 
 std::string Caption::title() const {
   return Bare.empty() ? Text : terminalSafe(Bare);
+}
+
+std::string Caption::fitted(size_t Width) const {
+  constexpr size_t LeastName = 12;
+  const std::string Own = title();
+  const size_t At = Text.find(Own);
+  if (displayWidth(Text) <= Width || Bare.empty() || At == std::string::npos)
+    return elide(Text, Width);
+  llvm::StringRef Rest = llvm::StringRef(Text).substr(At + Own.size());
+  const std::string Tail =
+      Rest.consume_back(" (inlined)") ? Rest.str() + " (i)" : Rest.str();
+  const size_t Around = At + displayWidth(Tail);
+  if (Width < Around + LeastName)
+    return elide(Own, Width);
+  // An overload gives up its parameters first, and last its scopes.
+  const size_t Room = Width - Around;
+  std::string Short = displayWidth(Own) <= Room || Bare == Name
+                          ? Own
+                          : terminalSafe(demangle(Name, NameStyle::Short));
+  if (const std::string Plain = keepTemplateLevels(Short, 0);
+      displayWidth(Plain) > Room)
+    if (const std::string Last = withFewerScopes(Plain, Room - 2);
+        Last != Plain)
+      Short = "::" + Last;
+  return Text.substr(0, At) + elide(Short, Room) + Tail;
+}
+
+std::string Caption::pattern() const {
+  return "^" + llvm::Regex::escape(Bare.empty() ? Name : Bare) + "$";
 }
 
 bool Caption::holds(const std::string &Part) const {

@@ -27,6 +27,10 @@ struct Caption {
   }
   /// Terminal-safe, and with no decoration.
   std::string title() const;
+  /// Its text in that many cells. A function keeps its own name longest.
+  std::string fitted(size_t Width) const;
+  /// For --focus.
+  std::string pattern() const;
   /// Whether --symbol-filter would keep it.
   bool holds(const std::string &Part) const;
 };

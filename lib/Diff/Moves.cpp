@@ -39,6 +39,9 @@ std::vector<size_t> findMoves(const Neighbourhood &Where,
   const auto ResultOf = [&](size_t Row) -> auto & {
     return Tested.Rows[Row].Result;
   };
+  const auto IsNew = [&](size_t Row) {
+    return ResultOf(Row).Baseline <= NextToNothing * ResultOf(Row).Candidate;
+  };
   double Gone = 0;
   for (const size_t Row : Near.Rows)
     if (ResultOf(Row).Candidate <= NextToNothing * ResultOf(Row).Baseline)
@@ -51,9 +54,7 @@ std::vector<size_t> findMoves(const Neighbourhood &Where,
   for (const size_t Row : Near.Rows)
     if (const Estimate &Result = ResultOf(Row);
         Result.Outcome == Verdict::Slower &&
-        (Where.IsOfLines ||
-         Result.Baseline <= NextToNothing * Result.Candidate ||
-         2 * Gone >= gainOf(Result))) {
+        (Where.IsOfLines || IsNew(Row) || 2 * Gone >= gainOf(Result))) {
       Moved.push_back(Row);
       Gained += gainOf(Result);
     }
@@ -68,9 +69,12 @@ std::vector<size_t> findMoves(const Neighbourhood &Where,
                                          Costs.Scales},
                                         Settings)
                                 .Total;
-  // With callees, what a row gained may be spent anywhere.
+  // What the rows gained, others must have lost, but for some noise. Rows that
+  // are new make a move likelier. With callees, a gain may be spent anywhere.
+  const double Slack = llvm::all_of(Moved, IsNew) ? 0.5 : 0.2;
   const auto IsSteady = [&](const Estimate &Result) {
-    return Result.Outcome != Verdict::Slower && 2 * gainOf(Result) <= Gained;
+    return Result.Outcome != Verdict::Slower &&
+           gainOf(Result) <= Slack * Gained;
   };
   if (!IsSteady(Together) || (Costs.RowsOverlap && !IsSteady(Tested.Total)))
     return {};

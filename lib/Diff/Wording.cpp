@@ -90,9 +90,11 @@ std::string conclusion(const Comparison &Diff) {
     Text +=
         " That may be a stall, in which less ran; --measure=wall shows what "
         "was waited for.";
-  return Text.empty()
-             ? "Nothing is shown to have changed" + thresholdText(Diff) + "."
-             : Text;
+  if (!Text.empty())
+    return Text;
+  const bool SomeMoved = Diff.count(Verdict::Same) != Diff.Rows.size();
+  return (SomeMoved ? "Apart from moves, nothing" : "Nothing") +
+         (" is shown to have changed" + thresholdText(Diff) + ".");
 }
 
 /// What more runs, or for two parts of one recording more samples, would do.
@@ -150,10 +152,10 @@ std::vector<std::string> reservations(const Comparison &Diff, Escape Name) {
     if (!Row.MovedIn.empty())
       ++Moves[Row.MovedIn];
   for (const auto &[Where, Rows] : Moves)
-    Notes.push_back("Cost only moved within " + Name(Where) +
-                    ", which is no slower as a whole. That explains " +
-                    counted(Rows, "row") +
-                    ", as when lines shift or inlining changes.");
+    Notes.push_back("Cost seems only to have moved within " + Name(Where) +
+                    ", as when lines shift or inlining changes: some rows lost "
+                    "about what others gained. That explains " +
+                    counted(Rows, "row") + ".");
   if (!Moves.empty() && Diff.Settings.HasThreshold &&
       !Diff.Settings.IgnoresMoves)
     Notes.emplace_back("With --ignore-moves, the gate passes such rows.");

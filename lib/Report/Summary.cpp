@@ -66,7 +66,7 @@ std::string commandOf(const Profile &Data, const Summary &Found) {
         }))
       return {Word.begin(), Line.end()};
   return Data.Threads.empty() || Found.Threads.empty()
-             ? ""
+             ? (Line.empty() ? "[unknown]" : Line.str())
              : Data.Threads.front().ProcessComm;
 }
 
@@ -159,7 +159,8 @@ void SummaryWriter::addThreads() {
   }
   if (Shown < Found.Threads.size())
     Line += ", and " + std::to_string(Found.Threads.size() - Shown) + " more";
-  add("Threads", Line);
+  if (!Line.empty())
+    add("Threads", Line);
 }
 
 void SummaryWriter::addEntries(const char *Label,

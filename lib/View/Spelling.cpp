@@ -49,10 +49,20 @@ std::string spellFilters(const FilterSettings &Filters,
     return listOf(List, ",",
                   [](auto Number) { return std::to_string(Number); });
   };
-  Add("--comms", llvm::join(Filters.Comms, ","));
+  // Only a list in a file can hold a name with a comma.
+  const auto AddNames = [&](const char *Option,
+                            const std::vector<std::string> &Names) {
+    if (llvm::none_of(Names,
+                      [](llvm::StringRef Name) { return Name.contains(','); }))
+      return Add(Option, llvm::join(Names, ","));
+    Words.insert(Words.end(),
+                 {Option, "file://<(printf '%s\\n' " +
+                              listOf(Names, " ", shellWord) + ")"});
+  };
+  AddNames("--comms", Filters.Comms);
   Add("--pid", Numbers(Filters.Pids));
   Add("--tid", Numbers(Filters.Tids));
-  Add("--dsos", llvm::join(Filters.Objects, ","));
+  AddNames("--dsos", Filters.Objects);
   Add("--symbols", llvm::join(Filters.Symbols, ","));
   Add("--symbol-filter", Filters.SymbolPart);
   Add("--focus", Filters.Focus);

@@ -330,8 +330,12 @@ ProfileOptions::open(const std::vector<std::string> &Paths,
       setReadingPipedInput(false);
   });
   const Profile &Headers = Opened->profile();
-  Self.check(findTestKeys(Filters.Tests, Headers,
-                          Self.check(selectEvents(Headers, Filters.Event))));
+  const std::vector<EventId> Events =
+      Self.check(selectEvents(Headers, Filters.Event));
+  Self.check(findTestKeys(Filters.Tests, Headers, Events));
+  if (Filters.HideSystem && !anyHolds(Headers, Events, Recorded::Stacks))
+    Run.Diags.warn(describeLack(Headers, Recorded::Stacks,
+                                "giving system code's cost to its callers"));
   return Opened;
 }
 

@@ -13,6 +13,7 @@ using namespace llperf;
 namespace {
 
 void addBrowserOptions(CommandLine &Line, HistOptions &Options) {
+  Line.unsupported("-H,--hierarchy", "zoom with t and d, or use perf-hist");
   addHistOptions(Line, Options);
   Line.group("The first view");
   Line.flag("--timeline", Options.Timeline,
@@ -84,8 +85,6 @@ int main(int Argc, char **Argv) {
     Code.Style.Table.Percentages = Options.Percentages;
   }
   settleRows(Options, Input, Self);
-  if (Options.Rows.Hierarchy)
-    Self.failUsage("--hierarchy is for perf-hist; here, zoom with t and d");
   if (!Replays)
     Self.checkUsage(checkTerminal());
 

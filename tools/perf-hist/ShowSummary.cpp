@@ -4,6 +4,8 @@
 #include "View/Spelling.h"
 #include "View/WaitHint.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace llperf {
 
 /// The most useful first, since the screen may not hold them all.
@@ -16,15 +18,19 @@ static std::vector<Suggestion> suggest(const Summary &Found,
   const auto Add = [&](const char *Program, TimeMeasure With,
                        const std::string &Flags, const char *Purpose) {
     // What a pipe brought must be brought again. A long path leaves no room.
-    constexpr size_t Longest = 45;
+    constexpr size_t LongestPath = 25;
     std::string Command =
         Input.commandFor(Program, With, Input.filters().Event);
-    if (Command.empty() || Command.size() > Longest)
-      Command = spellCommand(Program, {"FILE"}, {}, {.Measure = With});
+    if (Command.empty() || llvm::join(Input.inputs(), " ").size() > LongestPath)
+      Command =
+          spellCommand(Program, {"FILE"}, Input.filters(), {.Measure = With});
     Next.push_back({Command + Flags, Purpose});
   };
-  if (!hintAtWaits(Data).empty())
+  if (!hintAtWaits(Data).empty() && Data.Inputs.front().HoldsWaits)
     Add("perf-hist", TimeMeasure::Wall, "", "it mostly waited");
+  else if (!hintAtWaits(Data).empty())
+    Next.push_back(
+        {"perf record --switch-events -g", "it was mostly off the CPU; why?"});
   Add("perf-browse", Measure, "", "explore it");
   if (HasProblems)
     Add("perf-hist", Measure, " --explain", "what is unknown, and the remedy");
