@@ -127,10 +127,28 @@ ImagePtr ObjectFiles::dwarf() {
 ImagePtr ObjectFiles::findCompanion(const Candidates &Paths,
                                     const BuildId &ItsId) {
   std::scoped_lock Guard(Lock);
-  for (const Candidate &Next : Paths)
+  for (const Candidate &Next : Paths) {
+    Seen.try_emplace(Next.Path, FileIdentity::of(Next.Path));
     if (ImagePtr Image = open(Next, ItsId))
       return Image;
+  }
   return download(ItsId, false);
+}
+
+bool ObjectFiles::hasChanged() const {
+  std::scoped_lock Guard(Lock);
+  const auto AnyChanged = [&](bool Existed) {
+    return llvm::any_of(Seen, [&](const auto &Entry) {
+      const auto &[Path, Then] = Entry;
+      return Then.has_value() == Existed && FileIdentity::of(Path) != Then;
+    });
+  };
+  // The images are safe to read only after the first test.
+  return AnyChanged(/*Existed=*/true) ||
+         (llvm::none_of(
+              Accepted,
+              [](const ImagePtr &Image) { return hasDwarf(*Image); }) &&
+          AnyChanged(/*Existed=*/false));
 }
 
 std::vector<Refusal> ObjectFiles::refusals() const {
@@ -192,7 +210,9 @@ ImagePtr ObjectFiles::consider(const Candidate &Next) {
       Id.empty() && (!Accepted.empty() || Reached != Stage::ById);
   if (NeedsChecksum && !Next.Checksum)
     return nullptr;
-  if (std::optional<FileIdentity> File = FileIdentity::of(Next.Path)) {
+  const std::optional<FileIdentity> File = FileIdentity::of(Next.Path);
+  Seen.try_emplace(Next.Path, File);
+  if (File) {
     if (llvm::is_contained(Tried, *File))
       return nullptr;
     Tried.push_back(*File);

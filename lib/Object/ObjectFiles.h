@@ -6,6 +6,8 @@
 #include "Object/GivenFiles.h"
 #include "Object/SearchOptions.h"
 
+#include <map>
+
 namespace llperf {
 
 /// What all the searches of one session share.
@@ -118,6 +120,11 @@ public:
   /// A .dwo or .dwp file.
   ImagePtr splitDwarf(const std::string &Path);
 
+  /// Whether a new search might end otherwise: a file that was tried is another
+  /// now or, while there is no DWARF, one has appeared. The images must then
+  /// not be read, since a file that is overwritten changes under its mapping.
+  bool hasChanged() const;
+
   /// In the order of the search.
   std::vector<Refusal> refusals() const;
   /// The warnings of the images in use, since the last call.
@@ -149,6 +156,8 @@ private:
   Stage Reached = Stage::Binary;
   /// The next to try is last.
   Candidates Pending;
+  /// Each path that was looked at, with what was there.
+  std::map<std::string, std::optional<FileIdentity>> Seen;
   std::vector<FileIdentity> Tried;
   std::vector<ImagePtr> Accepted;
   /// Null once the servers have been asked in vain.

@@ -105,8 +105,7 @@ std::shared_ptr<Module> ModuleCache::share(std::shared_ptr<Module> Fresh) {
                   [](const auto &Each) { return Each.second.expired(); });
   std::weak_ptr<Module> &Last = Copies[{Image.buildId(), Image.bytes().size()}];
   if (std::shared_ptr<Module> Known = Last.lock())
-    if (const ElfImage &Other = *Known->files().primary();
-        FileIdentity::of(Other.path()) == Other.identity() &&
+    if (!Known->files().hasChanged() &&
         Known->files().holdings() == Fresh->files().holdings())
       return Known;
   Last = Fresh;
@@ -119,9 +118,7 @@ Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
   const bool IsReopened = Known != Entries.end();
   if (IsReopened) {
     Entry &Kept = Known->second;
-    if (Kept.AtPath == AtPath &&
-        (Kept.UsedPath == Path ||
-         Kept.Used == FileIdentity::of(Kept.UsedPath))) {
+    if (Kept.AtPath == AtPath && !Kept.Opened->files().hasChanged()) {
       Kept.LastUse = ++Uses;
       return Kept.Opened;
     }
@@ -140,14 +137,12 @@ Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
   if (Entries.size() == Limit)
     Entries.erase(std::ranges::min_element(
         Entries, {}, [](const auto &Each) { return Each.second.LastUse; }));
-  std::string UsedPath = IsFile ? (*Result)->files().primary()->path() : Path;
-  Entries[{Path, Id}] = {UsedPath, AtPath, FileIdentity::of(UsedPath), *Result,
-                         ++Uses};
+  Entries[{Path, Id}] = {AtPath, *Result, ++Uses};
   return Result;
 }
 
 Opened ModuleCache::openKernel() {
-  if (Kernel)
+  if (Kernel && !Kernel->files().hasChanged())
     return Kernel;
   const SearchOptions &Options = Context->Options;
   WantedObject Wanted = describe("[kernel.kallsyms]", BuildId());

@@ -22,8 +22,8 @@ public:
   /// matches, and else the id is searched for. Path may be `[vdso]`,
   /// `[mac80211]`, `[kernel.kallsyms]` or a JIT map, as in reports.
   ///
-  /// Each call checks whether the file was replaced, at the cost of a system
-  /// call, so ask once for each batch. An error is a whole message.
+  /// Each call checks whether its files have changed, at the cost of a few
+  /// system calls, so ask once for each batch. An error is a whole message.
   llvm::Expected<std::shared_ptr<Module>> open(const std::string &Path,
                                                const BuildId &Id);
 
@@ -33,9 +33,8 @@ public:
 
 private:
   struct Entry {
-    std::string UsedPath;
-    /// Of what was at the path asked for, and at that one, on opening.
-    std::optional<FileIdentity> AtPath, Used;
+    /// Of what was at the path asked for, on opening.
+    std::optional<FileIdentity> AtPath;
     std::shared_ptr<Module> Opened;
     uint64_t LastUse = 0;
   };
