@@ -45,7 +45,9 @@ Caption captionOf(const Annotations &All, const Profile &Data) {
           .Bare = Bare,
           .Name = Shown.Name,
           .Object = Data.Objects[Shown.Object].Name,
-          .Start = Shown.IsInlined ? 0 : Shown.Listings.front().Entry.Value,
+          .Start = Shown.IsInlined || Shown.Listings.empty()
+                       ? 0
+                       : Shown.Listings.front().Entry.Value,
           .Form = Shown.IsInlined ? ValueForm::InlinedFunction
                                   : ValueForm::Function};
 }
@@ -106,9 +108,8 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
     return Lack;
   Workspace &Work = *Next.Work;
   const BrowseSettings &Settings = Work.settings();
-  const FilterSettings Filters = withoutFiltersOnCode(Next.Chosen.Rows.Filters);
+  FilterSettings Filters = withoutFiltersOnCode(Next.Chosen.Rows.Filters);
   Query Wanted = Next.Chosen.Rows.Selection;
-  Wanted.Listing = Filters.During.has_value();
   llvm::Expected<const Profile &> Headers = Work.headers(Wanted.Measure);
   if (!Headers)
     return Headers.takeError();
@@ -116,7 +117,7 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
                                           Settings.Branches, Wanted))
     return Lack;
   std::shared_ptr<Session> Opened;
-  if (llvm::Error Failure = Work.load(Wanted).moveInto(Opened))
+  if (llvm::Error Failure = Work.load(Wanted, Filters).moveInto(Opened))
     return Failure;
 
   const Timings::Scope Pass(Work.runtime().Timers, "annotate");

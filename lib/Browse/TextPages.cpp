@@ -133,11 +133,13 @@ llvm::Error ExplanationPage::show(const Scene &Next) {
     if (!Headers)
       return Headers.takeError();
     askForGaps(*Headers, Wanted);
-    llvm::Expected<std::shared_ptr<Session>> Loaded = Work.load(Wanted);
+    FilterSettings Filters = Next.Chosen.Rows.Filters;
+    llvm::Expected<std::shared_ptr<Session>> Loaded =
+        Work.load(Wanted, Filters);
     if (!Loaded)
       return Loaded.takeError();
     const Profile &Data = (*Loaded)->profile();
-    const View Samples(Data, Next.Chosen.Rows.Filters, Work.runtime().Threads);
+    const View Samples(Data, Filters, Work.runtime().Threads);
     llvm::raw_string_ostream Out(Explanation);
     explainAsText(Out, {{findGaps(Samples, Next.eventIn(Data))}}, Data);
   }

@@ -35,6 +35,8 @@ private:
   Scene Now;
   Extent Room;
   Timeline Line;
+  /// The times that the slots are of.
+  Intervals Shown;
   /// The headings, and then one for each slot.
   std::vector<std::string> Rows;
   Cursor Place;
@@ -57,7 +59,7 @@ llvm::Error TimePage::show(const Scene &Next) {
   if (llvm::Error Lack = askForTimeline(Settings, *Headers,
                                         {{Next.eventIn(*Headers)}}, Wanted))
     return Lack;
-  llvm::Expected<std::shared_ptr<Session>> Loaded = Work.load(Wanted);
+  llvm::Expected<std::shared_ptr<Session>> Loaded = Work.load(Wanted, Filters);
   if (!Loaded)
     return Loaded.takeError();
   const Timings::Scope Pass(Work.runtime().Timers, "timeline");
@@ -66,6 +68,7 @@ llvm::Error TimePage::show(const Scene &Next) {
   if (llvm::Error Failure =
           buildTimeline(Samples, Next.eventIn(Data), Settings).moveInto(Line))
     return Failure;
+  Shown = intersect(recordedTimes(Data), Settings.Shown);
   Now = Next;
   Anchor.reset();
   Rows.clear();
@@ -118,10 +121,8 @@ Reaction TimePage::press(const Key &Pressed) {
     return {.IsTaken = Place.move(Moved, Line.Slots.size(), Room.Height - 1)};
   const auto [First, Last] = range();
   Choices Next = Now.Chosen;
-  std::optional<Intervals> &During = Next.Rows.Filters.During;
-  During =
-      intersect({{Line.Slots[First].Times.Start, Line.Slots[Last].Times.End}},
-                During.value_or(Intervals{{}}));
+  Next.Rows.Filters.During = intersect(
+      {{Line.Slots[First].Times.Start, Line.Slots[Last].Times.End}}, Shown);
   return {.Leaves = true, .Chooses = std::move(Next)};
 }
 

@@ -22,8 +22,10 @@ std::string stampOf(const std::string &Path) {
 
 /// Whether they count the same things, however finely.
 bool countAlike(const Query &A, const Query &B) {
-  return std::tie(A.Branches, A.SamplesToo, A.Events, A.WeighBy) ==
-         std::tie(B.Branches, B.SamplesToo, B.Events, B.WeighBy);
+  return std::tie(A.Branches, A.SamplesToo, A.Events, A.WeighBy,
+                  A.When.Offsets) == std::tie(B.Branches, B.SamplesToo,
+                                              B.Events, B.WeighBy,
+                                              B.When.Offsets);
 }
 
 /// Adds to Held what it lacks of Wanted. False if that is nothing.
@@ -86,7 +88,15 @@ llvm::Expected<const Profile &> Workspace::headers(TimeMeasure Measure) {
   return Sources.back().Opened->profile();
 }
 
-llvm::Expected<std::shared_ptr<Session>> Workspace::load(const Query &Wanted) {
+llvm::Expected<std::shared_ptr<Session>>
+Workspace::load(Query Wanted, FilterSettings &Filters) {
+  // Branches are not listed, so each range of time is counted anew.
+  if (Filters.During && Wanted.Branches) {
+    Wanted.When = {.Offsets = *Filters.During};
+    Wanted.Listing = false;
+    Filters.During.reset();
+  }
+  Wanted.Listing |= Filters.During.has_value();
   const auto Known = llvm::find_if(Sources, [&](const Source &Next) {
     return Next.Measure == Wanted.Measure &&
            (!Next.Loaded || countAlike(*Next.Loaded, Wanted));
@@ -140,8 +150,8 @@ Workspace::report(const ReportOptions &Options) {
   if (LastReport && Command == LastCommand)
     return LastReport;
 
-  Plan->Wanted.Listing |= Settled.Filters.During.has_value();
-  llvm::Expected<std::shared_ptr<Session>> Loaded = load(Plan->Wanted);
+  llvm::Expected<std::shared_ptr<Session>> Loaded =
+      load(Plan->Wanted, Settled.Filters);
   if (!Loaded)
     return Loaded.takeError();
   const Profile &Data = (*Loaded)->profile();

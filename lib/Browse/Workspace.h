@@ -41,7 +41,9 @@ public:
 
   /// A profile with at least its inputs and events, until the next load.
   llvm::Expected<const Profile &> headers(TimeMeasure Measure);
-  llvm::Expected<std::shared_ptr<Session>> load(const Query &Wanted);
+  /// Filters may lose its range of time, if the load has seen to that.
+  llvm::Expected<std::shared_ptr<Session>> load(Query Wanted,
+                                                FilterSettings &Filters);
   /// It leaves the order of call graphs to the page, and also --symbol-filter
   /// where rows have a `sym` key.
   llvm::Expected<std::shared_ptr<const ShownReport>>

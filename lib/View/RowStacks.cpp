@@ -6,12 +6,6 @@
 
 namespace llperf {
 
-static Weight minus(Weight Whole, Weight Part) {
-  Whole.Samples -= Part.Samples;
-  Whole.Period -= Part.Period;
-  return Whole;
-}
-
 RowStacks::RowStacks(TraceSet Traced, std::vector<Class> Classes,
                      std::vector<Group> Groups, Workers Threads)
     : Classes(std::move(Classes)), Groups(std::move(Groups)) {
@@ -82,7 +76,7 @@ void RowStacks::indexByClass() {
 
 Weight RowStacks::costOfTips(uint32_t First, uint32_t End,
                              Weight Sums::*Kind) const {
-  return minus(Before[End].*Kind, Before[First].*Kind);
+  return Before[End].*Kind - Before[First].*Kind;
 }
 
 std::vector<uint32_t> RowStacks::rootsOf(uint32_t Table,
@@ -132,7 +126,7 @@ CallNode::innermost(const RowStacks &Stacks, std::span<const uint32_t> Nodes) {
       Above.pop_back();
     const Weight Below = Stacks.costBelow(Node);
     if (!Above.empty())
-      Places[Above.back()].Cost = minus(Places[Above.back()].Cost, Below);
+      Places[Above.back()].Cost = Places[Above.back()].Cost - Below;
     Above.push_back(Places.size());
     Places.push_back({Node, Below});
   }

@@ -85,6 +85,8 @@ int main(int Argc, char **Argv) {
     Code.Style.Table.Percentages = Options.Percentages;
   }
   settleRows(Options, Input, Self);
+  if (!Replays && !Self.outputPath().empty())
+    Self.failUsage("-o needs --replay; perf-hist writes reports to files");
   if (!Replays)
     Self.checkUsage(checkTerminal());
 
