@@ -87,11 +87,12 @@ void Outline::layOut(size_t NewHeight) {
   Height = std::max<size_t>(NewHeight, 1);
   Place.settle(Entries.size(), Height);
   // What opens above the cursor pushes it down, so this goes up from there.
-  for (size_t Index = Place.At;
-       Index-- > Place.Top && Place.At - Index < Height;)
-    if (Entries[Index].Pending != Request::Nothing) {
-      open(Index, Entries[Index].Pending);
-      Index = Place.At;
+  for (size_t Above = 1; Above < Height && Above <= Place.At - Place.Top;
+       ++Above)
+    if (const Request How = Entries[Place.At - Above].Pending;
+        How != Request::Nothing) {
+      open(Place.At - Above, How);
+      Above = 0;
     }
   Place.settle(Entries.size(), Height);
   for (size_t Index = Place.At; Index < Place.end(Entries.size(), Height);

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-struct isal_zstream;
+struct isal_zstream; // NOLINT(readability-identifier-naming): ISA-L's name.
 
 namespace llperf {
 

@@ -38,13 +38,16 @@ void TaskList::map(const MmapRecord &Map) {
     Shared = std::make_shared<AddressSpace>(*Shared);
   AddressSpace &Space = *Shared;
   // What the new one covers in part is cut in two first.
-  for (const uint64_t Cut : {Start, End})
-    if (auto Old = Space.lower_bound(Cut);
-        Old != Space.begin() && (--Old)->second.End > Cut) {
-      RecordedMapping &Rest = Space[Cut] = Old->second;
+  for (const uint64_t Cut : {Start, End}) {
+    const auto Above = Space.lower_bound(Cut);
+    if (Above == Space.begin())
+      continue;
+    if (RecordedMapping &Old = std::prev(Above)->second; Old.End > Cut) {
+      RecordedMapping &Rest = Space[Cut] = Old;
       Rest.Offset += Cut - std::exchange(Rest.Start, Cut);
-      Old->second.End = Cut;
+      Old.End = Cut;
     }
+  }
   Space.erase(Space.lower_bound(Start), Space.lower_bound(End));
   Space[Start] = {Start,
                   End,

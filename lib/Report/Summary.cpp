@@ -223,8 +223,9 @@ void SummaryWriter::addSuggestions(std::span<const Suggestion> Next) {
     // A command that was cut would be of no use, and one that wraps costs a
     // line.
     if (Text.size() < Lines && displayWidth(Safe) <= Room)
-      add("Next", Safe + painted(displayWidth(Safe + Note) <= Room ? Note : "",
-                                 Color::Faint, InColor));
+      add("Next", std::string(Safe).append(painted(
+                      displayWidth(Safe) + Note.size() <= Room ? Note : "",
+                      Color::Faint, InColor)));
   }
 }
 

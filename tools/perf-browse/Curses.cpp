@@ -16,8 +16,7 @@
 // Its macros have the names of ordinary functions.
 #define NCURSES_NOMACROS
 #include <curses.h>
-
-extern "C" int setupterm(const char *, int, int *);
+#include <term.h>
 
 namespace llperf {
 namespace {
@@ -80,6 +79,8 @@ Terminal::Terminal(Tool &Self) {
     Restoration.Sequences += capability(Name);
   if (!capability("kmous").empty())
     Restoration.Sequences += "\033[?1006;1000l";
+  // checkTerminal loaded this description, and newterm loads its own.
+  ::del_curterm(cur_term);
   Self.takeTerminal(restoreTerminal);
   Restoration.IsDue = true;
   if (!::newterm(nullptr, stdout, Keyboard))
