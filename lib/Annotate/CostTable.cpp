@@ -33,7 +33,7 @@ std::string fittedText(const CostRow &Row, size_t Width) {
     return fittedInstruction(Row.Text, Width);
   if (Row.Look == CostRow::Style::Heading)
     return elide(Row.Text, Width);
-  return std::string(cutToWidth(Row.Text, Width - 3)) + "...";
+  return cutShort(Row.Text, Width);
 }
 
 /// A function's name is left out sooner than cut, or than crowd out the text.

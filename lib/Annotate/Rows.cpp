@@ -144,6 +144,18 @@ std::vector<CostRow> RowMaker::hottestLines() {
   return Rows;
 }
 
+std::vector<CostRow> RowMaker::printCode(llvm::raw_ostream &Out) {
+  if (showsOnlySource()) {
+    std::vector<CostRow> Rows = source();
+    Table.print(Out, "Line", "Source", Rows);
+    return Rows;
+  }
+  std::vector<CostRow> Rows =
+      instructions(Style.View == CodeView::Mixed && Function.hasLines());
+  Table.print(Out, "Address", "Code", Rows);
+  return Rows;
+}
+
 std::string RowMaker::shareOf(const Costs &Spent) const {
   return printed("%.2f%%", Table.share(Spent));
 }

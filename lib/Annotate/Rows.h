@@ -53,6 +53,12 @@ public:
   std::vector<CostRow> source();
   std::vector<CostRow> instructions(bool WithSource);
 
+  bool showsOnlySource() const {
+    return Style.View == CodeView::Source && Function.hasLines();
+  }
+  /// Prints the table of the style's view, and returns its rows.
+  std::vector<CostRow> printCode(llvm::raw_ostream &Out);
+
 private:
   using Look = CostRow::Style;
 

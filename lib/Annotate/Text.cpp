@@ -76,14 +76,9 @@ void writeFunction(llvm::raw_ostream &Out, const Annotations &All,
   writeHeading(Out, All, Function, Data, Style.Table);
   const CostTable Table(Data, All, Function, Style.Table);
   RowMaker Rows(Data, Function, All.Names, Table, Style);
-  const bool HasLines = Function.hasLines();
-  if (HasLines)
+  if (Function.hasLines())
     Table.print(Out << '\n', "", "Hottest lines", Rows.hottestLines());
-  if (HasLines && Style.View == CodeView::Source)
-    Table.print(Out << '\n', "Line", "Source", Rows.source());
-  else
-    Table.print(Out << '\n', "Address", "Code",
-                Rows.instructions(HasLines && Style.View == CodeView::Mixed));
+  Rows.printCode(Out << '\n');
 }
 
 void writeMissingFile(llvm::raw_ostream &Out, const Annotations &All,

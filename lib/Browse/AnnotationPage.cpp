@@ -22,7 +22,8 @@ FilterSettings withoutFiltersOnCode(FilterSettings Filters) {
 }
 
 llvm::Expected<std::vector<Subject>> findSubjects(const Caption &Function,
-                                                  const SubjectFinder &Finder) {
+                                                  const SubjectFinder &Finder,
+                                                  const Profile &Data) {
   if (Function.Form == ValueForm::Address)
     return makeError("this code has no name, so it cannot be annotated; i "
                      "says why");
@@ -32,9 +33,8 @@ llvm::Expected<std::vector<Subject>> findSubjects(const Caption &Function,
     return makeError(Function.Name + " stands for no code");
   if (!Function.Name.empty())
     return Finder.named(Function.Name);
-  std::set<ObjectId> Passed;
-  const std::vector<Subject> Hottest = Finder.hottestWithCode(1, Passed);
-  return Hottest.empty() ? Finder.hottest(1) : Hottest;
+  Diagnostics Unheard([](const Diagnostic &) {});
+  return hottestWithCode(Finder, 1, Data, Unheard);
 }
 
 /// Of the first of All, as a report would have it.
@@ -86,7 +86,7 @@ private:
   /// The call that was followed to it.
   std::optional<CallSite> From;
   Scene Now;
-  Extent Room{0, 0};
+  Extent Room;
   std::shared_ptr<Session> Loaded;
   Annotations All;
   AnnotationStyle Style;
@@ -130,7 +130,7 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
                              });
   llvm::Expected<std::vector<Subject>> Subjects =
       From ? Finder.calledAt(*From, Function.Name)
-           : findSubjects(Function, Finder);
+           : findSubjects(Function, Finder, Data);
   if (!Subjects)
     return Subjects.takeError();
   if (Subjects->empty())
@@ -156,7 +156,9 @@ llvm::Error AnnotationPage::show(const Scene &Next) {
     Function.Name = Found.Name;
   Loaded = std::move(Opened);
   Now = Next;
-  makeRows();
+  // layOut makes them, once it knows the width.
+  Rows.clear();
+  Lines.clear();
   return llvm::Error::success();
 }
 
@@ -165,14 +167,10 @@ void AnnotationPage::makeRows() {
   const Annotation &Shown = All.Functions.front();
   const CostTable Table(Data, All, Shown, Style.Table);
   RowMaker Maker(Data, Shown, All.Names, Table, Style);
-  const bool ShowsSource = Shown.hasLines() && Style.View == CodeView::Source;
-  Rows = ShowsSource ? Maker.source()
-                     : Maker.instructions(Shown.hasLines() &&
-                                          Style.View == CodeView::Mixed);
+  const bool ShowsSource = Maker.showsOnlySource();
   std::string Text;
   llvm::raw_string_ostream Out(Text);
-  Table.print(Out, ShowsSource ? "Line" : "Address",
-              ShowsSource ? "Source" : "Code", Rows);
+  Rows = Maker.printCode(Out);
   Lines.clear();
   for (const llvm::StringRef Line : llvm::split(Text, '\n'))
     Lines.emplace_back(Line);
@@ -186,7 +184,7 @@ void AnnotationPage::makeRows() {
 }
 
 void AnnotationPage::layOut(Extent NewRoom) {
-  if (std::exchange(Room, NewRoom).Width != NewRoom.Width) {
+  if (std::exchange(Room, NewRoom).Width != NewRoom.Width || Lines.empty()) {
     Style.Table.Width = std::max<size_t>(Room.Width, 2) - 1;
     makeRows();
   }

@@ -59,10 +59,8 @@ llvm::Error CallersPage::show(const Scene &Next) {
   if (Callers.cost().Samples == 0)
     return makeError(Function.title() + " would be in no stack");
   Period = Callers.cost().Period;
-  const auto LeastHeavy =
-      uint64_t(double(Next.total()) * Shown.Plan.GraphThreshold / 100);
-  Sides = {Outline(std::move(Callers), LeastHeavy),
-           Outline(RootIn(GraphOrder::Caller), LeastHeavy)};
+  Sides = {Outline(std::move(Callers), Next.leastHeavy()),
+           Outline(RootIn(GraphOrder::Caller), Next.leastHeavy())};
   Active = Sides[Active].current() ? Active : 1 - Active;
   Now = Next;
   return llvm::Error::success();

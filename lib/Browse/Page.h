@@ -21,6 +21,10 @@ struct Scene {
   }
   /// What shares are of.
   uint64_t total() const { return histogram()->Totals.front().Period; }
+  /// The period below which a branch stays closed when all are opened.
+  uint64_t leastHeavy() const {
+    return uint64_t(double(total()) * Shown->Plan.GraphThreshold / 100);
+  }
   const std::string &symbolPart() const {
     return Chosen.Rows.Filters.SymbolPart;
   }

@@ -138,10 +138,7 @@ llvm::Error RowsPage::show(const Scene &Next) {
                             /*OnlyOwn=*/!Shown.Plan.Children, IsOfFunctions},
                            order());
   };
-  List = Outline(Kept, IsLeaf, GraphOf,
-                 Kept.empty() ? 0
-                              : uint64_t(double(Now.total()) *
-                                         Shown.Plan.GraphThreshold / 100));
+  List = Outline(Kept, IsLeaf, GraphOf, Kept.empty() ? 0 : Now.leastHeavy());
   chooseColumns(Kept);
   constexpr size_t MostSearched = 2000;
   for (size_t I = 0; Stays && I < std::min(Kept.size(), MostSearched); ++I)

@@ -119,10 +119,9 @@ void SummaryWriter::addRun() {
                       : " on " + elide(Host, 20));
   const std::string Command = terminalSafe(commandOf(Data, Found));
   const size_t Left = Room - displayWidth(After);
-  add("Ran", (displayWidth(Command) > Left
-                  ? std::string(cutToWidth(Command, Left - 3)) + "..."
-                  : Command) +
-                 After);
+  add("Ran",
+      (displayWidth(Command) > Left ? cutShort(Command, Left) : Command) +
+          After);
 
   const std::string Samples = counted(Found.Kept.Samples, "sample") + " of " +
                               terminalSafe(Counted.measure());
@@ -206,10 +205,9 @@ void SummaryWriter::addProblems(std::span<const Diagnostic> Problems) {
     const size_t Kept = std::min(
         Wrapped.size(), std::max<size_t>(MostLines / Problems.size(), 1));
     for (size_t I = 0; I < Kept; ++I)
-      add("Problems",
-          I + 1 == Kept && Kept < Wrapped.size()
-              ? std::string(cutToWidth(Wrapped[I], Room - 3)) + "..."
-              : Wrapped[I]);
+      add("Problems", I + 1 == Kept && Kept < Wrapped.size()
+                          ? cutShort(Wrapped[I], Room)
+                          : Wrapped[I]);
   }
   if (Shown < Problems.size())
     add("Problems", "and " + std::to_string(Problems.size() - Shown) + " more");

@@ -16,7 +16,7 @@ void writeTimelineText(llvm::raw_ostream &Out, const Timeline &Line,
 std::vector<std::string> timelineRows(const Timeline &Line,
                                       const TextStyle &Style);
 
-/// Such as `burst at +1.2,+1.6: more in rebuild`. It is terminal-safe.
+/// Such as `burst at +1.2,+1.6, in rebuild`. It is terminal-safe.
 std::string describeEpisode(const Timeline &Line, const Episode &Odd);
 
 void writeTimelineJson(llvm::raw_ostream &Out, std::span<const Timeline> Lines,

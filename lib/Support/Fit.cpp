@@ -101,6 +101,11 @@ std::string elide(std::string_view Text, size_t Width) {
   return std::string(Head).append(Ellipsis).append(End);
 }
 
+std::string cutShort(std::string_view Text, size_t Width) {
+  return std::string(cutToWidth(Text, Width - Ellipsis.size()))
+      .append(Ellipsis);
+}
+
 std::vector<std::string> wrapped(std::string_view Text, size_t Width) {
   std::vector<std::string> Lines;
   while (!Text.empty()) {

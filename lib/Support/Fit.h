@@ -21,6 +21,9 @@ std::string padding(size_t Width, std::string_view Text);
 /// As many whole characters as fit.
 std::string_view cutToWidth(std::string_view Text, size_t Width);
 
+/// The start of Text and an ellipsis, in at most Width together.
+std::string cutShort(std::string_view Text, size_t Width);
+
 /// Text with an ellipsis for the arguments nested more than Levels deep.
 std::string keepTemplateLevels(std::string_view Text, size_t Levels);
 

@@ -42,8 +42,6 @@ std::vector<std::string> spellings(std::string_view Symbol) {
   return All;
 }
 
-// Ukkonen's algorithm. LLVM's fills in a whole table, which for two names of a
-// template's instances can have millions of cells.
 bool holdsPart(std::string_view Symbol, std::string_view Shown,
                std::string_view Part) {
   return llvm::StringRef(Shown).contains(Part) || Symbol == Part ||
@@ -51,6 +49,8 @@ bool holdsPart(std::string_view Symbol, std::string_view Shown,
           isMangledForRuntime(Symbol));
 }
 
+// Ukkonen's algorithm. LLVM's fills in a whole table, which for two names of a
+// template's instances can have millions of cells.
 unsigned editDistance(std::string_view A, std::string_view B, unsigned Most) {
   const ptrdiff_t SizeA = std::ssize(A), SizeB = std::ssize(B);
   const ptrdiff_t Middle = ptrdiff_t(Most) + 1;
