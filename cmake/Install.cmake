@@ -28,5 +28,28 @@ install(DIRECTORY ${help}/man1 TYPE MAN)
 install(DIRECTORY ${help}/completions
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion)
 
+# The library. Its files find each other wherever the prefix is moved to.
+include(CMakePackageConfigHelpers)
+# CPack seeks the dependencies only of files that are executable.
+set(CMAKE_INSTALL_SO_NO_EXE OFF)
+set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/llperf)
+install(TARGETS llperf EXPORT llperf
+  LIBRARY COMPONENT Library NAMELINK_COMPONENT Development
+  PUBLIC_HEADER COMPONENT Development
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT llperf NAMESPACE llperf:: FILE llperfConfig.cmake
+  DESTINATION ${cmake_package} COMPONENT Development)
+write_basic_package_version_file(llperfConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/llperfConfigVersion.cmake
+  DESTINATION ${cmake_package} COMPONENT Development)
+file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/llperf.pc.in llperf.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/llperf.pc
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT Development)
+install(DIRECTORY examples TYPE DOC USE_SOURCE_PERMISSIONS
+  COMPONENT Development)
+
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

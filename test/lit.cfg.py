@@ -112,6 +112,7 @@ substitutions = {
     "use-lld": f"-B{lld_folder} -fuse-ld=lld",
     "python": sys.executable,
     "bin": config.llperf_tools,
+    "build": os.path.dirname(config.llperf_tools),
 }
 config.substitutions += [
     (rf"%{name}\b", value) for name, value in substitutions.items()]

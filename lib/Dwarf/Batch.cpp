@@ -29,14 +29,23 @@ bool Batch::anyUnanswered(llvm::function_ref<bool(uint64_t)> Matters) const {
 }
 
 std::vector<Batch::Group> Batch::groupBy(const RangeMap &Owners) const {
+  return groupBy([&](uint64_t Address) {
+    const RangeMap::Range *Found = Owners.find(Address);
+    return Found ? std::optional(*Found) : std::nullopt;
+  });
+}
+
+std::vector<Batch::Group> Batch::groupBy(
+    llvm::function_ref<std::optional<RangeMap::Range>(uint64_t)> OwnerOf)
+    const {
   // So that the frames of a run stay in the processor's cache until stored.
   constexpr size_t LongestRun = 1024;
 
   std::map<uint64_t, std::vector<Addresses>> ByOwner;
   for (size_t Slot = 0; Slot < Distinct.size();) {
     size_t First = Slot++;
-    const RangeMap::Range *Range =
-        Table.Answers[First].empty() ? Owners.find(Distinct[First]) : nullptr;
+    const std::optional<RangeMap::Range> Range =
+        Table.Answers[First].empty() ? OwnerOf(Distinct[First]) : std::nullopt;
     if (!Range)
       continue;
     size_t Limit = std::min(Distinct.size(), First + LongestRun);

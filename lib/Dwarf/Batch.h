@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <optional>
+
 namespace llperf::dwarf {
 
 /// The frames of some addresses, end to end.
@@ -33,6 +35,10 @@ public:
   bool anyUnanswered(llvm::function_ref<bool(uint64_t)> Matters) const;
   /// In the order of their owners.
   std::vector<Group> groupBy(const RangeMap &Owners) const;
+  /// The same for owners that are not kept in a map.
+  std::vector<Group>
+  groupBy(llvm::function_ref<std::optional<RangeMap::Range>(uint64_t)> OwnerOf)
+      const;
   /// Find appends the frames of each address it is given. Safe for different
   /// groups on different threads.
   void answer(const Group &Asked,

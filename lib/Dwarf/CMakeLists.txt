@@ -1,3 +1,3 @@
 llperf_library(Dwarf
   USES Object Support
-  LLVM binaryformat debuginfodwarf)
+  LLVM binaryformat debuginfodwarf object)

@@ -5,6 +5,7 @@
 #include "Dwarf/GoLines.h"
 #include "Dwarf/SplitUnits.h"
 #include "Dwarf/UnitCode.h"
+#include "Object/RadixSort.h"
 
 #include <thread>
 
@@ -39,8 +40,14 @@ struct DebugInfo::State {
   void lookupInLayer(Batch &Requests, const RangeMap &Owners, Depth Wanted,
                      Workers Threads);
   void lookupInUnits(Batch &Requests, Depth Wanted, Workers Threads);
-  bool lookupInLineIndex(Batch &Requests, Workers Threads);
-  RangeMap indexVariables();
+  LineIndex *lineIndex(Workers Threads);
+  bool lookupInLineIndex(Batch &Requests, Depth Wanted, Workers Threads);
+  /// What Collect finds in each unit, in the order of the units.
+  template <typename T>
+  std::vector<T>
+  collectFromUnits(Workers Threads,
+                   llvm::function_ref<void(Unit &, std::vector<T> &)> Collect);
+  const RangeMap &variableStarts(Workers Threads);
 
   std::unique_ptr<GoLines> Go;
   Context Shared;
@@ -100,11 +107,13 @@ static void forEachGroup(std::span<const std::function<void()>> Jobs,
 }
 
 static void answerLines(Batch &Requests, const Batch::Group &Asked,
-                        LineTable &Table) {
+                        LineTable &Table, Depth Wanted) {
+  const auto Find =
+      Wanted == Depth::Lines ? &LineTable::find : &LineTable::findNonzero;
   LineTable::Hint Last;
   Requests.answer(Asked, [&](Batch::Addresses Run, FrameList &Found) {
     for (uint64_t Address : Run) {
-      if (Frame Position; Table.find(Address, Last, Position))
+      if (Frame Position; (Table.*Find)(Address, Last, Position))
         Found.Frames.push_back(Position);
       Found.endAddress();
     }
@@ -125,9 +134,9 @@ void DebugInfo::State::lookupInLayer(Batch &Requests, const RangeMap &Owners,
     Unit *Owner = unitStartingAt(Asked.Owner);
     if (!Owner)
       return;
-    if (Wanted == Depth::Lines) {
+    if (Wanted != Depth::Inlines) {
       if (LineTable *Table = Owner->prepare().lineTable())
-        answerLines(Requests, Asked, *Table);
+        answerLines(Requests, Asked, *Table, Wanted);
       return;
     }
     UnitCode &Functions = codeOf(*Owner);
@@ -165,27 +174,60 @@ void DebugInfo::State::lookupInUnits(Batch &Requests, Depth Wanted,
   }
 }
 
-bool DebugInfo::State::lookupInLineIndex(Batch &Requests, Workers Threads) {
+LineIndex *DebugInfo::State::lineIndex(Workers Threads) {
   if (!Lines)
     Lines = LineIndex::create(File, Threads);
-  LineIndex *Index = Lines->get();
+  return Lines->get();
+}
+
+bool DebugInfo::State::lookupInLineIndex(Batch &Requests, Depth Wanted,
+                                         Workers Threads) {
+  LineIndex *Index = lineIndex(Threads);
   if (Index)
     forEachGroup({}, Requests.groupBy(Index->ranges()), Threads,
                  [&](const Batch::Group &Asked) {
-                   answerLines(Requests, Asked, Index->table(Asked.Owner));
+                   answerLines(Requests, Asked, Index->table(Asked.Owner),
+                               Wanted);
                  });
   return Index != nullptr;
 }
 
-RangeMap DebugInfo::State::indexVariables() {
-  for (Unit *Each : File.allUnits())
-    if (!Each->holdsOnlyTypes())
-      codeOf(*Each).collectVariables(Variables);
+template <typename T>
+std::vector<T> DebugInfo::State::collectFromUnits(
+    Workers Threads,
+    llvm::function_ref<void(Unit &, std::vector<T> &)> Collect) {
+  forEachGroup(inflationFor(info().size(), Depth::Inlines), {}, Threads,
+               nullptr);
+  const std::vector<Unit *> All = File.allUnits();
+  std::vector<std::vector<T>> ByUnit(All.size());
+  parallelFor(Threads, All.size(), [&](size_t Number, unsigned) {
+    if (!All[Number]->holdsOnlyTypes())
+      Collect(*All[Number], ByUnit[Number]);
+  });
+  std::vector<T> Result;
+  for (std::vector<T> &Some : ByUnit)
+    llvm::append_range(Result, std::exchange(Some, {}));
+  return Result;
+}
+
+const RangeMap &DebugInfo::State::variableStarts(Workers Threads) {
+  if (VariableByStart)
+    return *VariableByStart;
+  Variables = collectFromUnits<Variable>(
+      Threads, [&](Unit &Each, std::vector<Variable> &Found) {
+        codeOf(Each).collectVariables(Found);
+      });
   std::vector<RangeMap::Range> Starts;
   for (size_t I = 0; I < Variables.size(); ++I)
     if (uint64_t Start = Variables[I].Address; Start != UINT64_MAX)
       Starts.push_back({Start, Start + 1, I});
-  return RangeMap(std::move(Starts));
+  return VariableByStart.emplace(std::move(Starts));
+}
+
+static std::vector<LinkAddress>
+sortedDistinct(std::vector<uint64_t> Addresses) {
+  radixSort<11>(Addresses, std::identity());
+  return {Addresses.begin(), std::unique(Addresses.begin(), Addresses.end())};
 }
 
 DebugInfo::DebugInfo(const ImagePtr &Image, Companions Others)
@@ -214,8 +256,9 @@ FrameTable DebugInfo::lookup(std::span<const LinkAddress> Addresses,
     return {};
   Batch Requests(Addresses);
   // With no units, the line tables are all there is.
-  bool LinesOnly = Wanted == Depth::Lines || Self->info().size() == 0;
-  if (!LinesOnly || !Self->lookupInLineIndex(Requests, Threads))
+  const Depth OfLines = Wanted == Depth::Inlines ? Depth::Lines : Wanted;
+  const bool LinesOnly = Wanted == OfLines || Self->info().size() == 0;
+  if (!LinesOnly || !Self->lookupInLineIndex(Requests, OfLines, Threads))
     Self->lookupInUnits(Requests, Wanted, Threads);
   if (Self->Go)
     Self->Go->lookup(Requests, Wanted, Threads);
@@ -242,20 +285,48 @@ std::vector<LinkAddress> DebugInfo::changesIn(LinkAddress Start,
   }
   if (Self->Go && Changes.size() == 1)
     Self->Go->appendChanges(Start, Size, Changes);
-  std::sort(Changes.begin(), Changes.end());
-  return {Changes.begin(), std::unique(Changes.begin(), Changes.end())};
+  return sortedDistinct(std::move(Changes));
 }
 
-const Declaration *DebugInfo::functionAt(LinkAddress Address) {
-  FrameTable Table = lookup({&Address, 1}, Depth::Inlines);
-  return Table[0].empty() ? nullptr : Table[0].back().Function;
+std::vector<LinkAddress> DebugInfo::allChanges(Workers Threads) {
+  std::vector<uint64_t> Changes = Self->collectFromUnits<uint64_t>(
+      Threads, [&](Unit &Each, std::vector<uint64_t> &Found) {
+        Self->codeOf(Each).appendAllEdges(Found);
+        if (LineTable *Table = Each.lineTable())
+          Table->appendAllRowsOnce(Found);
+      });
+  const auto AddEdges = [&](const RangeMap &Ranges) {
+    for (const RangeMap::Range &Part : Ranges.parts())
+      Changes.insert(Changes.end(), {Part.Low, Part.High});
+  };
+  // The layers of .debug_aranges must come before those of the roots.
+  Self->Units.layer(0);
+  if (!Self->Units.hasRoots())
+    Self->Units.addRoots(Threads);
+  for (size_t Layer = 0; const RangeMap *Owners = Self->Units.layer(Layer);
+       ++Layer)
+    AddEdges(*Owners);
+  if (LineIndex *Index =
+          Self->info().size() == 0 ? Self->lineIndex(Threads) : nullptr)
+    for (const RangeMap::Range &Part : Index->ranges().parts())
+      Index->table(Part.Value).appendAllRowsOnce(Changes);
+  if (Self->Go)
+    Self->Go->appendAllChanges(Changes);
+  return sortedDistinct(std::move(Changes));
+}
+
+std::vector<LinkAddress> DebugInfo::allVariables(Workers Threads) {
+  const std::vector<RangeMap::Range> &Parts =
+      Self->variableStarts(Threads).parts();
+  std::vector<LinkAddress> Starts;
+  Starts.reserve(Parts.size());
+  for (const RangeMap::Range &Start : Parts)
+    Starts.emplace_back(Start.Low);
+  return Starts;
 }
 
 const Declaration *DebugInfo::variableAt(LinkAddress Address) {
-  std::optional<RangeMap> &ByStart = Self->VariableByStart;
-  if (!ByStart)
-    ByStart = Self->indexVariables();
-  const RangeMap::Range *Start = ByStart->find(Address.Value);
+  const RangeMap::Range *Start = Self->variableStarts({}).find(Address.Value);
   if (!Start)
     return nullptr;
   const Variable &Found = Self->Variables[Start->Value];

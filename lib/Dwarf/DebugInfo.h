@@ -1,11 +1,9 @@
 #pragma once
 
-#include "Dwarf/Frame.h"
+#include "Dwarf/FrameSource.h"
 #include "Object/ElfImage.h"
-#include "Support/Parallel.h"
 
 #include <functional>
-#include <stop_token>
 
 namespace llperf {
 class GoTable;
@@ -33,53 +31,27 @@ struct Companions {
   std::shared_ptr<const GoTable> Go;
 };
 
-enum class Depth : uint8_t {
-  /// At most one frame: the innermost file and line, with no function. Much
-  /// cheaper, since it reads little besides line tables.
-  Lines,
-  /// A frame for the function and for each call inlined into it.
-  Inlines,
-};
-
-/// The DWARF of one ELF file. Nothing is read until it is needed, and what has
-/// been read is kept, so repeated small lookups are cheap. Damage costs only
-/// the answers that depend on the damaged part.
-///
-/// One thread at a time may use an object; different objects share nothing.
-class DebugInfo {
+/// Our own reader of one ELF file's DWARF. What has been read is kept, so
+/// repeated small lookups are cheap. Damage costs only the answers that depend
+/// on the damaged part.
+class DebugInfo final : public FrameSource {
 public:
   explicit DebugInfo(const ImagePtr &Image, Companions Others = {});
-  ~DebugInfo();
+  ~DebugInfo() override;
 
-  /// Inflates what a lookup at Depth::Inlines may need. Unlike the other
-  /// members, it may run beside them.
-  void inflateAhead(const std::stop_token &Stop);
-  /// The same on a thread of its own, if there is enough to inflate.
-  void startInflating();
-
-  /// Addresses may come in any order, and repeat. Small batches start no
-  /// threads unless there is much to inflate.
   FrameTable lookup(std::span<const LinkAddress> Addresses, Depth Wanted,
-                    Workers Threads = {});
+                    Workers Threads) override;
+  std::vector<LinkAddress> changesIn(LinkAddress Start, uint64_t Size) override;
+  const Declaration *variableAt(LinkAddress Address) override;
+  std::string qualifiedName(const Declaration &Entry) override;
+  std::vector<std::string> takeProblems() override;
+  void inflateAhead(const std::stop_token &Stop) override;
+  void startInflating() override;
 
-  /// Start, and in order each later address of a function's code where its
-  /// frames may change. Start must have been looked up with Depth::Inlines.
-  std::vector<LinkAddress> changesIn(LinkAddress Start, uint64_t Size);
-
-  /// The function, not counting inlined ones, whose code holds Address, or
-  /// null.
-  const Declaration *functionAt(LinkAddress Address);
-  /// The static variable that starts at Address (as its symbol gives it), or
-  /// null. The first call reads every unit.
-  const Declaration *variableAt(LinkAddress Address);
-
-  /// The name within its namespaces, classes and functions, for an entry with
-  /// no linkage name: "run::{lambda at app.cc:3:16}::operator()".
-  std::string qualifiedName(const Declaration &Entry);
-
-  /// The problems met since the last call, each once, in a fixed order. Each
-  /// gives the cause and any remedy, to follow "PATH: ".
-  std::vector<std::string> takeProblems();
+  /// In order, every address in the file at which the frames may change.
+  std::vector<LinkAddress> allChanges(Workers Threads);
+  /// In order, every address that variableAt knows.
+  std::vector<LinkAddress> allVariables(Workers Threads);
 
 private:
   struct State;

@@ -1,6 +1,7 @@
 #include "Dwarf/Declarations.h"
 
 #include "Dwarf/LineTable.h"
+#include "Dwarf/ScopeSpelling.h"
 
 namespace llperf::dwarf {
 
@@ -110,25 +111,14 @@ std::vector<Entry> ScopeNames::ancestors(const Unit &Holder, uint32_t Offset) {
 
 static bool hasScopedNames(const Unit &Holder) {
   // Units that dwz makes state no language.
-  if (!Holder.root() || !Holder.root().has(Attr::Language))
-    return true;
-  uint64_t Language = Holder.value(Holder.root(), Attr::Language).Number;
-  return Language == dw::DW_LANG_Rust ||
-         (Language < dw::DW_LANG_lo_user &&
-          dw::isCPlusPlus(dw::SourceLanguage(Language)));
+  return !Holder.root() || !Holder.root().has(Attr::Language) ||
+         hasScopedNames(Holder.value(Holder.root(), Attr::Language).Number);
 }
 
-/// Such as " at app.cc:3:16", which is all that tells a function's lambdas
-/// apart. demangle leaves it out of short names.
-static std::string placeOf(const Declaration &Type) {
-  if (!Type.File || Type.Line == 0)
-    return "";
-  const uint64_t Column =
-      Type.Owner->value(Type.Owner->entryAt(Type.EntryOffset), Attr::DeclColumn)
-          .Number;
-  return " at " + std::string(Type.File->baseName()) + ":" +
-         std::to_string(Type.Line) +
-         (Column ? ":" + std::to_string(Column) : "");
+static uint64_t columnOf(const Declaration &Type) {
+  return Type.Owner
+      ->value(Type.Owner->entryAt(Type.EntryOffset), Attr::DeclColumn)
+      .Number;
 }
 
 std::string ScopeNames::qualify(const Declaration &Named,
@@ -147,12 +137,7 @@ std::string ScopeNames::qualify(const Declaration &Named,
     if (Outer.Name.empty()) {
       if (Tag == dw::DW_TAG_subprogram)
         continue;
-      Outer.Name = MadeUp =
-          Tag == dw::DW_TAG_namespace
-              ? "(anonymous namespace)"
-              : (Result.starts_with("operator()") ? "{lambda"
-                                                  : "{unnamed type") +
-                    placeOf(Outer) + "}";
+      Outer.Name = MadeUp = unnamedScope(Tag, Outer, columnOf(Outer), Result);
     }
     // A scope defined apart from its declaration takes that one's scopes.
     if (Outer.Owner != Named.Owner || Outer.EntryOffset != Scope.Offset) {

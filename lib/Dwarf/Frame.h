@@ -1,11 +1,13 @@
 // What the debug information says about an address. Every pointer and view
-// here lives as long as the DebugInfo that gave it.
+// here lives as long as the FrameSource that gave it.
 #pragma once
 
 #include "Support/Address.h"
 
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -59,6 +61,17 @@ struct Frame {
   uint32_t Line = 0;
   uint32_t Column = 0;
   uint32_t Discriminator = 0;
+};
+
+/// A variable or parameter of a function, or of one inlined into it.
+struct Local {
+  std::string Function, Name, File;
+  uint64_t Line = 0;
+  /// From the frame base, if it lives in the frame.
+  std::optional<int64_t> FrameOffset;
+  std::optional<uint64_t> Size;
+  /// For HWASan's memory tags.
+  std::optional<uint64_t> TagOffset;
 };
 
 /// The answers to one batch of addresses.

@@ -28,7 +28,7 @@ public:
       Frame &Added = Frames.emplace_back();
       Added.File = file(valueAt(Column::File, Offset));
       Added.Line = std::max(valueAt(Column::Line, Offset), 0);
-      if (Wanted == Depth::Lines)
+      if (Wanted != Depth::Inlines)
         return;
       const auto Call =
           Table.inlinedCall(In, valueAt(Column::InlinedCall, Offset));
@@ -145,6 +145,14 @@ void GoLines::appendChanges(LinkAddress Start, uint64_t Size,
       if (const LinkAddress End = In->Range.Start + Next.End;
           End - Start < Size)
         Changes.push_back(End.Value);
+  }
+}
+
+void GoLines::appendAllChanges(std::vector<uint64_t> &Changes) const {
+  for (size_t Number = 0; Number < Table->size(); ++Number) {
+    const auto [Start, End] = (*Table)[Number].Range;
+    Changes.insert(Changes.end(), {Start.Value, End.Value});
+    appendChanges(Start, End - Start, Changes);
   }
 }
 

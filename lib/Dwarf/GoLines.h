@@ -18,6 +18,8 @@ public:
   /// Appends where the frames of the function at Start may change.
   void appendChanges(LinkAddress Start, uint64_t Size,
                      std::vector<uint64_t> &Changes) const;
+  /// The same for every function, with its start and end.
+  void appendAllChanges(std::vector<uint64_t> &Changes) const;
 
 private:
   class Reader;

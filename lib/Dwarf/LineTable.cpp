@@ -173,6 +173,31 @@ bool LineTable::appendRows(uint64_t Low, uint64_t High,
   return true;
 }
 
+void LineTable::appendAllRowsOnce(std::vector<uint64_t> &Result) {
+  if (RowsWereListed.exchange(true))
+    return;
+  index();
+  const auto Add = [&](uint64_t Address) {
+    if (Result.empty() || Result.back() != Address)
+      Result.push_back(Address);
+    return true;
+  };
+  for (const Sequence &Each : Sequences) {
+    const Row &First = Checkpoints[Each.FirstCheckpoint];
+    Add(First.Address);
+    run(
+        First, [&](Row Next) { return Add(Next.Address); },
+        [&](uint64_t End) { return !Add(End); });
+  }
+}
+
+void LineTable::describe(const Row &Found, Frame &Result) {
+  Result.File = file(Found.File);
+  Result.Line = Found.Line;
+  Result.Column = Found.Column;
+  Result.Discriminator = Found.Discriminator;
+}
+
 bool LineTable::find(uint64_t Address, Hint &Last, Frame &Result) {
   const Row *Checkpoint = checkpointBefore(Address, Last);
   if (!Checkpoint)
@@ -187,10 +212,33 @@ bool LineTable::find(uint64_t Address, Hint &Last, Frame &Result) {
         return true;
       },
       [](uint64_t) { return false; });
-  Result.File = file(Best.File);
-  Result.Line = Best.Line;
-  Result.Column = Best.Column;
-  Result.Discriminator = Best.Discriminator;
+  describe(Best, Result);
+  return true;
+}
+
+bool LineTable::findNonzero(uint64_t Address, Hint &Last, Frame &Result) {
+  // Compilers write a few rows for line zero at most, not a thousand.
+  constexpr ptrdiff_t FarthestBack = 128;
+
+  if (!find(Address, Last, Result))
+    return false;
+  const Row *First =
+      &Checkpoints[Sequences[Last.Sequence->Value].FirstCheckpoint];
+  const ptrdiff_t Reach = std::min(Last.Checkpoint - First, FarthestBack);
+  uint32_t End = UINT32_MAX;
+  for (ptrdiff_t Back = 0; Result.Line == 0 && Back <= Reach; ++Back) {
+    const Row &Checkpoint = Last.Checkpoint[-Back];
+    const auto Consider = [&](Row Next) {
+      if (Next.Address > Address || Next.Resume >= End)
+        return false;
+      if (Next.Line != 0)
+        describe(Next, Result);
+      return true;
+    };
+    Consider(Checkpoint);
+    run(Checkpoint, Consider, [](uint64_t) { return false; });
+    End = Checkpoint.Resume;
+  }
   return true;
 }
 

@@ -44,10 +44,15 @@ public:
 
   /// Sets the file, line, column and discriminator, if a row covers Address.
   bool find(uint64_t Address, Hint &Last, Frame &Result);
+  /// The same for Depth::NonzeroLines.
+  bool findNonzero(uint64_t Address, Hint &Last, Frame &Result);
 
   /// Appends the addresses of the rows after Low and before High, in Low's
   /// sequence. False if it is in none.
   bool appendRows(uint64_t Low, uint64_t High, std::vector<uint64_t> &Result);
+  /// Appends the address of each live row, and the end of each sequence. Since
+  /// units may share a table, later calls append nothing.
+  void appendAllRowsOnce(std::vector<uint64_t> &Result);
 
   /// The live code that the table covers.
   void forEachRange(llvm::function_ref<void(uint64_t, uint64_t)> Visit);
@@ -80,6 +85,7 @@ private:
   bool run(Row State, RowFn OnRow, EndFn OnEnd) const;
   void takeCheckpoints();
   const Row *checkpointBefore(uint64_t Address, Hint &Last);
+  void describe(const Row &Found, Frame &Result);
 
   DwarfFile &File;
   const char *CompilationFolder;
@@ -89,6 +95,7 @@ private:
   std::span<FileEntry> Files;
 
   std::once_flag Indexed;
+  std::atomic<bool> RowsWereListed = false;
   std::span<const Row> Checkpoints;
   std::vector<Sequence> Sequences;
   RangeMap SequenceByAddress;

@@ -5,6 +5,7 @@
 // f.h:3 and main at a.c:20. See section 3.3.8 of DWARF 5.
 #include "Dwarf/UnitCode.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace llperf::dwarf {
@@ -214,6 +215,22 @@ void UnitCode::appendCallEdges(uint64_t Low, uint64_t High,
     for (uint64_t Edge : {Range.Low, Range.High})
       if (Edge > Low && Edge < High)
         Result.push_back(Edge);
+}
+
+void UnitCode::appendAllEdges(std::vector<uint64_t> &Result) {
+  index();
+  if (!NestedFunctions)
+    NestedFunctions = SkippedEntries ? indexFunctions(true) : RangeMap();
+  llvm::DenseSet<uint32_t> Seen;
+  for (const RangeMap *Map : {&*Functions, &*NestedFunctions})
+    for (const RangeMap::Range &Function : Map->parts()) {
+      Result.insert(Result.end(), {Function.Low, Function.High});
+      if (!Seen.insert(~Function.Value).second)
+        continue;
+      readTree(~Function.Value, {}, Scratch);
+      for (const ScopeRange &Range : Scratch.Ranges)
+        Result.insert(Result.end(), {Range.Low, Range.High});
+    }
 }
 
 void UnitCode::collectVariables(std::vector<Variable> &Result) {

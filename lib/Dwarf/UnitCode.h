@@ -23,6 +23,8 @@ public:
   /// after Low and before High.
   void appendCallEdges(uint64_t Low, uint64_t High,
                        std::vector<uint64_t> &Result);
+  /// Appends where each function and each inlined call starts and ends.
+  void appendAllEdges(std::vector<uint64_t> &Result);
 
   struct Variable {
     uint64_t Address;

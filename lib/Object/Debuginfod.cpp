@@ -111,9 +111,8 @@ std::string Debuginfod::takeLog() const {
   std::string Text(std::max<off_t>(::lseek(Log, 0, SEEK_CUR), 0), '\0');
   Text.resize(std::max<ssize_t>(::pread(Log, Text.data(), Text.size(), 0), 0));
   ::lseek(Log, 0, SEEK_SET);
-  // The client would have shown it.
-  if (std::getenv("DEBUGINFOD_VERBOSE"))
-    llvm::errs() << Text;
+  if (OnLog)
+    OnLog(Text);
   return Text;
 }
 
@@ -124,7 +123,8 @@ Debuginfod::ask(Kind What, const BuildId &Id, const std::string &Source) {
   if (!Connection && Outage.empty())
     if (llvm::Error Failure = connect())
       Outage = "DEBUGINFOD_URLS is set, but " +
-               llvm::toString(std::move(Failure)) + ", or pass --no-debuginfod";
+               llvm::toString(std::move(Failure)) +
+               "; --no-debuginfod hides this";
   const std::string Cached = cachedFile(Name, Id, Source);
   if (!Outage.empty() && Cached.empty())
     return makeError(Outage);

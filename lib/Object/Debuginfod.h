@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
+#include <functional>
 #include <mutex>
 
 namespace llperf {
@@ -20,6 +21,10 @@ public:
   /// so it must verify the file, and fail with the reason.
   using Taker = llvm::function_ref<llvm::Error(const std::string &)>;
 
+  using LogReader = std::function<void(std::string_view)>;
+
+  /// OnLog may be empty.
+  explicit Debuginfod(LogReader OnLog) : OnLog(std::move(OnLog)) {}
   ~Debuginfod();
 
   /// Take is not called if no server has the file, which is no error. An error
@@ -40,6 +45,7 @@ private:
                                const std::string &Source);
   std::string takeLog() const;
 
+  LogReader OnLog;
   std::mutex Lock;
   SharedLibrary Library;
   struct OpaqueClient *Connection = nullptr;

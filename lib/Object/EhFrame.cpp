@@ -251,6 +251,15 @@ std::optional<uint64_t> EhFrame::searchIndex(LinkAddress Where) const {
                                 : std::optional(After[-1].Offset);
 }
 
+std::vector<LinkRange> EhFrame::ranges() const {
+  std::vector<LinkRange> Found;
+  Entries.forEachFde([&](uint64_t, const FrameDescription &Fde) {
+    if (Image->isLive(Fde.Range))
+      Found.push_back(Fde.Range);
+  });
+  return Found;
+}
+
 std::optional<FrameDescription> EhFrame::find(LinkAddress Where) const {
   std::optional<uint64_t> Offset =
       SearchTable.empty() ? searchIndex(Where) : searchTable(Where);

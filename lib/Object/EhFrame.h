@@ -50,6 +50,8 @@ public:
 
   /// Uses .eh_frame_hdr, or else an index made on first use.
   std::optional<FrameDescription> find(LinkAddress Where) const;
+  /// The code of each live entry.
+  std::vector<LinkRange> ranges() const;
 
 private:
   struct IndexRow {

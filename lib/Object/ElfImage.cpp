@@ -135,8 +135,10 @@ bool isCode(const ElfSegment &Segment) {
 
 } // namespace
 
+bool ElfSection::isInMemory() const { return Flags & SHF_ALLOC; }
+
 bool ElfSection::isCode() const {
-  return (Flags & SHF_ALLOC) && (Flags & SHF_EXECINSTR);
+  return isInMemory() && (Flags & SHF_EXECINSTR);
 }
 
 char WrongBuildId::ID = 0; // NOLINT: see the declaration.
@@ -275,7 +277,7 @@ bool ElfImage::isLive(LinkRange Range) const {
 }
 
 bool ElfImage::hasCode() const {
-  return llvm::none_of(Sections, [](const ElfSection &Section) {
+  return !IsOutline && llvm::none_of(Sections, [](const ElfSection &Section) {
     return Section.isCode() && Section.Type == SHT_NOBITS &&
            Section.Name == ".text";
   });
@@ -343,6 +345,8 @@ ElfImage::linkAddressInDebugFile(FileOffset Offset) const {
 }
 
 std::string_view ElfImage::bytesAt(LinkAddress Where) const {
+  if (IsOutline)
+    return {};
   for (const ElfSegment &Segment : Segments)
     if (uint64_t Skip = Where - Segment.Address;
         Segment.Type == PT_LOAD && Skip < Segment.FileSize)

@@ -36,6 +36,7 @@ struct ElfSection {
   Compression Packing = Compression::None;
 
   LinkRange range() const { return {Address, Address + Size}; }
+  bool isInMemory() const;
   bool isCode() const;
 };
 
@@ -80,6 +81,11 @@ public:
   /// The same for bytes at hand. Path is only what messages call them.
   static llvm::Expected<ImagePtr> parse(MappedFile File, std::string Path,
                                         const BuildId &Wanted);
+
+  /// Its headers, in the form that an index keeps.
+  std::string outline() const;
+  /// An image with those headers, and no contents. Null if they are damaged.
+  static ImagePtr fromOutline(MappedFile File, std::string Path);
 
   const std::string &path() const { return Path; }
   const FileIdentity &identity() const { return File.identity(); }
@@ -166,7 +172,7 @@ private:
   std::string Path;
   BuildId Id;
   bool LittleEndian = true;
-  bool OffsetsAreLost = false, LacksSectionHeaders = false;
+  bool OffsetsAreLost = false, LacksSectionHeaders = false, IsOutline = false;
   uint8_t AddressSize = 8;
   uint16_t Machine = 0, Type = 0;
   LinkAddress Entry;

@@ -2,18 +2,12 @@
 #pragma once
 
 #include "Object/ObjectFiles.h"
-#include "Object/SymbolTable.h"
+#include "Object/SymbolSource.h"
 
 namespace llperf {
 
-struct MergedSymbols {
+struct MergedSymbols : SymbolProvenance {
   std::shared_ptr<const SymbolTable> Table;
-  /// The file that most of them come from.
-  std::string Source;
-  /// Whether they are only what the binary exports.
-  bool IsStripped = false;
-  /// Whether names were lost to damage, so that stripping is not to blame.
-  bool IsDamaged = false;
 };
 
 enum class Soundness : uint8_t { Absent, Damaged, Usable };

@@ -72,6 +72,20 @@ std::span<Extent> takeOverlapping(std::span<Extent> &Sorted,
 
 } // namespace
 
+llvm::Expected<std::string>
+readMapLines(std::string_view Text,
+             llvm::function_ref<void(const JitFunction &)> Add) {
+  return readList(Text, "START SIZE NAME", [&](std::string_view Line) {
+    JitFunction Function;
+    if (!parseHex(takeWord(Line), Function.Start.Value) ||
+        !parseHex(takeWord(Line), Function.Size) || Line.empty())
+      return false;
+    Function.Name = Line;
+    Add(Function);
+    return true;
+  });
+}
+
 llvm::Expected<JitCode> JitCode::readDump(const std::string &Path) {
   llvm::Expected<MappedFile> File = MappedFile::open(Path);
   return File ? fromDump(*File) : File.takeError();
@@ -82,17 +96,11 @@ llvm::Expected<JitCode> JitCode::readMap(const std::string &Path) {
   if (!File)
     return File.takeError();
   JitCode Map(std::move(*File));
-  auto Add = [&](std::string_view Line) {
-    JitFunction Function;
-    if (!parseHex(takeWord(Line), Function.Start.Value) ||
-        !parseHex(takeWord(Line), Function.Size) || Line.empty())
-      return false;
-    Function.Name = Line;
-    Map.Functions.push_back(Function);
-    return true;
+  const auto Add = [&](const JitFunction &Listed) {
+    Map.Functions.push_back(Listed);
   };
-  if (llvm::Error Failure = readList(Map.File.bytes(), "START SIZE NAME", Add)
-                                .moveInto(Map.Damage))
+  if (llvm::Error Failure =
+          readMapLines(Map.File.bytes(), Add).moveInto(Map.Damage))
     return Failure;
   return Map;
 }

@@ -32,11 +32,16 @@ struct JitFunction {
   RuntimeAddress end() const { return Start + std::min(Size, ~Start.Value); }
 };
 
+/// A perf map has lines of `START SIZE NAME`, in hexadecimal. The result is as
+/// that of readList.
+llvm::Expected<std::string>
+readMapLines(std::string_view Text,
+             llvm::function_ref<void(const JitFunction &)> Add);
+
 /// Whatever it hands out lives as long as it does.
 class JitCode {
 public:
-  /// A perf map has lines of `START SIZE NAME`, in hexadecimal. Errors are to
-  /// follow "PATH: ".
+  /// Errors are to follow "PATH: ".
   static llvm::Expected<JitCode> readMap(const std::string &Path);
   static llvm::Expected<JitCode> readDump(const std::string &Path);
   static llvm::Expected<JitCode> fromDump(MappedFile File);

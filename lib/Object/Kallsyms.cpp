@@ -186,7 +186,7 @@ Kallsyms findKallsyms(const SearchOptions &Options, const WantedObject &Kernel,
 
 bool prefersVmlinux(ObjectFiles &Kernel) {
   return Kernel.options().Kallsyms.empty() &&
-         !Kernel.symbols(ObjectFiles::Reach::Local).empty();
+         Kernel.hasSymbols(ObjectFiles::Reach::Local);
 }
 
 } // namespace llperf

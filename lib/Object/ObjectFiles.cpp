@@ -19,7 +19,7 @@ using Role = Candidate::Role;
 
 bool isAnything(const ElfImage &) { return true; }
 bool hasCode(const ElfImage &Image) { return Image.hasCode(); }
-bool hasSymbols(const ElfImage &Image) {
+bool hasSymtab(const ElfImage &Image) {
   Soundness Found = judgeSymbols(Image);
   // One that is cut off has had its warning.
   if (Found == Soundness::Damaged && Image.sectionOfType(llvm::ELF::SHT_SYMTAB))
@@ -63,16 +63,6 @@ uint32_t checksum(const ElfImage &Image) {
   std::string_view Bytes = Image.bytes();
   return crc32_gzip_refl(0, reinterpret_cast<const uint8_t *>(Bytes.data()),
                          Bytes.size());
-}
-
-/// Servers know an MD5 or 8-byte id without the zeros that perf pads it with.
-BuildId withoutPadding(const BuildId &Id) {
-  std::string_view Bytes = Id.bytes();
-  if (Bytes.size() == BuildId::RecordedSize)
-    for (size_t Size : {8, 16})
-      if (Bytes.find_first_not_of('\0', Size) == std::string_view::npos)
-        return BuildId(Bytes.substr(0, Size));
-  return Id;
 }
 
 } // namespace
@@ -162,6 +152,8 @@ std::vector<FileProblem> ObjectFiles::takeProblems() {
   for (const std::optional<ImagePtr> &Served : {ServedDebug, ServedBinary})
     if (Served && *Served)
       Used.push_back(*Served);
+  if (Index)
+    Used.push_back(Index->outline());
   std::vector<FileProblem> Problems;
   for (const ImagePtr &Image : Used)
     for (std::string &Message : Image->takeWarnings())
@@ -271,14 +263,73 @@ ImagePtr ObjectFiles::download(const BuildId &ItsId, bool Executable) {
   if (llvm::Error Failure =
           Context->Servers.fetch(Executable ? Debuginfod::Kind::Executable
                                             : Debuginfod::Kind::DebugInfo,
-                                 withoutPadding(ItsId), Take))
+                                 ItsId.withoutPadding(), Take))
     refuse({"debuginfod", Role::NamedByUser}, std::move(Failure));
   return Image;
 }
 
-ImagePtr ObjectFiles::primary() { return find(isAnything, Reach::Servers); }
+void ObjectFiles::openIndex() {
+  // With no id wanted, this finds it.
+  find(isAnything, Reach::Local);
+  const std::scoped_lock Guard(Lock);
+  if (Id.empty() || options().IndexDir.empty() ||
+      options().Reader == DwarfReader::Llvm)
+    return;
+  const std::string Path = IndexFile::pathFor(options().IndexDir, Id);
+  if (!Seen.try_emplace(Path, FileIdentity::of(Path)).first->second)
+    return;
+  llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  if (llvm::Error Failure =
+          File ? IndexFile::parse(std::move(*File), Path, Id).moveInto(Index)
+               : File.takeError())
+    Refused.push_back(
+        {.Path = Path,
+         .Why =
+             "this index is not used: " + llvm::toString(std::move(Failure)) +
+             "; make it again with `perf-symbolize --make-index`",
+         .IsDebugFile = true,
+         .IsNotable = true});
+}
 
-ImagePtr ObjectFiles::code() { return find(hasCode, Reach::Servers); }
+std::shared_ptr<const IndexFile> ObjectFiles::index() {
+  std::call_once(IndexSought, [&] { openIndex(); });
+  return Index;
+}
+
+Coverage ObjectFiles::coverage(Reach HowFar) {
+  Coverage Found{.HasCode = code(HowFar) != nullptr};
+  for (const ImagePtr &Image : symbols(HowFar))
+    Found.Symbols = std::max<uint64_t>(
+        Found.Symbols,
+        Image->symbolCount(*Image->sectionOfType(llvm::ELF::SHT_SYMTAB)));
+  ImagePtr Debug = find(hasSoundDwarf, HowFar);
+  if (!Debug)
+    Debug = find(hasLinesAlone, Reach::Local);
+  for (const char *Name : {".debug_info", ".debug_line"})
+    if (const ElfSection *Section = Debug ? Debug->section(Name) : nullptr)
+      Found.DwarfBytes += Section->Size;
+  return Found;
+}
+
+ImagePtr ObjectFiles::primary() {
+  if (ImagePtr Local = find(isAnything, Reach::Local))
+    return Local;
+  return index() ? Index->outline() : find(isAnything, Reach::Servers);
+}
+
+ImagePtr ObjectFiles::code(Reach HowFar) { return find(hasCode, HowFar); }
+
+ImagePtr ObjectFiles::layout() {
+  if (ImagePtr Local = code(Reach::Local))
+    return Local;
+  return index() && Index->summary().Sources.HasCode ? Index->outline()
+                                                     : code();
+}
+
+bool ObjectFiles::hasSymbols(Reach HowFar) {
+  return (index() && Index->summary().Sources.Symbols != 0) ||
+         !symbols(HowFar).empty();
+}
 
 ImagePtr ObjectFiles::debugFrame() {
   return find(hasDebugFrame, Reach::Servers);
@@ -288,16 +339,16 @@ ObjectFiles::Holdings ObjectFiles::holdings() {
   const auto Has = [&](Need Meets) {
     return find(Meets, Reach::Local) != nullptr;
   };
-  return {Has(hasDwarf), Has(hasSymbols), Has(hasCode), Has(isAnything)};
+  return {Has(hasDwarf), Has(hasSymtab), Has(hasCode), Has(isAnything)};
 }
 
 std::vector<ImagePtr> ObjectFiles::symbols(Reach HowFar) {
-  ImagePtr First = find(hasSymbols, HowFar);
+  ImagePtr First = find(hasSymtab, HowFar);
   if (!First)
     return {};
   // A binary may keep some of its symbols, and its debug file all of them.
   ImagePtr Debug = find(hasDwarf, Reach::Local);
-  if (Debug && Debug != First && hasSymbols(*Debug))
+  if (Debug && Debug != First && hasSymtab(*Debug))
     return {Debug, First};
   return {First};
 }

@@ -4,6 +4,7 @@
 #include "Object/Debuginfod.h"
 #include "Object/ElfImage.h"
 #include "Object/GivenFiles.h"
+#include "Object/IndexFile.h"
 #include "Object/SearchOptions.h"
 
 #include <map>
@@ -13,7 +14,8 @@ namespace llperf {
 /// What all the searches of one session share.
 struct SearchContext {
   explicit SearchContext(SearchOptions Options)
-      : Options(std::move(Options)), Given(this->Options.Binaries) {}
+      : Options(std::move(Options)), Given(this->Options.Binaries),
+        Servers(this->Options.OnServerLog) {}
 
   const SearchOptions Options;
   GivenFiles Given;
@@ -96,13 +98,24 @@ public:
   const SearchOptions &options() const { return Context->Options; }
   const WantedObject &wanted() const { return Wanted; }
 
-  /// The first file found, which may be stripped or only a debug file.
+  /// The first file found, which may be stripped, or only a debug file or the
+  /// outline in an index.
   ImagePtr primary();
-  ImagePtr code();
+  ImagePtr code(Reach HowFar = Reach::Servers);
+  /// One that has the true offsets of the segments: code(), or the outline in
+  /// an index that was made with that.
+  ImagePtr layout();
   /// Those with a .symtab that gives names, the debug file first.
   std::vector<ImagePtr> symbols(Reach HowFar = Reach::Servers);
+  /// Whether there is such a file, or an index that was made from one.
+  bool hasSymbols(Reach HowFar = Reach::Servers);
   ImagePtr dwarf();
   ImagePtr debugFrame();
+
+  /// The index of the binary's id. Null if there is none, or it is unusable.
+  std::shared_ptr<const IndexFile> index();
+  /// Of the files other than the index.
+  Coverage coverage(Reach HowFar = Reach::Local);
 
   /// What the files on this machine hold. More is greater, so that of several
   /// copies of a binary the best can be chosen.
@@ -142,12 +155,13 @@ private:
   ImagePtr open(const Candidate &Next, const BuildId &ItsId);
   void refuse(const Candidate &Next, llvm::Error Cause,
               const BuildId &ItsId = {});
+  void openIndex();
   ImagePtr download(const BuildId &ItsId, bool Executable);
 
   const std::shared_ptr<SearchContext> Context;
   const WantedObject Wanted;
 
-  std::once_flag DwarfSought;
+  std::once_flag DwarfSought, IndexSought;
   ImagePtr Dwarf;
 
   mutable std::mutex Lock;
@@ -162,6 +176,7 @@ private:
   std::vector<ImagePtr> Accepted;
   /// Null once the servers have been asked in vain.
   std::optional<ImagePtr> ServedDebug, ServedBinary;
+  std::shared_ptr<const IndexFile> Index;
   std::vector<Refusal> Refused;
 };
 

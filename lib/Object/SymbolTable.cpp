@@ -117,12 +117,8 @@ const SymbolEntry *SymbolTable::find(LinkAddress Where) const {
   const SymbolEntry *Entry = firstAfter(Where);
   if (Entry == entries().data())
     return nullptr;
-  for (--Entry; !Entry->contains(Where);) {
-    uint32_t Steps = StepsToOuter[Entry - entries().data()];
-    if (Steps == 0)
-      return nullptr;
-    Entry -= Steps;
-  }
+  for (--Entry; Entry && !Entry->contains(Where);)
+    Entry = outer(*Entry);
   return Entry;
 }
 

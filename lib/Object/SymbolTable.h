@@ -85,6 +85,12 @@ public:
   std::string_view origin(const SymbolEntry &Entry) const {
     return Held.Origins[Entry.Origin];
   }
+  std::span<const char *const> origins() const { return Held.Origins; }
+  /// The nearest entry before this one that reaches further, or null.
+  const SymbolEntry *outer(const SymbolEntry &Entry) const {
+    const uint32_t Steps = StepsToOuter[&Entry - Held.Entries.data()];
+    return Steps == 0 ? nullptr : &Entry - Steps;
+  }
 
 private:
   void fillBuckets();

@@ -11,6 +11,8 @@ struct Resolved {
   Module *Owner = nullptr;
   const SymbolEntry *Symbol = nullptr;
   std::span<const dwarf::Frame> Frames;
+  /// The position to show where the innermost frame's line is zero, or null.
+  const dwarf::Frame *Approximate = nullptr;
 };
 
 /// Gathers addresses so that each module is asked once. The modules must
@@ -41,11 +43,23 @@ public:
     for (Group &Each : Groups)
       Each.Answers = Each.Owner->lookup(Each.Addresses, Wanted, Threads);
   }
+  /// After resolve: finds a line for each address whose line is zero.
+  void approximate(Workers Threads) {
+    for (Group &Each : Groups)
+      Each.NonzeroLines = Each.Owner->frames(
+          Each.Addresses, dwarf::Depth::NonzeroLines, Threads);
+  }
   /// After resolve, and safe on any thread.
   Resolved operator[](Index Which) const {
     auto [GroupIndex, InGroup] = Slots[Which];
     const Group &In = Groups[GroupIndex];
-    return {In.Owner, In.Answers.Symbols[InGroup], In.Answers.frames(InGroup)};
+    Resolved Found{In.Owner, In.Answers.Symbols[InGroup],
+                   In.Answers.frames(InGroup)};
+    if (InGroup < In.NonzeroLines.size() && !Found.Frames.empty() &&
+        Found.Frames[0].Line == 0)
+      for (const dwarf::Frame &Row : In.NonzeroLines[InGroup])
+        Found.Approximate = Row.Line != 0 ? &Row : nullptr;
+    return Found;
   }
 
 private:
@@ -53,6 +67,7 @@ private:
     Module *Owner = nullptr;
     std::vector<LinkAddress> Addresses;
     Module::Answers Answers;
+    dwarf::FrameTable NonzeroLines;
   };
   struct Slot {
     uint32_t Group = 0, InGroup = 0;

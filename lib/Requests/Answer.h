@@ -1,6 +1,7 @@
 // An answer that is ready to print, and the printers.
 #pragma once
 
+#include "Dwarf/Frame.h"
 #include "Requests/Request.h"
 
 #include <optional>
@@ -23,6 +24,7 @@ struct Format {
   bool Addresses = false;
   bool Pretty = false;
   bool Verbose = false;
+  bool SkipLineZero = false;
   unsigned ContextLines = 0;
   /// Of the target, in bytes. addr2line pads addresses to it.
   uint8_t AddressSize = 8;
@@ -39,6 +41,8 @@ struct ShownFrame {
   uint32_t Column = 0;
   uint32_t Discriminator = 0;
   uint32_t StartLine = 0;
+  /// Whether the position is that of earlier code, since its own line is zero.
+  bool IsApproximate = false;
   /// Numbered lines of source around Line, ready to print.
   std::string_view Source;
 };
@@ -54,6 +58,7 @@ struct Answer {
   std::span<const ShownFrame> Frames;
   /// The variable's.
   uint64_t Size = 0;
+  std::span<const dwarf::Local> Locals;
 };
 
 /// Where a JSON answer stands: requests in arguments are answered in one array.

@@ -1,1 +1,3 @@
-llperf_library(Requests USES Support Object Symbolize)
+llperf_library(Requests
+  USES Support Object Symbolize
+  LLVM symbolize)

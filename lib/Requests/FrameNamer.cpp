@@ -10,6 +10,12 @@ dwarf::Depth depthFor(const Format &How) {
   return ShowsFunctions ? dwarf::Depth::Inlines : dwarf::Depth::Lines;
 }
 
+void resolveFor(const Format &How, AddressBatch &Addresses, Workers Threads) {
+  Addresses.resolve(depthFor(How), Threads);
+  if (How.SkipLineZero)
+    Addresses.approximate(Threads);
+}
+
 void FrameNamer::prefetch(std::span<const Resolved> Coming) const {
   constexpr size_t CacheLine = 64;
   // Each loop follows the pointers that the one before has fetched.
@@ -104,9 +110,22 @@ ShownFrame FrameNamer::shownFrame(const dwarf::Frame &Frame,
   return Shown;
 }
 
+void FrameNamer::approximate(ShownFrame &Innermost,
+                             const Resolved &Found) const {
+  if (const dwarf::Frame *Row = Found.Approximate) {
+    Innermost.File = shownPath(Row->File);
+    Innermost.Line = Row->Line;
+    Innermost.Column = Row->Column;
+    Innermost.Discriminator = Row->Discriminator;
+    Innermost.IsApproximate = true;
+  }
+}
+
 ShownFrame FrameNamer::flatFrame(const Resolved &Found) {
-  return shownFrame(Found.Frames.empty() ? dwarf::Frame() : Found.Frames[0],
-                    &Found);
+  ShownFrame Shown = shownFrame(
+      Found.Frames.empty() ? dwarf::Frame() : Found.Frames[0], &Found);
+  approximate(Shown, Found);
+  return Shown;
 }
 
 void FrameNamer::addFrames(std::vector<ShownFrame> &Out,
@@ -116,10 +135,12 @@ void FrameNamer::addFrames(std::vector<ShownFrame> &Out,
     Out.push_back(flatFrame(Found));
     return;
   }
+  const size_t Innermost = Out.size();
   for (const dwarf::Frame &Frame :
        How.Inlines ? Found.Frames : Found.Frames.first(1))
     Out.push_back(
         shownFrame(Frame, &Frame == &Found.Frames.back() ? &Found : nullptr));
+  approximate(Out[Innermost], Found);
 }
 
 ShownFrame FrameNamer::declaration(const SymbolEntry &Symbol,

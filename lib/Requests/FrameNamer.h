@@ -8,6 +8,8 @@ namespace llperf::requests {
 
 /// How much debug information a format needs.
 dwarf::Depth depthFor(const Format &How);
+/// Looks up all that a format needs.
+void resolveFor(const Format &How, AddressBatch &Addresses, Workers Threads);
 
 /// Chooses the frames, names and paths that a format shows. Each thread needs
 /// its own, which must last as long as any that shares its cache.
@@ -31,6 +33,8 @@ private:
   std::string_view shownName(std::string_view Name);
   std::string_view shownPath(const dwarf::SourceFile *File) const;
   ShownFrame shownFrame(const dwarf::Frame &Frame, const Resolved *Outermost);
+  /// Innermost is the shown form of Found's first frame.
+  void approximate(ShownFrame &Innermost, const Resolved &Found) const;
 
   const Format &How;
   NameCache &Names;

@@ -9,6 +9,8 @@ namespace llperf::requests {
 
 static void writeFrame(JsonWriter &Json, const ShownFrame &Frame) {
   Json.beginObject();
+  if (Frame.IsApproximate)
+    Json.member("Approximate", true);
   Json.member("Column", Frame.Column);
   Json.member("Discriminator", Frame.Discriminator);
   Json.member("FileName", Frame.File);
@@ -20,6 +22,21 @@ static void writeFrame(JsonWriter &Json, const ShownFrame &Frame) {
   Frame.Start ? Json.hex(*Frame.Start) : Json.value("");
   Json.member("StartFileName", Frame.StartFile);
   Json.member("StartLine", Frame.StartLine);
+  Json.endObject();
+}
+
+static void writeLocal(JsonWriter &Json, const dwarf::Local &Variable) {
+  const auto HexOrEmpty = [&](const char *Key, std::optional<uint64_t> Value) {
+    Json.key(Key);
+    Value ? Json.hex(*Value) : Json.value("");
+  };
+  Json.beginObject();
+  Json.member("DeclFile", Variable.File).member("DeclLine", Variable.Line);
+  if (Variable.FrameOffset)
+    Json.member("FrameOffset", *Variable.FrameOffset);
+  Json.member("FunctionName", Variable.Function).member("Name", Variable.Name);
+  HexOrEmpty("Size", Variable.Size);
+  HexOrEmpty("TagOffset", Variable.TagOffset);
   Json.endObject();
 }
 
@@ -44,7 +61,10 @@ static void writeMembers(JsonWriter &Json, const Answer &Given,
     Json.key("Start").hex(Given.Frames[0].Start.value_or(0));
     Json.endObject();
   } else if (Asked.Asks == Question::Locals) {
-    Json.key("Frame").beginArray().endArray();
+    Json.key("Frame").beginArray();
+    for (const dwarf::Local &Variable : Given.Locals)
+      writeLocal(Json, Variable);
+    Json.endArray();
   } else if (ByName) {
     Json.key("Loc").beginArray();
     for (const ShownFrame &Frame : Given.Frames)

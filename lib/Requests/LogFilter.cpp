@@ -314,7 +314,7 @@ static std::string describeFrames(std::span<const ShownFrame> Frames) {
 
 void FrameCollector::write(std::string_view Text, const Format &How,
                            Workers Threads, llvm::raw_ostream &Out) {
-  Addresses.resolve(depthFor(How), Threads);
+  resolveFor(How, Addresses, Threads);
   NameCache Names(How.Rules, Addresses.size());
   FrameNamer Namer(How, Names);
   const char *Copied = Text.data();
@@ -330,14 +330,17 @@ void FrameCollector::write(std::string_view Text, const Format &How,
   Out << Text.substr(Copied - Text.data());
 }
 
-void filterLog(std::string_view Text, Targets &Modules, const Format &How,
-               Workers Threads, const Targets::Handler &Warn,
-               llvm::raw_ostream &Out) {
+void warnOfUtf16(std::string_view Text, const Targets::Handler &Warn) {
   constexpr std::string_view HexPrefixInUtf16("0\0x\0", 4);
   if (StringRef(Text).contains('\0') &&
       StringRef(Text).contains(HexPrefixInUtf16))
     Warn("the log is in UTF-16, so no frames are found in it; save it as "
          "UTF-8 text");
+}
+
+void filterLog(std::string_view Text, Targets &Modules, const Format &How,
+               Workers Threads, const Targets::Handler &Warn,
+               llvm::raw_ostream &Out) {
   while (!Text.empty()) {
     FrameCollector Frames(Modules, Warn);
     std::string_view Rest = Text;

@@ -7,6 +7,9 @@
 
 namespace llperf::requests {
 
+/// Warns if some of a log is in UTF-16, in which no filter finds anything.
+void warnOfUtf16(std::string_view Text, const Targets::Handler &Warn);
+
 /// Copies Text, adding ` in FUNCTION at FILE:LINE` after each stack frame that
 /// can be named. No byte is dropped or changed, and no line is added.
 void filterLog(std::string_view Text, Targets &Modules, const Format &How,

@@ -6,8 +6,10 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <algorithm>
+#include <filesystem>
 
 using llvm::StringRef;
 
@@ -63,6 +65,48 @@ const ProcessMaps::Mapping *ProcessMaps::find(RuntimeAddress Where) const {
   auto Above = std::ranges::upper_bound(Mappings, Where, {}, &Mapping::Start);
   return Above != Mappings.begin() && Where < Above[-1].End ? &Above[-1]
                                                             : nullptr;
+}
+
+/// The size of a process's mappings, and of the writable ones, which are the
+/// first and sixth words of `statm`. The kernel keeps both as running sums.
+static std::string footprintOf(int32_t Pid) {
+  const auto File =
+      llvm::MemoryBuffer::getFileAsStream(running::procPath(Pid, "statm"));
+  llvm::SmallVector<StringRef, 8> Words;
+  if (File)
+    (*File)->getBuffer().split(Words, ' ');
+  return Words.size() > 5 ? (Words[0] + " " + Words[5]).str() : "";
+}
+
+llvm::Error LiveMaps::read() {
+  AreFresh = true;
+  Footprint = footprintOf(Pid);
+  return ProcessMaps::read(running::procPath(Pid, "maps")).moveInto(Maps);
+}
+
+bool LiveMaps::isStillMapped(const ProcessMaps::Mapping &Mapped) const {
+  // Only mappings of files can be asked about one at a time.
+  if (!Mapped.Path.starts_with('/'))
+    return !Footprint.empty() && footprintOf(Pid) == Footprint;
+  std::error_code IsGone;
+  const std::string Now = std::filesystem::read_symlink(
+      running::procPath(Pid, "map_files/" +
+                                 llvm::utohexstr(Mapped.Start.Value, true) +
+                                 "-" + llvm::utohexstr(Mapped.End.Value, true)),
+      IsGone);
+  return Mapped.Deleted
+             ? Now == Mapped.Path + " (deleted)"
+             : Now == Mapped.Path &&
+                   hasInode(running::rootOf(Pid) + Mapped.Path, Mapped.Inode);
+}
+
+const ProcessMaps::Mapping *LiveMaps::find(RuntimeAddress Where) {
+  const ProcessMaps::Mapping *Known = Maps.find(Where);
+  if (AreFresh || (Known && (!Confirmed.insert(Known->Start).second ||
+                             isStillMapped(*Known))))
+    return Known;
+  llvm::consumeError(read());
+  return Maps.find(Where);
 }
 
 std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped) {

@@ -3,6 +3,7 @@
 #include "Support/Address.h"
 #include "Support/Error.h"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,34 @@ public:
 private:
   std::vector<Mapping> Mappings;
   std::string Damage;
+};
+
+/// The maps of a live process. Reading them takes as long as there are
+/// mappings, so they are read again only when the one that is asked about has
+/// changed.
+class LiveMaps {
+public:
+  explicit LiveMaps(int32_t Pid) : Pid(Pid) {}
+
+  /// If it fails, as it does once the process has ended, the last maps stay.
+  llvm::Error read();
+  /// The process may have changed since the last call of find.
+  void doubt() {
+    Confirmed.clear();
+    AreFresh = false;
+  }
+  /// Null when nothing is mapped there. It is valid until the next call.
+  const ProcessMaps::Mapping *find(RuntimeAddress Where);
+
+private:
+  bool isStillMapped(const ProcessMaps::Mapping &Mapped) const;
+
+  int32_t Pid;
+  ProcessMaps Maps;
+  /// As footprintOf gave it just before Maps were read.
+  std::string Footprint;
+  bool AreFresh = false;
+  std::set<RuntimeAddress> Confirmed;
 };
 
 /// A path that opens the very file that a live process has mapped, though it be

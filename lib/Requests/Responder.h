@@ -8,6 +8,8 @@
 
 namespace llperf::requests {
 
+class RequestReader;
+
 /// Gives exactly one answer to each request, in order.
 class Responder {
 public:
@@ -25,7 +27,11 @@ public:
                        llvm::raw_ostream &Out);
 
 private:
-  class Batch;
+  /// Read adds requests, of which there are at most Expected.
+  void answerBatch(size_t Expected,
+                   llvm::function_ref<void(RequestReader &)> Read,
+                   llvm::raw_ostream &Out);
+  void inflateWhileParsing();
 
   Targets &Modules;
   const Format &How;

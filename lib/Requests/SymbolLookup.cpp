@@ -13,7 +13,7 @@ placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
   // perf sends a comma after each address, which should not cost an index.
   if (llvm::none_of(Name, llvm::isAlnum))
     return {};
-  std::vector<const SymbolEntry *> Found = Owner.index().named(Name);
+  std::vector<const SymbolEntry *> Found = Owner.byName().named(Name);
   auto Differs = [&](const SymbolEntry *Symbol) {
     return Name != Symbol->Name && Name != Symbol->unversionedName();
   };
@@ -24,28 +24,13 @@ placesNamed(Module &Owner, std::string_view Name, NameMatch How) {
   return Found;
 }
 
-static void appendMatch(std::string &Out, uint64_t Address, uint64_t Size,
-                        std::string_view Name, const ShownFrame &Place,
-                        OutputStyle Style) {
-  if (Style == OutputStyle::Json) {
-    JsonWriter Json(Out);
-    Json.beginObject().key("Address").hex(Address);
-    Json.member("FileName", Place.File).member("Line", Place.Line);
-    Json.member("Name", Name).member("Size", Size).endObject();
-  } else {
-    appendHex(Out, Address);
-    Out += "\t" + std::to_string(Size) + "\t" + terminalSafe(Name) + "\t";
-    appendFileAndLine(Out, Place);
-  }
-  Out += '\n';
-}
-
-std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
-                          const Format &How, Workers Threads) {
+void forEachMatch(Module &Owner, std::string_view Pattern, const Format &How,
+                  Workers Threads,
+                  llvm::function_ref<void(const SymbolMatch &)> Visit) {
   Request Asked = parseSymbol(Pattern);
   bool HasOffset = Asked.Symbol.size() < Pattern.size();
   std::vector<const SymbolEntry *> Symbols =
-      Owner.index().matching(Asked.Symbol);
+      Owner.byName().matching(Asked.Symbol);
   AddressBatch Starts;
   for (const SymbolEntry *Symbol : Symbols)
     Starts.add(Owner, Symbol->Start + Asked.Value);
@@ -53,7 +38,6 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
 
   NameCache Names(How.Rules, Symbols.size());
   FrameNamer Namer(How, Names);
-  std::string Out;
   for (auto [Which, Symbol] : llvm::enumerate(Symbols)) {
     ShownFrame Place = Namer.declaration(
         *Symbol, HasOffset ? nullptr : Owner.declarationOf(*Symbol));
@@ -64,10 +48,35 @@ std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
     if (Resolved Code = Starts[Which];
         Place.File.empty() && !Code.Frames.empty())
       Place = Namer.flatFrame(Code);
-    appendMatch(Out, Symbol->Start.Value + Asked.Value,
-                Symbol->HasOwnSize || Symbol->IsCode ? Symbol->Size : 0, Name,
-                Place, How.Style);
+    Place.Function = Name;
+    Visit({*Symbol, Symbol->Start + Asked.Value, Place});
   }
+}
+
+static void appendMatch(std::string &Out, const SymbolMatch &Found,
+                        OutputStyle Style) {
+  const auto &[Symbol, Address, Place] = Found;
+  const uint64_t Size = Symbol.HasOwnSize || Symbol.IsCode ? Symbol.Size : 0;
+  if (Style == OutputStyle::Json) {
+    JsonWriter Json(Out);
+    Json.beginObject().key("Address").hex(Address.Value);
+    Json.member("FileName", Place.File).member("Line", Place.Line);
+    Json.member("Name", Place.Function).member("Size", Size).endObject();
+  } else {
+    appendHex(Out, Address.Value);
+    Out += "\t" + std::to_string(Size) + "\t" + terminalSafe(Place.Function) +
+           "\t";
+    appendFileAndLine(Out, Place);
+  }
+  Out += '\n';
+}
+
+std::string lookUpSymbols(Module &Owner, std::string_view Pattern,
+                          const Format &How, Workers Threads) {
+  std::string Out;
+  forEachMatch(Owner, Pattern, How, Threads, [&](const SymbolMatch &Found) {
+    appendMatch(Out, Found, How.Style);
+  });
   return Out;
 }
 

@@ -12,6 +12,19 @@ enum class NameMatch : uint8_t { Exact, AsWritten };
 std::vector<const SymbolEntry *>
 placesNamed(Module &Owner, std::string_view Name, NameMatch How);
 
+struct SymbolMatch {
+  const SymbolEntry &Symbol;
+  /// With the pattern's offset, if it has one.
+  LinkAddress Address;
+  /// Its name, and its declaration or else the line of Address.
+  ShownFrame Place;
+};
+
+/// Pattern is as for NameIndex::matching, and may end in an offset.
+void forEachMatch(Module &Owner, std::string_view Pattern, const Format &How,
+                  Workers Threads,
+                  llvm::function_ref<void(const SymbolMatch &)> Visit);
+
 /// A line for each function or variable that Pattern names:
 /// `ADDRESS<tab>SIZE<tab>NAME<tab>FILE:LINE`, or a JSON object. For `NAME+0x1f`
 /// it gives that address and its line. Empty when nothing matches.

@@ -30,13 +30,12 @@ llvm::Error Targets::checkGiven() {
 }
 
 llvm::Error Targets::readMaps() {
-  MapsAreFresh = true;
-  std::string Path =
-      Options.Pid ? running::procPath(Options.Pid, "maps") : Options.MapsPath;
-  if (llvm::Error Failure = ProcessMaps::read(Path).moveInto(Maps))
+  if (Options.Pid)
+    return Live.read();
+  if (llvm::Error Failure = ProcessMaps::read(Options.MapsPath).moveInto(Saved))
     return Failure;
-  if (!Maps.damage().empty())
-    Warn(Maps.damage());
+  if (!Saved.damage().empty())
+    Warn(Saved.damage());
   return llvm::Error::success();
 }
 
@@ -128,21 +127,19 @@ const Target &Targets::mapped(const ProcessMaps::Mapping &Mapping) {
 }
 
 Targets::Place Targets::locateInProcess(RuntimeAddress Where) {
-  // A live process may have loaded more. If it has ended, the last maps serve.
-  if (!MapsAreFresh)
-    llvm::consumeError(readMaps());
-  const ProcessMaps::Mapping *Mapping = Maps.find(Where);
+  const ProcessMaps::Mapping *Mapping =
+      Options.Pid ? Live.find(Where) : Saved.find(Where);
   if (!Mapping)
     return {&Nothing};
-  auto &[In, IsJit] = ByMapping[Mapping];
+  auto &[In, IsJit] = ByMapping[{Mapping->Start, Mapping->Inode}];
   if (!In) {
     IsJit = isJitMemory(*Mapping);
     In = !IsJit ? &mapped(*Mapping) : Options.Pid ? &jitMap() : &Nothing;
   }
   if (!In->Opened)
-    return {In};
+    return {In, std::nullopt, IsJit};
   if (IsJit)
-    return {In, LinkAddress(Where.Value)};
+    return {In, LinkAddress(Where.Value), IsJit};
   return {In, In->Opened->linkAddress(Mapping->offsetOf(Where))};
 }
 
@@ -173,7 +170,7 @@ void Targets::endBatch() {
   InBatch.clear();
   ByMapping.clear();
   Given = LastNamed = nullptr;
-  MapsAreFresh = Options.Pid == 0;
+  Live.doubt();
 }
 
 } // namespace llperf::requests

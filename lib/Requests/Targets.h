@@ -42,7 +42,7 @@ public:
 
   Targets(TargetOptions Options, SearchOptions Search, Handler Warn)
       : Options(std::move(Options)), Cache(std::move(Search)),
-        Warn(std::move(Warn)) {}
+        Warn(std::move(Warn)), Live(this->Options.Pid) {}
 
   /// Fails if what the command line names is unusable.
   llvm::Error checkGiven();
@@ -60,6 +60,7 @@ public:
     const Target *In = nullptr;
     /// Absent when the address is no part of the module.
     std::optional<LinkAddress> Address;
+    bool IsInJitMemory = false;
   };
   Place locate(const ModuleName &Name, uint64_t Address, bool IsFileOffset);
 
@@ -88,10 +89,10 @@ private:
   ModuleName LastName;
   const Target *LastNamed = nullptr;
 
-  ProcessMaps Maps;
-  bool MapsAreFresh = false;
-  /// Each with whether it is a JIT's memory.
-  std::map<const ProcessMaps::Mapping *, std::pair<const Target *, bool>>
+  LiveMaps Live;
+  ProcessMaps Saved;
+  /// By the mapping's start and inode, each with whether it is a JIT's memory.
+  std::map<std::pair<RuntimeAddress, uint64_t>, std::pair<const Target *, bool>>
       ByMapping;
   std::optional<LinkRange> SectionRange;
 };

@@ -71,6 +71,8 @@ static void appendVerboseLocation(std::string &Out, const ShownFrame &Frame,
   AddNumber("\n  Column: ", Frame.Column);
   if (Frame.Discriminator)
     AddNumber("\n  Discriminator: ", Frame.Discriminator);
+  if (Frame.IsApproximate)
+    Out += "\n  Approximate: true";
 }
 
 static void appendLocation(std::string &Out, const ShownFrame &Frame,
@@ -78,15 +80,17 @@ static void appendLocation(std::string &Out, const ShownFrame &Frame,
   if (How.Verbose)
     return appendVerboseLocation(Out, Frame, How.Style);
   appendName(Out, Frame.File);
-  if (How.Style == OutputStyle::Llvm) {
+  if (How.Style == OutputStyle::Llvm)
     appendAfterColons(Out, Frame.Line, Frame.Column);
-  } else if (How.Rules == Dialect::Addr2line && Frame.Line == 0) {
+  else if (How.Rules == Dialect::Addr2line && Frame.Line == 0)
     Out += ":?";
-  } else {
+  else
     appendAfterColons(Out, Frame.Line);
-    if (Frame.Discriminator)
-      Out += " (discriminator " + std::to_string(Frame.Discriminator) + ")";
-  }
+  if (Frame.IsApproximate)
+    Out += " (approximate)";
+  if (How.Style != OutputStyle::Llvm && Frame.Discriminator &&
+      (How.Rules != Dialect::Addr2line || Frame.Line != 0))
+    Out += " (discriminator " + std::to_string(Frame.Discriminator) + ")";
 }
 
 static void appendFrames(std::string &Out, std::span<const ShownFrame> Frames,
@@ -131,6 +135,26 @@ static void appendData(std::string &Out, const Answer &Given) {
   Out += '\n';
 }
 
+static void appendLocals(std::string &Out,
+                         std::span<const dwarf::Local> Locals) {
+  const auto AddNumber = [&](const auto &Value, char After) {
+    Out.append(Value ? std::to_string(*Value) : "??").push_back(After);
+  };
+  if (Locals.empty())
+    Out += "??\n";
+  for (const dwarf::Local &Variable : Locals) {
+    for (const std::string *Name : {&Variable.Function, &Variable.Name}) {
+      appendName(Out, *Name);
+      Out += '\n';
+    }
+    appendName(Out, Variable.File);
+    Out.append(":").append(std::to_string(Variable.Line)).push_back('\n');
+    AddNumber(Variable.FrameOffset, ' ');
+    AddNumber(Variable.Size, ' ');
+    AddNumber(Variable.TagOffset, '\n');
+  }
+}
+
 void appendText(std::string &Out, const Answer &Given, const Format &How) {
   if (Given.Asked.IsRow || How.Style == OutputStyle::Tsv)
     return appendRow(Out, Given, How);
@@ -148,7 +172,7 @@ void appendText(std::string &Out, const Answer &Given, const Format &How) {
     appendData(Out, Given);
     break;
   case Question::Locals:
-    Out += "??\n";
+    appendLocals(Out, Given.Locals);
     break;
   }
   if (How.Style == OutputStyle::Llvm)

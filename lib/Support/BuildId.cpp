@@ -25,4 +25,12 @@ bool BuildId::accepts(const BuildId &Found) const {
   return Bytes == AsRecorded;
 }
 
+BuildId BuildId::withoutPadding() const {
+  if (Bytes.size() == RecordedSize)
+    for (const size_t Size : {8, 16})
+      if (Bytes.find_first_not_of('\0', Size) == std::string::npos)
+        return BuildId(bytes().substr(0, Size));
+  return *this;
+}
+
 } // namespace llperf

@@ -34,6 +34,9 @@ public:
     return BuildId(Stored);
   }
 
+  /// Without the zeros that perf pads an MD5 or an 8-byte id with.
+  BuildId withoutPadding() const;
+
   auto operator<=>(const BuildId &) const = default;
   template <typename H> friend H AbslHashValue(H State, const BuildId &Id) {
     return H::combine(std::move(State), Id.Bytes);

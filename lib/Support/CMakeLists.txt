@@ -1,3 +1,3 @@
 llperf_library(Support
   LLVM demangle
-  LINK absl::flat_hash_map absl::flat_hash_set PkgConfig::ZSTD Threads::Threads)
+  LINK absl::btree absl::flat_hash_map absl::flat_hash_set PkgConfig::ZSTD Threads::Threads)

@@ -1,1 +1,1 @@
-llperf_library(Symbolize USES Object Dwarf)
+llperf_library(Symbolize USES Dwarf Index Object)

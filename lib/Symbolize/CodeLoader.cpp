@@ -249,7 +249,7 @@ void CodeLoader::takeSavedTargets(FunctionCode &Code, const SavedParts &Saved) {
 
 void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
                                 Module &Names) {
-  const ColdParts Cold(*Names.symbols().Table);
+  const ColdParts Cold(Names.symbols());
   // One batch lets every thread inflate and index the debug information.
   std::vector<LinkAddress> Starts;
   for (SymbolId Which : Functions)

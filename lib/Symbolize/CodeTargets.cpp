@@ -119,7 +119,7 @@ void TargetFinder::addRelocations(CodePart &Part, InstructionSet Machine) {
 void TargetFinder::scanX86(const CodePart &Part, bool Is64Bit) {
   std::string_view Code = Part.Bytes;
   const bool HasFixedAddresses = Image.type() == ET_EXEC;
-  std::span<const SymbolEntry> Symbols = Names.symbols().Table->entries();
+  std::span<const SymbolEntry> Symbols = Names.symbols().entries();
   auto AddJump = [&](LinkAddress Target) {
     if (Target - Part.Start >= Part.Size)
       addTarget(Target, true);

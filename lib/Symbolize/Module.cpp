@@ -1,5 +1,8 @@
 #include "Symbolize/Module.h"
 
+#include "Index/IndexedFrames.h"
+#include "Index/Preference.h"
+#include "Index/SymbolPages.h"
 #include "Object/GoTable.h"
 #include "Object/Plt.h"
 
@@ -8,23 +11,11 @@
 #include "llvm/Support/Path.h"
 
 namespace llperf {
-namespace {
 
-/// A vmlinux's addresses less those of a kallsyms of the same kernel.
-std::optional<uint64_t> slideBetween(const ElfImage &Vmlinux,
-                                     const SymbolTable &List) {
-  const ElfSection *Table = Vmlinux.sectionOfType(llvm::ELF::SHT_SYMTAB);
-  for (std::string_view Name : {"_text", "_stext"}) {
-    const SymbolEntry *Listed = Table ? List.scanFor(Name) : nullptr;
-    for (size_t I = 0; Listed && I < Vmlinux.symbolCount(*Table); ++I)
-      if (ElfSymbol Symbol = Vmlinux.symbol(*Table, I); Name == Symbol.Name)
-        return Symbol.Address - Listed->Start;
-  }
-  return std::nullopt;
-}
-
-dwarf::Companions companionsOf(ObjectFiles &Files, const ElfImage &DebugFile) {
-  dwarf::Companions Others;
+static dwarf::Companions companionsOf(ObjectFiles &Files,
+                                      const ElfImage &DebugFile,
+                                      std::shared_ptr<const GoTable> Go) {
+  dwarf::Companions Others{.Go = std::move(Go)};
   Others.OpenSupplement = [&Files](const std::string &Path, const BuildId &Id) {
     return Files.supplement(Path, Id);
   };
@@ -44,8 +35,6 @@ dwarf::Companions companionsOf(ObjectFiles &Files, const ElfImage &DebugFile) {
   return Others;
 }
 
-} // namespace
-
 dwarf::RangeMap sectionRanges(const ElfImage &Image,
                               bool (*IsWanted)(const ElfSection &)) {
   std::vector<dwarf::RangeMap::Range> Ranges;
@@ -55,54 +44,81 @@ dwarf::RangeMap sectionRanges(const ElfImage &Image,
   return dwarf::RangeMap(std::move(Ranges));
 }
 
-const SymbolEntry *Module::pltStubAt(LinkAddress Where) {
-  if (!PltRanges.find(Where.Value))
-    return nullptr;
-  if (!Plt) {
-    ImagePtr Code = Files->code();
-    Plt = Code ? readPltStubs(*Code, *Symbols.Table) : SymbolTable();
-  }
-  return Plt->find(Where);
-}
-
-Module::Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List)
-    : Files(std::move(Files)), IsListed(true), Symbols{List.Table, List.Path} {
-  if (!List.Damage.empty())
-    Problems.push_back({List.Path, List.Damage});
+Module::Module(std::shared_ptr<ObjectFiles> Files,
+               std::shared_ptr<SymbolSource> List, const FileProblem &OfList)
+    : Files(std::move(Files)), IsListed(true), Symbols(std::move(List)),
+      Provenance{OfList.Path} {
+  if (!OfList.Message.empty())
+    Problems.push_back(OfList);
 }
 
 std::optional<LinkAddress> Module::linkAddress(FileOffset Offset) {
   if (!Layout) {
-    ImagePtr Code = files().code();
-    Layout = Code ? Code : files().primary();
+    const ImagePtr Exact = files().layout();
+    Layout = Exact ? Exact : files().primary();
   }
   return *Layout ? (*Layout)->linkAddress(Offset) : std::nullopt;
 }
 
-const MergedSymbols &Module::symbols() {
-  if (Symbols.Table)
-    return Symbols;
-  Symbols = readSymbols(files());
+SymbolSource &Module::symbolSource() {
+  if (Symbols)
+    return *Symbols;
+  if (const auto Index = index::forSymbols(files())) {
+    Symbols =
+        std::make_shared<index::IndexedSymbols>(Index, IndexTable::Symbols);
+    Provenance = {Index->outline()->path(), Index->summary().IsStripped,
+                  Index->summary().HasDamagedSymbols};
+  } else {
+    const MergedSymbols Read = readSymbols(files());
+    Symbols = std::make_shared<TabledSymbols>(Read.Table);
+    Provenance = static_cast<const SymbolProvenance &>(Read);
+  }
   if (ImagePtr Image = files().primary(); Image && !Image->isRelocatable())
     PltRanges = sectionRanges(*Image, isPltSection);
-  return Symbols;
+  return *Symbols;
+}
+
+const SymbolProvenance &Module::provenance() {
+  symbolSource();
+  return Provenance;
+}
+
+std::unique_ptr<SymbolSource> Module::indexedWithCode(IndexTable Which) {
+  const std::shared_ptr<const IndexFile> Index = files().index();
+  if (!Index || !Index->summary().Sources.HasCode)
+    return nullptr;
+  return std::make_unique<index::IndexedSymbols>(Index, Which);
+}
+
+const SymbolEntry *Module::pltStubAt(LinkAddress Where) {
+  if (!PltRanges.find(Where.Value))
+    return nullptr;
+  // Richer symbols than the index's may name more of the stubs' targets.
+  if (!Plt && !files().code(ObjectFiles::Reach::Local))
+    Plt = indexedWithCode(IndexTable::PltStubs);
+  if (!Plt) {
+    const ImagePtr Code = files().code();
+    Plt = std::make_unique<TabledSymbols>(std::make_shared<SymbolTable>(
+        Code ? readPltStubs(*Code, symbols()) : SymbolTable()));
+  }
+  return Plt->find(Where);
 }
 
 const SymbolEntry *Module::symbolAt(LinkAddress Where) {
-  const SymbolTable &Table = *symbols().Table;
+  SymbolSource &Source = symbolSource();
   if (const SymbolEntry *Stub = pltStubAt(Where))
     return Stub;
-  const SymbolEntry *Found = Table.find(Where);
+  const SymbolEntry *Found = Source.find(Where);
   // Tested only here, since most names are never read.
   if (Found && *Found->Name == '\0') {
-    if (!std::exchange(Symbols.IsDamaged, true))
+    if (!std::exchange(Provenance.IsDamaged, true))
       Problems.push_back(
-          {Symbols.Source,
+          {Provenance.Source,
            "some of its symbols have empty names, so it may be damaged"});
     return nullptr;
   }
   // An unsized symbol must not swallow the stripped functions that follow it.
-  if (Found && !Found->HasOwnSize && Symbols.IsStripped)
+  if (Found && !Found->HasOwnSize && Provenance.IsStripped)
     if (std::optional<LinkRange> Function = unnamedFunctionAt(Where);
         Function && Function->Start > Found->Start)
       return nullptr;
@@ -110,12 +126,22 @@ const SymbolEntry *Module::symbolAt(LinkAddress Where) {
 }
 
 std::string_view Module::sourceFileOf(const SymbolEntry &Symbol) {
-  return IsListed ? "" : symbols().Table->origin(Symbol);
+  return IsListed ? "" : symbolSource().origin(Symbol);
 }
 
 std::optional<LinkRange> Module::unnamedFunctionAt(LinkAddress Where) {
+  if (IsListed)
+    return std::nullopt;
+  if (!CallFrames && !IndexedFunctions)
+    IndexedFunctions = indexedWithCode(IndexTable::UnnamedFunctions);
+  if (IndexedFunctions) {
+    const SymbolEntry *Found = IndexedFunctions->find(Where);
+    if (!Found)
+      return std::nullopt;
+    return LinkRange{Found->Start, Found->Start + Found->Size};
+  }
   if (!CallFrames) {
-    ImagePtr Code = IsListed ? nullptr : files().code();
+    ImagePtr Code = files().code();
     if (!Code)
       return std::nullopt;
     CallFrames.emplace(std::move(Code));
@@ -124,34 +150,76 @@ std::optional<LinkRange> Module::unnamedFunctionAt(LinkAddress Where) {
   return Entry ? std::optional(Entry->Range) : std::nullopt;
 }
 
-NameIndex &Module::index() {
+NameIndex &Module::byName() {
   if (!ByName)
-    ByName.emplace(*symbols().Table);
+    ByName.emplace(symbols());
   return *ByName;
 }
 
 ImagePtr Module::debugFile() {
-  if (!DwarfFile) {
-    if (const ImagePtr Binary = IsListed ? nullptr : files().primary();
-        Binary && Binary->hasCode())
-      Go = GoTable::find(Binary);
-    const ImagePtr Image = files().dwarf();
-    DwarfFile = Image || !Go ? Image : Go->image();
-  }
-  return *DwarfFile;
+  if (DwarfFile)
+    return *DwarfFile;
+  FramesIndex = index::forFrames(files());
+  if (FramesIndex)
+    return DwarfFile.emplace(FramesIndex->outline());
+  if (const ImagePtr Binary = IsListed ? nullptr : files().primary();
+      Binary && Binary->hasCode())
+    Go = GoTable::find(Binary);
+  const ImagePtr Image = files().dwarf();
+  return DwarfFile.emplace(Image || !Go ? Image : Go->image());
 }
 
-dwarf::DebugInfo *Module::debugInfo() {
-  if (!std::exchange(SoughtDwarf, true))
-    if (const ImagePtr Image = debugFile())
-      if (const std::optional<uint64_t> Slide =
-              IsListed ? slideBetween(*Image, *Symbols.Table) : 0) {
-        DwarfSlide = *Slide;
-        dwarf::Companions Others = companionsOf(files(), *Image);
-        Others.Go = Go;
-        Dwarf.emplace(Image, std::move(Others));
-      }
-  return Dwarf ? &*Dwarf : nullptr;
+/// A kallsyms lies at some distance from the vmlinux of the same kernel.
+std::optional<uint64_t> Module::slideTo(const ImagePtr &Image) {
+  if (!IsListed)
+    return 0;
+  std::optional<index::IndexedSymbols> Indexed;
+  if (FramesIndex && Image == FramesIndex->outline())
+    Indexed.emplace(FramesIndex, IndexTable::Symbols);
+  const ElfSection *Table = Image->sectionOfType(llvm::ELF::SHT_SYMTAB);
+  for (const std::string_view Name : {"_text", "_stext"}) {
+    const SymbolEntry *Listed = symbols().scanFor(Name);
+    if (const SymbolEntry *Own =
+            Listed && Indexed ? Indexed->table().scanFor(Name) : nullptr)
+      return Own->Start - Listed->Start;
+    for (size_t I = 0; Listed && Table && I < Image->symbolCount(*Table); ++I)
+      if (const ElfSymbol Own = Image->symbol(*Table, I); Name == Own.Name)
+        return Own.Address - Listed->Start;
+  }
+  return std::nullopt;
+}
+
+dwarf::FrameSource *Module::debugInfo() {
+  if (std::exchange(SoughtDwarf, true))
+    return Dwarf.get();
+  const ImagePtr Image = debugFile();
+  const std::optional<uint64_t> Slide = Image ? slideTo(Image) : std::nullopt;
+  if (!Slide)
+    return nullptr;
+  DwarfSlide = *Slide;
+  if (FramesIndex)
+    Dwarf = index::readFrames(FramesIndex);
+  else if (files().options().Reader == DwarfReader::Llvm)
+    Dwarf =
+        dwarf::LlvmDebugInfo::create(Image, companionsOf(files(), *Image, Go));
+  else
+    Dwarf = std::make_unique<dwarf::DebugInfo>(
+        Image, companionsOf(files(), *Image, Go));
+  return Dwarf.get();
+}
+
+std::vector<dwarf::Local> Module::localsAt(LinkAddress Where) {
+  if (!std::exchange(SoughtLocals, true) && debugInfo()) {
+    if (const ImagePtr Image = files().dwarf())
+      Locals = dwarf::LlvmDebugInfo::create(
+          Image, companionsOf(files(), *Image, nullptr));
+    else if (FramesIndex)
+      Problems.push_back({FramesIndex->outline()->path(),
+                          "an index holds no local variables, and no debug "
+                          "file was found"});
+  }
+  return Locals ? Locals->localsAt(Where + DwarfSlide)
+                : std::vector<dwarf::Local>();
 }
 
 dwarf::FrameTable Module::frames(std::span<const LinkAddress> Addresses,
@@ -187,7 +255,8 @@ std::string_view Module::codeAt(LinkAddress Where) {
 Module::Answers Module::lookup(std::span<const LinkAddress> Addresses,
                                dwarf::Depth Wanted, Workers Threads) {
   constexpr size_t WorthAThread = 2000;
-  bool IsLarge = !Symbols.Table || Addresses.size() >= WorthAThread;
+  bool IsLarge =
+      (!Symbols && !files().index()) || Addresses.size() >= WorthAThread;
   Answers Result;
   parallelFor(IsLarge ? Threads : Workers(), 2, [&](size_t Task, unsigned) {
     if (Task == 0) {
@@ -210,15 +279,18 @@ const dwarf::Declaration *Module::declarationOf(const SymbolEntry &Symbol) {
 
 std::span<const FileProblem> Module::problems() {
   llvm::append_range(Problems, files().takeProblems());
-  if (Dwarf && DwarfFile)
+  if (Dwarf)
     for (const std::string &Problem : Dwarf->takeProblems())
-      Problems.push_back({(*DwarfFile)->path(), Problem});
+      Problems.push_back({debugFile()->path(), Problem});
+  if (Locals)
+    for (const std::string &Problem : Locals->takeProblems())
+      Problems.push_back({files().dwarf()->path(), Problem});
   return Problems;
 }
 
 std::vector<std::string> Module::takeWarnings() {
   std::vector<std::string> Warnings;
-  bool LacksDebugFile = DwarfFile ? !*DwarfFile : Symbols.IsStripped;
+  bool LacksDebugFile = DwarfFile ? !*DwarfFile : Provenance.IsStripped;
   std::vector<Refusal> Refused = files().refusals();
   for (const Refusal &File : llvm::drop_begin(Refused, RefusalsReported))
     if (File.IsNotable || (File.IsDebugFile && LacksDebugFile))

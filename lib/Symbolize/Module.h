@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Dwarf/DebugInfo.h"
+#include "Dwarf/LlvmDebugInfo.h"
 #include "Dwarf/RangeMap.h"
 #include "Object/EhFrame.h"
 #include "Object/ElfSymbols.h"
@@ -23,12 +23,19 @@ public:
       : Files(std::move(Files)) {}
   /// A kernel or JIT code, in the addresses of the list that gives its names.
   /// Files supplies the lines, if it finds a vmlinux.
-  Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List);
+  Module(std::shared_ptr<ObjectFiles> Files, const SymbolList &List)
+      : Module(std::move(Files), std::make_shared<TabledSymbols>(List.Table),
+               {List.Path, List.Damage}) {}
+  /// The same for any list. Its problem's Message may be empty.
+  Module(std::shared_ptr<ObjectFiles> Files, std::shared_ptr<SymbolSource> List,
+         const FileProblem &OfList);
   Module(const Module &) = delete;
   Module &operator=(const Module &) = delete;
 
   /// The images, and the files refused.
   ObjectFiles &files() { return *Files; }
+  /// Whether the names come from a list, not from the binary.
+  bool isListed() const { return IsListed; }
   std::optional<LinkAddress> linkAddress(FileOffset Offset);
 
   /// The function, variable or PLT stub (`puts@plt`) at an address, or null.
@@ -37,11 +44,14 @@ public:
   std::string_view sourceFileOf(const SymbolEntry &Symbol);
   /// Where symbolAt finds nothing: the function's range, from .eh_frame.
   std::optional<LinkRange> unnamedFunctionAt(LinkAddress Where);
-  /// The table behind symbolAt, less the PLT, and where it came from.
-  const MergedSymbols &symbols();
+  /// Where symbolAt's answers come from.
+  const SymbolProvenance &provenance();
+  /// All that symbolAt knows, less the PLT. From an index that takes far longer
+  /// than a few lookups.
+  const SymbolTable &symbols() { return symbolSource().table(); }
 
   /// The symbols by name.
-  NameIndex &index();
+  NameIndex &byName();
 
   struct Answers {
     std::vector<const SymbolEntry *> Symbols;
@@ -61,18 +71,24 @@ public:
   Answers lookup(std::span<const LinkAddress> Addresses, dwarf::Depth Wanted,
                  Workers Threads = {});
 
-  /// As DebugInfo::changesIn; empty without DWARF.
+  /// As FrameSource::changesIn; empty without DWARF.
   std::vector<LinkAddress> changesIn(LinkAddress Start, uint64_t Size);
   /// The bytes from there on, as far as a file has them.
   std::string_view codeAt(LinkAddress Where);
 
   /// Where a symbol's function or variable is declared, or null.
   const dwarf::Declaration *declarationOf(const SymbolEntry &Symbol);
-  /// The file with its DWARF or, failing that, Go's table. Null if there is
-  /// none.
+  /// Those of the function at an address. LLVM reads them, and no index has
+  /// them.
+  std::vector<dwarf::Local> localsAt(LinkAddress Where);
+
+  /// The outline in the index that gives its frames, or the file with its DWARF
+  /// or, failing that, with Go's table. Null if there is none.
   ImagePtr debugFile();
   /// Null if there is no such file.
-  dwarf::DebugInfo *debugInfo();
+  dwarf::FrameSource *debugInfo();
+  /// Whether the frames come from an index.
+  bool isIndexed() { return debugFile() && FramesIndex; }
 
   /// What has so far been found missing or damaged in the files that are used.
   std::span<const FileProblem> problems();
@@ -81,25 +97,32 @@ public:
   std::vector<std::string> takeWarnings();
 
 private:
+  SymbolSource &symbolSource();
+  /// Null unless there is an index that was made with the binary.
+  std::unique_ptr<SymbolSource> indexedWithCode(IndexTable Which);
   const SymbolEntry *pltStubAt(LinkAddress Where);
+  /// What to add to an address to have that of a file of the same binary.
+  std::optional<uint64_t> slideTo(const ImagePtr &Image);
 
   /// Names and DWARF are loaded on different threads, and share only this.
   std::shared_ptr<ObjectFiles> Files;
-  /// Whether the names come from a SymbolList.
   bool IsListed = false;
 
   std::optional<ImagePtr> Layout;
-  MergedSymbols Symbols;
+  std::shared_ptr<SymbolSource> Symbols;
+  SymbolProvenance Provenance;
   dwarf::RangeMap PltRanges;
-  std::optional<SymbolTable> Plt;
+  std::unique_ptr<SymbolSource> Plt, IndexedFunctions;
   std::optional<EhFrame> CallFrames;
   std::optional<NameIndex> ByName;
 
   /// Null if there is none; absent until it is looked for.
   std::optional<ImagePtr> DwarfFile;
+  std::shared_ptr<const IndexFile> FramesIndex;
   std::shared_ptr<const GoTable> Go;
-  bool SoughtDwarf = false;
-  std::optional<dwarf::DebugInfo> Dwarf;
+  bool SoughtDwarf = false, SoughtLocals = false;
+  std::unique_ptr<dwarf::FrameSource> Dwarf;
+  std::unique_ptr<dwarf::LlvmDebugInfo> Locals;
   /// What to add to an address to have the DWARF's.
   uint64_t DwarfSlide = 0;
   std::vector<FileProblem> Problems;

@@ -67,7 +67,7 @@ Opened openKallsyms(const std::shared_ptr<ObjectFiles> &Files,
 Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files,
                         KernelLists &Lists) {
   const WantedObject &Wanted = Files->wanted();
-  if (!Files->symbols(ObjectFiles::Reach::Local).empty())
+  if (Files->hasSymbols(ObjectFiles::Reach::Local))
     return openFile(Files);
   const Kallsyms &List =
       Lists.get({.PathIsLocal = true}, KallsymsOrder::RunningOnly);
@@ -80,13 +80,6 @@ Opened openKernelModule(const std::shared_ptr<ObjectFiles> &Files,
 Opened openAnyKind(const std::shared_ptr<ObjectFiles> &Files,
                    KernelLists &Lists) {
   const WantedObject &Wanted = Files->wanted();
-  if (Wanted.Id.empty() && isJitMapPath(Wanted.Path)) {
-    Files->options().OnRead(Wanted.Path);
-    llvm::Expected<SymbolList> List = readJitMapSymbols(Wanted.Path);
-    if (!List)
-      return List.takeError();
-    return std::make_shared<Module>(Files, *List);
-  }
   if (Wanted.Kind == WantedObject::Type::KernelModule)
     return openKernelModule(Files, Lists);
   if (Wanted.Kind == WantedObject::Type::Kernel && !prefersVmlinux(*Files))
@@ -112,33 +105,58 @@ std::shared_ptr<Module> ModuleCache::share(std::shared_ptr<Module> Fresh) {
   return Fresh;
 }
 
-Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
-  std::optional<FileIdentity> AtPath = FileIdentity::of(Path);
-  const auto Known = Entries.find({Path, Id});
-  const bool IsReopened = Known != Entries.end();
-  if (IsReopened) {
-    Entry &Kept = Known->second;
-    if (Kept.AtPath == AtPath && !Kept.Opened->files().hasChanged()) {
-      Kept.LastUse = ++Uses;
-      return Kept.Opened;
-    }
-    Entries.erase(Known);
+llvm::Expected<ModuleCache::Entry> ModuleCache::openAnew(const Key &Wanted,
+                                                         const Entry *Stale) {
+  const auto &[Path, Id] = Wanted;
+  const auto Files = std::make_shared<ObjectFiles>(Context, describe(Path, Id));
+  Entry Fresh{FileIdentity::of(Path)};
+  if (Id.empty() && isJitMapPath(Path)) {
+    options().OnRead(Path);
+    if (Stale && Stale->JitMap && Stale->JitMap->readAppended())
+      Fresh.JitMap = Stale->JitMap;
+    else if (llvm::Error Failure =
+                 JitMapSymbols::read(Path).moveInto(Fresh.JitMap))
+      return Failure;
+    Fresh.Opened = std::make_shared<Module>(
+        Files, Fresh.JitMap, FileProblem{Path, Fresh.JitMap->damage()});
+    return Fresh;
   }
-
-  auto Files = std::make_shared<ObjectFiles>(Context, describe(Path, Id));
-  Opened Result = openAnyKind(Files, Lists);
-  if (!Result)
-    return Result;
+  if (llvm::Error Failure = openAnyKind(Files, Lists).moveInto(Fresh.Opened))
+    return Failure;
   // A file that is opened again has changed.
-  const bool IsFile = Files->wanted().Kind == WantedObject::Type::File &&
-                      !isJitMapPath(Path) && Files->primary();
-  if (IsFile && !IsReopened)
-    *Result = share(*Result);
-  if (Entries.size() == Limit)
-    Entries.erase(std::ranges::min_element(
-        Entries, {}, [](const auto &Each) { return Each.second.LastUse; }));
-  Entries[{Path, Id}] = {AtPath, *Result, ++Uses};
-  return Result;
+  if (Files->wanted().Kind == WantedObject::Type::File && !Stale)
+    Fresh.Opened = share(Fresh.Opened);
+  return Fresh;
+}
+
+/// Closing the one used longest ago would miss every time when more modules
+/// than the limit are asked for in turn. Closing any one misses only a share.
+void ModuleCache::keep(const Key &Wanted, Entry Opened) {
+  const auto [Place, IsNew] =
+      Entries.insert_or_assign(Wanted, std::move(Opened));
+  if (!IsNew)
+    return;
+  if (Slots.size() < Limit)
+    Slots.push_back(Place);
+  else
+    Entries.erase(std::exchange(Slots[Chance() % Limit], Place));
+}
+
+Opened ModuleCache::open(const std::string &Path, const BuildId &Id) {
+  const Key Wanted(Path, Id);
+  const auto Known = Entries.find(Wanted);
+  Entry *Kept = Known == Entries.end() ? nullptr : &Known->second;
+  if (Kept && Kept->Opened && Kept->AtPath == FileIdentity::of(Path) &&
+      !Kept->Opened->files().hasChanged())
+    return Kept->Opened;
+  llvm::Expected<Entry> Fresh = openAnew(Wanted, Kept);
+  if (!Fresh) {
+    if (Kept)
+      *Kept = {};
+    return Fresh.takeError();
+  }
+  keep(Wanted, *Fresh);
+  return Fresh->Opened;
 }
 
 Opened ModuleCache::openKernel() {

@@ -3,14 +3,19 @@
 #include "Symbolize/KernelLists.h"
 #include "Symbolize/Module.h"
 
+#include <random>
+
 namespace llperf {
 
-/// The modules most recently used by a long-running process. For one thread.
+class JitMapSymbols;
+
+/// The modules that a long-running process has open. For one thread.
 /// A module that the caller still holds stays valid after it is dropped here.
 class ModuleCache {
 public:
   /// Modules hold no descriptors, and little memory but what was asked of them.
-  static constexpr size_t Limit = 2048;
+  /// Each maps a few files, and Linux allows a process 65,530 mappings.
+  static constexpr size_t Limit = 8192;
 
   explicit ModuleCache(SearchOptions Options)
       : Context(std::make_shared<SearchContext>(std::move(Options))),
@@ -36,8 +41,13 @@ private:
     /// Of what was at the path asked for, on opening.
     std::optional<FileIdentity> AtPath;
     std::shared_ptr<Module> Opened;
-    uint64_t LastUse = 0;
+    /// If it is of a JIT map, which may be read on from where it ended.
+    std::shared_ptr<JitMapSymbols> JitMap;
   };
+  using Key = std::pair<std::string, BuildId>;
+
+  llvm::Expected<Entry> openAnew(const Key &Wanted, const Entry *Stale);
+  void keep(const Key &Wanted, Entry Opened);
 
   /// An open module of a file with the same build id, size and debug files, or
   /// else Fresh. So one binary under many paths is loaded once.
@@ -45,9 +55,11 @@ private:
 
   std::shared_ptr<SearchContext> Context;
   KernelLists Lists;
-  std::map<std::pair<std::string, BuildId>, Entry> Entries;
+  std::map<Key, Entry> Entries;
+  /// Every entry, so that one can be picked at random.
+  std::vector<std::map<Key, Entry>::iterator> Slots;
+  std::minstd_rand Chance;
   std::map<std::pair<BuildId, size_t>, std::weak_ptr<Module>> Copies;
-  uint64_t Uses = 0;
   std::shared_ptr<Module> Kernel;
 };
 

@@ -28,8 +28,8 @@ void nameAddress(ObjectNames &Work, Location &Where, LinkAddress Inside) {
       return strippedName(Work.Object->Name, Range->Start);
     });
   } else {
-    Where.Reason = Names.symbols().IsStripped ? Unresolved::Stripped
-                                              : Unresolved::BetweenSymbols;
+    Where.Reason = Names.provenance().IsStripped ? Unresolved::Stripped
+                                                 : Unresolved::BetweenSymbols;
   }
 }
 
@@ -140,7 +140,7 @@ void takeId(MappedObject &Object, const BuildId &OfFile) {
 void unnameDataPastKernel(ObjectNames &Work) {
   if (llvm::none_of(Work.Locations, std::mem_fn(&Location::IsData)))
     return;
-  const SymbolEntry *End = Work.Names->symbols().Table->scanFor("_end");
+  const SymbolEntry *End = Work.Names->symbols().scanFor("_end");
   for (Location &Where : Work.Locations)
     if (Where.IsData && (!End || Where.Address >= End->Start)) {
       Where.Function = {};
@@ -231,7 +231,7 @@ void nameFile(ObjectNames &Work) {
     return leaveWithoutFile(Work);
   ObjectFiles &Files = Work.Names->files();
   std::optional<DebugFileLayout> Recorded;
-  if (!Files.code())
+  if (!Files.layout())
     Recorded.emplace(*Files.primary(), Work.Object->CodeMappings);
   const auto LinkAddressOf = [&](FileOffset Offset) {
     return Recorded ? Recorded->linkAddress(Offset)
@@ -266,7 +266,7 @@ void nameKernel(ObjectNames &Work, KernelLists &Lists) {
   Work.Refused = List.Refused;
   if (List.Table)
     Work.Names = std::make_shared<Module>(Files, List);
-  else if (!Files->symbols().empty())
+  else if (Files->hasSymbols())
     Work.Names = std::make_shared<Module>(Files);
   else if (List.WasHidden)
     Work.leaveUnnamed(Unresolved::KernelAddressesHidden);
@@ -274,7 +274,7 @@ void nameKernel(ObjectNames &Work, KernelLists &Lists) {
     leaveWithoutFile(Work);
   if (!Work.Names)
     return;
-  const SymbolTable &Table = *Work.Names->symbols().Table;
+  const SymbolTable &Table = Work.Names->symbols();
   const bool LacksSymbol = !Work.Saved.empty() && Kernel.isRelocated() &&
                            Kernel.ReferenceSymbol.empty();
   const std::optional<uint64_t> Slide =
@@ -298,7 +298,7 @@ void nameKernelModule(ObjectNames &Work, ObjectFiles::Reach HowFar,
                       KernelLists &Lists) {
   const MappedObject &Object = *Work.Object;
   bool WasHidden = false;
-  if (Work.Files->symbols(HowFar).empty() && canUseList(Work)) {
+  if (!Work.Files->hasSymbols(HowFar) && canUseList(Work)) {
     const MappedObject Kernel{.Kind = ObjectKind::Kernel,
                               .Id = Object.KernelId,
                               .KernelRelease = Object.KernelRelease,
@@ -310,7 +310,7 @@ void nameKernelModule(ObjectNames &Work, ObjectFiles::Reach HowFar,
       return;
     WasHidden = List.WasHidden && !List.Table;
   }
-  if (!Work.Files->symbols().empty()) {
+  if (Work.Files->hasSymbols()) {
     Work.Names = std::make_shared<Module>(Work.Files);
     identifyFile(Work);
     nameSlid(Work, Object.ReferenceAddress.Value);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Dwarf/DebugInfo.h"
+#include "Dwarf/FrameSource.h"
 #include "Profile/Profile.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -23,7 +23,8 @@ public:
     return Slot->second;
   }
 
-  StringId nameOf(const dwarf::Declaration *Function, dwarf::DebugInfo &Dwarf) {
+  StringId nameOf(const dwarf::Declaration *Function,
+                  dwarf::FrameSource &Dwarf) {
     return internOnce(Function, [&] {
       return Function->LinkageName.empty() ? Dwarf.qualifiedName(*Function)
                                            : std::string(Function->LinkageName);

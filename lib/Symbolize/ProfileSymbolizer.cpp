@@ -29,9 +29,10 @@ public:
       : Files(std::move(Wanted)), Worker([this](const std::stop_token &Stop) {
           const std::shared_ptr<Module> Names =
               Files->primary() ? std::make_shared<Module>(Files) : nullptr;
-          dwarf::DebugInfo *const Dwarf = Names ? Names->debugInfo() : nullptr;
+          dwarf::FrameSource *const Dwarf =
+              Names ? Names->debugInfo() : nullptr;
           if (Names)
-            Names->symbols();
+            Names->provenance();
           Opening.set_value(Names);
           if (Dwarf)
             Dwarf->inflateAhead(Stop);
@@ -300,10 +301,10 @@ ProfileSymbolizer::kernelFunctions(MappedObject Kernel) {
   if (!Work.Names)
     return nullptr;
   uint64_t Slide = Probe.Position - Probe.Address.Value;
-  bool IsMovedList = Slide != 0 && Work.Names->files().symbols().empty();
+  bool IsMovedList = Slide != 0 && !Work.Names->files().hasSymbols();
   return [Names = Work.Names, Slide,
           IsMovedList](RuntimeAddress Where) -> std::optional<SymbolEntry> {
-    const SymbolTable &Table = *Names->symbols().Table;
+    const SymbolTable &Table = Names->symbols();
     const SymbolEntry *Found = Table.find(LinkAddress(Where.Value - Slide));
     // After another boot, modules are elsewhere.
     if (!Found || !Found->IsCode || (IsMovedList && Found->Origin != 0))

@@ -254,8 +254,8 @@ void describeSources(ObjectNames &Work, Detail Depth,
     Sources.Faults.push_back({File.Path, File.Why});
   if (Work.Names) {
     ObjectFiles &Files = Work.Names->files();
-    Sources.Symbols = Work.Names->symbols().Source;
-    Sources.HasDamagedSymbols = Work.Names->symbols().IsDamaged;
+    Sources.Symbols = Work.Names->provenance().Source;
+    Sources.HasDamagedSymbols = Work.Names->provenance().IsDamaged;
     if (ImagePtr Code =
             Work.Object->hasFileOffsets() ? Files.code() : nullptr) {
       Sources.Code = Code->path();

@@ -12,7 +12,7 @@ llperf_library(ToolCommon
     Signals.cpp
     Terminal.cpp
     Tool.cpp
-  USES Support)
+  USES Object Support)
 target_link_libraries(llperfToolCommon PRIVATE CLI11::CLI11)
 target_include_directories(llperfToolCommon PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 set_source_files_properties(ManualPage.cpp Tool.cpp PROPERTIES

@@ -85,6 +85,15 @@ void Tool::addSearchOptions() {
                  "A copy of /proc/kallsyms");
   Options.negatable("--debuginfod", Search.Debuginfod,
                     "Ask the servers in DEBUGINFOD_URLS (default: yes)");
+  Options.option("--index-dir", "DIR", Search.IndexDir,
+                 "The folder of perf-symbolize's indexes (default: "
+                 "$XDG_CACHE_HOME/llperf, or ~/.cache/llperf)");
+  Options.option(
+      "--dwarf-reader", "READER",
+      CommandLine::oneOf(Search.Reader, {{"fast", DwarfReader::Fast},
+                                         {"llvm", DwarfReader::Llvm}}),
+      "fast (the default), or llvm for LLVM's own, with no index");
+  Options.addedLater("--index-dir,--dwarf-reader", 2);
 }
 
 void Tool::addGeneralOptions() {
@@ -141,15 +150,12 @@ void Tool::findDebugFolders() {
     return IsFile;
   });
   const bool AreGiven = !Search.DebugDirs.empty();
-  const char *Usual = std::getenv("LLPERF_DEBUG_FILE_DIRECTORY");
-  for (llvm::StringRef Folder :
-       llvm::split(Usual ? Usual : "/usr/lib/debug", ':'))
-    if (!Folder.empty() &&
-        llvm::none_of(Search.DebugDirs, [&](const std::string &Given) {
+  for (const std::string &Folder : usualDebugDirs())
+    if (llvm::none_of(Search.DebugDirs, [&](const std::string &Given) {
           return llvm::sys::fs::equivalent(Given, Folder);
         }))
       (AreGiven ? Search.DisplacedDebugDirs : Search.DebugDirs)
-          .push_back(Folder.str());
+          .push_back(Folder);
 }
 
 void Tool::protect(const std::string &Path) {
@@ -194,6 +200,11 @@ void Tool::completeSearch() {
       Search.BuildIdDir = environment("HOME").str() + "/.debug";
   }
   findDebugFolders();
+  if (!Options.given("--index-dir"))
+    Search.IndexDir = usualIndexDir();
+  // debuginfod's client would have shown it.
+  if (std::getenv("DEBUGINFOD_VERBOSE"))
+    Search.OnServerLog = writeToStandardError;
   if (environment("DEBUGINFOD_URLS").trim().empty())
     Search.Debuginfod = false;
   for (const std::string *Path :
@@ -237,10 +248,12 @@ bool Tool::useColor(bool OnTerminal) const {
 }
 
 const char *Tool::label(Severity Kind) const {
-  const bool IsError = Kind == Severity::Error;
-  if (useColor(::isatty(STDERR_FILENO)))
-    return IsError ? "\033[1;31merror:\033[0m" : "\033[1;35mwarning:\033[0m";
-  return IsError ? "error:" : "warning:";
+  // By severity.
+  constexpr std::array Plain = {"note:", "warning:", "error:"};
+  constexpr std::array Colored = {"\033[1mnote:\033[0m",
+                                  "\033[1;35mwarning:\033[0m",
+                                  "\033[1;31merror:\033[0m"};
+  return (useColor(::isatty(STDERR_FILENO)) ? Colored : Plain)[size_t(Kind)];
 }
 
 std::string Tool::diagnostic(Severity Kind, const std::string &Message) const {

@@ -69,6 +69,11 @@ public:
   void warn(const std::string &Message, const char *Kind = "other") {
     Diags.warn(Message, Kind);
   }
+  /// Prints advice, where nothing is wrong.
+  void note(const std::string &Message) {
+    if (!Quiet)
+      print(Severity::Note, Message);
+  }
   /// From now on warnings are only kept, for a tool that shows them itself.
   void holdWarnings() { HoldsWarnings = true; }
   /// For a tool that takes over the terminal. There is no more progress line,
@@ -101,7 +106,7 @@ public:
 
 private:
   enum class When : uint8_t { Auto, Always, Never };
-  enum class Severity : uint8_t { Warning, Error };
+  enum class Severity : uint8_t { Note, Warning, Error };
 
   void addSearchOptions();
   void addGeneralOptions();

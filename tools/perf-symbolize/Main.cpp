@@ -3,12 +3,15 @@
 #include "perf-symbolize/Options.h"
 
 #include "Requests/LogFilter.h"
+#include "Requests/MarkupFilter.h"
 #include "Requests/Responder.h"
 #include "Requests/SymbolLookup.h"
 #include "Support/Lines.h"
 #include "Support/Text.h"
+#include "Symbolize/MakeIndex.h"
 
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -60,15 +63,60 @@ static void forEachBatch(Tool &Self, const std::string &Path,
 static void filterLogs(Tool &Self, const SymbolizeOptions &Chosen,
                        Targets &Modules) {
   Targets::Handler Warn = limitedWarnings(Self);
-  auto Filter = [&](LineBatch Next) {
-    Self.out() << Next.Overflow;
-    filterLog(Next.Lines, Modules, Chosen.Output, Self.runtime().Threads, Warn,
-              Self.out());
+  const Workers Threads = Self.runtime().Threads;
+  for (const std::string &Path : Chosen.Arguments.empty()
+                                     ? std::vector<std::string>{"-"}
+                                     : Chosen.Arguments) {
+    MarkupFilter Markup(Modules, Chosen.Output, Self.color(), Threads,
+                        std::ref(Warn));
+    forEachBatch(Self, Path, [&](LineBatch Next) {
+      Self.out() << Next.Overflow;
+      warnOfUtf16(Next.Lines, Warn);
+      if (Chosen.Does == Task::FilterMarkup)
+        Markup.filter(Next.Lines, Self.out());
+      else
+        filterLog(Next.Lines, Modules, Chosen.Output, Threads, Warn,
+                  Self.out());
+    });
+    Markup.finish(Self.out());
+  }
+}
+
+/// One bad file does not stop the others.
+static void makeIndexes(Tool &Self, const SymbolizeOptions &Chosen) {
+  const auto Make = [&](const std::string &Path, const BuildId &Id) {
+    if (llvm::Expected<std::string> Made =
+            makeIndex(Path, Id, Self.search(), Self.runtime()))
+      Self.out() << terminalSafe(*Made) << '\n';
+    else
+      Self.report(ExitStatus::Failed, llvm::toString(Made.takeError()));
   };
-  if (Chosen.Arguments.empty())
-    forEachBatch(Self, "-", Filter);
+  if (Chosen.Target.namesFile())
+    Make(Chosen.Target.Object, Chosen.Target.Id);
   for (const std::string &Path : Chosen.Arguments)
-    forEachBatch(Self, Path, Filter);
+    Make(Path, {});
+}
+
+/// Only to a person, and only where reading the DWARF was most of the wait.
+static void suggestIndex(Tool &Self, const SymbolizeOptions &Chosen,
+                         Targets &Modules) {
+  constexpr double LongWait = 0.3;
+  const auto IsSlowLookup = [](const Timings::Pass &Done) {
+    return Done.Name == "look up" && Done.Seconds > LongWait;
+  };
+  if (!Self.out().is_displayed() || !::isatty(STDERR_FILENO) ||
+      Chosen.Output.Rules != Dialect::Native || Chosen.Target.Object.empty() ||
+      Self.search().Reader == DwarfReader::Llvm ||
+      llvm::none_of(Self.runtime().Timers.passes(), IsSlowLookup))
+    return;
+  Module *Given = Modules.given().Opened.get();
+  if (!Given || !Given->debugFile() || Given->isIndexed() ||
+      Given->debugFile()->buildId().empty())
+    return;
+  std::string Command = "perf-symbolize --make-index ";
+  llvm::raw_string_ostream Words(Command);
+  llvm::sys::printArg(Words, Chosen.Target.Object, /*Quote=*/false);
+  Self.note("later runs will be faster after `" + Command + "`");
 }
 
 static void lookUpNames(Tool &Self, const SymbolizeOptions &Chosen,
@@ -121,6 +169,7 @@ static void answerRequests(Tool &Self, const SymbolizeOptions &Chosen,
     });
   else
     Answers.answerArguments(Chosen.Arguments, Self.out());
+  suggestIndex(Self, Chosen, Modules);
 }
 
 int main(int Argc, char **Argv) {
@@ -135,19 +184,23 @@ int main(int Argc, char **Argv) {
   SymbolizeOptions Chosen = parseOptions(Self, Program, Argc, Argv);
   Self.protect(Chosen.Target.Object);
   Self.protect(Chosen.Target.MapsPath);
+  if (Chosen.Does == Task::MakeIndex) {
+    makeIndexes(Self, Chosen);
+    Self.finish();
+  }
   // A filtered log holds all that the log did.
-  if (!Chosen.Filter && Chosen.Arguments.empty())
+  if (Chosen.Does != Task::Filter && Chosen.Arguments.empty())
     Self.protect("-");
   Targets Modules(Chosen.Target, Self.search(), limitedWarnings(Self));
   {
     Timings::Scope Pass(Self.runtime().Timers, "open");
     Self.check(Modules.checkGiven());
   }
-  if (Chosen.Filter)
-    filterLogs(Self, Chosen, Modules);
-  else if (Chosen.Lookup)
+  if (Chosen.Does == Task::Answer)
+    answerRequests(Self, Chosen, Modules);
+  else if (Chosen.Does == Task::LookUp)
     lookUpNames(Self, Chosen, Modules);
   else
-    answerRequests(Self, Chosen, Modules);
+    filterLogs(Self, Chosen, Modules);
   Self.finish();
 }

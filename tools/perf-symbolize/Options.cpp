@@ -56,8 +56,9 @@ static void addAddr2lineOptions(CommandLine &Flags, SymbolizeOptions &Chosen) {
                 "The function and line of an address, with inlined calls");
 }
 
-static void addTargetOptions(CommandLine &Flags, SymbolizeOptions &Chosen,
-                             SearchOptions &Search) {
+static void addTargetOptions(Tool &Self, SymbolizeOptions &Chosen) {
+  CommandLine &Flags = Self.commandLine();
+  SearchOptions &Search = Self.search();
   TargetOptions &Target = Chosen.Target;
   Flags.group("What the addresses are in");
   Flags.option("-e,--obj,--exe", "FILE", Target.Object,
@@ -95,17 +96,36 @@ static void addTargetOptions(CommandLine &Flags, SymbolizeOptions &Chosen,
              "Look one byte earlier, at the call");
   Flags.option("--adjust-vma", "OFFSET", Target.AdjustVma,
                "The binary was loaded this far above its link addresses");
+}
+
+static void addTaskOptions(Tool &Self, SymbolizeOptions &Chosen) {
+  CommandLine &Flags = Self.commandLine();
+  const auto Choose = [&Self, &Chosen](Task Wanted) {
+    if (Chosen.Does != Task::Answer && Chosen.Does != Wanted)
+      Self.failUsage("give only one of --lookup, --filter, --filter-markup and "
+                     "--make-index");
+    Chosen.Does = Wanted;
+  };
+  Flags.group("Other tasks");
   Flags.attachedValue(
       "--lookup", "NAME", "",
-      [&](const std::string &Name) {
-        Chosen.Lookup = true;
+      [&Chosen, Choose](const std::string &Name) {
+        Choose(Task::LookUp);
         if (!Name.empty())
           Chosen.Arguments.push_back(Name);
         return llvm::Error::success();
       },
       "Requests are names or globs: list the matching symbols");
-  Flags.flag("--filter", Chosen.Filter,
-             "Copy logs through, naming the stack frames in them");
+  Flags.flag(
+      "--filter", [Choose] { Choose(Task::Filter); },
+      "Copy logs through, naming the stack frames in them");
+  Flags.flag(
+      "--filter-markup", [Choose] { Choose(Task::FilterMarkup); },
+      "Copy logs through, turning their symbolizer markup into text");
+  Flags.flag(
+      "--make-index", [Choose] { Choose(Task::MakeIndex); },
+      "Write an index of each binary that is named, for faster answers");
+  Flags.addedLater("--filter-markup,--make-index");
 }
 
 /// llvm-symbolizer also takes `--inlining=false`, and pprof passes the like.
@@ -149,6 +169,9 @@ static void addFormatOptions(CommandLine &Flags, Format &Output) {
       "Show files from the folder of their compilation");
   Flags.option("--print-source-context-lines", "N", Output.ContextLines,
                "Show this many lines of source for each frame");
+  Flags.flag("--skip-line-zero", Output.SkipLineZero,
+             "For code of line 0, show the line of the code before it");
+  Flags.addedLater("--skip-line-zero");
 }
 
 /// These concern other object formats or llvm-symbolizer's own workings.
@@ -159,9 +182,6 @@ static void addCompatibilityOptions(CommandLine &Flags) {
   Flags.ignored("--full-names,--relative-address,--no-untag-addresses,--dia,"
                 "--disable-gsym",
                 "");
-  Flags.unsupported("--filter-markup",
-                    "--filter names the frames of plain logs");
-  Flags.unsupported("--skip-line-zero");
 }
 
 static void addExamples(CommandLine &Flags) {
@@ -171,6 +191,8 @@ static void addExamples(CommandLine &Flags) {
                 "Where functions and variables are");
   Flags.example("perf-symbolize --filter < crash.log",
                 "Name the frames of a backtrace");
+  Flags.example("perf-symbolize --make-index ./app",
+                "Make every later run on this build faster");
   Flags.example("perf-hist --format=addresses | head | perf-symbolize",
                 "The lines of the hottest addresses");
 }
@@ -211,16 +233,22 @@ static void checkCombination(Tool &Self, const SymbolizeOptions &Chosen) {
     Self.failUsage("give only one of --obj, --kernel, --pid and --maps");
   if (Chosen.Output.Rules == Dialect::Addr2line && !Target.namesFile())
     Self.failUsage("-e needs the name of a file");
-  if (Chosen.Lookup && Chosen.Filter)
-    Self.failUsage("give only one of --lookup and --filter");
-  if (Chosen.Lookup && !Target.namesFile() && !Target.Kernel)
+  if (Chosen.Does == Task::LookUp && !Target.namesFile() && !Target.Kernel)
     Self.failUsage("--lookup needs --obj, --build-id or --kernel");
+  if (Chosen.Does == Task::MakeIndex &&
+      (Target.Kernel || (!Target.namesFile() && Chosen.Arguments.empty())))
+    Self.failUsage("--make-index needs the files to index, such as a program, "
+                   "its debug file, a vmlinux or a kernel module");
+  if (Chosen.Does == Task::MakeIndex && Self.search().IndexDir.empty())
+    Self.failUsage(
+        "--make-index needs a folder: give --index-dir, or set HOME");
   if (Target.FileOffsets && (Target.namesProcess() || Target.Kernel))
     Self.failUsage("--file-offsets cannot go with --kernel, --pid or --maps");
-  if ((Chosen.Lookup || Chosen.Filter) &&
+  if (Chosen.Does != Task::Answer &&
       (Target.FileOffsets || Target.AdjustVma || Target.ReturnAddresses ||
        Target.namesProcess()))
-    Self.failUsage("--lookup and --filter cannot go with --file-offsets, "
+    Self.failUsage("--lookup, --filter, --filter-markup and --make-index "
+                   "cannot go with --file-offsets, "
                    "--adjust-vma, --return-addresses, --pid or --maps");
 }
 
@@ -232,7 +260,8 @@ SymbolizeOptions parseOptions(Tool &Self, StringRef Program, int Argc,
   if (Rules == Dialect::Addr2line) {
     addAddr2lineOptions(Flags, Chosen);
   } else {
-    addTargetOptions(Flags, Chosen, Self.search());
+    addTargetOptions(Self, Chosen);
+    addTaskOptions(Self, Chosen);
     addFormatOptions(Flags, Chosen.Output);
     addCompatibilityOptions(Flags);
     addExamples(Flags);

@@ -9,13 +9,14 @@
 
 namespace llperf {
 
+enum class Task : uint8_t { Answer, LookUp, Filter, FilterMarkup, MakeIndex };
+
 struct SymbolizeOptions {
   requests::TargetOptions Target;
   requests::Format Output;
   bool Hex = false;
-  bool Lookup = false;
-  bool Filter = false;
-  /// Requests, names to look up, or logs.
+  Task Does = Task::Answer;
+  /// Requests, names to look up, logs, or binaries to index.
   std::vector<std::string> Arguments;
 };
 

@@ -55,8 +55,9 @@ void readDwarf(const ImagePtr &Image, std::span<const LinkAddress> Addresses) {
               .OpenSplit = [&](const std::string &) { return Image; },
               .PackagePaths = {"package"},
               .Go = GoTable::find(Image)});
-  for (dwarf::Depth Wanted : {dwarf::Depth::Lines, dwarf::Depth::Inlines}) {
-    dwarf::FrameTable Table = Dwarf.lookup(Addresses, Wanted);
+  for (dwarf::Depth Wanted : {dwarf::Depth::Lines, dwarf::Depth::NonzeroLines,
+                              dwarf::Depth::Inlines}) {
+    dwarf::FrameTable Table = Dwarf.lookup(Addresses, Wanted, {});
     require(Table.size() == Addresses.size());
     for (size_t I = 0; I < Table.size(); ++I)
       for (const dwarf::Frame &Each : Table[I]) {
@@ -71,6 +72,7 @@ void readDwarf(const ImagePtr &Image, std::span<const LinkAddress> Addresses) {
     touchDeclaration(Dwarf, Dwarf.variableAt(Where));
     Dwarf.changesIn(Where, 64);
   }
+  Dwarf.allChanges({});
   Dwarf.takeProblems();
 }
 

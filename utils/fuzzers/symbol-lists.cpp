@@ -2,6 +2,7 @@
 // must read the same after an editor on Windows has saved it.
 #include "Fuzzer.h"
 
+#include "Object/Kallsyms.h"
 #include "Requests/ProcessMaps.h"
 #include "Symbolize/JitMapSymbols.h"
 
@@ -23,8 +24,10 @@ static std::string describeSymbols(const SymbolList &List) {
 }
 
 static std::string readJitMap(const std::string &Path) {
-  return describeSymbols(
-      llvm::expectedToOptional(readJitMapSymbols(Path)).value_or(SymbolList()));
+  const auto Map = llvm::expectedToOptional(JitMapSymbols::read(Path));
+  if (!Map)
+    return "";
+  return describeSymbols({{*Map, &(*Map)->table()}, Path, (*Map)->damage()});
 }
 
 static std::string readKallsyms(const std::string &Path) {

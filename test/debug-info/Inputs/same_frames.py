@@ -2,9 +2,12 @@
 
 Succeeds if perf-symbolize says of every byte of BINARY's functions what
 llvm-symbolizer says of REFERENCE, a copy that it can read, without a warning.
-The flags are for perf-symbolize.
+The flags are for perf-symbolize. Its other two sources of frames, LLVM's
+reader and an index with no file beside it, must then agree with the first.
 """
 
+import re
+import shutil
 import subprocess
 import sys
 
@@ -29,6 +32,32 @@ def answers(symbolizer, binary, addresses, flags):
     if warnings and symbolizer == "perf-symbolize":
         sys.exit(warnings)
     return [part.split("\n") for part in ("\n" + text).split("\n0x")[1:]]
+
+
+def same(label, found, wanted):
+    assert len(found) == len(wanted)
+    for one, other in zip(found, wanted):
+        if one != other:
+            sys.exit(f"{label}:\n  got {one}\n  not {other}")
+
+
+def compare_sources(binary, addresses, flags):
+    headers, _ = run(["llvm-readelf", "-Sn", binary])
+    sources = []
+    if not re.search("debugaltlink|debug_sup|zdebug", headers):
+        sources.append((binary, ["--dwarf-reader=llvm", *flags]))
+    if build_id := re.search(r"Build ID: (\w+)", headers):
+        run(["perf-symbolize", "--make-index", "--index-dir=index", binary,
+             *flags])
+        sources.append(("gone", [f"--build-id={build_id[1]}",
+                                 "--index-dir=index"]))
+    for style in (["-v", "--functions=short", "--relativenames"],
+                  ["--skip-line-zero"], STYLES[-1]):
+        fast = answers("perf-symbolize", binary, addresses, [*style, *flags])
+        for path, source in sources:
+            same(f"{binary} {source} {style}", answers(
+                "perf-symbolize", path, addresses, [*style, *source]), fast)
+    shutil.rmtree("index", ignore_errors=True)
 
 
 def main(binary, reference=None, *flags):
@@ -56,6 +85,7 @@ def main(binary, reference=None, *flags):
                 sys.exit(f"{binary} {style}:\n  got {found}\n  not {wanted}")
     if deepest < 3:
         sys.exit(f"{reference} has no calls inlined into inlined calls")
+    compare_sources(binary, addresses, flags)
 
 
 main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+llperf_library(Index USES Dwarf Object)
