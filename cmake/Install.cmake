@@ -30,8 +30,6 @@ install(DIRECTORY ${help}/completions
 
 # The library. Its files find each other wherever the prefix is moved to.
 include(CMakePackageConfigHelpers)
-# CPack seeks the dependencies only of files that are executable.
-set(CMAKE_INSTALL_SO_NO_EXE OFF)
 set(cmake_package ${CMAKE_INSTALL_LIBDIR}/cmake/llperf)
 install(TARGETS llperf EXPORT llperf
   LIBRARY COMPONENT Library NAMELINK_COMPONENT Development

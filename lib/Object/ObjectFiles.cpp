@@ -302,7 +302,7 @@ Coverage ObjectFiles::coverage(Reach HowFar) {
     Found.Symbols = std::max<uint64_t>(
         Found.Symbols,
         Image->symbolCount(*Image->sectionOfType(llvm::ELF::SHT_SYMTAB)));
-  ImagePtr Debug = find(hasSoundDwarf, HowFar);
+  ImagePtr Debug = find(hasDwarf, HowFar);
   if (!Debug)
     Debug = find(hasLinesAlone, Reach::Local);
   for (const char *Name : {".debug_info", ".debug_line"})

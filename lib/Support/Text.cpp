@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -21,16 +22,27 @@ template <bool Quoted> static size_t plainLength(std::string_view Text) {
       Special |= (Bytes == '"') | (Bytes == '\\');
     return Special;
   };
-  auto IsPlainBlock = [&](size_t Start) {
-    Block Bytes;
-    std::memcpy(&Bytes, Text.data() + Start, sizeof Bytes);
+  auto IsPlain = [&](Block Bytes) {
     auto Special = IsSpecial(Bytes);
     uint64_t Halves[2];
     std::memcpy(Halves, &Special, sizeof Halves);
     return (Halves[0] | Halves[1]) == 0;
   };
+  auto IsPlainBlock = [&](size_t Start) {
+    Block Bytes;
+    std::memcpy(&Bytes, Text.data() + Start, sizeof Bytes);
+    return IsPlain(Bytes);
+  };
   size_t At = 0;
-  if (Text.size() >= sizeof(Block)) {
+  if (Text.size() >= 4 && Text.size() < sizeof(Block)) {
+    // Four pieces that overlap cover it, with no branch on its size.
+    const size_t Last = Text.size() - 4, Step = (Last + 2) / 3;
+    std::array<uint32_t, 4> Pieces{};
+    for (size_t I = 0; I < Pieces.size(); ++I)
+      std::memcpy(&Pieces[I], Text.data() + std::min(I * Step, Last), 4);
+    if (IsPlain(std::bit_cast<Block>(Pieces)))
+      return Text.size();
+  } else if (Text.size() >= sizeof(Block)) {
     size_t LastBlock = Text.size() - sizeof(Block);
     while (At < LastBlock && IsPlainBlock(At))
       At += sizeof(Block);
