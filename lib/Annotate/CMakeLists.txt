@@ -1,8 +1,1 @@
-set(disassemblers mc mcdisassembler)
-foreach(target X86 AArch64 ARM RISCV)
-  list(APPEND disassemblers ${target}Desc ${target}Disassembler ${target}Info)
-endforeach()
-
-llperf_library(Annotate
-  USES View
-  LLVM ${disassemblers})
+llperf_library(Annotate USES Disassembly View)

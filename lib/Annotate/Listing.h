@@ -1,7 +1,7 @@
 // A function's instructions, with names for what they refer to.
 #pragma once
 
-#include "Annotate/Disassembler.h"
+#include "Disassembly/Disassembler.h"
 #include "Profile/Profile.h"
 #include "Support/Demangle.h"
 #include "Support/Parallel.h"

@@ -1,5 +1,6 @@
 #include "Export/Script.h"
 
+#include "Export/ScriptBranches.h"
 #include "Keys/DataSource.h"
 #include "Support/OrderedOutput.h"
 #include "Support/Text.h"
@@ -13,15 +14,18 @@ namespace {
 
 using Field = ScriptField;
 
-constexpr std::array<llvm::StringRef, 18> FieldNames = {
-    "comm",   "pid",   "tid",    "cpu",  "misc",     "time",
-    "period", "event", "trace",  "addr", "data_src", "weight",
-    "ip",     "sym",   "symoff", "dso",  "dsoff",    "srcline"};
+constexpr std::array<llvm::StringRef, 21> FieldNames = {
+    "comm",    "pid",        "tid",       "cpu",  "misc",     "time",
+    "period",  "event",      "trace",     "addr", "data_src", "weight",
+    "ip",      "sym",        "symoff",    "dso",  "dsoff",    "srcline",
+    "brstack", "brstacksym", "brstackoff"};
 /// By CpuMode.
 constexpr std::array ModeLetters = {"", "K", "U", "H", "G", "g"};
 
 /// About how much text one task makes.
 constexpr size_t BlockBytes = 256 << 10;
+/// About how much the branches of one sample add.
+constexpr size_t BranchTextSize = 1024;
 
 void appendPadded(std::string &Out, std::string_view Text, size_t Width,
                   char Fill = ' ') {
@@ -49,7 +53,8 @@ public:
 
   size_t estimateSize(const SampleCount &Row) const {
     const SampleContext &Key = Data.context(Row);
-    return 160 + Row.Callers.size() * MeanChainText +
+    return 160 + (Branches ? BranchTextSize : 0) +
+           Row.Callers.size() * MeanChainText +
            (Key.Payload ? Data.Payloads[Key.Payload].Text.size() : 0);
   }
   /// Time is the one to show.
@@ -86,6 +91,7 @@ private:
   std::vector<std::string> SampledTexts, ChainTexts;
   size_t MeanChainText = 0;
   bool AnyChains = false;
+  std::optional<BranchText> Branches;
 };
 
 ScriptText::ScriptText(const View &Samples, std::span<const EventId> Events,
@@ -136,6 +142,8 @@ ScriptText::ScriptText(const View &Samples, std::span<const EventId> Events,
   for (const std::string &Text : ChainTexts)
     MeanChainText += Text.size();
   MeanChainText /= ChainTexts.size() + 1;
+  if (Options.showsBranches())
+    Branches.emplace(Data, Options, SymbolNames);
 }
 
 std::string ScriptText::threadText(const Thread &Task) const {
@@ -288,6 +296,8 @@ void ScriptText::append(std::string &Out, const ListedSample &Sample,
     const LocationId Own = Sites[Samples.own(Sample.Row)].Where;
     Out += Own ? std::string_view(SampledTexts[Own.Index]) : "";
   }
+  if (Branches)
+    Branches->append(Out, Sample);
   Out += '\n';
 }
 
@@ -345,7 +355,8 @@ llvm::Error ScriptOptions::chooseFields(std::string_view List) {
     Fields = Removes ? Fields & ~Bit : Fields | Bit;
     Named = Removes ? Named & ~Bit : Named | Bit;
   }
-  if (Named >= bit(Field::Sym) && !shows(Field::Ip) && !shows(Field::Addr))
+  if (Named >= bit(Field::Sym) && !shows(Field::Ip) && !shows(Field::Addr) &&
+      !showsBranches())
     return makeError("sym, symoff, dso, dsoff and srcline describe an address, "
                      "so they need the field ip");
   return llvm::Error::success();
@@ -359,7 +370,10 @@ llvm::Error askForScript(const ScriptOptions &Options,
         std::pair(Field::Time, Recorded::Time),
         std::pair(Field::Addr, Recorded::DataAddress),
         std::pair(Field::DataSource, Recorded::DataSource),
-        std::pair(Field::Weight, Recorded::Latency)})
+        std::pair(Field::Weight, Recorded::Latency),
+        std::pair(Field::BrStack, Recorded::Branches),
+        std::pair(Field::BrStackSym, Recorded::Branches),
+        std::pair(Field::BrStackOff, Recorded::Branches)})
     if (Options.Named & ScriptOptions::bit(Which))
       if (llvm::Error Lack =
               require(Headers, Events, Source,
@@ -375,6 +389,9 @@ llvm::Error askForScript(const ScriptOptions &Options,
                        .Source = Options.shows(Field::DataSource),
                        .Latency = Options.shows(Field::Weight),
                        .AddressMask = ShowsData ? AccessParts::Byte : 0});
+  Wanted.Branches = Wanted.SamplesToo = Options.showsBranches();
+  if (Options.shows(Field::BrStackSym))
+    Wanted.Depth = std::max(Wanted.Depth, Detail::Symbols);
   if (!Options.shows(Field::Ip) && !ShowsData)
     return llvm::Error::success();
   Wanted.Depth =
@@ -398,7 +415,9 @@ void writeScript(llvm::raw_ostream &Out, const View &Samples,
   for (const EventId Event : Events)
     for (const uint32_t Row : Samples.rowsOf(Event))
       Sizes[Row] =
-          Samples.keeps(Row) ? Text.estimateSize(Data.Samples[Row]) : 0;
+          Samples.keeps(Row) && !Data.context(Data.Samples[Row]).BranchFrom
+              ? Text.estimateSize(Data.Samples[Row])
+              : 0;
 
   const auto SizeOf = [&]<typename T>(const T &Listed) -> size_t {
     if constexpr (std::same_as<T, ListedSample>)

@@ -26,6 +26,10 @@ enum class ScriptField : uint8_t {
   Dso,
   DsoOff,
   SrcLine,
+  /// Only the first of these that is asked for is shown.
+  BrStack,
+  BrStackSym,
+  BrStackOff,
 };
 
 struct ScriptOptions {
@@ -33,13 +37,15 @@ struct ScriptOptions {
     return 1U << unsigned(Field);
   }
   bool shows(ScriptField Field) const { return Fields & bit(Field); }
+  bool showsBranches() const { return Fields >= bit(ScriptField::BrStack); }
 
   /// With commas between them.
   static std::string fieldNames();
   /// Applies the value of -F: a list, or +FIELD and -FIELD to edit the default.
   llvm::Error chooseFields(std::string_view List);
 
-  uint32_t Fields = ~(bit(ScriptField::Pid) | bit(ScriptField::Misc) |
+  uint32_t Fields = (bit(ScriptField::BrStack) - 1) &
+                    ~(bit(ScriptField::Pid) | bit(ScriptField::Misc) |
                       bit(ScriptField::Addr) | bit(ScriptField::DataSource) |
                       bit(ScriptField::Weight) | bit(ScriptField::DsoOff) |
                       bit(ScriptField::SrcLine));

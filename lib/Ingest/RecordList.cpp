@@ -1,7 +1,10 @@
 #include "Ingest/RecordList.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
+
+#include <cinttypes>
 
 namespace llperf {
 
@@ -18,12 +21,32 @@ static void describeSwitch(const Record &From, llvm::raw_ostream &Out) {
       << llvm::format(" pid/tid: %5d/%-5d", Pid, Tid);
 }
 
+static void describeMapping(const Record &From, const MmapRecord &Map,
+                            llvm::raw_ostream &Out) {
+  Out << llvm::format(" %d/%d: [%#" PRIx64 "(%#" PRIx64 ") @ %#" PRIx64,
+                      Map.Pid, Map.Tid, Map.Start.Value, Map.Size,
+                      Map.Offset.Value);
+  if (From.Type == RecordType::Mmap) {
+    Out << (Map.Executable ? "]: x " : "]: r ") << Map.Path;
+    return;
+  }
+  if (From.Misc & misc_bit::MmapBuildId)
+    Out << " <" << llvm::toHex(Map.Id, /*LowerCase=*/true) << ">";
+  else
+    Out << llvm::format(" %02x:%02x ", Map.DeviceMajor, Map.DeviceMinor)
+        << Map.Inode << ' ' << Map.InodeGeneration;
+  Out << "]: " << (Map.Readable ? 'r' : '-') << (Map.Writable ? 'w' : '-')
+      << (Map.Executable ? 'x' : '-') << (Map.IsShared ? "s " : "p ")
+      << Map.Path;
+}
+
 void RecordList::note(const Record &From, uint64_t Number) {
   using enum RecordType;
   const RecordKinds &Kinds = Wanted.Records;
   const RecordType Type = From.Type;
   if (!(Kinds.Switches && (Type == Switch || Type == SwitchCpuWide)) &&
       !(Kinds.Tasks && (Type == Comm || Type == Fork || Type == Exit)) &&
+      !(Kinds.Mappings && (Type == Mmap || Type == Mmap2)) &&
       !(Kinds.Losses && Type == Lost))
     return;
   const Trailer End = Decoder.trailer(From);
@@ -50,6 +73,12 @@ void RecordList::note(const Record &From, uint64_t Number) {
     std::tie(Pid, Tid) = std::tie(Task->Pid, Task->Tid);
     Out << '(' << Pid << ':' << Tid << "):(" << Task->ParentPid << ':'
         << Task->ParentTid << ')';
+  } else if (Type == Mmap || Type == Mmap2) {
+    const auto Map = MmapRecord::parse(From);
+    if (!Map)
+      return;
+    std::tie(Pid, Tid) = std::tie(Map->Pid, Map->Tid);
+    describeMapping(From, *Map, Out);
   } else {
     describeSwitch(From, Out);
   }

@@ -287,8 +287,9 @@ bool SampleCounter::countInFull(const DecodedSample &Next,
     });
   if (!Wanted.WeighBy.empty() && !weighCosts(Sample))
     return false;
+  ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};
   if (Wanted.Branches && !Head.Events[Sample.Event].hasBranchCallStack())
-    countBranches(Context);
+    countBranches(Context, When);
   if (Costs.empty() || (Wanted.Branches && !Wanted.SamplesToo))
     return true;
   if (!Payloads.read(Sample.Event, Tail.Raw, Context.Payload))
@@ -297,7 +298,6 @@ bool SampleCounter::countInFull(const DecodedSample &Next,
     Context.Access = findAccess(Sample);
   readStack(Sample);
   WithCallersInARow = Stack.Frames.size() > 1 ? WithCallersInARow + 1 : 0;
-  ListedSample When{.Time = Sample.Time, .Number = uint32_t(Next.Number)};
   if (Stack.Cookie)
     Waiting.push_back({Context, Costs, Stack, Now, Sample.Tid, When});
   else
@@ -306,9 +306,13 @@ bool SampleCounter::countInFull(const DecodedSample &Next,
 }
 
 /// Each branch weighs one, whatever its sample's period.
-void SampleCounter::countBranches(SampleContext Context) {
+void SampleCounter::countBranches(SampleContext Context, ListedSample When) {
+  constexpr unsigned FlagBits = ListedSample::BranchFlagBits;
   const BranchStack &Branches = Tail.Branches;
   for (size_t Index = 0; Index < Branches.size(); ++Index) {
+    // The newest comes first.
+    if (Wanted.ByRun)
+      Context.RunEnd = Context.BranchFrom;
     Context.BranchFrom = Locator.locateInEitherMode(Branches.from(Index));
     const LocationId To = Locator.locateInEitherMode(Branches.to(Index));
     Context.Branch = Branches.mispredicted(Index) ? Prediction::Mispredicted
@@ -317,6 +321,11 @@ void SampleCounter::countBranches(SampleContext Context) {
     for (const EventCost &Cost : Costs) {
       Context.Event = Cost.Event;
       Counts.count({Keys.context(Context), To, {}, {1, 1}}, {});
+      if (Wanted.Listing)
+        Counts.Listing.push_back(
+            {When.Time,
+             Index << FlagBits | (Branches.flags(Index) % (1ULL << FlagBits)),
+             Counts.lastRow(), When.Number});
     }
   }
 }

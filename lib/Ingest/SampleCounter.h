@@ -105,7 +105,7 @@ private:
   void findCosts(const SampleHead &Sample);
   bool weighCosts(const SampleHead &Sample);
   AccessId findAccess(const SampleHead &Sample);
-  void countBranches(SampleContext Context);
+  void countBranches(SampleContext Context, ListedSample When);
   void add(SampleContext &Context, const CallStack &Whole,
            const std::vector<EventCost> &Each, ListedSample When);
   void add(WaitingSample &Sample, const CallStack &Whole);

@@ -50,13 +50,13 @@ llvm::Expected<FilterSettings> settingsOf(const llperf_filter &Given,
                           .HideFrames = textOf(Given.hide_frames),
                           .Names =
                               Demangles ? NameStyle::Full : NameStyle::Mangled};
-  if (Given.comm)
+  if (!textOf(Given.comm).empty())
     Settings.Comms = {Given.comm};
   if (Given.pid != 0)
     Settings.Pids = {Given.pid};
   if (Given.tid != 0)
     Settings.Tids = {Given.tid};
-  if (Given.object)
+  if (!textOf(Given.object).empty())
     Settings.Objects = {Given.object};
   for (const std::string &Pattern :
        {Settings.Focus, Settings.Ignore, Settings.HideFrames})
@@ -98,7 +98,9 @@ llperf_frame frameOf(const View &Samples, SiteId Which, llperf_stacks &Out) {
   const Site &At = Samples.sites()[Which];
   if (!At.Where)
     return {.function = Out.keep(Samples.shownName(Which)),
-            .reason = LLPERF_STACK_CUT};
+            .reason = Which == Samples.sites().truncatedRoot()
+                          ? LLPERF_STACK_CUT
+                          : LLPERF_KNOWN};
   const Location &Where = Data.Locations[At.Where];
   const Frame Source = At.Source ? *At.Source : Frame();
   llperf_frame Made{.function = Where.Reason == Unresolved::No

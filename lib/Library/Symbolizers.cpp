@@ -73,11 +73,14 @@ llperf_reason whyUnnamed(const Targets::Place &At) {
 
 llperf_frame frameOf(const ShownFrame &Shown, const Targets::Place &At,
                      const SymbolEntry *Symbol, llperf_stacks &Out) {
+  Module *In = At.In->Opened.get();
+  const bool HasOnlyId = In && In->files().wanted().Path.empty();
   return {.function = Out.keep(Shown.Function),
           .file = Out.keep(Shown.File),
           .line = Shown.Line,
           .column = Shown.Column,
-          .object = Out.keep(At.In->Name),
+          .object =
+              Out.keep(HasOnlyId ? In->files().primary()->path() : At.In->Name),
           .address = At.Address.value_or(LinkAddress()).Value,
           .symbol_address = Symbol ? Symbol->Start.Value : 0,
           .symbol_size = Symbol ? Symbol->Size : 0,

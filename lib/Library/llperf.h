@@ -94,7 +94,8 @@ typedef struct llperf_frame {
   const char *file;
   uint32_t line;
   uint32_t column;
-  /* The path of the binary, or a name such as "[kernel.kallsyms]". */
+  /* The path of the binary, or a name such as "[kernel.kallsyms]". For one
+   * that was opened by its id alone, the file that was found. */
   const char *object;
   /* In that binary, as nm shows addresses. */
   uint64_t address;
@@ -159,7 +160,7 @@ void llperf_profile_close(llperf_profile *profile);
  * the profile is closed. */
 const char *llperf_profile_event(const llperf_profile *profile, size_t index);
 
-/* Zero or NULL in a member selects everything. */
+/* Zero, NULL or "" in a member selects everything. */
 typedef struct llperf_filter {
   /* sizeof(llperf_filter) */
   size_t size;

@@ -279,16 +279,16 @@ void ObjectFiles::openIndex() {
   if (!Seen.try_emplace(Path, FileIdentity::of(Path)).first->second)
     return;
   llvm::Expected<MappedFile> File = MappedFile::open(Path);
+  const char *Remedy =
+      File ? "; make it again with `perf-symbolize --make-index`" : "";
   if (llvm::Error Failure =
           File ? IndexFile::parse(std::move(*File), Path, Id).moveInto(Index)
                : File.takeError())
-    Refused.push_back(
-        {.Path = Path,
-         .Why =
-             "this index is not used: " + llvm::toString(std::move(Failure)) +
-             "; make it again with `perf-symbolize --make-index`",
-         .IsDebugFile = true,
-         .IsNotable = true});
+    Refused.push_back({.Path = Path,
+                       .Why = "this index is not used: " +
+                              llvm::toString(std::move(Failure)) + Remedy,
+                       .IsDebugFile = true,
+                       .IsNotable = true});
 }
 
 std::shared_ptr<const IndexFile> ObjectFiles::index() {

@@ -3,7 +3,9 @@
 
 #include "Support/BuildId.h"
 
+#include <cerrno>
 #include <cstdint>
+#include <unistd.h>
 
 namespace llperf::running {
 
@@ -25,6 +27,10 @@ bool keepsInodeNumbers(const std::string &Path);
 std::string procPath(int32_t Pid, std::string_view Entry);
 /// The folder that is `/` to a process.
 std::string rootOf(int32_t Pid);
+/// Also true of a zombie.
+inline bool hasEnded(int32_t Pid) {
+  return ::access(rootOf(Pid).c_str(), F_OK) != 0 && errno == ENOENT;
+}
 /// A path that opens the very file that a live process has mapped, though it be
 /// deleted or in a container. Empty if there is none that we may follow. An
 /// Inode of zero is unknown, and then only a deleted file is found.

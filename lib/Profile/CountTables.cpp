@@ -35,8 +35,11 @@ void sortListing(Profile &Counted, Workers Threads) {
   const auto Earlier = [&](const ListedSample &A, const ListedSample &B) {
     if (A.Time != B.Time || A.Number != B.Number)
       return std::tie(A.Time, A.Number) < std::tie(B.Time, B.Number);
-    return Counted.context(Counted.Samples[A.Row]).Event <
-           Counted.context(Counted.Samples[B.Row]).Event;
+    const auto Place = [&](const ListedSample &Listed) {
+      const SampleContext &Of = Counted.context(Counted.Samples[Listed.Row]);
+      return std::pair(Of.Event, Of.BranchFrom ? Listed.Period : UINT64_MAX);
+    };
+    return Place(A) < Place(B);
   };
   std::vector Runs = {Counted.Listing.begin()};
   while (Runs.back() != Counted.Listing.end())

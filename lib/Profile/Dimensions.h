@@ -24,6 +24,7 @@ template <typename Visitor> void forEachDimension(Visitor Visit) {
   Visit(&C::Cgroup,     &Query::ByCgroup,  "cgroup");
   Visit(&C::BranchFrom, &Query::Branches,  "from");
   Visit(&C::Branch,     &Query::Branches,  "prediction");
+  Visit(&C::RunEnd,     &Query::ByRun,     "run_end");
   Visit(&C::State,      &Query::ByState,   "state");
   Visit(&C::Waker,      &Query::ByWaker,   "waker");
   Visit(&C::Woken,      &Query::ByWaker,   "woken_by");

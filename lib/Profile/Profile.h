@@ -225,6 +225,9 @@ struct SampleContext {
   InputId Input;
   /// The source of a branch. The sample's own location is its target.
   LocationId BranchFrom;
+  /// The source of the next branch: the code from the target to there ran
+  /// straight through. Nothing for a sample's newest branch.
+  LocationId RunEnd;
   StringId Cgroup;
   PayloadId Payload;
   AccessId Access;
@@ -267,8 +270,13 @@ struct SampleCount {
 };
 
 /// One sample, for views that list them. With a measure it is a span of time,
-/// which begins at Time.
+/// which begins at Time. If its branches are listed too, they come just before
+/// it, newest first.
 struct ListedSample {
+  /// A branch's Period holds its place above these bits, and the flags of its
+  /// perf_branch_entry in them.
+  static constexpr unsigned BranchFlagBits = 40;
+
   uint64_t Time = 0, Period = 0;
   /// The row of Profile::Samples that it was counted in.
   uint32_t Row = 0;

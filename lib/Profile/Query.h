@@ -57,12 +57,15 @@ struct PayloadParts {
 
 /// Records other than samples.
 struct RecordKinds {
-  bool Switches = false, Tasks = false, Losses = false;
+  bool Switches = false, Tasks = false, Losses = false, Mappings = false;
 };
 
 struct Query {
   Detail Depth = Detail::Symbols;
 
+  /// Whether to leave the lines of a binary with a build id to whoever reads
+  /// the result, and to look for nothing that a saved profile lacks.
+  bool NamesLater = false;
   /// Whether functions' code will be wanted too.
   bool ExpectsCode = false;
   /// Whether to try no shortcut, and count each sample in full.
@@ -80,6 +83,8 @@ struct Query {
   bool Branches = false;
   /// With Branches: the samples are counted too. They have no BranchFrom.
   bool SamplesToo = false;
+  /// With Branches: whether to tell them apart by the run of code that follows.
+  bool ByRun = false;
   /// Whether to keep each sample, in Profile::Listing.
   bool Listing = false;
   /// With Listing: whether times and addresses stay as they were recorded. If

@@ -13,6 +13,12 @@ namespace llperf {
 /// content gives the same text.
 std::string savedProfileText(const Profile &Data, bool WithSourceText);
 
+/// One row as a JSON object with the members of its line, for other formats to
+/// carry. T is Event or MappedObject.
+template <typename T> std::string savedMembers(T Row);
+/// Nothing if the text is not such an object.
+template <typename T> std::optional<T> fromSavedMembers(std::string_view Text);
+
 class SavedProfileReader {
 public:
   static bool recognizes(std::span<const uint8_t> Start);

@@ -439,6 +439,20 @@ llvm::Expected<std::optional<Profile>> Parser::next(const Query &Asked,
 
 } // namespace
 
+template <typename T> std::optional<T> fromSavedMembers(std::string_view Text) {
+  simdjson::dom::parser Trees;
+  Json Tree;
+  if (Trees.parse(Text.data(), Text.size()).get(Tree))
+    return std::nullopt;
+  ReadState State;
+  MemberReader Members(Tree, State);
+  T Row;
+  members(Members, Row);
+  return State.BadMember.empty() ? std::optional(Row) : std::nullopt;
+}
+template std::optional<Event> fromSavedMembers(std::string_view);
+template std::optional<MappedObject> fromSavedMembers(std::string_view);
+
 bool SavedProfileReader::recognizes(std::span<const uint8_t> Start) {
   llvm::StringRef Text = withoutByteOrderMark(
       {reinterpret_cast<const char *>(Start.data()), Start.size()});

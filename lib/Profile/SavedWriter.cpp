@@ -150,6 +150,16 @@ void writeSamples(std::string &Out, const Profile &Data) {
 
 } // namespace
 
+template <typename T> std::string savedMembers(T Row) {
+  std::string Text;
+  JsonWriter Json(Text);
+  MemberWriter Line(Json, /*AsTuple=*/false);
+  Json.object([&] { members(Line, Row); });
+  return Text;
+}
+template std::string savedMembers(Event);
+template std::string savedMembers(MappedObject);
+
 std::string savedProfileText(const Profile &Data, bool WithSourceText) {
   std::string Out;
   JsonWriter Json(Out);

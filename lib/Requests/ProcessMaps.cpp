@@ -113,8 +113,10 @@ std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped) {
   if (!Mapped.Deleted) {
     // The plain path is better, since debug files are looked for by it.
     std::string Rooted = running::rootOf(Pid) + Mapped.Path;
-    return llvm::sys::fs::equivalent(Rooted, Mapped.Path) ? Mapped.Path
-                                                          : Rooted;
+    if (!running::hasEnded(Pid))
+      return llvm::sys::fs::equivalent(Rooted, Mapped.Path) ? Mapped.Path
+                                                            : Rooted;
+    return hasInode(Mapped.Path, Mapped.Inode) ? Mapped.Path : "";
   }
   return running::pathToMappedFile(Pid, Mapped.Path, Mapped.Inode);
 }

@@ -73,7 +73,8 @@ private:
 };
 
 /// A path that opens the very file that a live process has mapped, though it be
-/// deleted or in a container. Empty if there is none that we may read.
+/// deleted or in a container. Once it has ended, only the inode can vouch for a
+/// file. Empty if there is none that we may read.
 std::string pathInLiveProcess(int32_t Pid, const ProcessMaps::Mapping &Mapped);
 
 } // namespace llperf::requests

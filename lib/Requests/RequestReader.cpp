@@ -47,6 +47,9 @@ void RequestReader::addAddress(Job &Added, LinkAddress Where) {
     if (Added.Count++ == 0)
       Added.First = Which;
   } else if (Added.Asked.Asks == Question::Locals) {
+    if (How.Style == OutputStyle::Tsv)
+      return complain(Added, "a row has no room for local variables; use "
+                             "--output-style=JSON");
     Added.First = static_cast<uint32_t>(Batch.Locals.size());
     Added.Count = 1;
     Batch.Locals.push_back(Holder.localsAt(Where));

@@ -4,6 +4,7 @@
 #include "Object/RunningSystem.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using llvm::StringRef;
@@ -88,9 +89,13 @@ const Target &Targets::named(const ModuleName &Name) {
 }
 
 const Target &Targets::jitMap() {
-  std::string Path = running::rootOf(Options.Pid) +
-                     jitMapPath(running::ownNumberOf(Options.Pid));
-  return FileIdentity::of(Path) ? open(Path, {}) : Nothing;
+  // Its plain path, if it has one here, outlasts the process.
+  if (JitMapPath.empty() || !running::hasEnded(Options.Pid)) {
+    const std::string Own = jitMapPath(running::ownNumberOf(Options.Pid));
+    const std::string Rooted = running::rootOf(Options.Pid) + Own;
+    JitMapPath = llvm::sys::fs::equivalent(Rooted, Own) ? Own : Rooted;
+  }
+  return FileIdentity::of(JitMapPath) ? open(JitMapPath, {}) : Nothing;
 }
 
 /// A runtime may keep its code in a memfd or another deleted file, and a
@@ -114,6 +119,10 @@ const Target &Targets::mapped(const ProcessMaps::Mapping &Mapping) {
     std::string Usable = Mapping.Deleted ? "" : Path;
     if (Options.Pid)
       Usable = pathInLiveProcess(Options.Pid, Mapping);
+    if (Usable.empty() && Options.Pid && running::hasEnded(Options.Pid))
+      return makeError("process " + llvm::Twine(Options.Pid) +
+                       " has ended, and the file that it had at " + Path +
+                       " is out of reach");
     if (Usable.empty())
       return makeError(Path + " was deleted or replaced after the process "
                               "mapped it; name a copy with --obj and "

@@ -90,6 +90,7 @@ private:
   const Target *LastNamed = nullptr;
 
   LiveMaps Live;
+  std::string JitMapPath;
   ProcessMaps Saved;
   /// By the mapping's start and inode, each with whether it is a JIT's memory.
   std::map<std::pair<RuntimeAddress, uint64_t>, std::pair<const Target *, bool>>

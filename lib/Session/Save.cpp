@@ -35,6 +35,22 @@ static std::vector<SymbolId> functionsToSave(const View &Samples,
   return {Chosen.begin(), Chosen.end()};
 }
 
+/// The samples of Events that pass the filters, summed by what Wanted tells
+/// apart.
+static Profile keptSamples(const View &Samples, std::span<const EventId> Events,
+                           const Query &Wanted) {
+  const Profile &Data = Samples.profile();
+  std::vector<bool> IsSaved(Data.Events.size());
+  for (const EventId Event : Events)
+    IsSaved[Event.Index] = true;
+  ProfileMerger Kept(Wanted, Samples.threads());
+  Kept.add(Data, [&](size_t Row) {
+    return Samples.keeps(Row) &&
+           IsSaved[Data.context(Data.Samples[Row]).Event.Index];
+  });
+  return std::move(Kept).finish();
+}
+
 llvm::Expected<Profile> loadForSaving(Session &Opened, Query Wanted,
                                       const FilterSettings &Filters,
                                       const SourceSearch &Sources,
@@ -60,15 +76,34 @@ llvm::Expected<Profile> loadForSaving(Session &Opened, Query Wanted,
   Opened.loadCode(functionsToSave(Samples, *Events), Sources);
 
   const Timings::Scope Pass(Run.Timers, "save");
-  std::vector<bool> IsSaved(Data.Events.size());
-  for (const EventId Event : *Events)
-    IsSaved[Event.Index] = true;
-  ProfileMerger Kept(Wanted, Run.Threads);
-  Kept.add(Data, [&](size_t Row) {
-    return Samples.keeps(Row) &&
-           IsSaved[Data.context(Data.Samples[Row]).Event.Index];
-  });
-  return std::move(Kept).finish();
+  return keptSamples(Samples, *Events, Wanted);
+}
+
+llvm::Expected<Profile> loadForStore(Session &Opened, Query Wanted,
+                                     const FilterSettings &Filters,
+                                     const Runtime &Run) {
+  const Profile &Data = Opened.profile();
+  auto Events = selectEvents(Data, Filters.Event);
+  if (!Events)
+    return Events.takeError();
+  Query Stored{.Depth = Detail::Inlines, .NamesLater = true, .ByTask = false};
+  for (Query *Each : {&Wanted, &Stored}) {
+    Each->Stacks = anyHolds(Data, *Events, Recorded::Stacks);
+    Each->Branches = Each->SamplesToo = Each->ByRun =
+        anyHolds(Data, *Events, Recorded::Branches);
+    Each->ByInput = Each->ByState = Each->ByParallelism = true;
+    Each->ByCgroup = anyHolds(Data, *Events, Recorded::Cgroup);
+  }
+  // A filter on the functions in a stack needs the inlined ones too.
+  Wanted.NamesLater = Filters.Focus.empty() && Filters.Ignore.empty();
+  Wanted.Depth = Detail::Inlines;
+  Stored.MaxStack = Wanted.MaxStack;
+  if (llvm::Error Lack = askForFilters(Filters, Data, *Events, Wanted))
+    return Lack;
+  if (llvm::Error Failure = Opened.load(Wanted))
+    return Failure;
+  return keptSamples(View(Data, Filters, Run.Threads),
+                     llvm::cantFail(selectEvents(Data, Filters.Event)), Stored);
 }
 
 } // namespace llperf

@@ -14,4 +14,10 @@ llvm::Expected<Profile> loadForSaving(Session &Opened, Query Wanted,
                                       const SourceSearch &Sources,
                                       const Runtime &Run);
 
+/// The same for a fleet's store, which keeps less: no code, no lines that a
+/// reader can find by build id, and of threads only their names.
+llvm::Expected<Profile> loadForStore(Session &Opened, Query Wanted,
+                                     const FilterSettings &Filters,
+                                     const Runtime &Run);
+
 } // namespace llperf

@@ -143,6 +143,9 @@ struct OpenSession final : Session {
                 const SourceSearch &Sources) override {
     Symbolizer.loadCode(Result, Functions, Sources);
   }
+  std::shared_ptr<Module> binaryOf(ObjectId Object) override {
+    return Symbolizer.moduleOf(Result.Objects[Object]);
+  }
   const Profile &profile() const override { return Result; }
 
   std::shared_ptr<const CallFrameTable>
@@ -214,7 +217,7 @@ llvm::Expected<Profile> OpenSession::count(Input &From, const Query &Wanted) {
           },
       .IsBusy = [&] { return Symbolizer.isPrefetching(); }};
   if ((Wanted.ExpectsCode || Wanted.Depth == Detail::Inlines) &&
-      Recordings.size() == 1)
+      !Wanted.NamesLater && Recordings.size() == 1)
     Finder.AnnounceBusiest = [&](const MappedObject &Object) {
       Symbolizer.prefetchDebugInfo(Object);
     };

@@ -10,6 +10,8 @@
 
 namespace llperf {
 
+class Module;
+
 /// Inputs taken through the passes to one named profile. Sessions share
 /// nothing, so any number can live in a process.
 class Session {
@@ -33,6 +35,10 @@ public:
   /// asked for.
   virtual void loadCode(std::span<const SymbolId> Functions,
                         const SourceSearch &Sources) = 0;
+
+  /// After load: the binary of one of the profile's objects. Null if no file of
+  /// that very build was found.
+  virtual std::shared_ptr<Module> binaryOf(ObjectId Object) = 0;
 
   /// Before load, only Inputs (without record counts) and Events are there,
   /// which is enough to choose a query.

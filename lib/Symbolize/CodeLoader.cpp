@@ -3,112 +3,19 @@
 #include "Support/Diagnostics.h"
 #include "Symbolize/Advice.h"
 #include "Symbolize/CodeTargets.h"
+#include "Symbolize/ColdParts.h"
+#include "Symbolize/InstructionSets.h"
 #include "Symbolize/ProfileStrings.h"
 
 #include "absl/container/flat_hash_map.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/BinaryFormat/ELF.h"
 
 namespace llperf {
 namespace {
 
 /// A symbol with no size of its own can claim most of a file.
 constexpr uint64_t LargestPart = uint64_t(4) << 20;
-
-InstructionSet instructionSet(uint32_t Machine, bool Is64Bit, bool IsThumb) {
-  switch (Machine) {
-  case llvm::ELF::EM_386:
-    return InstructionSet::X86;
-  case llvm::ELF::EM_X86_64:
-    return InstructionSet::X86_64;
-  case llvm::ELF::EM_AARCH64:
-    return InstructionSet::AArch64;
-  case llvm::ELF::EM_ARM:
-    return IsThumb ? InstructionSet::Thumb : InstructionSet::Arm;
-  case llvm::ELF::EM_RISCV:
-    return Is64Bit ? InstructionSet::RiscV64 : InstructionSet::RiscV32;
-  default:
-    return InstructionSet::Unknown;
-  }
-}
-
-/// `f` for `f.cold` and `f.cold.2`; empty for any other name.
-std::string_view hotName(std::string_view Name) {
-  constexpr std::string_view Suffix = ".cold";
-  size_t End = Name.find_last_not_of(".0123456789") + 1;
-  return Name.substr(0, End).ends_with(Suffix)
-             ? Name.substr(0, End - Suffix.size())
-             : "";
-}
-
-/// Static functions of several files may share a name.
-class Namesakes {
-public:
-  void add(const SymbolEntry &Hot) {
-    if (!First)
-      First = &Hot;
-    AllAlike &= Hot.Start == First->Start;
-    if (Hot.Scope != Binding::Local)
-      Global = &Hot;
-    else if (Hot.Origin != 0)
-      ByOrigin.try_emplace(Hot.Origin, &Hot);
-  }
-
-  /// Null if it cannot be told.
-  const SymbolEntry *hotPartOf(const SymbolEntry &Part) const {
-    if (auto Own = ByOrigin.find(Part.Origin); Own != ByOrigin.end())
-      return Own->second;
-    return AllAlike ? First : Global;
-  }
-
-private:
-  std::map<uint32_t, const SymbolEntry *> ByOrigin;
-  const SymbolEntry *First = nullptr, *Global = nullptr;
-  bool AllAlike = true;
-};
-
-/// Which `.cold` symbols were split from which function.
-class ColdParts {
-public:
-  explicit ColdParts(const SymbolTable &Table) {
-    llvm::StringMap<Namesakes> Candidates;
-    std::vector<const SymbolEntry *> Cold;
-    for (const SymbolEntry &Entry : Table.entries())
-      if (Entry.IsCode && !hotName(Entry.Name).empty()) {
-        Cold.push_back(&Entry);
-        Candidates.try_emplace(hotName(Entry.Name));
-      }
-    if (Cold.empty())
-      return;
-    for (const SymbolEntry &Entry : Table.entries())
-      if (auto Found = Candidates.find(Entry.unversionedName());
-          Entry.IsCode && Found != Candidates.end())
-        Found->second.add(Entry);
-    for (const SymbolEntry *Part : Cold)
-      if (const SymbolEntry *Hot =
-              Candidates[hotName(Part->Name)].hotPartOf(*Part))
-        if (EntryOf.emplace(Part->Start, Hot->Start).second)
-          ByEntry.emplace(Hot->Start, Part->Start);
-  }
-
-  /// Where each part of the function with a part at Start begins, entry first.
-  std::vector<LinkAddress> partsWith(LinkAddress Start) const {
-    if (auto Hot = EntryOf.find(Start); Hot != EntryOf.end())
-      Start = Hot->second;
-    std::vector<LinkAddress> Starts{Start};
-    for (const auto &[Entry, Part] :
-         llvm::make_range(ByEntry.equal_range(Start)))
-      if (Part != Start)
-        Starts.push_back(Part);
-    return Starts;
-  }
-
-private:
-  std::map<LinkAddress, LinkAddress> EntryOf;
-  std::multimap<LinkAddress, LinkAddress> ByEntry;
-};
 
 /// Whether Names has something that a function's code lacks.
 bool canGain(const Profile &Named, const Symbol &Function, Module &Names) {
@@ -301,12 +208,8 @@ void CodeLoader::loadFromModule(std::span<const SymbolId> Functions,
         if (Sibling->Size == Part.Size)
           Sibling->Code = Function.Code;
     }
-    const SymbolEntry *Entry = Names.symbolAt(Function.Start);
-    // Stripped ARM code is taken to be of the kind that the program starts in.
     if (Image)
-      Code.Machine = instructionSet(
-          Image->machine(), Image->addressSize() == 8,
-          Entry ? Entry->IsThumb : (Image->entryPoint().Value & 1) != 0);
+      Code.Machine = instructionSet(*Image, Names.symbolAt(Function.Start));
     takeSavedBytes(Code, Saved);
     if (Targets)
       Targets->addTo(Code);

@@ -46,6 +46,21 @@ static bool holdsRicherIndex(const std::string &Path, const BuildId &Id,
   return Old && index::isPoorer(New, (*Old)->summary());
 }
 
+std::vector<std::vector<std::string>>
+groupByBuildId(std::span<const std::string> Paths) {
+  std::vector<std::vector<std::string>> Groups;
+  std::map<BuildId, size_t> GroupOf;
+  for (const std::string &Path : Paths) {
+    const auto Image = llvm::expectedToOptional(ElfImage::open(Path, {}));
+    size_t Number = Groups.size();
+    if (Image && !(*Image)->buildId().empty())
+      Number = GroupOf.try_emplace((*Image)->buildId(), Number).first->second;
+    Groups.resize(std::max(Groups.size(), Number + 1));
+    Groups[Number].push_back(Path);
+  }
+  return Groups;
+}
+
 llvm::Expected<std::string> makeIndex(const std::string &Path,
                                       const BuildId &Id, SearchOptions Search,
                                       const Runtime &Run) {
@@ -76,9 +91,6 @@ llvm::Expected<std::string> makeIndex(const std::string &Path,
   if (auto *Dwarf = static_cast<dwarf::DebugInfo *>(Source->debugInfo())) {
     index::writeFrames(*Dwarf, Run.Threads, Out);
     Summary.Problems = Dwarf->takeProblems();
-  } else {
-    Run.Diags.warn(Name + ": no debug information was found, so its index has "
-                          "names but no lines");
   }
   for (const std::string &Problem : Summary.Problems)
     Run.Diags.warn((Source->debugFile()->path() + ": ").append(Problem));
@@ -90,11 +102,16 @@ llvm::Expected<std::string> makeIndex(const std::string &Path,
   if (!Bytes)
     return makeError(Name + ": " + llvm::toString(Bytes.takeError()));
   const std::string Target = IndexFile::pathFor(Folder, Binary->buildId());
-  if (holdsRicherIndex(Target, Binary->buildId(), Summary))
+  if (holdsRicherIndex(Target, Binary->buildId(), Summary)) {
     Run.Diags.warn(Name + ": the index that is there was made from more "
                           "complete files, so it is kept");
-  else if (llvm::Error Failure = writeWholeFile(Target, *Bytes))
+    return Target;
+  }
+  if (llvm::Error Failure = writeWholeFile(Target, *Bytes))
     return Failure;
+  if (!Source->debugInfo())
+    Run.Diags.warn(Name + ": no debug information was found, so its index has "
+                          "names but no lines");
   return Target;
 }
 

@@ -5,7 +5,14 @@
 #include "Support/Error.h"
 #include "Support/Runtime.h"
 
+#include <span>
+
 namespace llperf {
+
+/// Puts the files with one build id together, such as a stripped program and
+/// its debug file. A file that has none, or cannot be read, stands alone.
+std::vector<std::vector<std::string>>
+groupByBuildId(std::span<const std::string> Paths);
 
 /// Indexes a binary, with all its files that the search finds, into
 /// Search.IndexDir. Path and Id are as for ModuleCache::open. An index that was

@@ -37,14 +37,17 @@ llvm::Error explainFailure(const WantedObject &Wanted,
     return makeError(Refused.front().message());
   if (Wanted.Id.empty())
     return makeError(Wanted.Path + ": No such file or directory");
-  return makeError((Wanted.Path.empty() ? "" : Wanted.Path + ": ") +
-                   "found no file with build id " + Wanted.Id.hex() +
-                   (Search.DisplacedDebugDirs.empty()
-                        ? "; try --debug-file-directory"
-                        : "; --debug-file-directory replaced " +
-                              Search.DisplacedDebugDirs.front() +
-                              ", so give that too") +
-                   (Search.Debuginfod ? "" : ", or set DEBUGINFOD_URLS"));
+  return makeError(
+      (Wanted.Path.empty() ? "" : Wanted.Path + ": ") +
+      "found no file with build id " + Wanted.Id.hex() +
+      (Search.IndexDir.empty() || Search.Reader == DwarfReader::Llvm
+           ? ""
+           : ", and no index of it in " + Search.IndexDir) +
+      (Search.DisplacedDebugDirs.empty()
+           ? "; try --debug-file-directory"
+           : "; --debug-file-directory replaced " +
+                 Search.DisplacedDebugDirs.front() + ", so give that too") +
+      (Search.Debuginfod ? "" : ", or set DEBUGINFOD_URLS"));
 }
 
 Opened openFile(const std::shared_ptr<ObjectFiles> &Files) {

@@ -74,6 +74,12 @@ bool lacksNames(const Profile &Data, const ObjectNames &Work,
   });
 }
 
+Detail depthFor(const MappedObject &Object, const Query &Wanted) {
+  return Wanted.NamesLater && !Object.Id.empty()
+             ? std::min(Wanted.Depth, Detail::Symbols)
+             : Wanted.Depth;
+}
+
 /// One for each object that has locations.
 std::vector<ObjectNames> splitByObject(Profile &Counted) {
   std::vector<ObjectNames> Work;
@@ -228,19 +234,24 @@ struct ProfileSymbolizer::State {
     }
   }
 
-  void resolve(std::span<ObjectNames> Work, Detail Depth, const char *Pass) {
+  void resolve(std::span<ObjectNames> Work, const Query &Wanted,
+               const char *Pass) {
     std::optional<Timings::Scope> Timer(std::in_place, Run.Timers, Pass);
     parallelFor(Run.Threads, Work.size(), [&](size_t I, unsigned) {
       if (Work[I].Object->hasFileOffsets())
         identifyFile(Work[I]);
     });
-    const std::vector<Binary> Binaries = groupByIdentity(Work);
-    parallelFor(Run.Threads, Binaries.size(),
-                [&](size_t I, unsigned) { findNames(Binaries[I], Depth); });
-    if (Depth < Detail::Lines)
+    std::vector<Binary> Binaries = groupByIdentity(Work);
+    parallelFor(Run.Threads, Binaries.size(), [&](size_t I, unsigned) {
+      findNames(Binaries[I], depthFor(*Binaries[I].front()->Object, Wanted));
+    });
+    if (Wanted.Depth < Detail::Lines)
       return;
+    std::erase_if(Binaries, [&](const Binary &Copies) {
+      return depthFor(*Copies.front()->Object, Wanted) < Detail::Lines;
+    });
     Timer.emplace(Run.Timers, "debug information");
-    findAllFrames(Binaries, Depth, Run.Threads);
+    findAllFrames(Binaries, Wanted.Depth, Run.Threads);
   }
 };
 
@@ -323,7 +334,8 @@ void ProfileSymbolizer::symbolize(Profile &Counted, const Query &Wanted,
       Where.Address = LinkAddress(Where.Position);
   std::vector<ObjectNames> Work;
   if (Wanted.Depth != Detail::Objects &&
-      !(IsSaved && Self->Context->Options.SavedNamesOnly))
+      !(IsSaved &&
+        (Wanted.NamesLater || Self->Context->Options.SavedNamesOnly)))
     Work = splitByObject(Counted);
   if (IsSaved)
     llvm::erase_if(Work, [&](const ObjectNames &Object) {
@@ -348,12 +360,13 @@ void ProfileSymbolizer::symbolize(Profile &Counted, const Query &Wanted,
     }
   }
   if (!Work.empty()) {
-    Self->resolve({Work.begin(), InKernel.begin()}, Wanted.Depth, "symbols");
-    Self->resolve(InKernel, Wanted.Depth, "kernel symbols");
+    Self->resolve({Work.begin(), InKernel.begin()}, Wanted, "symbols");
+    Self->resolve(InKernel, Wanted, "kernel symbols");
     NameJoiner Tables(Counted, Wanted.Depth);
     for (const auto [Number, Object] : llvm::enumerate(Work)) {
       const bool Gained = Tables.add(Object);
-      noteSources(Object, Wanted.Depth, {Counted, searchOptions()});
+      noteSources(Object, depthFor(*Object.Object, Wanted),
+                  {Counted, searchOptions()});
       if (IsSaved)
         keepSavedSources(Object, std::move(SavedSources[Number]), Gained,
                          Self->Run.Diags);
@@ -368,6 +381,19 @@ void ProfileSymbolizer::symbolize(Profile &Counted, const Query &Wanted,
       Object.CodeMappings.clear();
   }
   assertValid(Counted);
+}
+
+std::shared_ptr<Module>
+ProfileSymbolizer::moduleOf(const MappedObject &Object) {
+  if (const auto Known = Self->Retained.find(Object.identity());
+      Known != Self->Retained.end())
+    return Known->second.Names;
+  // A saved profile that lacked no names has not had its binary opened.
+  if (!Object.hasFileOffsets() || Object.Id.empty() ||
+      searchOptions().SavedNamesOnly)
+    return nullptr;
+  const std::shared_ptr<ObjectFiles> Files = filesOf(Object);
+  return Files->primary() ? std::make_shared<Module>(Files) : nullptr;
 }
 
 void ProfileSymbolizer::stopPrefetching() { Self->Lists.abandonPrefetch(); }

@@ -12,6 +12,8 @@
 
 namespace llperf {
 
+class Module;
+
 /// Loads each binary once, and keeps it.
 class ProfileSymbolizer {
 public:
@@ -51,6 +53,10 @@ public:
   /// Symbols, Frames, Strings and each object's Sources. A return address keeps
   /// its own Address, and has the names of the byte before.
   void symbolize(Profile &Counted, const Query &Wanted, Origin From);
+
+  /// After symbolize: the module of an object's binary. Null if no file was
+  /// found that can be trusted to be it.
+  std::shared_ptr<Module> moduleOf(const MappedObject &Object);
 
   /// After symbolize: gives each of Functions its Code, or what that lacks, and
   /// reads the source text that they lack if that is asked for.

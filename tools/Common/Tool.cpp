@@ -233,7 +233,7 @@ void Tool::parse(const std::vector<std::string> &Words) {
         diagnostic(Severity::Warning, "interrupted; reading until the pipe "
                                       "closes (Ctrl-C again stops at once)");
   handleSignals(*this);
-  if (!OutputPath.empty())
+  if (!OutputPath.empty() && !OutputIsFolder())
     openOutput(Words);
   if (OffersPager && UsesPager && !isDumbTerminal())
     Out.pageIfLong();

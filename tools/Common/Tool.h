@@ -42,6 +42,12 @@ public:
   /// Adds --no-pager and perf's --stdio-color, and pages long text by default.
   void offerPager() { OffersPager = true; }
 
+  /// For a tool whose -o can name a folder that it writes to itself. Test is
+  /// asked once the options are read.
+  void outputIsFolderIf(std::function<bool()> Test) {
+    OutputIsFolder = std::move(Test);
+  }
+
   /// Adds the common options and reads the arguments. Ends the process after
   /// --help, --version or wrong usage.
   void parse(int Argc, char **Argv);
@@ -135,6 +141,7 @@ private:
   SearchOptions Search;
   Output Out;
   std::string OutputPath;
+  std::function<bool()> OutputIsFolder = [] { return false; };
   /// Made beforehand, since a signal handler cannot allocate.
   std::string InterruptWarning;
   /// Whether a search has found the file that -o would replace.

@@ -7,10 +7,12 @@
 #include "Export/Folded.h"
 #include "Export/Gzip.h"
 #include "Export/Pprof.h"
-#include "Export/Script.h"
 #include "Keys/Events.h"
 #include "View/Spelling.h"
 #include "View/Timeline.h"
+#include "perf-export/ExportFeedback.h"
+#include "perf-export/ExportScript.h"
+#include "perf-export/ExportTables.h"
 
 using namespace llperf;
 
@@ -22,7 +24,11 @@ enum class ExportFormat : uint8_t {
   Pprof,
   Script,
   Profile,
-  Firefox
+  Firefox,
+  LlvmSample,
+  Bolt,
+  SymbolOrder,
+  Tables
 };
 
 ExportFormat formatOfFile(std::string_view Path) {
@@ -125,12 +131,19 @@ void addFormatOptions(CommandLine &Line, ExportFormat &Format,
                                   {"pprof", ExportFormat::Pprof},
                                   {"script", ExportFormat::Script},
                                   {"profile", ExportFormat::Profile},
-                                  {"firefox", ExportFormat::Firefox}}),
+                                  {"firefox", ExportFormat::Firefox},
+                                  {"llvm-sample", ExportFormat::LlvmSample},
+                                  {"bolt", ExportFormat::Bolt},
+                                  {"symbol-order", ExportFormat::SymbolOrder},
+                                  {"tables", ExportFormat::Tables}}),
       "folded (the default): a line for each stack, for flame-graph "
       "tools; flamegraph: one HTML file; pprof: gzipped profile.proto; script: "
       "each sample, as from perf script; profile: a saved profile, which every "
       "tool reads on any machine; firefox: a timeline for the Firefox Profiler "
-      "and Perfetto");
+      "and Perfetto; llvm-sample: for clang -fprofile-sample-use and rustc; "
+      "bolt: for llvm-bolt --data; symbol-order: for lld "
+      "--symbol-ordering-file; tables: adds to the store that -o names, for "
+      "perf-query");
   Line.option("--root", "KIND",
               CommandLine::oneOf(Root, {{"comm", StackRoot::Comm},
                                         {"thread", StackRoot::Thread},
@@ -149,66 +162,8 @@ void addFormatOptions(CommandLine &Line, ExportFormat &Format,
                "The stacks that pass through one function");
   Line.example("perf-export --format=profile -o app.profile.zst",
                "Take a profile to another machine");
-}
-
-void addScriptOptions(CommandLine &Line, ScriptOptions &Script) {
-  Line.group("Script text");
-  Line.option(
-      "-F,--fields", "LIST",
-      [&](const std::string &List) { return Script.chooseFields(List); },
-      "Of " + ScriptOptions::fieldNames() +
-          "; +FIELD and -FIELD edit the default");
-  Line.flag("--ns", Script.Nanoseconds, "Show times to the nanosecond");
-  Line.flag("-G,--hide-call-graph", Script.HideCallChains,
-            "Show only the sampled address");
-  Line.flag("--show-switch-events", Script.Records.Switches,
-            "Show when threads were switched in and out");
-  Line.flag("--show-task-events", Script.Records.Tasks,
-            "Show when threads started, were renamed and exited");
-  Line.flag("--show-lost-events", Script.Records.Losses,
-            "Show when records were lost");
-  Line.flag("--reltime", Script.RelativeTimes,
-            "Count times from the first line");
-  Line.flag("--deltatime", Script.DeltaTimes,
-            "Count each time from the line before");
-  Line.unsupported("--header,--header-only", "use perf-hist --header-only");
-  Line.unsupported("--addr2line,--xed", "no other program is run");
-  Line.unsupported(
-      "-a,--all-cpus,--debug-mode,-D,--dump-raw-trace,-g,--gen-script,-I,"
-      "--show-info,-L,--Latency,-l,--list,-s,--script,--addr-range,"
-      "--call-ret-trace,--call-trace,--demangle-kernel,--dlarg,"
-      "--dlfilter,--dump-unsorted-raw-trace,--full-source-path,"
-      "--graph-function,--guest-code,--guestkallsyms,--guestmodules,"
-      "--guestmount,--guestvmlinux,--insn-trace,--itrace,--list-dlfilters,"
-      "--max-blocks,--per-event-dump,--show-bpf-events,"
-      "--show-cgroup-events,--show-kernel-path,"
-      "--show-mmap-events,--show-namespace-events,--show-on-off-events,"
-      "--show-round-events,"
-      "--show-text-poke-events,--stitch-lbr,--stop-bt,--switch-off,--switch-on",
-      "use perf script");
-}
-
-void exportScript(ScriptOptions Script, Session &Opened, ProfileOptions &Input,
-                  Tool &Self) {
-  const FilterSettings Filters = Input.filters();
-  if (Filters.Names == NameStyle::Mangled)
-    Script.Names = NameStyle::Mangled;
-  const std::vector<EventId> Events =
-      Self.check(selectEvents(Opened.profile(), Filters.Event));
-  Query Wanted = Input.selection();
-  Self.check(askForFilters(Filters, Opened.profile(), Events, Wanted));
-  Self.check(askForScript(Script, Filters, Opened.profile(), Events, Wanted));
-
-  if (Script.shows(ScriptField::Trace))
-    Input.warnOfUnreadFormats(Opened.profile(), Events);
-
-  Self.check(Opened.load(Wanted));
-  const View Samples(Opened.profile(), Filters, Self.runtime().Threads);
-  if (Wanted.Stacks)
-    Input.warnOfCutStacks(Samples, Events);
-  writeScript(Self.out(), Samples, Events, Script, Self.runtime().Timers);
-  if (Self.out().tell() == 0)
-    Input.warnOfEmptyOutput(Opened.profile());
+  Line.example("perf-export --format=llvm-sample -o app.prof",
+               "Let clang optimise for what was measured");
 }
 
 } // namespace
@@ -223,7 +178,10 @@ int main(int Argc, char **Argv) {
   addFormatOptions(Line, Format, Root);
   SourceSearch Sources;
   addSaveOptions(Line, Sources);
-  ScriptOptions Script;
+  fleet::Labels Labelled;
+  addTableOptions(Line, Labelled);
+  Self.outputIsFolderIf([&] { return Format == ExportFormat::Tables; });
+  ScriptSettings Script;
   addScriptOptions(Line, Script);
   Self.addNameOptions();
   std::vector<std::string> Arguments;
@@ -238,19 +196,19 @@ int main(int Argc, char **Argv) {
        Format == ExportFormat::Firefox) &&
       Self.out().is_displayed())
     Self.failUsage("this format is not for a terminal; name a file with -o");
-  for (const char *Name :
-       {"--fields", "--ns", "--hide-call-graph", "--show-switch-events",
-        "--show-task-events", "--show-lost-events", "--reltime", "--deltatime"})
-    if (Format != ExportFormat::Script && Line.given(Name))
-      Self.failUsage(std::string(Name) + " needs --format=script");
-  if (Script.RelativeTimes && Script.DeltaTimes)
-    Self.failUsage("--reltime does not go with --deltatime");
+  checkScriptOptions(Script, Format == ExportFormat::Script, Self);
   if (Line.given("--root") && Format != ExportFormat::Folded &&
       Format != ExportFormat::FlameGraph)
     Self.failUsage("--root needs --format=folded or --format=flamegraph");
   if (Format != ExportFormat::Profile && Sources.WithText)
     Self.failUsage("--with-source needs --format=profile");
+  if (Format != ExportFormat::Tables && !Labelled.empty())
+    Self.failUsage("--label needs --format=tables");
 
+  if (Format == ExportFormat::Tables) {
+    exportTables(Labelled, Input, Self);
+    Self.finish();
+  }
   if (Format == ExportFormat::Profile)
     Input.allowUpdatingProfile();
   const std::unique_ptr<Session> Opened = Input.open();
@@ -260,6 +218,12 @@ int main(int Argc, char **Argv) {
     saveProfile(*Opened, Input, Input.filters(), Sources, Self);
   else if (Format == ExportFormat::Firefox)
     exportFirefox(*Opened, Input, Self);
+  else if (Format == ExportFormat::LlvmSample)
+    exportFeedback(FeedbackFormat::LlvmSample, *Opened, Input, Self);
+  else if (Format == ExportFormat::Bolt)
+    exportFeedback(FeedbackFormat::Bolt, *Opened, Input, Self);
+  else if (Format == ExportFormat::SymbolOrder)
+    exportFeedback(FeedbackFormat::SymbolOrder, *Opened, Input, Self);
   else
     exportStacks(Format, Root, *Opened, Input, Self);
   Self.finish();

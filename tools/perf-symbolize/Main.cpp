@@ -84,17 +84,19 @@ static void filterLogs(Tool &Self, const SymbolizeOptions &Chosen,
 
 /// One bad file does not stop the others.
 static void makeIndexes(Tool &Self, const SymbolizeOptions &Chosen) {
-  const auto Make = [&](const std::string &Path, const BuildId &Id) {
+  const auto Make = [&](std::span<const std::string> Paths, const BuildId &Id) {
+    SearchOptions Search = Self.search();
+    llvm::append_range(Search.Binaries, Paths.subspan(1));
     if (llvm::Expected<std::string> Made =
-            makeIndex(Path, Id, Self.search(), Self.runtime()))
+            makeIndex(Paths[0], Id, Search, Self.runtime()))
       Self.out() << terminalSafe(*Made) << '\n';
     else
       Self.report(ExitStatus::Failed, llvm::toString(Made.takeError()));
   };
   if (Chosen.Target.namesFile())
-    Make(Chosen.Target.Object, Chosen.Target.Id);
-  for (const std::string &Path : Chosen.Arguments)
-    Make(Path, {});
+    Make({&Chosen.Target.Object, 1}, Chosen.Target.Id);
+  for (const std::vector<std::string> &Paths : groupByBuildId(Chosen.Arguments))
+    Make(Paths, {});
 }
 
 /// Only to a person, and only where reading the DWARF was most of the wait.

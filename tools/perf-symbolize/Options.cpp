@@ -241,7 +241,7 @@ static void checkCombination(Tool &Self, const SymbolizeOptions &Chosen) {
                    "its debug file, a vmlinux or a kernel module");
   if (Chosen.Does == Task::MakeIndex && Self.search().IndexDir.empty())
     Self.failUsage(
-        "--make-index needs a folder: give --index-dir, or set HOME");
+        "--make-index needs a folder to write to; name one with --index-dir");
   if (Target.FileOffsets && (Target.namesProcess() || Target.Kernel))
     Self.failUsage("--file-offsets cannot go with --kernel, --pid or --maps");
   if (Chosen.Does != Task::Answer &&

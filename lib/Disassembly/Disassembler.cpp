@@ -1,4 +1,4 @@
-#include "Annotate/Disassembler.h"
+#include "Disassembly/Disassembler.h"
 
 #include "Support/TextList.h"
 
@@ -29,7 +29,7 @@ struct MachineSpec {
   /// A binary does not always say what it uses, so all that can be is on.
   const char *Features;
   /// What to skip when bytes do not decode.
-  uint32_t Step;
+  uint32_t Skip;
 };
 
 constexpr const char *ArmFeatures =
@@ -111,11 +111,8 @@ public:
 
   std::optional<Decoded> decode(std::string_view Bytes, uint64_t Where) const {
     llvm::MCInst Instruction;
-    uint64_t Size = 0;
-    if (Decoder->getInstruction(Instruction, Size,
-                                llvm::arrayRefFromStringRef(Bytes), Where,
-                                llvm::nulls()) == llvm::MCDisassembler::Fail ||
-        Size == 0)
+    const uint64_t Size = read(Bytes, Where, Instruction);
+    if (Size == 0)
       return std::nullopt;
     llvm::SmallString<64> Printed;
     llvm::raw_svector_ostream Out(Printed);
@@ -128,7 +125,32 @@ public:
     return Result;
   }
 
+  std::optional<Step> step(std::string_view Bytes, uint64_t Where) const {
+    llvm::MCInst Instruction;
+    Step Result{static_cast<uint32_t>(read(Bytes, Where, Instruction))};
+    if (Result.Size == 0)
+      return std::nullopt;
+    Result.Kind = flowOf(Instruction);
+    Result.IsReturn = Analysis->isReturn(Instruction);
+    if (uint64_t Target = 0;
+        Result.Kind != Flow::Next &&
+        Analysis->evaluateBranch(Instruction, Where, Result.Size, Target))
+      Result.Target = wrapped(Target);
+    return Result;
+  }
+
 private:
+  /// Gives its size, or zero if the bytes are no instruction.
+  uint64_t read(std::string_view Bytes, uint64_t Where,
+                llvm::MCInst &Into) const {
+    uint64_t Size = 0;
+    return Decoder->getInstruction(Into, Size,
+                                   llvm::arrayRefFromStringRef(Bytes), Where,
+                                   llvm::nulls()) == llvm::MCDisassembler::Fail
+               ? 0
+               : Size;
+  }
+
   Flow flowOf(const llvm::MCInst &Instruction) const {
     const llvm::MCInstrDesc &Opcode = Opcodes->get(Instruction.getOpcode());
     if (Analysis->isCall(Instruction))
@@ -186,16 +208,30 @@ Disassembler::Disassembler(Disassembler &&) noexcept = default;
 
 Disassembler::~Disassembler() = default;
 
-Decoded Disassembler::decode(InstructionSet Set, std::string_view Bytes,
-                             LinkAddress Where) {
+const Disassembler::Machine *Disassembler::machineFor(InstructionSet Set) {
   const MachineSpec &Spec = Specs[static_cast<size_t>(Set)];
   std::unique_ptr<Machine> &Target = Machines[Set];
   if (!Target && Spec.Triple)
     Target = std::make_unique<Machine>(Spec, IntelSyntax);
+  return Target.get();
+}
+
+Step Disassembler::step(InstructionSet Set, std::string_view Bytes,
+                        LinkAddress Where) {
+  const Machine *Target = machineFor(Set);
+  const std::optional<Step> Found =
+      Target ? Target->step(Bytes, Where.Value) : std::nullopt;
+  return Found.value_or(Step{Specs[static_cast<size_t>(Set)].Skip});
+}
+
+Decoded Disassembler::decode(InstructionSet Set, std::string_view Bytes,
+                             LinkAddress Where) {
+  const MachineSpec &Spec = Specs[static_cast<size_t>(Set)];
+  const Machine *Target = machineFor(Set);
   std::optional<Decoded> First =
       Target ? Target->decode(Bytes, Where.Value) : std::nullopt;
   if (!First)
-    return asData(Bytes.substr(0, Spec.Step));
+    return asData(Bytes.substr(0, Spec.Skip));
   // LLVM takes this prefix for an instruction of its own.
   if (First->Text == "lock")
     if (std::optional<Decoded> Rest = Target->decode(

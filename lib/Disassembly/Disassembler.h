@@ -25,6 +25,16 @@ struct Decoded {
   std::optional<LinkAddress> Data, Constant;
 };
 
+/// As much of an instruction as following the flow of control needs.
+struct Step {
+  /// Never zero.
+  uint32_t Size = 0;
+  Flow Kind = Flow::Next;
+  bool IsReturn = false;
+  /// Of a direct call or jump.
+  std::optional<LinkAddress> Target;
+};
+
 class Disassembler {
 public:
   explicit Disassembler(bool IntelSyntax);
@@ -34,9 +44,16 @@ public:
   /// The instruction that Bytes, which is not empty, starts with. Bytes that
   /// are none come back as a `.byte` directive.
   Decoded decode(InstructionSet Set, std::string_view Bytes, LinkAddress Where);
+  /// The same without its text, which takes most of the time. A `lock` prefix
+  /// is a step of its own, as it is to LLVM's tools.
+  Step step(InstructionSet Set, std::string_view Bytes, LinkAddress Where);
 
 private:
   class Machine;
+
+  /// Null for an unknown set.
+  const Machine *machineFor(InstructionSet Set);
+
   bool IntelSyntax;
   std::map<InstructionSet, std::unique_ptr<Machine>> Machines;
 };

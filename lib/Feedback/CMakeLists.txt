@@ -1,0 +1,1 @@
+llperf_library(Feedback USES Disassembly Symbolize View)

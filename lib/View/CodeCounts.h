@@ -1,0 +1,49 @@
+// What ran in one binary, by link address, for the tools that optimise it.
+// These count samples and not periods, as the compilers' own converters do.
+#pragma once
+
+#include "View/View.h"
+
+namespace llperf {
+
+struct BinaryShare {
+  /// One of the objects that are that binary.
+  ObjectId Object;
+  uint64_t Samples = 0;
+};
+
+/// The binaries that have files, with the busiest first.
+std::vector<BinaryShare> rankBinaries(const View &Samples, EventId Event);
+
+/// Each list is in order of address.
+struct CodeCounts {
+  /// Stands for any address outside the binary.
+  static constexpr LinkAddress Elsewhere{UINT64_MAX};
+
+  struct Hit {
+    LinkAddress Where;
+    uint64_t Count = 0;
+  };
+  struct Branch {
+    LinkAddress From, To;
+    /// As SampleContext::RunEnd.
+    LinkAddress RunEnd;
+    uint64_t Count = 0, Mispredicted = 0;
+  };
+  /// Two frames that follow each other in stacks.
+  struct Call {
+    LinkAddress ReturnAddress;
+    /// The start of the function that was running, or Elsewhere.
+    LinkAddress Callee;
+    /// The samples that had it anywhere in their stacks.
+    uint64_t Count = 0;
+  };
+
+  std::vector<Hit> Hits;
+  std::vector<Branch> Branches;
+  std::vector<Call> Calls;
+};
+
+CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary);
+
+} // namespace llperf
