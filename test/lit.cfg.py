@@ -52,6 +52,8 @@ config.environment = {
     "TSAN_OPTIONS": "report_thread_leaks=0:atexit_sleep_ms=0",
     "GOCACHE": os.path.join(config.test_exec_root, "go-cache"),
     "GOPROXY": "off",
+    # Spark's jobs are tiny here, so compiling Java well only costs time.
+    "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     "RUSTUP_HOME": os.environ.get("RUSTUP_HOME",
                                   os.path.expanduser("~/.rustup")),
 }
@@ -65,7 +67,7 @@ def find(*names):
 
 
 def find_llvm(name):
-    """The newest supported release of a Clang or LLD program."""
+    """The newest supported release of a program of LLVM's."""
     return find(*(f"{name}-{major}" for major in range(22, 18, -1)), name)
 
 
@@ -76,10 +78,13 @@ optional = {
     "clangxx": find_llvm("clang++"),
     "lld": find_llvm("ld.lld"),
     "gnu-addr2line": find("addr2line"),
+    "profgen": find_llvm("llvm-profgen"),
+    "bolt": find_llvm("llvm-bolt"),
+    "perf2bolt": find_llvm("perf2bolt"),
     **{name: find(name) for name in (
-        "chromium", "debuginfod", "dwp", "dwz", "go", "ld.gold", "mold",
-        "node", "objcopy", "perf", "profiler-cli", "rustc", "tmux", "xz",
-        "zstd")},
+        "chromium", "debuginfod", "duckdb", "dwp", "dwz", "go", "ld.gold",
+        "mold", "node", "objcopy", "perf", "profiler-cli", "rustc",
+        "spark-sql", "tmux", "xz", "zstd")},
     "firefox": find("firefox-esr"),
 }
 # The page is the same in every build, so the slow ones try one browser.
@@ -106,7 +111,8 @@ if config.sanitizers:
 lld_folder = os.path.dirname(os.path.realpath(optional["lld"] or ""))
 substitutions = {
     **{name: optional[name] or name for name in (
-        "gcc", "gxx", "clang", "clangxx", "lld", "gnu-addr2line")},
+        "gcc", "gxx", "clang", "clangxx", "lld", "gnu-addr2line", "profgen",
+        "bolt", "perf2bolt")},
     "cc": optional["gcc"] or optional["clang"],
     "cxx": optional["gxx"] or optional["clangxx"],
     "use-lld": f"-B{lld_folder} -fuse-ld=lld",

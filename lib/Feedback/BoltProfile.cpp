@@ -55,7 +55,8 @@ Places::Places(const Execution &Ran) : Ran(Ran) {
     if (!fitsInLine(Name))
       continue;
     const bool IsStub = Name.consume_back("@plt");
-    std::string &Text = Names[Start] = "1 ";
+    std::string &Text = Names[Start] =
+        Name == ".plt" ? "1 __BOLT_PSEUDO_" : "1 ";
     for (const char Letter : Name)
       Text.append(Letter == ' ' || Letter == '\\' ? "\\" : "")
           .push_back(Letter);
@@ -78,19 +79,26 @@ const Instruction *instructionAt(const Execution &Ran, LinkAddress Where) {
 /// Where jumps lead. Those through tables are known only if they were recorded.
 llvm::DenseSet<uint64_t> jumpTargets(const Execution &Ran) {
   llvm::DenseSet<uint64_t> Targets;
-  const auto Add = [&](const Part &In, LinkAddress Target) {
-    if (In.Symbol->contains(Target))
-      Targets.insert(Target.Value);
-  };
   for (const Part &Each : llvm::make_second_range(Ran.parts()))
     for (const Instruction &Next : Each.Instructions)
       if (Next.Target && Next.Kind != Flow::Call)
-        Add(Each, *Next.Target);
+        Targets.insert(Next.Target->Value);
   for (const CodeCounts::Branch &Taken : Ran.counts().Branches)
     if (const Instruction *Jump = instructionAt(Ran, Taken.From);
         Jump && Jump->Kind == Flow::Jump)
-      Add(*Ran.partAt(Taken.From), Taken.To);
+      Targets.insert(Taken.To.Value);
   return Targets;
+}
+
+/// BOLT keeps a jump in the block of a conditional one just before it, unless
+/// either is a tail call.
+bool startsBlock(const Instruction &Before, const Instruction &Next,
+                 const Part &In) {
+  const auto StaysIn = [&](const Instruction &Jump) {
+    return Jump.Target && In.Symbol->contains(*Jump.Target);
+  };
+  return Before.Kind == Flow::ConditionalJump &&
+         (Next.Kind != Flow::Jump || !StaysIn(Before) || !StaysIn(Next));
 }
 
 std::string edgeProfile(const Execution &Ran, const Places &Named) {
@@ -113,7 +121,7 @@ std::string edgeProfile(const Execution &Ran, const Places &Named) {
         Run.data()[-1].Kind == Flow::Call)
       Run = {Run.data() - 1, Run.size() + 1};
     for (size_t I = 1; I < Run.size(); ++I)
-      if (Run[I - 1].Kind == Flow::ConditionalJump ||
+      if (startsBlock(Run[I - 1], Run[I], *Ran.partAt(Taken.To)) ||
           Targets.contains(Run[I].Address.Value))
         Edges[{Run[I - 1].Address, Run[I].Address}].Count += Taken.Count;
   }

@@ -122,7 +122,10 @@ static void warnIfThin(const Execution &Ran, const MappedObject &Binary,
   uint64_t Samples = 0;
   for (const CodeCounts::Hit &Hit : Ran.counts().Hits)
     Samples += Hit.Count;
-  if (Samples < FewSamples)
+  uint64_t Runs = 0;
+  for (const CodeCounts::Branch &Taken : Ran.counts().Branches)
+    Runs += Ran.usesBranches() ? Taken.Count : 0;
+  if (std::max(Samples, Runs) < FewSamples)
     Diags.warn(
         Binary.Path + " has only " + counted(Samples, "sample") +
         ", so code that ran may look cold; record for longer, more often "

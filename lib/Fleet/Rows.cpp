@@ -53,7 +53,19 @@ RuntimeAddress usualPlace(RuntimeAddress Where, ObjectKind Kind) {
                             : 0xffffffffc0000000 + (Where.Value % 4096));
 }
 
+/// Each process loads a library elsewhere too. A program that is mapped low was
+/// linked for that address, which naming it by a debug file relies on.
+void moveToUsualPlace(std::span<MappedRange> Mappings) {
+  constexpr uint64_t LowestLoaded = 1 << 30, Usual = 0x7f0000000000;
+  if (Mappings.empty() || Mappings[0].Start.Value < LowestLoaded)
+    return;
+  const uint64_t Base = Mappings[0].Start.Value - Mappings[0].Offset.Value;
+  for (MappedRange &Each : Mappings)
+    Each.Start = Each.Start - Base + Usual;
+}
+
 MappedObject asOnAnyHost(MappedObject Object) {
+  moveToUsualPlace(Object.CodeMappings);
   if (Object.isRelocated())
     Object.ReferenceAddress = usualPlace(Object.ReferenceAddress, Object.Kind);
   if (Object.isRelocated() && Object.KernelAddress.Value != 0)

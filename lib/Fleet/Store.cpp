@@ -10,6 +10,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Regex.h"
 
+#include <ctime>
 #include <fcntl.h>
 #include <filesystem>
 #include <sys/file.h>
@@ -47,12 +48,11 @@ unsigned compactionOf(llvm::StringRef Name) {
              : 0;
 }
 
-/// The temporary file of a host that was stopped in the middle of adding.
-bool isAbandoned(const fs::path &File) {
-  std::error_code IsGone;
-  return File.filename().string().starts_with(".llperf-") &&
-         fs::last_write_time(File, IsGone) <
-             fs::file_time_type::clock::now() - std::chrono::hours(24);
+/// By when it came here, since a copy may keep the date of its content.
+bool isOverADayOld(const fs::path &File) {
+  struct stat Status{};
+  return ::stat(File.c_str(), &Status) == 0 &&
+         Status.st_ctime < std::time(nullptr) - (time_t(24) * 3600);
 }
 
 llvm::Error moveInto(const fs::path &From, const fs::path &To) {
@@ -284,7 +284,10 @@ llvm::Error Store::removeReplaced(std::span<const Day> Days) const {
         const unsigned Number = compactionOf(Name);
         const bool IsReplaced = Id ? Each.Added.contains(*Id)
                                    : Number != 0 && Number != Each.Compaction;
-        if ((IsReplaced || isAbandoned(Folder / Name)) &&
+        // Such files are left when adding or removing is interrupted.
+        const bool IsStray =
+            Id ? !Each.Incomplete.contains(*Id) : Name.starts_with(".llperf-");
+        if ((IsReplaced || (IsStray && isOverADayOld(Folder / Name))) &&
             ::unlink((Folder / Name).c_str()) != 0 && errno != ENOENT)
           return failure("remove " + (Folder / Name).string(),
                          llvm::errnoAsErrorCode());

@@ -1,4 +1,4 @@
-// The container of an index. docs/index-format.md describes the whole format.
+// The container of an index. docs/indexes.md describes the whole format.
 //
 // An index is a few tables, each cut into pages that are compressed apart. A
 // directory gives each page's key, which is the first address or number that
