@@ -159,6 +159,8 @@ Engine::run(const std::string &Script,
                            ssize_t(Script.size());
   const Descriptor Rows = own(Pipe[0]);
   Descriptor ItsEnd = own(Pipe[1]);
+  // With room to print, the engine goes on to its next statement.
+  ::fcntl(*Rows, F_SETPIPE_SZ, 1 << 20);
   std::vector<std::string> Settings;
   for (char **Setting = environ; *Setting; ++Setting)
     Settings.emplace_back(*Setting);

@@ -311,7 +311,7 @@ llvm::Error OpenSession::load(const Query &Asked) {
     if (Task == 0)
       Overflowing = overflowingEvents(Result);
     else if (Wanted.Depth != Detail::Objects)
-      warnOfNames(Result, Run);
+      warnOfNames(Result, Wanted.NamesLater, Run);
   });
   for (const EventId Which : Overflowing)
     Run.Diags.warn("the samples or periods of " + Result.Events[Which].Name +

@@ -26,7 +26,8 @@ std::string changeRemedy(const MappedObject &Object, const Profile &Recorded);
 
 /// Warns of what is wrong with the objects' files, and then of names that are
 /// missing or doubtful: worst first, and only a few for each cause. It needs
-/// only the profile, so a saved one warns as its recording did.
-void warnOfNames(const Profile &Named, const Runtime &Run);
+/// only the profile, so a saved one warns as its recording did. With
+/// NamesLater, it passes over stripped files that their build ids will name.
+void warnOfNames(const Profile &Named, bool NamesLater, const Runtime &Run);
 
 } // namespace llperf

@@ -269,13 +269,16 @@ void warnByRemedy(const Profile &Named, std::span<const Warning> Warnings,
 
 } // namespace
 
-void warnOfNames(const Profile &Named, const Runtime &Run) {
+void warnOfNames(const Profile &Named, bool NamesLater, const Runtime &Run) {
   for (const MappedObject &Object : Named.Objects)
     for (const std::string &Message : Object.Sources.Warnings)
       Run.Diags.warn(Message, "file");
 
   uint64_t Total = 0;
   TroubleByCause Found = findTrouble(Named, Total);
+  std::erase_if(Found[size_t(Cause::Stripped)], [&](const Trouble &Each) {
+    return NamesLater && !Each.Object->Id.empty();
+  });
   auto IsNegligible = [&](Cause Why, uint64_t Samples) {
     return Samples == 0 || (isEveryday(Why) && Samples < (Total + 99) / 100);
   };

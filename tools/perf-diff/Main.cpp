@@ -13,6 +13,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <set>
 
 using namespace llperf;
@@ -67,8 +69,15 @@ private:
 /// Part of a run looks like a faster one, and several like a slower one.
 void RunReader::checkIsOneWholeRun(const Profile &Data,
                                    const std::string &Path) {
-  if (Data.Inputs.size() > 1)
-    Self.warn(Path + " is the sum of " + std::to_string(Data.Inputs.size()) +
+  uint64_t Recordings = 0;
+  for (const RecordingInfo &Part : Data.Inputs) {
+    // An input from perf-query stands for all the profiles that it added up.
+    uint64_t Count = 0;
+    llvm::to_integer(Part.describe("profiles"), Count);
+    Recordings += std::max<uint64_t>(Count, 1);
+  }
+  if (Recordings > 1 && !Options.Tests.Shares)
+    Self.warn(Path + " is the sum of " + std::to_string(Recordings) +
               " recordings, but counts as one run; give each its own file, or "
               "compare with --shares");
   for (const RecordingInfo &Part : Data.Inputs)

@@ -1,15 +1,27 @@
 """What is timed, and against whom."""
 
 import shlex
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from .measure import Command, Race
-from .workloads import Workloads, cpython, debug_file, libjvm
+from .prepare import install
+from .workloads import (Workloads, cpython, cpython_unstripped, debug_file,
+                        libjvm)
 
 FLAT = ["--no-children", "-g", "none", "--no-inline"]
 BY_LINE = [*FLAT, "-s", "srcline"]
+
+
+def _quietly(command: Command) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def _convert_to_gsym(source: Path, target: Path) -> Command:
+    install("llvm-22")
+    return ["llvm-gsymutil-22", "--quiet", "--convert", source, "-o", target]
 
 
 class Bench(NamedTuple):
@@ -41,6 +53,42 @@ class Bench(NamedTuple):
                             for word in shlex.split(line)]
                      for name, line in self.symbolizers.items()},
                     "/", self.inputs.addresses(binary, count))
+
+    def make_index(self, binary: Path) -> Race:
+        file = debug_file(binary)
+        return Race([self.tools / "perf-symbolize", "--make-index", file],
+                    {"llvm-gsymutil": _convert_to_gsym(file, Path("gsym"))},
+                    ".index")
+
+    def look_up_in_index(self, binary: Path, count: int) -> Race:
+        file, inputs = debug_file(binary), self.inputs
+        ours = self.tools / "perf-symbolize"
+        indexes = inputs.kept("indexes", binary, lambda path: _quietly(
+            [ours, "--make-index", "--index-dir", path, file]))
+        gsym = inputs.kept("gsym", binary, lambda path: _quietly(
+            _convert_to_gsym(file, path)))
+        addresses = inputs.addresses(binary, count)
+        with_names = inputs.kept(
+            f"for-gsym-{addresses.name}", binary, lambda path: path.write_text(
+                addresses.read_text().replace("\n", f" {gsym}\n")))
+        return Race([ours, "--index-dir", indexes, f"--obj={file}"],
+                    {"llvm-gsymutil": ["sh", "-c", 'exec "$@" < "$0"',
+                                       with_names, "llvm-gsymutil-22",
+                                       "--addresses-from-stdin"]},
+                    "/", addresses)
+
+    def feedback(self, recording: Path, form: str, *flags: str) -> Race:
+        """Each converter runs `perf script` itself."""
+        install("llvm-22 bolt-22")
+        binary = cpython_unstripped()
+        peers: dict[str, Command] = (
+            {"perf2bolt": ["perf2bolt-22", "-p", recording, "-o", "out",
+                           binary, *flags]} if form == "bolt" else
+            {"llvm-profgen": ["llvm-profgen-22", "--perfdata", recording,
+                              "--binary", binary, "--format=text",
+                              "--output=out"]})
+        return Race([self.tools / "perf-export", "-i", recording,
+                     f"--format={form}"], peers, "PyDict_")
 
     def script(self, recording: Path) -> Race:
         flags: Command = ["--no-inline", "-i", recording]
@@ -80,6 +128,15 @@ CASES: dict[str, Callable[[Bench], Race]] = {
     "symbolize-jvm-inflated": lambda bench: bench.symbolize(
         libjvm(), 100000, inflated=True),
     "symbolize-jvm-one": lambda bench: bench.symbolize(libjvm(), 1),
+    "index-make": lambda bench: bench.make_index(libjvm()),
+    "index-one": lambda bench: bench.look_up_in_index(libjvm(), 1),
+    "index-many": lambda bench: bench.look_up_in_index(libjvm(), 100000),
+    "feedback-llvm": lambda bench: bench.feedback(
+        bench.inputs.cpython_branches(), "llvm-sample"),
+    "feedback-bolt": lambda bench: bench.feedback(
+        bench.inputs.cpython_branches(), "bolt"),
+    "feedback-bolt-samples": lambda bench: bench.feedback(
+        bench.inputs.cpython_samples(), "bolt", "-nl"),
     "stacks-dwarf": lambda bench: bench.report(
         bench.inputs.cpython_dwarf(), [], "(inlined)"),
     "stacks-folded": lambda bench: bench.beside_samply(

@@ -10,7 +10,8 @@ from pathlib import Path
 from . import prepare
 from .browse import BROWSE_CASES, time_browsing
 from .cases import CASES, Bench
-from .measure import Result, run_race
+from .fleet import FLEET_CASES, bytes_for_each_profile
+from .measure import Race, Result, run_race
 from .scale import SCALE_CASES
 from .workloads import Workloads
 
@@ -38,7 +39,8 @@ def _parser() -> argparse.ArgumentParser:
         "Markdown table. The method is in docs/performance.md.")
     add = parser.add_argument
     add("cases", nargs="*", metavar="CASE",
-        help="names, or their beginnings (default: all but `scale`)")
+        help="names, or their beginnings (default: all but `scale` and "
+        "`fleet`)")
     add("--list", action="store_true", help="print the cases' names")
     add("--bin", type=Path, help="use these tools, and build nothing")
     add("--work", type=Path, default=BUILD / "bench",
@@ -96,11 +98,8 @@ def _print_result(case: str, name: str, result: Result,
                f"{result.mebibytes:.0f} MiB", *ratios)
 
 
-def _compare_with_peers(bench: Bench, options: argparse.Namespace,
-                        names: list[str]) -> int:
-    # Every workload is made before any timing starts.
-    races = {name: CASES[name](bench) for name in names}
-
+def _compare_with_peers(races: dict[str, Race],
+                        options: argparse.Namespace) -> int:
     _print_row("Case", "Program", "Time", "Memory", "Time / llperf's",
                "Memory / llperf's")
     _print_row("---", "---", *["--:"] * 4)
@@ -152,8 +151,16 @@ def _run(options: argparse.Namespace, names: list[str]) -> int:
         prepare.build()
     bench = _set_up(options)
     status = 0
-    if chosen := [name for name in names if name in CASES]:
-        status |= _compare_with_peers(bench, options, chosen)
+    # Every workload is made before any timing starts.
+    if races := {name: make(bench) for name, make
+                 in (CASES | FLEET_CASES).items() if name in names}:
+        status |= _compare_with_peers(races, options)
+        print()
+    if sizes := list(bytes_for_each_profile(bench, names)):
+        _print_row("Case", "Form", "Bytes for each profile")
+        _print_row("---", "---", "--:")
+        for case, form, size in sizes:
+            _print_row(case, form, f"{size:,}")
         print()
     if chosen := [name for name in names if name in BROWSE_CASES]:
         _time_browser(bench, options, chosen)
@@ -166,7 +173,7 @@ def _run(options: argparse.Namespace, names: list[str]) -> int:
 def main() -> int:
     parser = _parser()
     options = parser.parse_args()
-    known = [*CASES, *BROWSE_CASES, *SCALE_CASES]
+    known = [*CASES, *BROWSE_CASES, *FLEET_CASES, *SCALE_CASES]
     for wanted in options.cases:
         if not any(name.startswith(wanted) for name in known):
             parser.error(f"no case begins with '{wanted}'; see --list")

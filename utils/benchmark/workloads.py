@@ -38,6 +38,10 @@ def cpython() -> Path:
     return Path("/usr/bin/python3.11")
 
 
+def cpython_unstripped() -> Path:
+    return cpython().with_name("python3.11d")
+
+
 def libjvm() -> Path:
     install("openjdk-17-jdk-headless openjdk-17-dbg")
     return Path(
@@ -91,6 +95,24 @@ class Workloads:
     def cpython_dwarf(self, samples: int = 20000) -> Path:
         return self._cpython_recording("dwarf", samples, 2000,
                                        "-m 64M --call-graph dwarf")
+
+    def cpython_samples(self, samples: int = 500000) -> Path:
+        samples = self.scaled(samples)
+        python = cpython_unstripped()
+        return self._recording(
+            f"samples-{samples}", python, "-F 20000", python,
+            PROGRAMS / "interpret.py", str(samples / 20000),
+            event="cpu-clock:u")
+
+    def cpython_branches(self) -> Path:
+        """Its first instructions, traced, as if it had started many times."""
+        steps = self.scaled(3000000)
+        python = cpython_unstripped()
+        return self.kept(
+            f"branches-{steps}.data", python, lambda path: subprocess.run(
+                [UTILS / "build-recording", "-o", path], text=True, check=True,
+                input=_output(UTILS / "trace-branches", f"--steps={steps}",
+                              "--count=10", python, "-c", "pass")))
 
     def cpython_writes(self, samples: int = 1000000) -> Path:
         samples = self.scaled(samples)
