@@ -8,8 +8,8 @@ import subprocess
 import sys
 
 binary, *wanted = sys.argv[1:]
-listing = subprocess.check_output(["llvm-objdump", "-d", "-j", ".text", binary],
-                                  text=True)
+listing = subprocess.check_output(
+    ["llvm-objdump", "-d", "-j", ".text", binary], text=True)
 chance = random.Random(1)
 counts = {}
 for name, body in re.findall(r"^\w+ <(.*)>:\n((?:.+\n)+)", listing, re.M):
