@@ -42,4 +42,21 @@ void GzipStream::write_impl(const char *Bytes, size_t Size) {
   }
 }
 
+bool isWholeGzip(std::string_view Bytes) {
+  const auto State = std::make_unique<inflate_state>();
+  isal_inflate_init(State.get());
+  State->crc_flag = ISAL_GZIP;
+  State->next_in =
+      reinterpret_cast<uint8_t *>(const_cast<char *>(Bytes.data()));
+  State->avail_in = Bytes.size();
+  std::vector<uint8_t> Block(size_t{64} << 10);
+  do {
+    State->next_out = Block.data();
+    State->avail_out = Block.size();
+    if (isal_inflate(State.get()) != ISAL_DECOMP_OK)
+      return false;
+  } while (State->avail_out == 0 && State->block_state != ISAL_BLOCK_FINISH);
+  return State->block_state == ISAL_BLOCK_FINISH;
+}
+
 } // namespace llperf

@@ -26,4 +26,7 @@ private:
   uint64_t Taken = 0;
 };
 
+/// Whether it inflates to its end, with the right checksum.
+bool isWholeGzip(std::string_view Bytes);
+
 } // namespace llperf

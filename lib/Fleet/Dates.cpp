@@ -20,8 +20,10 @@ llvm::Expected<int64_t> parseDate(llvm::StringRef Text, int64_t Now) {
   constexpr std::array<std::pair<const char *, int64_t>, 5> Units = {
       {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 7 * 86400}}};
   Text = Text.trim();
+  // `1M` may mean a month, so it is no age.
   for (const auto &[Suffix, Seconds] : Units)
     if (uint16_t Count = 0; Text.ends_with_insensitive(Suffix) &&
+                            !Text.ends_with("M") &&
                             !Text.drop_back().rtrim().getAsInteger(10, Count))
       return Now - (Count * Seconds * 1'000'000);
   // A space in a format matches any number of them.
@@ -36,7 +38,8 @@ llvm::Expected<int64_t> parseDate(llvm::StringRef Text, int64_t Now) {
         return absl::ToUnixMicros(Parsed);
   return makeError("'" + Text +
                    "' is not a time such as 2026-12-01, "
-                   "2026-12-01T14:30, 2026-12-01T14:30:00+01:00 or 2h");
+                   "2026-12-01T14:30, 2026-12-01T14:30:00+01:00, or an age "
+                   "such as 30m, 2h or 7d");
 }
 
 } // namespace llperf::fleet

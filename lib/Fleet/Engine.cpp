@@ -39,8 +39,14 @@ std::string textOf(const llvm::Twine &Path) {
 std::string essenceOf(StringRef Complaints) {
   constexpr size_t MostLines = 12, LongestLine = 600;
   std::vector<StringRef> Kept;
+  StringRef Previous;
   for (const StringRef Line : contentLines(Complaints))
-    if (llvm::none_of(
+    // An exception that follows a warning is part of it.
+    if (const bool IsLogged =
+            std::exchange(Previous, Line).contains(" WARN ") &&
+            Line.starts_with("java.");
+        !IsLogged &&
+        llvm::none_of(
             std::array{"at ", "... ", "WARNING: ", "Setting default log",
                        "To adjust logging", "Using Spark's", "Spark master:",
                        "Spark Web UI", "Time taken", "-- Loading resources"},
@@ -161,9 +167,11 @@ Engine::run(const std::string &Script,
   Descriptor ItsEnd = own(Pipe[1]);
   // With room to print, the engine goes on to its next statement.
   ::fcntl(*Rows, F_SETPIPE_SZ, 1 << 20);
-  std::vector<std::string> Settings;
+  // The store's times are in UTC, so now() in a user's condition must be too.
+  std::vector<std::string> Settings{"TZ=UTC"};
   for (char **Setting = environ; *Setting; ++Setting)
-    Settings.emplace_back(*Setting);
+    if (!StringRef(*Setting).starts_with("TZ="))
+      Settings.emplace_back(*Setting);
   if (Kind == EngineKind::Spark && runsLocally() &&
       !std::getenv("SPARK_LOCAL_IP"))
     Settings.emplace_back("SPARK_LOCAL_IP=127.0.0.1");

@@ -10,7 +10,7 @@ namespace llperf::fleet {
 llvm::Expected<Profile> query(const Store &From, EngineKind Kind,
                               const Selection &Wanted, const Runtime &Run);
 
-/// Has the engine rewrite each day that has added profiles as one compaction.
+/// Has the engine rewrite each day that is in several pieces as one compaction.
 /// Of Wanted, only the times count, and they choose whole days.
 llvm::Error compact(const Store &From, EngineKind Kind, const Selection &Wanted,
                     const Runtime &Run);

@@ -115,7 +115,8 @@ void QueryResult::State::addSplit(const Columns &Row) {
     Input.Header.emplace_back("hostname", Value);
   else if (!Host.empty() && Host == Row.text("last_host"))
     Input.Header.emplace_back("hostname", Host);
-  Input.Header.emplace_back("profiles", std::to_string(Row.number("profiles")));
+  Input.Header.emplace_back(RecordingInfo::ProfilesLabel,
+                            std::to_string(Row.number("profiles")));
   Input.RecordCounts.emplace_back("SAMPLE", Row.number("samples"));
   if (const uint64_t Damaged = Row.number("damaged"))
     Input.noteDamage(counted(Damaged, "recording") +
@@ -262,7 +263,8 @@ llvm::Expected<Profile> QueryResult::finish() && {
                        " that its profiles had");
   Profile &Data = Self->Data;
   if (Data.Inputs.empty())
-    Data.Inputs.push_back({.Path = Self->Name});
+    Data.Inputs.push_back(
+        {.Path = Self->Name, .Header = {{RecordingInfo::ProfilesLabel, "0"}}});
   for (const std::string &Comm : std::move(Self->Comms).take())
     Data.Threads.push_back(
         {.Comm = Comm, .LastComm = Comm, .ProcessComm = Comm});
@@ -284,7 +286,8 @@ llvm::Error checkCompaction(std::string_view Line, const std::string &Name) {
   bool IsBad =
       Trees.parse(Line.data(), Line.size()).get(Tree) != simdjson::SUCCESS;
   const Columns Row(Tree, IsBad);
-  if (IsBad || Row.number("found") != Row.number("wanted"))
+  if (IsBad || Row.number("found") != Row.number("wanted") ||
+      Row.number("dangling") != 0)
     return damaged(Name,
                    "its tables do not hold the samples that its profiles had");
   return llvm::Error::success();

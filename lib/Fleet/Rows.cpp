@@ -173,7 +173,9 @@ Row RowMaker::stackRow(const SampleContext &Context,
   const std::string &Comm = Data.Threads[Context.Thread].Comm;
   ByteWriter Nameless;
   Nameless.sized(Event).sized(Comm);
-  for (const LocationId Where : Path)
+  // How far a copy of the stack unwinds depends on the files at hand too.
+  const bool IsUnwound = Data.Events[Context.Event].StackCopySize != 0;
+  for (const LocationId Where : Path.first(IsUnwound ? 1 : Path.size()))
     Nameless.fixed(Locations[Where.Index].Nameless);
   return makeRow(Nameless, [&](JsonWriter &Json) {
     addText(Json, "event", Event);
@@ -223,7 +225,7 @@ ProfileRows RowMaker::rowsOf(std::span<const SampleCount *const> Samples,
   std::map<RowId, Sum> Sums;
   std::map<RowId, Weight> NamelessSums;
   std::vector<uint64_t> OfEvent(Data.Events.size());
-  uint64_t Total = 0;
+  uint64_t Total = 0, Frames = 0;
   for (const SampleCount *Sample : Samples) {
     const SampleContext &Context = Data.context(*Sample);
     std::vector<LocationId> Path{Sample->Where};
@@ -245,6 +247,7 @@ ProfileRows RowMaker::rowsOf(std::span<const SampleCount *const> Samples,
     Sums[Stack.Id].Sampled += Sample->Cost;
     OfEvent[Context.Event.Index] += Sample->Cost.Samples;
     Total += Sample->Cost.Samples;
+    Frames += Sample->Cost.Samples * Path.size();
   }
 
   // Its path and its date may change when it is copied, so they play no part.
@@ -275,7 +278,8 @@ ProfileRows RowMaker::rowsOf(std::span<const SampleCount *const> Samples,
     Counts.beginObject().member("profile", Made.Id).member("stack", Stack);
     Counts.member("samples", asBigint(Cost.Sampled.Samples));
     Counts.member("period", asBigint(Cost.Sampled.Period));
-    Counts.member("branches", asBigint(Cost.Branches)).endObject().endLine();
+    Counts.member("branches", asBigint(Cost.Branches));
+    Counts.member("compaction", 0).endObject().endLine();
   }
 
   JsonWriter Json(Made.Lines[size_t(StoreTable::Profiles)]);
@@ -287,9 +291,9 @@ ProfileRows RowMaker::rowsOf(std::span<const SampleCount *const> Samples,
   for (const auto &[Key, Value] : Labelled)
     Json.escapedKey(toColumnText(Key)).value(toColumnText(Value));
   Json.endObject().member("samples", asBigint(Total));
-  Json.member("damaged", Input.isDamaged());
+  Json.member("frames", asBigint(Frames)).member("damaged", Input.isDamaged());
   writeEvents(Json, OfEvent, From.Index == 0);
-  Json.endObject().endLine();
+  Json.member("compaction", 0).endObject().endLine();
   return Made;
 }
 

@@ -32,7 +32,7 @@ public:
   /// Makes the table `chosen`, and a view of each of the store's.
   void choose(std::span<const Day> Days, const std::string &Conditions,
               const std::string &Split);
-  void compact(const Day &Of);
+  void compact(const Day &Of, RowId Compaction);
   std::string finish() &&;
 
 private:
@@ -125,16 +125,14 @@ void Script::addView(StoreTable Table, std::span<const Day> Days) {
     const std::string Folder = "day=" + Each.Date;
     if (!Each.Added.empty())
       Added.push_back(IsSpark ? Folder : Folder + "/*" + Store::AddedEnding);
-    if (Each.Compaction != 0)
+    for (const RowId Compaction : Each.Compactions)
       Compacted.push_back(
-          llvm::formatv("{0}/{1}-*.parquet", Folder, Each.Compaction));
+          llvm::formatv("{0}/{1}-*.parquet", Folder, Compaction));
   }
   const auto AddPart = [&](const char *Part, const std::string &Files) {
     add(llvm::formatv("{0}-{1}.sql", IsSpark ? "spark" : "duckdb", Part).str(),
         {{"table", Name}, {"files", Files}, {"schema", schemaOf(Table)}});
-    Selects.push_back(llvm::formatv(
-        "SELECT {0}, {1} AS compacted FROM {2}_{3}", Words[Name + ".columns"],
-        std::string_view(Part) == "added" ? "false" : "true", Name, Part));
+    Selects.push_back(llvm::formatv("SELECT * FROM {0}_{1}", Name, Part));
   };
   if (!Added.empty())
     AddPart("added",
@@ -171,10 +169,13 @@ std::string listOf(const std::set<RowId> &Ids) {
          ")";
 }
 
-void Script::compact(const Day &Of) {
+void Script::compact(const Day &Of, RowId Compaction) {
   // What arrives meanwhile is left for the next compaction.
-  choose({&Of, 1}, "compacted OR id IN " + listOf(Of.Added), "''");
-  Fillings Targets;
+  choose({&Of, 1},
+         "compaction <> 0" +
+             (Of.Added.empty() ? "" : " OR id IN " + listOf(Of.Added)),
+         "''");
+  Fillings Targets{{"compaction", std::to_string(Compaction)}};
   for (const StoreTable Table : AllTables) {
     const std::string Name = nameOf(Table);
     const std::string Staged = How.Root + "/" + Store::stagedPath(Of, Table);
@@ -223,7 +224,7 @@ std::string queryScript(const ScriptSettings &How, std::span<const Day> Days,
     Conditions.push_back("started < " + Time(*Wanted.Until));
   for (const Day &Each : Days)
     if (!Each.Incomplete.empty())
-      Conditions.push_back("(compacted OR id NOT IN " +
+      Conditions.push_back("(compaction <> 0 OR id NOT IN " +
                            listOf(Each.Incomplete) + ")");
   // The line end closes a comment that it may end in.
   for (const std::string &Own : Wanted.Conditions)
@@ -237,10 +238,10 @@ std::string queryScript(const ScriptSettings &How, std::span<const Day> Days,
 }
 
 std::string compactionScript(const ScriptSettings &How,
-                             std::span<const Day> Days) {
+                             std::span<const Day> Days, RowId Compaction) {
   Script Made(How);
   for (const Day &Each : Days)
-    Made.compact(Each);
+    Made.compact(Each, Compaction);
   return std::move(Made).finish();
 }
 

@@ -34,6 +34,6 @@ struct ScriptSettings {
 std::string queryScript(const ScriptSettings &How, std::span<const Day> Days,
                         const Selection &Wanted);
 std::string compactionScript(const ScriptSettings &How,
-                             std::span<const Day> Days);
+                             std::span<const Day> Days, RowId Compaction);
 
 } // namespace llperf::fleet

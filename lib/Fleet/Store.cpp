@@ -39,13 +39,12 @@ std::optional<RowId> profileOf(llvm::StringRef Name) {
              : std::nullopt;
 }
 
-/// Zero for a file of no compaction.
-unsigned compactionOf(llvm::StringRef Name) {
-  unsigned Number = 0;
-  return Name.ends_with(".parquet") && !Name.consumeInteger(10, Number) &&
-                 Name.starts_with("-")
-             ? Number
-             : 0;
+std::optional<RowId> compactionOf(llvm::StringRef Name) {
+  RowId Id = 0;
+  return Name.ends_with(".parquet") && !Name.starts_with('0') &&
+                 !Name.consumeInteger(10, Id) && Name.starts_with('-')
+             ? std::optional(Id)
+             : std::nullopt;
 }
 
 /// By when it came here, since a copy may keep the date of its content.
@@ -130,9 +129,7 @@ llvm::Error Store::add(const ProfileRows &Rows) const {
     llvm::raw_string_ostream Out(Packed);
     GzipStream(Out) << Rows.Lines[size_t(Table)];
     if (llvm::Error Failure =
-            writeWholeFile(Path + "/" + folderOf(Table, {Rows.Day}) + "/" +
-                               std::to_string(Rows.Id) + AddedEnding,
-                           Packed))
+            writeWholeFile(addedPath(Table, {Rows.Day}, Rows.Id), Packed))
       return Failure;
   }
   return llvm::Error::success();
@@ -141,7 +138,10 @@ llvm::Error Store::add(const ProfileRows &Rows) const {
 llvm::Expected<Descriptor> Store::lock(const char *Name, int How) const {
   const std::string File = Path + "/" + Name;
   int Number = ::open(File.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-  if (Number < 0 && errno == EACCES)
+  if (Number < 0 && errno == EACCES && ::access(File.c_str(), F_OK) != 0)
+    return failure("make " + File,
+                   make_error_code(std::errc::permission_denied));
+  if (Number < 0)
     Number = ::open(File.c_str(), O_RDONLY | O_CLOEXEC);
   Descriptor Held = own(Number);
   if (Number < 0 || llvm::sys::RetryAfterSignal(-1, ::flock, Number, How) != 0)
@@ -162,23 +162,24 @@ llvm::Expected<Day> Store::readDay(const std::string &Date) const {
         namesIn(folderOf(Table, Found));
     if (!Names)
       return Names.takeError();
-    std::set<RowId> Here;
-    unsigned Latest = 0;
-    bool HasCompaction = Found.Compaction == 0;
+    std::set<RowId> Here, Compactions;
     for (const std::string &Name : *Names) {
       if (const std::optional<RowId> Id = profileOf(Name))
         Here.insert(*Id);
-      Latest = std::max(Latest, compactionOf(Name));
-      HasCompaction |= compactionOf(Name) == Found.Compaction;
+      if (const std::optional<RowId> Id = compactionOf(Name))
+        Compactions.insert(*Id);
     }
     if (Table == StoreTable::Profiles) {
       Found.Added = Here;
-      Found.Compaction = Latest;
-    } else if (!HasCompaction) {
-      return makeError(Path + "/" + folderOf(Table, Found) + ": the files " +
-                       llvm::Twine(Found.Compaction) +
-                       "-*.parquet are missing; copy the store again");
+      Found.Compactions = Compactions;
     }
+    for (const RowId Id : Found.Compactions)
+      if (!Compactions.contains(Id))
+        return makeError(
+            Path + "/" + folderOf(Table, Found) + ": the files " +
+            llvm::Twine(Id) +
+            "-*.parquet are missing; copy the store again, or wait "
+            "for its copying to end");
     std::erase_if(Found.Added, [&](RowId Id) {
       return !Here.contains(Id) && Found.Incomplete.insert(Id).second;
     });
@@ -201,11 +202,32 @@ llvm::Expected<std::vector<Day>> Store::days(const std::string &First,
     llvm::Expected<Day> Next = readDay(Date);
     if (!Next)
       return Next.takeError();
-    if (Next->Compaction != 0 || !Next->Added.empty() ||
+    if (!Next->Compactions.empty() || !Next->Added.empty() ||
         !Next->Incomplete.empty())
       Days.push_back(std::move(*Next));
   }
   return Days;
+}
+
+std::vector<std::string>
+Store::setAsideDamaged(Day &Of, std::span<const StoreTable> Tables,
+                       Workers Threads) const {
+  const std::vector<RowId> Ids(Of.Added.begin(), Of.Added.end());
+  std::vector<std::string> Damaged(Ids.size());
+  parallelFor(Threads, Ids.size(), [&](size_t Task, unsigned) {
+    for (const StoreTable Table : Tables) {
+      const std::string Name = addedPath(Table, Of, Ids[Task]);
+      // The engine says why a file cannot be opened.
+      if (const auto File = llvm::MemoryBuffer::getFileAsStream(Name);
+          File && !isWholeGzip((*File)->getBuffer()))
+        Damaged[Task] = Name;
+    }
+  });
+  for (const auto [Id, Name] : llvm::zip(Ids, Damaged))
+    if (!Name.empty())
+      Of.Incomplete.insert(Of.Added.extract(Id));
+  std::erase(Damaged, "");
+  return Damaged;
 }
 
 llvm::Expected<Descriptor> Store::beginCompaction() const {
@@ -226,8 +248,7 @@ std::string Store::stagedPath(const Day &Of, StoreTable Table) {
   return std::string(Staging) + "/" + Of.Date + "-" + nameOf(Table);
 }
 
-llvm::Error Store::commit(Day &Of) const {
-  const unsigned Next = Of.Compaction + 1;
+llvm::Error Store::commit(Day &Of, RowId Compaction) const {
   for (const StoreTable Table : AllTables) {
     const std::string Folder = folderOf(Table, Of),
                       Staged = stagedPath(Of, Table);
@@ -247,24 +268,16 @@ llvm::Error Store::commit(Day &Of) const {
           "the engine did not write " + Path + "/" + Staged +
           " as it was told; on a cluster, every executor needs the "
           "store at that path");
-    // An attempt that was interrupted may have left more files than these.
-    llvm::Expected<std::vector<std::string>> Names = namesIn(Folder);
-    if (!Names)
-      return Names.takeError();
     const fs::path Into = fs::path(Path) / Folder;
-    for (const std::string &Name : *Names)
-      if (compactionOf(Name) == Next && ::unlink((Into / Name).c_str()) != 0)
-        return failure("remove " + (Into / Name).string(),
-                       llvm::errnoAsErrorCode());
     for (const auto [Number, File] : llvm::enumerate(Files))
       if (llvm::Error Failure =
               moveInto(fs::path(Path) / File,
-                       Into / (std::to_string(Next) + "-" +
+                       Into / (std::to_string(Compaction) + "-" +
                                std::to_string(Number) + ".parquet")))
         return Failure;
     ::fsync(*own(::open(Into.c_str(), O_RDONLY | O_CLOEXEC)));
   }
-  Of.Compaction = Next;
+  Of.Replaced = std::exchange(Of.Compactions, {Compaction});
   return llvm::Error::success();
 }
 
@@ -281,12 +294,16 @@ llvm::Error Store::removeReplaced(std::span<const Day> Days) const {
         return Names.takeError();
       for (const std::string &Name : *Names) {
         const std::optional<RowId> Id = profileOf(Name);
-        const unsigned Number = compactionOf(Name);
-        const bool IsReplaced = Id ? Each.Added.contains(*Id)
-                                   : Number != 0 && Number != Each.Compaction;
-        // Such files are left when adding or removing is interrupted.
-        const bool IsStray =
-            Id ? !Each.Incomplete.contains(*Id) : Name.starts_with(".llperf-");
+        const std::optional<RowId> Compaction = compactionOf(Name);
+        const bool IsReplaced =
+            Id ? Each.Added.contains(*Id)
+               : Compaction && Each.Replaced.contains(*Compaction);
+        // Such files are left when writing or removing is interrupted. A new
+        // one may still be on its way in.
+        const bool IsStray = Id ? !Each.Incomplete.contains(*Id)
+                             : Compaction
+                                 ? !Each.Compactions.contains(*Compaction)
+                                 : Name.starts_with(".llperf-");
         if ((IsReplaced || (IsStray && isOverADayOld(Folder / Name))) &&
             ::unlink((Folder / Name).c_str()) != 0 && errno != ENOENT)
           return failure("remove " + (Folder / Name).string(),

@@ -37,14 +37,15 @@ std::span<const Column> columnsOf(StoreTable Table) {
        Number("parallelism"), Text("ending"), Text("prediction"),
        {"locations", "BIGINT[]", "ARRAY<BIGINT>"}},
       {Number("profile"), Number("stack"), Number("samples"), Number("period"),
-       Number("branches")},
+       Number("branches"), Number("compaction")},
       {Number("id"), Number("content"), {"started", "TIMESTAMP", "TIMESTAMP_NTZ"},
        Number("duration"), Text("host"),
        {"labels", "MAP(VARCHAR, VARCHAR)", "MAP<STRING, STRING>"},
-       Number("samples"), Flag("damaged"),
+       Number("samples"), Number("frames"), Flag("damaged"),
        {"events",
         "STRUCT(name VARCHAR, recorded BIGINT, lost BIGINT, details VARCHAR)[]",
-        "ARRAY<STRUCT<name: STRING, recorded: BIGINT, lost: BIGINT, details: STRING>>"}},
+        "ARRAY<STRUCT<name: STRING, recorded: BIGINT, lost: BIGINT, details: STRING>>"},
+       Number("compaction")},
   }};
   // clang-format on
   return Columns[size_t(Table)];

@@ -1,5 +1,5 @@
-// The tables of a store. docs/store.md describes them. Released stores must
-// stay readable: never rename a column, or change what it means.
+// The tables of a store. docs/perf-query.md describes them. Released stores
+// must stay readable: never rename a column, or change what it means.
 #pragma once
 
 #include <array>

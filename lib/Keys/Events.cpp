@@ -143,6 +143,12 @@ std::string explainLack(const Profile &Data, Recorded What) {
     if (What == Recorded::Payloads && !Counted.FormatProblem.empty())
       return "the fields of the event '" + Counted.Name +
              "' cannot be read: " + Counted.FormatProblem;
+  if (llvm::is_contained({Recorded::Cpu, Recorded::Time, Recorded::DataAddress,
+                          Recorded::DataSource, Recorded::Latency,
+                          Recorded::Wakers},
+                         What) &&
+      llvm::any_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore)))
+    return "a store does not keep those, so use a host's own recording";
   const bool LacksMeasure =
       What >= Recorded::States &&
       llvm::none_of(Data.Events, recipeFor(Recorded::States).Holds);

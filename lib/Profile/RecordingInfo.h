@@ -143,6 +143,10 @@ struct RecordingInfo {
     Header.emplace_back(DamageLabel, Why);
   }
   bool isDamaged() const { return !describe(DamageLabel).empty(); }
+
+  /// In Header of perf-query's result, how many profiles it added up.
+  static constexpr const char *ProfilesLabel = "profiles";
+  bool isFromStore() const { return !describe(ProfilesLabel).empty(); }
 };
 using InputId = Id<RecordingInfo>;
 

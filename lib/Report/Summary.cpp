@@ -158,7 +158,9 @@ void SummaryWriter::addThreads() {
   }
   if (Shown < Found.Threads.size())
     Line += ", and " + std::to_string(Found.Threads.size() - Shown) + " more";
-  if (!Line.empty())
+  // A store keeps no threads.
+  if (!Line.empty() &&
+      llvm::none_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore)))
     add("Threads", Line);
 }
 

@@ -109,6 +109,17 @@ llvm::Error chooseMode(ReportPlan &Plan, const Profile &Data,
                          (Options.Branches.value_or(!asksOfSamples(Options)) &&
                           ForStacks.empty() && !ChildrenAsked &&
                           anyHolds(Data, Events, Recorded::Branches));
+  if (Plan.Wanted.Branches && ForBranches.empty())
+    if (const auto Plain =
+            llvm::find_if(Events,
+                          [&](EventId Which) {
+                            return Data.Events[Which].RecordedSamples != 0 &&
+                                   !Data.Events[Which].HasBranches;
+                          });
+        Plain != Events.end())
+      Diags.warn(
+          "branch records are shown, and " + Data.Events[*Plain].Name +
+          " has none; add --no-branch-stack to see the samples of every event");
   const bool HasStacks = anyHolds(Data, Events, Recorded::Stacks);
   if (ChildrenAsked && !HasStacks)
     Diags.warn(describeLack(Data, Recorded::Stacks, "--children"));

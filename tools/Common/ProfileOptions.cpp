@@ -307,8 +307,15 @@ void ProfileOptions::protect(const std::string &Input) {
 const std::vector<std::string> &ProfileOptions::chooseInputs() {
   if (llvm::count(Inputs, "-") > 1)
     Self.failUsage("--input: standard input can be read only once");
-  if (Inputs.empty())
-    Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
+  if (!Inputs.empty())
+    return Inputs;
+  Inputs.emplace_back(isStandardInputAFullPipe() ? "-" : "perf.data");
+  // Programs often start others with an empty pipe, but people seldom do.
+  if (Inputs.front() != "-" && isPipeOnStandardInput("-") &&
+      llvm::errs().is_displayed())
+    Self.warn(
+        "nothing came through the pipe, so perf.data is read in its place; "
+        "`-i -` makes that an error");
   return Inputs;
 }
 
@@ -365,13 +372,15 @@ void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
     return Counted.RecordedSamples != 0 ||
            Counted.Measured != TimeMeasure::None;
   });
-  Self.warn(inputNames(Data) +
-                (HasSamples
-                     ? ": the filters and limits leave nothing to show" +
-                           describeMisses(Filters, Data)
-                     : ": there are no samples; record for longer, or more "
-                       "often with `perf record -F`"),
-            "empty");
+  Self.warn(
+      inputNames(Data) +
+          (HasSamples ? ": the filters and limits leave nothing to show" +
+                            describeMisses(Filters, Data)
+           : llvm::any_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore))
+               ? ": there are no samples, since the query selected no profile"
+               : ": there are no samples; record for longer, or more "
+                 "often with `perf record -F`"),
+      "empty");
 }
 
 void ProfileOptions::warnOfCutStacks(const View &Samples,

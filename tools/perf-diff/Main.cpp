@@ -73,7 +73,7 @@ void RunReader::checkIsOneWholeRun(const Profile &Data,
   for (const RecordingInfo &Part : Data.Inputs) {
     // An input from perf-query stands for all the profiles that it added up.
     uint64_t Count = 0;
-    llvm::to_integer(Part.describe("profiles"), Count);
+    llvm::to_integer(Part.describe(RecordingInfo::ProfilesLabel), Count);
     Recordings += std::max<uint64_t>(Count, 1);
   }
   if (Recordings > 1 && !Options.Tests.Shares)

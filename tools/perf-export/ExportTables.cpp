@@ -46,6 +46,11 @@ void exportTables(const fleet::Labels &Labelled, ProfileOptions &Input,
     if (Kept.Samples.empty())
       Self.warn(inputNames(Kept) +
                 ": no samples were selected, so nothing is added");
+    else if (llvm::any_of(Kept.Inputs,
+                          std::mem_fn(&RecordingInfo::isFromStore)))
+      Self.warn(inputNames(Kept) +
+                ": it is the result of a query, so its samples "
+                "count twice in a store that also holds their own profiles");
     if (!Into)
       Into = Self.check(fleet::Store::create(Self.outputPath()));
     const Timings::Scope Pass(Self.runtime().Timers, "add");

@@ -43,10 +43,10 @@ void addOptions(CommandLine &Line, QueryOptions &Chosen) {
               "2026-12-01T14:30 in UTC, or 2h for two hours ago");
   Line.option("--until", "TIME", dateInto(Wanted.Until),
               "Only profiles that began before then");
-  Line.repeatable(
-      "--sql-where", "SQL", Wanted.Conditions,
-      "Only profiles for which this holds, such as \"host LIKE 'web%'\"; "
-      "repeatable");
+  Line.repeatable("--sql-where", "SQL", Wanted.Conditions,
+                  "Only profiles for which this holds, such as "
+                  "\"labels['host'] LIKE 'web%'\"; "
+                  "repeatable");
   Line.option("--split-by", "KEY", Wanted.SplitBy,
               "Add up each value of this label apart, for perf-hist -s input");
   Line.group("Engine");
@@ -115,6 +115,11 @@ int main(int Argc, char **Argv) {
                     ": no profile was selected, so the result is empty; "
                     "labels must match exactly, and times are in UTC",
                 "empty");
+    else if (const std::string &Key = Chosen.Wanted.SplitBy;
+             !Key.empty() && Sum.Inputs.size() == 1 &&
+             Sum.Inputs.front().Path == Key + "=")
+      Self.warn("--split-by: none of the selected profiles has the label " +
+                Key);
     const Timings::Scope Pass(Run.Timers, "save");
     const std::string Text = savedProfileText(Sum, /*WithSourceText=*/false);
     Self.out() << (Self.outputPath().ends_with(".zst") ? compressWithZstd(Text)

@@ -3,7 +3,7 @@
 SELECT chosen.split, samples.stack,
   sum(samples.samples) AS samples, sum(samples.period) AS period, sum(samples.branches) AS branches
 FROM samples
-JOIN chosen ON samples.profile = chosen.id AND samples.compacted = chosen.compacted
+JOIN chosen ON samples.profile = chosen.id AND samples.compaction = chosen.compaction
 GROUP BY chosen.split, samples.stack;
 
 {{keep}} used_stacks AS
