@@ -4,6 +4,7 @@
 // executions.
 #include "Feedback/Execution.h"
 
+#include "Feedback/TailCalls.h"
 #include "Symbolize/ColdParts.h"
 #include "Symbolize/InstructionSets.h"
 
@@ -21,23 +22,51 @@ const Instruction *Part::at(LinkAddress Where) const {
              : nullptr;
 }
 
+void disassemble(Module &Binary, std::span<Part *const> Parts,
+                 Workers Threads) {
+  const ImagePtr Image = Binary.files().code();
+  std::vector<std::string_view> Code;
+  Code.reserve(Parts.size());
+  for (const Part *Each : Parts)
+    Code.push_back(Binary.codeAt(Each->start())
+                       .substr(0, std::min(Each->Symbol->Size, LargestPart)));
+  std::vector<std::optional<Disassembler>> Decoders(Threads.count());
+  parallelFor(Threads, Parts.size(), [&](size_t Task, unsigned Worker) {
+    if (!Decoders[Worker])
+      Decoders[Worker].emplace(/*IntelSyntax=*/false);
+    Part &Each = *Parts[Task];
+    const std::string_view Bytes = Code[Task];
+    const InstructionSet Set = instructionSet(*Image, Each.Symbol);
+    for (size_t At = 0; At < Bytes.size(); At += Each.Instructions.back().Size)
+      Each.Instructions.push_back(
+          {Decoders[Worker]->step(Set, Bytes.substr(At), Each.start() + At),
+           Each.start() + At});
+  });
+}
+
 Execution::Execution(Module &Binary, CodeCounts Given, bool WithInstructions,
                      Workers Threads)
     : Binary(Binary), Counts(std::move(Given)),
       HasCode(Binary.files().code() != nullptr) {
   addParts();
   if (WithInstructions && HasCode)
-    disassemble(Threads);
+    disassemble(Binary,
+                llvm::to_vector(
+                    llvm::make_pointer_range(llvm::make_second_range(Parts))),
+                Threads);
   else if (WithInstructions)
     guessInstructions(Threads);
-  UsesBranches = HasCode && addRuns();
+  UsesBranches = HasCode && !Counts.mostlyLacksBranches() && addRuns();
   if (!UsesBranches)
     addHits();
   for (const auto &[Start, Each] : Parts)
     Parts[FunctionOf[Start]].HasRun |= Each.Heat != 0;
   for (auto &[Start, Each] : Parts)
     Each.HasRun = Parts[FunctionOf[Start]].HasRun;
-  findEntries();
+  if (UsesBranches)
+    findEntriesInBranches();
+  else
+    findEntriesInStacks(Threads);
 }
 
 Part *Execution::addPartAt(LinkAddress Where) {
@@ -76,25 +105,6 @@ void Execution::addParts() {
       if (const Part *Sibling = addPartAt(Other))
         FunctionOf.try_emplace(Sibling->start(), FunctionOf[Start]);
   }
-}
-
-void Execution::disassemble(Workers Threads) {
-  const ImagePtr Image = Binary.files().code();
-  std::vector<std::pair<Part *, std::string_view>> Work;
-  for (auto &[Start, Each] : Parts)
-    Work.emplace_back(&Each, Binary.codeAt(Start).substr(
-                                 0, std::min(Each.Symbol->Size, LargestPart)));
-  std::vector<std::optional<Disassembler>> Decoders(Threads.count());
-  parallelFor(Threads, Work.size(), [&](size_t Task, unsigned Worker) {
-    if (!Decoders[Worker])
-      Decoders[Worker].emplace(/*IntelSyntax=*/false);
-    const auto [Each, Bytes] = Work[Task];
-    const InstructionSet Set = instructionSet(*Image, Each->Symbol);
-    for (size_t At = 0; At < Bytes.size(); At += Each->Instructions.back().Size)
-      Each->Instructions.push_back(
-          {Decoders[Worker]->step(Set, Bytes.substr(At), Each->start() + At),
-           Each->start() + At});
-  });
 }
 
 void Execution::guessInstructions(Workers Threads) {
@@ -171,17 +181,20 @@ void Execution::addHits() {
     }
 }
 
-void Execution::findEntries() {
-  const auto Add = [&](LinkAddress Site, const Part *Callee, uint64_t Count) {
-    if (Callee && Callee->IsEntry)
-      Entries.push_back({Site, Callee, Count});
-  };
-  if (UsesBranches) {
-    for (const CodeCounts::Branch &Taken : Counts.Branches)
-      if (const Part *To = partAt(Taken.To); To && To->start() == Taken.To)
-        Add(Taken.From, To, Taken.Count);
-    return;
-  }
+void Execution::addEntry(const Entering &Call) {
+  if (Call.Callee && Call.Callee->IsEntry)
+    Entries.push_back(Call);
+}
+
+void Execution::findEntriesInBranches() {
+  for (const CodeCounts::Branch &Taken : Counts.Branches)
+    if (const Part *To = partAt(Taken.To); To && To->start() == Taken.To)
+      addEntry({Taken.From, To, Taken.Count});
+}
+
+void Execution::findEntriesInStacks(Workers Threads) {
+  std::vector<Entering> Indirect;
+  std::map<LinkAddress, std::set<LinkAddress>> ReachedFrom;
   for (const auto &[Return, Callee, Count] : Counts.Calls) {
     const Part *Caller = partAt(Return - 1);
     const Instruction *Call = Caller ? Caller->at(Return - 1) : nullptr;
@@ -193,10 +206,23 @@ void Execution::findEntries() {
     // a direct call names it.
     const SymbolEntry *Named =
         Call->Target ? Binary.symbolAt(*Call->Target) : nullptr;
-    if (Named && !std::string_view(Named->Name).ends_with("@plt"))
-      Add(Return - 1, addPartAt(Named->Start), Count);
-    else if (const Part *Running = partAt(Callee))
-      Add(Return - 1, partAt(FunctionOf[Running->start()]), Count);
+    if (Named && !std::string_view(Named->Name).ends_with("@plt")) {
+      addEntry({Return - 1, addPartAt(Named->Start), Count});
+    } else if (const Part *Running = partAt(Callee)) {
+      const Part *Function = partAt(FunctionOf[Running->start()]);
+      Indirect.push_back({Return - 1, Function, Count, /*MayBeTailCall=*/true});
+      ReachedFrom[Return - 1].insert(Function->start());
+    }
+  }
+  std::optional<TailCalls> Jumps;
+  if (HasCode && !Indirect.empty())
+    Jumps.emplace(*this, Threads);
+  for (const Entering &Call : Indirect) {
+    const SymbolEntry *Entered =
+        Jumps ? Jumps->entered(*Call.Callee->Symbol, ReachedFrom[Call.Site])
+              : nullptr;
+    addEntry(Entered ? Entering{Call.Site, partAt(Entered->Start), Call.Count}
+                     : Call);
   }
 }
 

@@ -32,6 +32,9 @@ struct Part {
   const Instruction *at(LinkAddress Where) const;
 };
 
+/// Fills in their instructions. The binary's code must be at hand.
+void disassemble(Module &Binary, std::span<Part *const> Parts, Workers Threads);
+
 /// A call or a jump to the entry of a function.
 struct Entering {
   /// Inside the calling instruction, or CodeCounts::Elsewhere.
@@ -39,6 +42,8 @@ struct Entering {
   const Part *Callee;
   /// How often it was taken or, without branches, the samples under it.
   uint64_t Count;
+  /// Whether the call may have entered another function, which jumped here.
+  bool MayBeTailCall = false;
 };
 
 /// The counts of a binary laid over its instructions: what all the formats are
@@ -68,11 +73,12 @@ public:
 private:
   Part *addPartAt(LinkAddress Where);
   void addParts();
-  void disassemble(Workers Threads);
   void guessInstructions(Workers Threads);
   bool addRuns();
   void addHits();
-  void findEntries();
+  void addEntry(const Entering &Call);
+  void findEntriesInBranches();
+  void findEntriesInStacks(Workers Threads);
 
   Module &Binary;
   CodeCounts Counts;

@@ -21,7 +21,7 @@ void askForFeedback(FeedbackFormat Format, const Profile &Headers,
   // Branches tell of calls better than stacks do, and BOLT takes only those.
   Wanted.Stacks |= Format != FeedbackFormat::Bolt && !Wanted.Branches &&
                    anyHolds(Headers, Events, Recorded::Stacks);
-  Wanted.MissingCallers = false;
+  Wanted.ByInput |= Wanted.Branches;
 }
 
 /// Judged by its name, so that the choice is the same without its file.
@@ -73,16 +73,28 @@ llvm::Expected<ObjectId> chooseBinary(const View &Samples, EventId Event,
     Ranked.resize(std::min(Ranked.size(), MostListed));
     return makeError(inputNames(Data) + ": " +
                      (Names.empty() ? "no program has any samples"
-                                    : Names.front() + " has no samples") +
+                      : Named.empty()
+                          ? "no binary in it is called " + Names.front()
+                          : Names.front() + " has no samples") +
                      "; choose with --dsos among " +
                      llvm::join(llvm::map_range(Ranked, Describe), ", "));
   }
 
   const MappedObject &Binary = Data.Objects[Chosen->Object];
-  if (const auto Busiest = FirstThat(IsFile);
-      Names.empty() && Busiest != Chosen)
+  const auto Rival = FirstThat([&](const MappedObject &Object) {
+    return IsFile(Object) && Object.Name != Binary.Name;
+  });
+  if (Names.empty() && !isProgram(Binary) &&
+      llvm::any_of(Data.Objects, isProgram))
+    Diags.warn("no program has any samples, so the profile is of the library " +
+               Describe(*Chosen) + "; choose a binary with --dsos");
+  else if (Names.empty() && Rival != Ranked.end() &&
+           (Rival < Chosen || (isProgram(Data.Objects[Rival->Object]) &&
+                               Rival->Samples >= Chosen->Samples / 2)))
     Diags.warn("the profile is of " + Describe(*Chosen) + ", but " +
-               Describe(*Busiest) + " is busier; choose a binary with --dsos");
+               Describe(*Rival) +
+               (Rival < Chosen ? " is busier" : " is busy too") +
+               "; choose a binary with --dsos");
   if (const auto Other = FirstThat([&](const MappedObject &Object) {
         return Object.Name == Binary.Name && &Object != &Binary;
       });
@@ -94,20 +106,25 @@ llvm::Expected<ObjectId> chooseBinary(const View &Samples, EventId Event,
   return Chosen->Object;
 }
 
-static llvm::Error checkBuild(const MappedObject &Binary, Module *Files) {
+static llvm::Error checkBuild(const MappedObject &Binary, Module *Files,
+                              const CodeCounts &Counts) {
+  const std::string GetId = "link it with -Wl,--build-id, and record with "
+                            "`perf record --buildid-mmap`";
   if (!Files)
     return makeError(
         Binary.Path + ": a profile needs the very build that ran, " +
         (Binary.Id.empty()
-             ? "and the input has no build id to find it by; link it with "
-               "-Wl,--build-id, and record with `perf record --buildid-mmap`"
+             ? "and the input has no build id to find it by; " + GetId
              : "and no file has its build id " + Binary.Id.hex() +
                    "; give that build with --binary PATH, or record this one"));
-  if (!Binary.Sources.Change.empty())
+  const bool IsUnchecked = Binary.Id.empty() || Binary.IdIsFromFile;
+  if (const std::string Doubt = IsUnchecked && Counts.SamplesOutside != 0
+                                    ? "some samples lie outside its segments"
+                                    : Binary.Sources.Change;
+      !Doubt.empty())
     return makeError(Binary.Path + ": it may not be the build that ran (" +
-                     Binary.Sources.Change +
-                     "), and the recording has no build id to tell; record "
-                     "again with `perf record --buildid-mmap`");
+                     Doubt + "), and the recording has no build id to tell; " +
+                     GetId);
   if (Files->provenance().IsStripped)
     return makeError(Binary.Path +
                      ": it is stripped; give the file from before stripping, "
@@ -115,19 +132,37 @@ static llvm::Error checkBuild(const MappedObject &Binary, Module *Files) {
   return llvm::Error::success();
 }
 
+static void warnOfWhatIsUnused(const Execution &Ran, const MappedObject &Binary,
+                               Diagnostics &Diags) {
+  const CodeCounts &Counts = Ran.counts();
+  if (Ran.usesBranches() && Counts.SamplesWithoutBranches != 0)
+    Diags.warn(Binary.Path +
+               printed(": %.1f%% of its samples are left out",
+                       percent(Counts.SamplesWithoutBranches, Counts.Samples)) +
+               ", since their recordings have no branch records and others do; "
+               "give -i only one kind");
+  if (!Ran.usesBranches() && !Counts.Branches.empty())
+    Diags.warn(Binary.Path + ": only its samples are used, because " +
+               (!Ran.hasCode()
+                    ? "its branch records mean nothing without its code; "
+                      "give the binary itself with --binary PATH"
+                : Counts.mostlyLacksBranches()
+                    ? "few of them have branch records; give -i only one kind "
+                      "of recording"
+                    : "its branch records do not follow on from each other; "
+                      "record every kind with `perf record -j any,u`"));
+}
+
 static void warnIfThin(const Execution &Ran, const MappedObject &Binary,
                        Diagnostics &Diags) {
   // With fewer, most lines that did run have none, and so look cold.
-  constexpr uint64_t FewSamples = 1000;
-  uint64_t Samples = 0;
-  for (const CodeCounts::Hit &Hit : Ran.counts().Hits)
-    Samples += Hit.Count;
-  uint64_t Runs = 0;
-  for (const CodeCounts::Branch &Taken : Ran.counts().Branches)
-    Runs += Ran.usesBranches() ? Taken.Count : 0;
-  if (std::max(Samples, Runs) < FewSamples)
+  constexpr uint64_t Few = 1000;
+  const CodeCounts &Counts = Ran.counts();
+  if ((Ran.usesBranches() ? Counts.BranchRecords : Counts.Samples) < Few)
     Diags.warn(
-        Binary.Path + " has only " + counted(Samples, "sample") +
+        Binary.Path + " has only " +
+        (Ran.usesBranches() ? counted(Counts.BranchRecords, "branch record")
+                            : counted(Counts.Samples, "sample")) +
         ", so code that ran may look cold; record for longer, more often "
         "with `perf record -F`, or give several recordings to -i");
 }
@@ -137,19 +172,19 @@ llvm::Expected<std::string> makeFeedback(FeedbackFormat Format,
                                          Module *Files, CodeCounts Counts,
                                          const std::string &EventName,
                                          const Runtime &Run) {
-  if (llvm::Error Failure = checkBuild(Binary, Files))
+  if (llvm::Error Failure = checkBuild(Binary, Files, Counts))
     return Failure;
+  if (Format == FeedbackFormat::Bolt &&
+      Files->files().primary()->section(".note.bolt_info"))
+    return makeError(
+        Binary.Path +
+        ": BOLT has already rewritten it, and does not do so twice; "
+        "record the binary that the linker made");
   std::optional<Timings::Scope> Pass(std::in_place, Run.Timers, "disassemble");
   const bool NeedsCode = Format == FeedbackFormat::LlvmSample ||
                          !Counts.Branches.empty() || !Counts.Calls.empty();
   const Execution Ran(*Files, std::move(Counts), NeedsCode, Run.Threads);
-  if (!Ran.usesBranches() && !Ran.counts().Branches.empty())
-    Run.Diags.warn(
-        Binary.Path + ": only its samples are used, because " +
-        (Ran.hasCode() ? "its branch records do not follow on from each other; "
-                         "record every kind with `perf record -j any,u`"
-                       : "its branch records mean nothing without its code; "
-                         "give the binary itself with --binary PATH"));
+  warnOfWhatIsUnused(Ran, Binary, Run.Diags);
 
   Pass.emplace(Run.Timers, "render");
   llvm::Expected<std::string> Text = Format == FeedbackFormat::LlvmSample

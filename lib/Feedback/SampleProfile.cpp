@@ -166,7 +166,7 @@ void ProfileBuilder::addCalls(Workers Threads) {
   for (size_t I = 0; 2 * I < Found.size(); ++I) {
     const Entering &Call = Ran.entries()[I];
     const Frames AtSite = Found[2 * I], AtEntry = Found[2 * I + 1];
-    if (!canPlace(AtEntry))
+    if (Call.MayBeTailCall || !canPlace(AtEntry))
       continue;
     const std::string_view Callee =
         nameOf(*AtEntry.back().Function, *Call.Callee);
@@ -243,9 +243,10 @@ llvm::Expected<std::string> sampleProfile(const Execution &Ran,
                                           const std::string &Path,
                                           const Runtime &Run) {
   constexpr double NotablePercent = 10;
-  const std::string Remedy =
-      "build it with `clang -gline-tables-only -fdebug-info-for-profiling`, or "
-      "`rustc -Cdebuginfo=1`";
+  const std::string Remedy = "build it with `clang -gline-tables-only "
+                             "-fdebug-info-for-profiling` (both "
+                             "flags), or `RUSTC_BOOTSTRAP=1 rustc "
+                             "-Cdebuginfo=1 -Zdebug-info-for-profiling`";
 
   if (hasPseudoProbes(Ran.binary().files()))
     return makeError(Path + ": it was built with pseudo probes, which are not "
@@ -260,10 +261,11 @@ llvm::Expected<std::string> sampleProfile(const Execution &Ran,
   if (Builder.All == 0)
     return "";
   const double Lost = percent(Builder.Unplaced, Builder.All);
-  const std::string Lack =
-      " code whose debug information does not give the line "
-      "of each function; " +
-      Remedy;
+  const std::string Lack = " code that has no lines, or whose debug "
+                           "information does not say at which "
+                           "line each function begins; if it has .dwo files, "
+                           "they must be found, and otherwise " +
+                           Remedy;
   if (Builder.Unplaced == Builder.All)
     return makeError(Path + ": all its samples are in" + Lack);
   if (Lost >= NotablePercent)

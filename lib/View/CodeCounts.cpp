@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <map>
+#include <set>
 
 namespace llperf {
 
@@ -39,6 +40,9 @@ CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary) {
                : Elsewhere;
   };
 
+  CodeCounts Counts;
+  std::map<InputId, uint64_t> SamplesOfInput;
+  std::set<InputId> WithBranches;
   absl::flat_hash_map<uint64_t, uint64_t> Hits;
   absl::flat_hash_map<std::array<uint64_t, 3>, CodeCounts::Branch> Branches;
   /// Each with the row that last counted it, so that recursion counts once.
@@ -53,6 +57,7 @@ CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary) {
     if (!Samples.keeps(Row))
       continue;
     if (Context.BranchFrom) {
+      WithBranches.insert(Context.Input);
       const LinkAddress From = AddressOf(Context.BranchFrom);
       if (From == Elsewhere && Here == Elsewhere)
         continue;
@@ -62,9 +67,16 @@ CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary) {
               .try_emplace({From.Value, Here.Value, Taken.RunEnd.Value}, Taken)
               .first->second;
       Sum.Count += Count;
+      Counts.BranchRecords += Count;
       Sum.Mispredicted +=
           Context.Branch == Prediction::Mispredicted ? Count : 0;
       continue;
+    }
+    if (const Location &Where = Data.Locations[Sample.Where];
+        IsOwn[Where.Object.Index]) {
+      SamplesOfInput[Context.Input] += Count;
+      Counts.SamplesOutside +=
+          Where.Reason == Unresolved::OutsideSegments ? Count : 0;
     }
     if (Here != Elsewhere)
       Hits[Here.Value] += Count;
@@ -75,7 +87,8 @@ CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary) {
           !Data.Locations[Caller].IsReturnAddress)
         continue;
       const SymbolId Function = Data.Locations[Called].Function;
-      const LinkAddress Callee = Function && AddressOf(Called) != Elsewhere
+      const LinkAddress Callee = Function && AddressOf(Called) != Elsewhere &&
+                                         Context.End != StackEnd::MissingCaller
                                      ? Data.Symbols[Function].Start
                                      : Elsewhere;
       auto &[Sum, LastRow] = Calls[{AddressOf(Caller).Value, Callee.Value}];
@@ -83,7 +96,10 @@ CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary) {
     }
   }
 
-  CodeCounts Counts;
+  for (const auto &[Input, Count] : SamplesOfInput) {
+    Counts.Samples += Count;
+    Counts.SamplesWithoutBranches += WithBranches.contains(Input) ? 0 : Count;
+  }
   for (const auto &[Address, Count] : Hits)
     Counts.Hits.push_back({LinkAddress(Address), Count});
   llvm::append_range(Counts.Branches, llvm::make_second_range(Branches));

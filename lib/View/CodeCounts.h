@@ -33,7 +33,8 @@ struct CodeCounts {
   /// Two frames that follow each other in stacks.
   struct Call {
     LinkAddress ReturnAddress;
-    /// The start of the function that was running, or Elsewhere.
+    /// The start of the function that was running. Elsewhere if a frame may be
+    /// missing between the two.
     LinkAddress Callee;
     /// The samples that had it anywhere in their stacks.
     uint64_t Count = 0;
@@ -42,6 +43,15 @@ struct CodeCounts {
   std::vector<Hit> Hits;
   std::vector<Branch> Branches;
   std::vector<Call> Calls;
+
+  /// All the binary's samples, those in inputs that have no branch records, and
+  /// those that lie in none of its file's segments.
+  uint64_t Samples = 0, SamplesWithoutBranches = 0, SamplesOutside = 0;
+  uint64_t BranchRecords = 0;
+
+  /// A sample that has branch records has many. So this tells even when the
+  /// inputs were added up before, as in a fleet's profile.
+  bool mostlyLacksBranches() const { return BranchRecords < Samples / 2; }
 };
 
 CodeCounts countCode(const View &Samples, EventId Event, ObjectId Binary);

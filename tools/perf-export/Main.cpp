@@ -142,7 +142,9 @@ void addFormatOptions(CommandLine &Line, ExportFormat &Format,
       "tool reads on any machine; firefox: a timeline for the Firefox Profiler "
       "and Perfetto; llvm-sample: for clang -fprofile-sample-use and rustc; "
       "bolt: for llvm-bolt --data; symbol-order: for lld "
-      "--symbol-ordering-file; tables: adds to the store that -o names, for "
+      "--symbol-ordering-file (those three are of the busiest program, or of "
+      "the binary that --dsos names); tables: adds to the store that -o names, "
+      "for "
       "perf-query");
   Line.option("--root", "KIND",
               CommandLine::oneOf(Root, {{"comm", StackRoot::Comm},
