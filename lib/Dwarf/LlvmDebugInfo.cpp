@@ -243,10 +243,10 @@ std::optional<Frame> Reader::rowAt(DWARFUnit &Holder, uint64_t Address,
   if (!Lines || Number >= Lines->Rows.size())
     return std::nullopt;
   if (Wanted == Depth::NonzeroLines)
-    for (uint32_t Earlier = Number + 1;
-         Earlier-- > 0 && !Lines->Rows[Earlier].EndSequence;)
-      if (Lines->Rows[Earlier].Line != 0) {
-        Number = Earlier;
+    for (uint32_t End = Number + 1;
+         End > 0 && !Lines->Rows[End - 1].EndSequence; --End)
+      if (Lines->Rows[End - 1].Line != 0) {
+        Number = End - 1;
         break;
       }
   const llvm::DWARFDebugLine::Row &Row = Lines->Rows[Number];

@@ -10,7 +10,7 @@
 // and its samples.
 #include "Feedback/Formats.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include "absl/container/flat_hash_set.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -77,8 +77,8 @@ const Instruction *instructionAt(const Execution &Ran, LinkAddress Where) {
 }
 
 /// Where jumps lead. Those through tables are known only if they were recorded.
-llvm::DenseSet<uint64_t> jumpTargets(const Execution &Ran) {
-  llvm::DenseSet<uint64_t> Targets;
+absl::flat_hash_set<uint64_t> jumpTargets(const Execution &Ran) {
+  absl::flat_hash_set<uint64_t> Targets;
   for (const Part &Each : llvm::make_second_range(Ran.parts()))
     for (const Instruction &Next : Each.Instructions)
       if (Next.Target && Next.Kind != Flow::Call)
@@ -106,7 +106,7 @@ std::string edgeProfile(const Execution &Ran, const Places &Named) {
     uint64_t Mispredicted = 0, Count = 0;
   };
   std::map<std::pair<LinkAddress, LinkAddress>, Edge> Edges;
-  const llvm::DenseSet<uint64_t> Targets = jumpTargets(Ran);
+  const absl::flat_hash_set<uint64_t> Targets = jumpTargets(Ran);
   for (const CodeCounts::Branch &Taken : Ran.counts().Branches) {
     const Instruction *Source = instructionAt(Ran, Taken.From);
     const bool IsReturn = Source && Source->IsReturn;

@@ -164,7 +164,8 @@ llvm::Expected<std::string> scriptFor(const Store &From, EngineKind Kind,
   if (Days.empty())
     return "-- The store holds nothing to work on in those days.\n";
   llvm::SmallString<256> Root;
-  llvm::sys::fs::real_path(From.path(), Root);
+  if (const std::error_code Cause = llvm::sys::fs::real_path(From.path(), Root))
+    return makeError(From.path() + ": " + Cause.message());
   const ScriptSettings How = settingsFor(Kind, Root.str().str(), Run);
   return Compacts ? compactionScript(How, Days, newCompactionId())
                   : queryScript(How, Days, Wanted);

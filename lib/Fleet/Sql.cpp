@@ -26,7 +26,7 @@ class Script {
 public:
   explicit Script(const ScriptSettings &How);
 
-  std::string literal(std::string_view Text) const;
+  std::string literal(std::string_view Given) const;
   /// What is filled in is not searched again.
   void add(std::string_view File, const Fillings &More = {});
   /// Makes the table `chosen`, and a view of each of the store's.

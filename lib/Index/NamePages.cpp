@@ -12,7 +12,7 @@ void NamePageWriter::endPage(Table &Of) {
               std::exchange(Of.Page, {}));
 }
 
-uint32_t NamePageWriter::intern(Table &Into, std::string Encoded) {
+uint32_t NamePageWriter::intern(Table &Into, std::string &&Encoded) {
   const auto [Known, IsNew] =
       Into.ByContent.try_emplace(std::move(Encoded), Into.ByContent.size() + 1);
   if (IsNew) {

@@ -34,7 +34,7 @@ private:
     std::string Page;
   };
 
-  uint32_t intern(Table &Into, std::string Encoded);
+  uint32_t intern(Table &Into, std::string &&Encoded);
   void endPage(Table &Of);
 
   dwarf::FrameSource &Source;

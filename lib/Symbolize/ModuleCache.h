@@ -58,7 +58,7 @@ private:
   std::map<Key, Entry> Entries;
   /// Every entry, so that one can be picked at random.
   std::vector<std::map<Key, Entry>::iterator> Slots;
-  std::minstd_rand Chance;
+  std::minstd_rand Chance{std::random_device()()};
   std::map<std::pair<BuildId, size_t>, std::weak_ptr<Module>> Copies;
   std::shared_ptr<Module> Kernel;
 };
