@@ -110,7 +110,8 @@ Estimate estimateOne(const std::vector<uint64_t> &Baseline,
 
 } // namespace
 
-TEST_CASE("Diff: equal sides trip the gate no more often than promised", "[simulation]") {
+TEST_CASE("Diff: equal sides trip the gate no more often than promised",
+          "[simulation]") {
   const std::vector<double> Ten = aTenthAmong(9);
   const auto [Name, Plan] = GENERATE_REF(table<const char *, Experiment>(
       {{"10 rows", {Ten}},
@@ -134,7 +135,8 @@ TEST_CASE("Diff: equal sides trip the gate no more often than promised", "[simul
   CHECK(Result.Missed <= 6);
 }
 
-TEST_CASE("Diff: intervals hold when one side is five times as noisy", "[simulation]") {
+TEST_CASE("Diff: intervals hold when one side is five times as noisy",
+          "[simulation]") {
   const std::vector<double> Ten = aTenthAmong(9);
   const auto [Name, Plan] = GENERATE_REF(table<const char *, Experiment>(
       {{"the candidate", {.Shares = Ten, .NoiseRatio = 5}},
@@ -145,7 +147,8 @@ TEST_CASE("Diff: intervals hold when one side is five times as noisy", "[simulat
   CHECK(Result.Missed <= 5);
 }
 
-TEST_CASE("Diff: a 10% slowdown of a tenth of the time is found", "[simulation]") {
+TEST_CASE("Diff: a 10% slowdown of a tenth of the time is found",
+          "[simulation]") {
   const auto [Name, Unchanged] = GENERATE(table<const char *, Experiment>(
       {{"10 rows", {aTenthAmong(9)}},
        {"81 rows", {aTenthAmong(80)}},
@@ -230,7 +233,8 @@ TEST_CASE("Diff: quantiles match their closed forms, however extreme") {
   }
 }
 
-TEST_CASE("Diff: callers that hold the same samples do not blunt the test", "[simulation]") {
+TEST_CASE("Diff: callers that hold the same samples do not blunt the test",
+          "[simulation]") {
   Experiment Plan{.Shares = aTenthAmong(9), .Slowdown = 0.1};
   const double Alone = measure(Plan).Found;
   Plan.Callers = 8;
