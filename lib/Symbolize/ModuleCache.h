@@ -17,6 +17,7 @@ public:
   /// Each maps a few files, and Linux allows a process 65,530 mappings.
   static constexpr size_t Limit = 8192;
 
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): any seed will do to evict.
   explicit ModuleCache(SearchOptions Options)
       : Context(std::make_shared<SearchContext>(std::move(Options))),
         Lists(Context->Options) {}
@@ -58,7 +59,7 @@ private:
   std::map<Key, Entry> Entries;
   /// Every entry, so that one can be picked at random.
   std::vector<std::map<Key, Entry>::iterator> Slots;
-  std::minstd_rand Chance{std::random_device()()};
+  std::minstd_rand Chance;
   std::map<std::pair<BuildId, size_t>, std::weak_ptr<Module>> Copies;
   std::shared_ptr<Module> Kernel;
 };
