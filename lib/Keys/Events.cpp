@@ -66,6 +66,10 @@ std::string eventNames(const Profile &Data, std::span<const EventId> Events) {
   return List;
 }
 
+bool isFromStore(const Profile &Data) {
+  return llvm::any_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore));
+}
+
 std::string inputNames(const Profile &Data) {
   if (Data.Inputs.empty())
     return "the profile";
@@ -147,7 +151,7 @@ std::string explainLack(const Profile &Data, Recorded What) {
                           Recorded::DataSource, Recorded::Latency,
                           Recorded::Wakers},
                          What) &&
-      llvm::any_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore)))
+      isFromStore(Data))
     return "a store does not keep those, so use a host's own recording";
   const bool LacksMeasure =
       What >= Recorded::States &&

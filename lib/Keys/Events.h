@@ -68,4 +68,7 @@ std::string eventNames(const Profile &Data, std::span<const EventId> Events);
 /// The inputs' paths, for messages.
 std::string inputNames(const Profile &Data);
 
+/// Whether any input is a result of perf-query.
+bool isFromStore(const Profile &Data);
+
 } // namespace llperf

@@ -159,8 +159,7 @@ void SummaryWriter::addThreads() {
   if (Shown < Found.Threads.size())
     Line += ", and " + std::to_string(Found.Threads.size() - Shown) + " more";
   // A store keeps no threads.
-  if (!Line.empty() &&
-      llvm::none_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore)))
+  if (!Line.empty() && !isFromStore(Data))
     add("Threads", Line);
 }
 

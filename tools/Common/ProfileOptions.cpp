@@ -376,7 +376,7 @@ void ProfileOptions::warnOfEmptyOutput(const Profile &Data) {
       inputNames(Data) +
           (HasSamples ? ": the filters and limits leave nothing to show" +
                             describeMisses(Filters, Data)
-           : llvm::any_of(Data.Inputs, std::mem_fn(&RecordingInfo::isFromStore))
+           : isFromStore(Data)
                ? ": there are no samples, since the query selected no profile"
                : ": there are no samples; record for longer, or more "
                  "often with `perf record -F`"),

@@ -46,8 +46,7 @@ void exportTables(const fleet::Labels &Labelled, ProfileOptions &Input,
     if (Kept.Samples.empty())
       Self.warn(inputNames(Kept) +
                 ": no samples were selected, so nothing is added");
-    else if (llvm::any_of(Kept.Inputs,
-                          std::mem_fn(&RecordingInfo::isFromStore)))
+    else if (isFromStore(Kept))
       Self.warn(inputNames(Kept) +
                 ": it is the result of a query, so its samples "
                 "count twice in a store that also holds their own profiles");
